@@ -1,0 +1,58 @@
+"""Make the project's virtual environment from python3 alone, and start programs in it."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+SCRIPTS = Path(__file__).resolve().parent
+PROJECT = SCRIPTS.parent
+VENV = Path(os.environ.get("SKILLFOLIO_VENV") or PROJECT / ".venv").absolute()
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
+TOOL_UNAVAILABLE = 3
+
+
+def _stop(message: str) -> NoReturn:
+    print(f"tool_unavailable: {message}", file=sys.stderr)
+    sys.exit(TOOL_UNAVAILABLE)
+
+
+def _run(command: list, remedy: str) -> None:
+    # Standard output belongs to the command that the user asked for.
+    if subprocess.run(command, stdout=sys.stderr, check=False).returncode:
+        _stop(remedy)
+
+
+def prepare(pins: str) -> None:
+    """Install a file of pinned versions, unless this environment already has exactly those."""
+    if sys.version_info < (3, 11):  # noqa: UP036
+        _stop(f"skillfolio needs Python 3.11 or later, and python3 is {sys.version.split()[0]}.")
+    stamp = VENV / f"{pins}.installed"
+    wanted = hashlib.sha256((SCRIPTS / pins).read_bytes() + os.fsencode(PROJECT)).hexdigest()
+    if PYTHON.exists() and stamp.is_file() and stamp.read_text() == wanted:
+        return
+    print(f"Installing the versions of scripts/{pins} in {VENV}. This happens once.", file=sys.stderr)
+    if not (PYTHON.exists() and any(PROGRAMS.glob("pip*"))):
+        _run(
+            [sys.executable, "-m", "venv", VENV],
+            f"Could not make {VENV}. Install Python's venv module (python3-venv on Debian and Ubuntu), "
+            "or set SKILLFOLIO_VENV to a folder that you can write.",
+        )
+    pip = [PYTHON, "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"]
+    _run([*pip, "-r", SCRIPTS / pins], "pip could not install the pinned versions. Check the network and run again.")
+    for site in VENV.glob("Lib/site-packages" if os.name == "nt" else "lib/python*/site-packages"):
+        (site / "skillfolio.pth").write_text(f"{PROJECT / 'src'}\n", encoding="utf-8")
+    stamp.write_text(wanted)
+
+
+def skillfolio(*arguments: str) -> NoReturn:
+    """Become the skillfolio command."""
+    prepare("requirements.txt")
+    # -P keeps the working directory, which may be a skill, off the import path.
+    command = [str(PYTHON), "-P", "-m", "skillfolio", *arguments]
+    if os.name == "nt":
+        sys.exit(subprocess.call(command))
+    os.execv(PYTHON, command)

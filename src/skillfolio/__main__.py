@@ -1,0 +1,3 @@
+from skillfolio.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Artifact models, hashing and the failure taxonomy."""

@@ -1,0 +1,44 @@
+"""Text from bytes, however an editor saved them."""
+
+import codecs
+import unicodedata
+from typing import NamedTuple
+
+UTF8 = "UTF-8"
+
+# UTF-32 comes first: its little-endian mark begins with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32", "UTF-32"),
+    (codecs.BOM_UTF32_BE, "utf-32", "UTF-32"),
+    (codecs.BOM_UTF16_LE, "utf-16", "UTF-16"),
+    (codecs.BOM_UTF16_BE, "utf-16", "UTF-16"),
+    (codecs.BOM_UTF8, "utf-8-sig", "UTF-8 with a byte order mark"),
+)
+# Applied after surrogateescape, so that valid UTF-8 around a pasted byte survives.
+_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+
+
+def decode(data: bytes) -> Decoded:
+    """Composed (NFC) text with LF line endings, and the name of the encoding found."""
+    text, encoding = _characters(data)
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return Decoded(unicodedata.normalize("NFC", text.lstrip("\ufeff")), encoding)
+
+
+def _characters(data: bytes) -> tuple[str, str]:
+    for mark, codec, name in _MARKS:
+        if data.startswith(mark):
+            return data.decode(codec, "replace"), name
+    even, odd = data[0:64:2].count(0), data[1:64:2].count(0)
+    if abs(even - odd) > min(len(data), 64) // 4:
+        return data.decode("utf-16-be" if even > odd else "utf-16-le", "replace"), "UTF-16"
+    try:
+        return data.decode(), UTF8
+    except UnicodeDecodeError:
+        return data.decode(errors="surrogateescape").translate(_WINDOWS_1252), "Windows-1252"

@@ -1,0 +1,170 @@
+"""What the inventory stage takes and gives."""
+
+from typing import Literal, NamedTuple
+
+from skillfolio.contracts.base import Contract, Payload, Sha256
+
+Tier = Literal["native", "compatible", "export-only", "custom"]
+
+
+class Root(Contract):
+    label: str
+    path: str
+    provider: str
+    tier: Tier
+    scope: str
+    # Names the root's baseline: its real path, but for a plugin, whose path changes with its version.
+    key: str
+    # Skills with an agent in common are loaded together.
+    agents: tuple[str, ...]
+    # Other paths that lead to this folder.
+    aliases: tuple[str, ...] = ()
+    # Taken away on purpose, as an uninstalled plugin is.
+    retired: bool = False
+
+
+class Problem(Contract):
+    path: str
+    code: str
+    message: str
+    line: int | None = None
+    # Whether it leaves the inventory incomplete.
+    blocking: bool = False
+
+
+class Skipped(Contract):
+    path: str
+    reason: str
+
+
+class FileRecord(NamedTuple):
+    path: str
+    sha256: Sha256
+    size: int
+    executable: bool
+    # The hash with LF line endings, where that is another one.
+    lf_sha256: Sha256 | None
+
+
+class History(Contract):
+    """What git knows of a skill's SKILL.md as it is on disk. Versions are blob ids."""
+
+    blob: str
+    repository: str | None = None
+    committed: int | None = None
+    earlier: tuple[str, ...] = ()
+
+
+class SkillRecord(Contract):
+    id: str
+    path: str
+    name: str
+    description: str
+    hash: Sha256
+    # `partial`: some file could not be read, so the skill is listed but not compared.
+    state: Literal["read", "recovered", "partial"]
+    entry: str
+    files: tuple[FileRecord, ...]
+    # A short hash for each frontmatter field and for the body.
+    fields: dict[str, str]
+    document: Sha256
+    notes: tuple[Problem, ...]
+    locations: tuple[str, ...]
+    roots: tuple[str, ...]
+    agents: tuple[str, ...]
+    history: History | None
+
+    @property
+    def folder(self) -> str:
+        return self.path.replace("\\", "/").rpartition("/")[2]
+
+    @property
+    def pack(self) -> str:
+        """The id of the folder that holds this skill."""
+        label, _, relative = self.id.partition(":")
+        return f"{label}:{relative.rpartition('/')[0]}"
+
+    def same_for_analysis(self, other: "SkillRecord | None") -> bool:
+        facts = ("hash", "document", "name", "state", "agents", "history")
+        return other is not None and all(getattr(self, fact) == getattr(other, fact) for fact in facts)
+
+
+class Scope(Contract):
+    """What may be read."""
+
+    roots: tuple[Root, ...]
+    link_roots: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+
+class Manifest(Payload):
+    kind = "manifest"
+    producer = "inventory"
+    companions = ("delta",)
+
+    scope: Scope
+    skills: tuple[SkillRecord, ...]
+    skipped: tuple[Skipped, ...]
+    problems: tuple[Problem, ...]
+
+    @property
+    def complete(self) -> bool:
+        return not any(problem.blocking for problem in self.problems)
+
+    def by_id(self) -> dict[str, SkillRecord]:
+        return {skill.id: skill for skill in self.skills}
+
+    def unchanged_since(self, earlier: "Manifest") -> set[str]:
+        before = earlier.by_id()
+        return {skill.id for skill in self.skills if skill.same_for_analysis(before.get(skill.id))}
+
+
+class FileChange(Contract):
+    path: str
+    change: Literal["added", "removed", "content", "line-endings", "run-bit"]
+
+
+class Change(Contract):
+    id: str
+    files: tuple[FileChange, ...]
+    fields: tuple[str, ...]
+
+
+class Move(Contract):
+    old: str
+    new: str
+
+
+class Delta(Payload):
+    kind = "delta"
+    producer = "inventory"
+    made_from = ("manifest",)
+
+    has_baseline: bool
+    added: tuple[str, ...]
+    changed: tuple[Change, ...]
+    moved: tuple[Move, ...]
+    removed: tuple[str, ...]
+    unchanged: tuple[str, ...]
+    # Known before, but unreadable or excluded now.
+    unread: tuple[str, ...]
+
+    @property
+    def quiet(self) -> bool:
+        return self.has_baseline and not (self.added or self.changed or self.moved or self.removed or self.unread)
+
+
+def file_changes(old: tuple[FileRecord, ...], new: tuple[FileRecord, ...]) -> tuple[FileChange, ...]:
+    before, after = {file.path: file for file in old}, {file.path: file for file in new}
+    changes = []
+    for path in sorted(before.keys() | after.keys()):
+        was, now = before.get(path), after.get(path)
+        if was is None or now is None:
+            changes.append(FileChange(path=path, change="added" if now else "removed"))
+            continue
+        if was.sha256 != now.sha256:
+            same_text = (was.lf_sha256 or was.sha256) == (now.lf_sha256 or now.sha256)
+            changes.append(FileChange(path=path, change="line-endings" if same_text else "content"))
+        if was.executable != now.executable:
+            changes.append(FileChange(path=path, change="run-bit"))
+    return tuple(changes)

@@ -1,0 +1,56 @@
+"""What the orchestrator asks of a worker, and what the worker answers."""
+
+from typing import Generic, TypeVar
+
+from skillfolio.contracts.base import Contract, Sha256
+from skillfolio.contracts.failures import Failure
+from skillfolio.contracts.inventory import Problem, Scope
+from skillfolio.contracts.paths import from_text
+
+
+class InventoryOptions(Contract):
+    scope: Scope
+    # For each root's key: the input that holds its earlier state, and its key there.
+    baselines: dict[str, tuple[str, str]]
+    accept_removals: bool = False
+    # Found while the roots were resolved.
+    problems: tuple[Problem, ...] = ()
+    # Folders that skillfolio writes, which no link may lead into.
+    outputs: tuple[str, ...] = ()
+
+
+class SimilarityOptions(Contract):
+    pair_budget: int
+
+
+class WikiOptions(Contract):
+    folder: str
+
+
+class NoOptions(Contract):
+    pass
+
+
+Options = TypeVar("Options", bound=Contract)
+
+
+class Job(Contract, Generic[Options]):
+    workbench: str
+    # Artifacts by their address, which is the hash of their bytes.
+    inputs: dict[str, Sha256]
+    options: Options
+    # Trust no cache.
+    fresh: bool = False
+    # An earlier attempt ran out of time.
+    narrow: bool = False
+
+    @property
+    def folder(self) -> str:
+        return from_text(self.workbench)
+
+
+class Reply(Contract):
+    outputs: dict[str, Sha256] = {}
+    failure: Failure | None = None
+    cause: str = ""
+    remedy: str = ""

@@ -1,0 +1,40 @@
+"""Refusing a layout in which the audit would write where it reads."""
+
+from pathlib import Path
+
+from skillfolio.contracts.failures import RefusedLayout, SkillfolioError
+from skillfolio.contracts.inventory import Scope
+from skillfolio.contracts.paths import from_text
+from skillfolio.contracts.wiki import STAGING
+from skillfolio.workbench.settings import real_path
+
+
+def _contains(outer: Path, inner: Path) -> bool:
+    # Comparing the files themselves also sees through a bind mount or a disk that ignores case.
+    return inner.is_relative_to(outer) or (
+        outer.exists() and any(path.exists() and path.samefile(outer) for path in (inner, *inner.parents))
+    )
+
+
+def _require_apart(folder: Path, title: str, flag: str, scope: Scope) -> None:
+    for root in (Path(from_text(root.path)) for root in scope.roots):
+        if _contains(root, folder):
+            cause = f"The {title} {folder} is inside the root {root}, so the audit would scan itself."
+            raise RefusedLayout(cause, f"Pass {flag} with a folder outside {root}.")
+        if _contains(folder, root):
+            cause = f"The root {root} is inside the {title} {folder}, where skillfolio writes."
+            raise RefusedLayout(cause, f"Pass {flag} with a folder that holds no root.")
+
+
+def check_layout(scope: Scope, workbench: Path, wiki: Path | None) -> tuple[Path, ...]:
+    """The real folders that will be written."""
+    _require_apart(workbench, "workbench", "--workbench", scope)
+    if wiki is None:
+        return (workbench,)
+    staging = wiki / STAGING
+    if wiki.exists() and not wiki.is_dir():
+        raise SkillfolioError(f"The wiki {wiki} is a file.", "Pass --wiki with a folder.")
+    _require_apart(real_path(staging), "wiki", "--wiki", scope)
+    if staging.is_symlink():
+        raise RefusedLayout(f"{staging} is a link, so pages would land outside the wiki.", "Delete the link.")
+    return workbench, staging

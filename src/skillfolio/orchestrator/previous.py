@@ -1,0 +1,83 @@
+"""The earlier state that a run's delta is taken against."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from skillfolio.contracts.decoding import decode
+from skillfolio.contracts.envelope import unseal
+from skillfolio.contracts.failures import SkillfolioError, StageFailure
+from skillfolio.contracts.hashing import canonical_json
+from skillfolio.contracts.inventory import Manifest, Root, Scope
+from skillfolio.workbench.workbench import Baseline, Workbench
+
+_REMEDY = "Give a run id, a saved `audit --json` of this workbench, or a manifest from `stage inventory --json`."
+
+
+class Previous(NamedTuple):
+    """In the form that the inventory worker takes."""
+
+    inputs: dict[str, str]
+    baselines: dict[str, tuple[str, str]]
+
+
+def own_baselines(scope: Scope, baselines: dict[str, Baseline]) -> dict[str, Baseline]:
+    """Each root's baseline, oldest first. A linked folder has none: the root that holds the link speaks for it."""
+    found = [baselines[root.key] for root in scope.roots if root.key in baselines and root.scope != "link"]
+    return {baseline.root.key: baseline for baseline in sorted(found, key=lambda baseline: baseline.run)}
+
+
+def from_baselines(baselines: dict[str, Baseline]) -> Previous:
+    manifests = dict.fromkeys(baseline.manifest for baseline in baselines.values())
+    names = {address: f"baseline-{age:04}" for age, address in enumerate(manifests)}
+    return Previous(
+        {name: address for address, name in names.items()},
+        {key: (names[baseline.manifest], key) for key, baseline in baselines.items()},
+    )
+
+
+def from_flag(reference: str, scope: Scope, workbench: Workbench) -> Previous:
+    data = artifact_bytes(reference, "manifest", workbench)
+    try:
+        earlier = unseal(data, Manifest)[1]
+    except StageFailure as error:
+        raise SkillfolioError(f"{reference} is not a usable manifest. {error.cause}", _REMEDY) from None
+    if not earlier.complete:
+        raise SkillfolioError(f"{reference} is incomplete, so it cannot be a baseline.", "Give a complete one.")
+    matches = {root.key: match for root in scope.roots if (match := _counterpart(root, scope, earlier.scope))}
+    if not matches:
+        labels = ", ".join(root.label for root in earlier.scope.roots)
+        raise SkillfolioError(f"{reference} is about other roots ({labels}).", "Give a manifest of these roots.")
+    baselines = {key: ("previous", match.key) for key, match in matches.items()}
+    return Previous({"previous": workbench.store.put_bytes(data)}, baselines)
+
+
+def _counterpart(root: Root, scope: Scope, earlier: Scope) -> Root | None:
+    """The same root in an earlier manifest, which may have been made in a clone at another path."""
+    if len(scope.roots) == len(earlier.roots) == 1:
+        return earlier.roots[0]
+    matches = [old for old in earlier.roots if old.key == root.key or old.label == root.label]
+    return min(matches, key=lambda old: old.key != root.key, default=None)
+
+
+def artifact_bytes(reference: str, kind: str, workbench: Workbench) -> bytes:
+    """An artifact named by its file, its address, its run, or a saved `audit --json`."""
+    path = Path(reference).expanduser()
+    if workbench.has_run(reference):
+        artifacts = workbench.load_run(reference).artifacts
+        if kind not in artifacts:
+            raise SkillfolioError(f"The run {reference} has no {kind}.", "Give an accepted run.")
+        return workbench.store.read_bytes(artifacts[kind])
+    if len(reference) == 64 and workbench.store.path(reference).is_file():
+        return workbench.store.read_bytes(reference)
+    if not path.is_file():
+        raise SkillfolioError(f"{reference} is neither a file nor a run of {workbench.path}.", _REMEDY)
+    try:
+        document: Any = json.loads(decode(path.read_bytes()).text)
+        if "payload" not in document and workbench.has_run(document["run"]):
+            return artifact_bytes(document["run"], kind, workbench)
+        # The file may have been indented or saved in another encoding; its hashes are over the canonical form.
+        payload = document.pop("payload")
+        return canonical_json(document)[:-1] + b',"payload":' + canonical_json(payload) + b"}"
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise SkillfolioError(f"{reference} holds no {kind}.", _REMEDY) from None

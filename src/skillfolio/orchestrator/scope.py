@@ -1,0 +1,174 @@
+"""Pinning what an audit may read: its roots, by real path."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.inventory import Problem, Root, Scope
+from skillfolio.contracts.paths import from_text, is_within, to_text
+from skillfolio.providers.agents import AGENTS, CUSTOM, SHARED
+from skillfolio.providers.config_files import ConfigFiles
+from skillfolio.providers.description import Agent
+from skillfolio.providers.machine import Machine
+from skillfolio.providers.places import Place, installed_agents, linked_skill_folders, places_of, resolve_agent
+from skillfolio.skill.folders import entry_among
+from skillfolio.skill.labels import shortest_labels
+from skillfolio.workbench.settings import Settings, real_path
+from skillfolio.workbench.workbench import Baseline
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What the owner asked to have read."""
+
+    paths: Sequence[Path] = ()
+    providers: Sequence[str] = ()
+    link_roots: Sequence[Path] = ()
+    settings: Settings = field(default_factory=Settings)
+
+
+class Pinned(NamedTuple):
+    scope: Scope
+    problems: tuple[Problem, ...] = ()
+
+
+class NoRoots(SkillfolioError):
+    code = "no_roots"
+
+    def __init__(self, looked_in: Iterable[Path]) -> None:
+        places = "\n".join(f"  {path}" for path in dict.fromkeys(looked_in))
+        cause = f"Found no folder of skills. Looked in:\n{places}\n" if places else "This provider has no local root."
+        super().__init__(cause, "Name one: skillfolio audit PATH")
+
+
+def pin(selection: Selection, baselines: dict[str, Baseline]) -> Pinned:
+    settings, files = selection.settings, ConfigFiles()
+    agents = [resolve_agent(name, settings.glm_host) for name in dict.fromkeys(selection.providers)]
+    configured = [Path(path) for path in settings.roots.values()]
+    if selection.paths or (configured and not any(agent.roots for agent in agents)):
+        roots = _given_roots(selection.paths or configured, agents or [CUSTOM], settings, baselines)
+    else:
+        roots = _provider_roots(agents, Machine.current(), files, baselines)
+    link_roots = [real_path(path) for path in (*selection.link_roots, *settings.allow_link_roots)]
+    scope = Scope(
+        roots=tuple(sorted(roots, key=lambda root: root.label)),
+        link_roots=tuple(sorted(set(map(to_text, link_roots)))),
+        exclude=tuple(sorted(settings.exclude)),
+    )
+    return Pinned(scope, files.problems)
+
+
+def _given_roots(
+    paths: Sequence[Path], agents: Sequence[Agent], settings: Settings, baselines: dict[str, Baseline]
+) -> list[Root]:
+    given: dict[str, set[str]] = defaultdict(set)
+    for path in paths:
+        folder = os.path.abspath(os.path.expanduser(path))
+        if os.path.isfile(folder) and entry_among([os.path.basename(folder)]):
+            folder = os.path.dirname(folder)
+        real = os.path.realpath(folder)
+        if not os.path.isdir(real) and to_text(real) not in baselines:
+            fault = "is not a folder" if os.path.exists(real) else "does not exist"
+            raise SkillfolioError(f"The root {folder} {fault}.", "Give a folder that holds skills.")
+        given[real].add(folder)
+    named = {os.path.realpath(path): label for label, path in settings.roots.items()}
+    labels = shortest_labels([real for real in given if real not in named], taken=named.values()) | named
+    return [
+        Root(
+            label=labels[real],
+            path=to_text(real),
+            provider=agents[0].name,
+            tier=agents[0].tier,
+            scope="path",
+            key=to_text(real),
+            agents=tuple(sorted(agent.name for agent in agents)),
+            aliases=tuple(sorted(map(to_text, aliases - {real}))),
+        )
+        for real, aliases in given.items()
+    ]
+
+
+def _provider_roots(
+    chosen: Sequence[Agent], machine: Machine, files: ConfigFiles, baselines: dict[str, Baseline]
+) -> list[Root]:
+    agents = chosen or installed_agents(machine)
+    readings = [(agent, place) for agent in agents for place in places_of(agent, machine, files) if place.live]
+    looked_in = [place.path for _, place in readings]
+    if not chosen:
+        # A root that no installed agent reads is still the owner's, and so is one whose agent has vanished.
+        others = [(agent, place) for agent in AGENTS.values() for place in places_of(agent, machine, ConfigFiles())]
+        others = [(agent, place) for agent, place in others if not place.plugin and place.path not in looked_in]
+        readings += [(CUSTOM if place.owner == SHARED else agent, place) for agent, place in others]
+        looked_in += [place.path for _, place in others]
+    readers: dict[str, list[tuple[Agent, Place]]] = defaultdict(list)
+    for agent, place in readings:
+        if place.exists or _key(place) in baselines:
+            readers[os.path.realpath(place.path)].append((agent, place))
+    roots = _with_unique_labels([_root_read_by(real, found) for real, found in readers.items()])
+    roots += _linked_roots(readers, roots)
+    if not files.problems:
+        roots += _uninstalled_plugins(roots, {agent.name for agent in agents}, baselines)
+    if not roots:
+        raise NoRoots(looked_in)
+    return roots
+
+
+def _key(place: Place) -> str:
+    return to_text(f"plugin:{place.owner}:{place.label}" if place.plugin else os.path.realpath(place.path))
+
+
+def _root_read_by(real: str, readers: list[tuple[Agent, Place]]) -> Root:
+    # The physical folder names a root, and the agent whose folder it is speaks for it.
+    agent, place = min(readers, key=lambda found: (str(found[1].path) != real, found[0].name != found[1].owner))
+    return Root(
+        label=to_text(place.label).replace(":", "_"),
+        path=to_text(real),
+        provider=agent.name,
+        tier=agent.tier,
+        scope=place.scope,
+        key=_key(place),
+        agents=tuple(sorted({agent.name for agent, _ in readers})),
+        aliases=tuple(sorted({to_text(place.path) for _, place in readers} - {to_text(real)})),
+        retired=place.plugin is not None and not place.exists and os.path.isdir(place.plugin.folder),
+    )
+
+
+def _with_unique_labels(roots: list[Root]) -> list[Root]:
+    unique: dict[str, Root] = {}
+    for root in roots:
+        label = root.label
+        if label in unique:
+            label += f"/{root.provider if root.scope == 'plugin' else Path(root.path).parent.name}"
+        while label in unique:
+            label += "~"
+        unique[label] = root.model_copy(update={"label": label})
+    return list(unique.values())
+
+
+def _linked_roots(readers: dict[str, list[tuple[Agent, Place]]], roots: list[Root]) -> list[Root]:
+    """Skill folders outside every root that an agent reaches through a link."""
+    targets: dict[str, Agent] = {}
+    for real, found in readers.items():
+        # A plugin's links are its author's choice, not the owner's.
+        followers = {agent.depth: agent for agent, place in found if agent.follows_links and not place.plugin}
+        for depth, agent in followers.items():
+            for link in linked_skill_folders(Path(real), depth):
+                targets.setdefault(os.path.realpath(link), agent)
+    pinned = [from_text(root.path) for root in roots]
+    outside = [target for target in targets if not any(is_within(target, root) for root in pinned)]
+    labels = shortest_labels(outside, taken={root.label for root in roots})
+    # Such a root has no agents of its own: a skill in it is loaded through the root that holds the link.
+    return [
+        Root(label=label, path=path, provider=agent.name, tier=agent.tier, scope="link", key=path, agents=())
+        for label, path, agent in ((labels[target], to_text(target), targets[target]) for target in outside)
+    ]
+
+
+def _uninstalled_plugins(roots: list[Root], agents: set[str], baselines: dict[str, Baseline]) -> list[Root]:
+    present = {root.key for root in roots}
+    earlier = (baseline.root for key, baseline in baselines.items() if key not in present)
+    return [root.model_copy(update={"retired": True}) for root in earlier if root.scope == "plugin" and root.provider in agents]

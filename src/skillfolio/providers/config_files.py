@@ -1,0 +1,76 @@
+"""Reading other programs' JSON and TOML. A broken file is a named problem, and the rest goes on."""
+
+import json
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from skillfolio.contracts.decoding import decode
+from skillfolio.contracts.inventory import Problem
+from skillfolio.contracts.paths import to_text
+from skillfolio.skill.files import read_file
+
+_STRING = r'("(?:[^"\\\n]|\\.)*+")'
+_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])")
+
+
+def parse_json(text: str) -> Any:
+    """JSON as people write settings: with comments and trailing commas."""
+    text = _COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
+    return json.loads(_TRAILING_COMMA.sub(lambda match: match[1] or "", text).strip(" \t") or "{}")
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """What lies under these keys; None if anything on the way is not a table."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def strings(value: Any) -> list[str]:
+    """A string, or the strings of a list."""
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str) and item]
+
+
+class ConfigFiles:
+    """Reads each file once, and keeps the problems that it met."""
+
+    def __init__(self) -> None:
+        self._tables: dict[Path, dict[str, Any]] = {}
+        self._problems: dict[Path, Problem] = {}
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return tuple(self._problems.values())
+
+    def is_broken(self, path: Path) -> bool:
+        return path in self._problems
+
+    def complain(self, path: Path, fault: str) -> None:
+        message = f"{fault} What it sets is unknown until it is mended."
+        self._problems.setdefault(path, Problem(path=to_text(path), code="broken-config", message=message))
+
+    def table(self, path: Path) -> dict[str, Any]:
+        """Empty for a file that is missing or broken."""
+        if path not in self._tables:
+            self._tables[path] = self._read(path)
+        return self._tables[path]
+
+    def _read(self, path: Path) -> dict[str, Any]:
+        try:
+            _, data = read_file(path.name, str(path))
+            if data is None:
+                raise ValueError("it is too large for a settings file")
+            text = decode(data).text.rstrip()
+            table = tomllib.loads(text) if path.suffix == ".toml" else parse_json(text)
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        except (OSError, ValueError, RecursionError) as error:
+            self.complain(path, f"It cannot be read: {getattr(error, 'strerror', None) or error}.")
+            return {}
+        if not isinstance(table, dict):
+            self.complain(path, "It does not hold an object.")
+            return {}
+        return table

@@ -1,0 +1,47 @@
+"""The home folder, working directory and environment against which a description is resolved."""
+
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from skillfolio.providers.description import Agent
+
+_MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
+
+
+@dataclass(frozen=True)
+class Machine:
+    home: Path
+    cwd: Path
+    environment: Mapping[str, str]
+
+    @classmethod
+    def current(cls) -> "Machine":
+        return cls(Path.home(), Path.cwd(), os.environ)
+
+    @cached_property
+    def project_folders(self) -> tuple[Path, ...]:
+        """From the working directory up to its repository's top; outside a repository, only itself."""
+        chain = (self.cwd, *self.cwd.parents)
+        top = next((at for at, folder in enumerate(chain) if os.path.lexists(folder / ".git")), 0)
+        return chain[: top + 1]
+
+    def from_variable(self, name: str) -> Path | None:
+        value = self.environment.get(name, "").strip()
+        return self.cwd / os.path.expanduser(value) if value else None
+
+    def expand(self, template: str, agent: Agent) -> Path:
+        anchor, _, rest = template.partition("/")
+        match anchor:
+            case "{home}":
+                return (self.from_variable(agent.home_variable) or self.home) / rest
+            case "{config}":
+                return (self.from_variable(agent.config_variable) or self.expand(agent.config, agent)) / rest
+            case "{project}":
+                return self.project_folders[-1] / rest
+            case "{managed}":
+                return Path(_MANAGED.get(sys.platform, "/etc/claude-code"), rest)
+        return self.cwd / template

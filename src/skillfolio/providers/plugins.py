@@ -1,0 +1,93 @@
+"""Installed plugins, and which cached version of each is live."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from skillfolio.providers.config_files import ConfigFiles, dig, strings
+from skillfolio.providers.description import Agent, PluginRule
+from skillfolio.providers.machine import Machine
+from skillfolio.skill.folders import is_skill
+
+_MANIFESTS = (".claude-plugin/plugin.json", ".codex-plugin/plugin.json", ".cursor-plugin/plugin.json", "plugin.json")
+
+
+class Plugin(NamedTuple):
+    # `name@marketplace`, without a version.
+    label: str
+    folder: Path
+    live: bool = True
+
+
+def find_plugins(agent: Agent, machine: Machine, files: ConfigFiles) -> Iterator[Plugin]:
+    for rule in agent.plugins:
+        path = machine.from_variable(rule.variable) or machine.expand(rule.path, agent)
+        match rule.layout:
+            case "installed":
+                yield from _installed(path, machine, files)
+            case "versioned":
+                yield from _versioned(path)
+            case "folders":
+                yield from _folders(rule, agent, machine)
+
+
+def manifest_of(plugin: Plugin, files: ConfigFiles) -> dict[str, object]:
+    return next((table for name in _MANIFESTS if (table := files.table(plugin.folder / name))), {})
+
+
+def skill_folders(plugin: Plugin, files: ConfigFiles) -> list[Path]:
+    declared = [plugin.folder / path for path in ["skills", *strings(manifest_of(plugin, files).get("skills"))]]
+    # The manifest is the plugin's own word, so it may name nothing outside the plugin.
+    inside = [path for path in declared if os.path.isdir(path) and path.resolve().is_relative_to(plugin.folder.resolve())]
+    folders = list(dict.fromkeys(Path(os.path.normpath(path)) for path in inside))
+    return folders or ([plugin.folder] if is_skill(str(plugin.folder)) else [])
+
+
+def _subfolders(folder: Path, pattern: str) -> list[Path]:
+    return sorted(folder / name for name in glob.glob(pattern, root_dir=folder) if os.path.isdir(folder / name))
+
+
+def _installed(folder: Path, machine: Machine, files: ConfigFiles) -> Iterator[Plugin]:
+    path = folder / "installed_plugins.json"
+    installed = files.table(path).get("plugins", {})
+    if not isinstance(installed, dict):
+        files.complain(path, "Its `plugins` is not an object.")
+    if files.is_broken(path):
+        return
+    in_use = set()
+    for label, records in sorted(installed.items()):
+        applying = []
+        for record in records if isinstance(records, list) else [records]:
+            if not isinstance(install_path := dig(record, "installPath"), str) or "\0" in install_path:
+                files.complain(path, f"The record of {label} has no installPath.")
+                continue
+            in_use.add(os.path.realpath(folder / install_path))
+            project = dig(record, "projectPath")
+            if not isinstance(project, str) or machine.cwd.is_relative_to(os.path.realpath(project)):
+                applying.append((project is not None, folder / install_path))
+        if applying:
+            yield Plugin(label, max(applying)[1])
+    for version in _subfolders(folder / "cache", "*/*/*"):
+        if os.path.realpath(version) not in in_use:
+            yield Plugin(f"{version.parent.name}@{version.parent.parent.name}", version, live=False)
+
+
+def _version_order(version: Path) -> tuple[object, ...]:
+    release, _, prerelease = version.name.partition("+")[0].partition("-")
+    numbers = tuple(map(int, release.split("."))) if re.fullmatch(r"[0-9]+(\.[0-9]+)*", release) else ()
+    return version.name == "local", numbers, not prerelease, version.name
+
+
+def _versioned(cache: Path) -> Iterator[Plugin]:
+    for plugin in _subfolders(cache, "*/*"):
+        versions = sorted(_subfolders(plugin, "*"), key=_version_order)
+        yield from (Plugin(f"{plugin.name}@{plugin.parent.name}", path, path == versions[-1]) for path in versions)
+
+
+def _folders(rule: PluginRule, agent: Agent, machine: Machine) -> Iterator[Plugin]:
+    base, _, rest = rule.path.partition("/*")
+    for folder in _subfolders(machine.expand(base, agent), f"*{rest}"):
+        yield Plugin(f"{folder.name}@{folder.parent.name if rest else agent.name}", folder)

@@ -1,0 +1,1 @@
+"""One skill package on disk."""

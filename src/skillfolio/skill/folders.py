@@ -1,0 +1,169 @@
+"""What a folder holds, under the rules for clutter, exclusions and links."""
+
+import fnmatch
+import os
+import re
+import stat
+from dataclasses import dataclass, field
+
+from skillfolio.contracts.inventory import Problem, Scope, Skipped
+from skillfolio.contracts.paths import from_text, is_within, to_text
+
+ENTRY = "SKILL.md"
+MAX_DEPTH = 40
+EXCLUDE_REMEDY = "add it to `exclude` in skillfolio.toml"
+
+_CLUTTER = frozenset(
+    {".git", ".hg", ".svn", ".venv", "node_modules", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
+    | {".mypy_cache", ".pytest_cache", ".ruff_cache"}
+)
+
+
+class Fence:
+    """Answers what may be read."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._roots = [from_text(root.path) for root in scope.roots]
+        self._allowed = [*self._roots, *map(from_text, scope.link_roots)]
+        patterns = [fnmatch.translate(pattern.removeprefix("./").removeprefix("**/").rstrip("/")) for pattern in scope.exclude]
+        self._excluded = re.compile("|".join(patterns)) if patterns else None
+
+    def allows(self, real_path: str) -> bool:
+        return any(is_within(real_path, folder) for folder in self._allowed)
+
+    def excludes(self, path: str) -> bool:
+        """A pattern matches a whole absolute path, or any end of a path within its root."""
+        if self._excluded is None:
+            return False
+        root = min((root for root in self._roots if is_within(path, root)), key=len, default="")
+        parts = path[len(root) :].strip(os.sep).split(os.sep)
+        return any(map(self._excluded.match, [path, *("/".join(parts[at:]) for at in range(len(parts)))]))
+
+
+@dataclass
+class Remarks:
+    """Whatever was passed over."""
+
+    problems: list[Problem] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def problem(self, path: str, code: str, message: str, *, blocking: bool) -> None:
+        self.problems.append(Problem(path=to_text(path), code=code, message=message, blocking=blocking))
+
+    def unreadable(self, path: str, reason: str | None) -> None:
+        message = f"It cannot be read ({reason}). Make it readable, or {EXCLUDE_REMEDY}."
+        self.problem(path, "unreadable", message, blocking=True)
+
+    def skip(self, path: str, reason: str) -> None:
+        self.skipped.append(Skipped(path=to_text(path), reason=reason))
+
+
+@dataclass
+class Listing:
+    """The children of one folder by name, each with its real path."""
+
+    files: dict[str, str] = field(default_factory=dict)
+    folders: dict[str, str] = field(default_factory=dict)
+    links: set[str] = field(default_factory=set)
+
+
+def entry_among(names: "list[str] | dict[str, str]") -> str | None:
+    return ENTRY if ENTRY in names else next((name for name in sorted(names) if name.lower() == ENTRY.lower()), None)
+
+
+def is_skill(folder: str) -> bool:
+    try:
+        entry = entry_among(os.listdir(folder))
+    except OSError:
+        return False
+    return entry is not None and not os.path.isdir(os.path.join(folder, entry))
+
+
+def list_folder(folder: str, fence: Fence, remarks: Remarks) -> Listing:
+    listing = Listing()
+    try:
+        with os.scandir(folder) as scan:
+            children = sorted(scan, key=lambda child: child.name)
+    except OSError as error:
+        remarks.unreadable(folder, error.strerror)
+        return listing
+    for child in children:
+        if child.name in _CLUTTER or child.name.startswith("._"):
+            if child.is_dir(follow_symlinks=False):
+                remarks.skip(child.path, "clutter")
+        elif fence.excludes(child.path):
+            remarks.skip(child.path, "excluded")
+        elif child.is_symlink():
+            _add_link(child, listing, fence, remarks)
+        elif child.is_dir():
+            listing.folders[child.name] = child.path
+        elif child.is_file():
+            listing.files[child.name] = child.path
+        else:
+            _note_special(child, remarks)
+    return listing
+
+
+def _add_link(link: os.DirEntry[str], listing: Listing, fence: Fence, remarks: Remarks) -> None:
+    target = os.path.realpath(link.path)
+    try:
+        mode = os.stat(link.path).st_mode
+    except PermissionError as error:
+        remarks.unreadable(link.path, error.strerror)
+        return
+    except OSError:
+        message = f"The link leads nowhere ({to_text(target)}). Mend or delete it."
+        remarks.problem(link.path, "dangling-link", message, blocking=False)
+        return
+    if not fence.allows(target):
+        folder = to_text(target if stat.S_ISDIR(mode) else os.path.dirname(target))
+        message = (
+            f"The link leads out of the roots, to {to_text(target)}, and was not followed. "
+            f"Pass --allow-link-root {folder}, or {EXCLUDE_REMEDY}."
+        )
+        remarks.problem(link.path, "link-escapes", message, blocking=True)
+    elif fence.excludes(target):
+        remarks.skip(link.path, "excluded")
+    elif stat.S_ISDIR(mode) or stat.S_ISREG(mode):
+        (listing.folders if stat.S_ISDIR(mode) else listing.files)[link.name] = target
+        listing.links.add(link.name)
+    else:
+        _note_special(link, remarks)
+
+
+def _note_special(child: os.DirEntry[str], remarks: Remarks) -> None:
+    if entry_among([child.name]):
+        remarks.unreadable(child.path, "not a regular file")
+    else:
+        remarks.problem(child.path, "special-file", "It is a pipe, socket or device, and was left out.", blocking=False)
+
+
+@dataclass
+class Package:
+    # Real paths by posix name within the skill.
+    files: dict[str, str] = field(default_factory=dict)
+    # Skills inside this one, whose files are not its own: real paths by where they appear.
+    children: dict[str, str] = field(default_factory=dict)
+    link_targets: list[str] = field(default_factory=list)
+
+
+def list_package(folder: str, listing: Listing, fence: Fence, remarks: Remarks) -> Package:
+    package = Package()
+    pending = [("", folder, listing)]
+    # Each folder is entered once through a link, so that links can neither loop nor multiply.
+    linked: set[str] = set()
+    while pending:
+        prefix, here, found = pending.pop()
+        package.files |= {prefix + name: path for name, path in found.files.items()}
+        package.link_targets += [found.files.get(name) or found.folders[name] for name in sorted(found.links)]
+        for name, path in found.folders.items():
+            if name in found.links and (is_within(here, path) or is_within(folder, path) or path in linked):
+                remarks.skip(os.path.join(here, name), "link to a folder already read")
+            elif is_skill(path):
+                package.children[os.path.join(here, name)] = path
+            elif prefix.count("/") >= MAX_DEPTH:
+                remarks.unreadable(path, f"more than {MAX_DEPTH} folders deep")
+            else:
+                linked.update([path] if name in found.links else [])
+                pending.append((f"{prefix}{name}/", path, list_folder(path, fence, remarks)))
+    return package

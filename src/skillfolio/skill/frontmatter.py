@@ -1,0 +1,180 @@
+"""A SKILL.md's frontmatter, read as YAML reads it, and recovered where YAML gives up."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import yaml
+
+from skillfolio.contracts.document import Field
+
+MAX_DEPTH = 20
+MAX_CHARACTERS = 200_000
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_RESOLVER = yaml.resolver.Resolver()
+_KEY = re.compile(r"([\w.-]+)[ \t]*[:：](.*)")
+_TEXT_FIELDS = ("name", "description")
+
+
+class Note(NamedTuple):
+    code: str
+    line: int
+    message: str
+
+
+@dataclass
+class Frontmatter:
+    # Nested keys are joined with dots, list items with commas; every value is text, as it was typed.
+    fields: dict[str, Field] = field(default_factory=dict)
+    body_line: int = 1
+    notes: list[Note] = field(default_factory=list)
+
+
+class _Entry(NamedTuple):
+    key: str
+    value: str
+    line: int
+    kind: str
+
+
+@dataclass
+class _Container:
+    path: str
+    is_mapping: bool
+    key: str | None = None
+    key_line: int = 0
+
+
+def read_frontmatter(lines: list[str]) -> Frontmatter:
+    first = next((index for index, line in enumerate(lines) if line.strip()), 0)
+    if lines[first].rstrip() != "---":
+        message = "It has no frontmatter, so most agents skip it. Begin the file with a name and a description."
+        return Frontmatter(notes=[Note("no-frontmatter", 1, message)])
+    found = Frontmatter()
+    if first:
+        message = "Blank lines come before the frontmatter, so some agents do not find it. Delete them."
+        found.notes.append(Note("frontmatter-not-first", 1, message))
+    last = next((index for index in range(first + 1, len(lines)) if lines[index].rstrip() == "---"), None)
+    found.body_line = (last or 0) + 2
+    if last is None:
+        last = next((index for index in range(first + 1, len(lines)) if not lines[index].strip()), len(lines))
+        found.body_line = last + 1
+        message = "The frontmatter never ends. Close it with a line that holds only ---."
+        found.notes.append(Note("frontmatter-unclosed", first + 1, message))
+    _read_fields(lines[first + 1 : last], first + 2, found)
+    return found
+
+
+def _read_fields(lines: list[str], first_line: int, found: Frontmatter) -> None:
+    try:
+        entries = list(_entries("\n".join(lines), first_line))
+    except yaml.YAMLError:
+        entries = _recover(lines, first_line, found.notes)
+    found.fields = {entry.key: Field(entry.value, entry.line) for entry in entries if entry.kind != "mapping"}
+    kinds = {entry.key: entry for entry in entries}
+    for key in _TEXT_FIELDS:
+        entry = kinds.get(key)
+        if entry and entry.kind != "text":
+            message = f"YAML reads `{key}` as a {entry.kind}, not as text. Put the value in quotes."
+            found.notes.append(Note("field-not-text", entry.line, message))
+    missing = [key for key in _TEXT_FIELDS if key not in kinds or not (kinds[key].value or kinds[key].kind != "text")]
+    if missing and not any(note.code == "invalid-yaml" for note in found.notes):
+        nested = [f"metadata.{key}" for key in missing if f"metadata.{key}" in kinds]
+        fix = f"Move {' and '.join(nested)} to the top level." if nested else "Add it to the frontmatter."
+        message = f"It has no {' and no '.join(missing)}, so some agents skip it. {fix}"
+        found.notes.append(Note(f"missing-{missing[-1]}", first_line - 1, message))
+
+
+def _entries(text: str, first_line: int) -> Iterator[_Entry]:
+    """Flatten YAML's events. No object is built and no alias expanded, so no input can make it grow."""
+    stack: list[_Container] = []
+    anchors: dict[str, str] = {}
+    values: dict[str, list[str]] = {}
+    starts: dict[str, tuple[int, str]] = {}
+    size = 0
+    for event in yaml.parse(text + "\n", Loader=_LOADER):
+        if isinstance(event, yaml.CollectionEndEvent):
+            stack.pop()
+        if not isinstance(event, yaml.NodeEvent):
+            continue
+        value, kind = _node(event, anchors)
+        line = first_line + (event.start_mark.line if event.start_mark else 0)
+        size += len(value) + 1
+        if size > MAX_CHARACTERS or len(stack) > MAX_DEPTH or not (stack or kind == "mapping"):
+            raise yaml.YAMLError
+        path = _place(stack, value, line) if stack else ""
+        if path:
+            if stack[-1].is_mapping and not any(not outer.is_mapping for outer in stack):
+                values[path], starts[path] = [], (stack[-1].key_line, kind)
+            starts.setdefault(path, (line, kind))
+            values.setdefault(path, []).append(value)
+        if kind in {"mapping", "list"}:
+            stack.append(_Container(path or "", kind == "mapping"))
+    for path, (line, kind) in starts.items():
+        yield _Entry(path, ", ".join(filter(None, values[path])), line, kind)
+
+
+def _node(event: yaml.NodeEvent, anchors: dict[str, str]) -> tuple[str, str]:
+    if isinstance(event, yaml.AliasEvent):
+        if event.anchor not in anchors:
+            raise yaml.YAMLError
+        return anchors[event.anchor], "text"
+    value, kind = "", "mapping" if isinstance(event, yaml.MappingStartEvent) else "list"
+    if isinstance(event, yaml.ScalarEvent):
+        tag = _RESOLVER.resolve(yaml.ScalarNode, event.value, event.implicit)  # type: ignore[no-untyped-call]
+        kinds = {"int": "number", "float": "number", "bool": "yes or no", "timestamp": "date", "null": "null"}
+        value = event.value.strip()
+        kind = kinds.get(tag.rpartition(":")[2], "text") if value else "text"
+    if event.anchor:
+        anchors[event.anchor] = value
+    return value, kind
+
+
+def _place(stack: list[_Container], value: str, line: int) -> str | None:
+    """The path of a node; None if the node is a key."""
+    parent = stack[-1]
+    if not parent.is_mapping:
+        return parent.path
+    if parent.key is None:
+        parent.key, parent.key_line = value, line
+        return None
+    key, parent.key = parent.key, None
+    return f"{parent.path}.{key}" if parent.path else key
+
+
+def _recover(lines: list[str], first_line: int, notes: list[Note]) -> list[_Entry]:
+    """Read each top-level key alone, so that one bad value costs no other."""
+    starts = [index for index, line in enumerate(lines) if _KEY.match(line)]
+    entries: list[_Entry] = []
+    faults: list[tuple[int, str]] = []
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+        line, block = first_line + start, lines[start:end]
+        untabbed = [re.sub(r"^[ \t]+", lambda match: match[0].expandtabs(2), text) for text in block]
+        if (read := _try_entries(block, line)) is not None:
+            entries += read
+        elif (read := _try_entries(untabbed, line)) is not None:
+            entries += read
+            faults.append((line, "Indent with spaces, not tabs."))
+        else:
+            entries.append(_as_typed(block, line))
+            faults.append((line, f"Put the value of `{entries[-1].key}` in quotes, after a colon and a space."))
+    line, fix = faults[0] if faults else (first_line, "Write one `key: value` a line.")
+    notes.append(Note("invalid-yaml", line, f"The frontmatter is not valid YAML, so some agents skip it. {fix}"))
+    return entries
+
+
+def _try_entries(block: list[str], line: int) -> list[_Entry] | None:
+    try:
+        return list(_entries("\n".join(block), line))
+    except yaml.YAMLError:
+        return None
+
+
+def _as_typed(block: list[str], line: int) -> _Entry:
+    key, rest = re.split(r"[:：]", block[0], maxsplit=1)
+    value = " ".join(part.strip() for part in [re.sub(r"^\s*[>|][+-]?\s*$", "", rest), *block[1:]]).strip()
+    if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
+        value = value[1:-1]
+    return _Entry(key.strip(), value[:MAX_CHARACTERS], line, "text")

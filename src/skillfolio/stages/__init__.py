@@ -1,0 +1,1 @@
+"""The workers. Each is its own process and speaks only through artifacts."""

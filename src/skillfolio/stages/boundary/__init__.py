@@ -1,0 +1,1 @@
+"""The relation of each candidate pair, maturity signals, and proposals."""

@@ -1,0 +1,1 @@
+"""Facts of the file system: packages, hashes, aliases, problems and the delta."""

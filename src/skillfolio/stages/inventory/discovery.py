@@ -1,0 +1,117 @@
+"""Finding every skill under the roots, each once, by its physical folder."""
+
+import os
+from dataclasses import dataclass, field
+
+from skillfolio.contracts.failures import Failure, StageFailure
+from skillfolio.contracts.inventory import Root, Scope
+from skillfolio.contracts.paths import from_text, is_within, to_text
+from skillfolio.skill.folders import (
+    MAX_DEPTH,
+    Fence,
+    Listing,
+    Remarks,
+    entry_among,
+    is_skill,
+    list_folder,
+    list_package,
+)
+
+
+@dataclass
+class Found:
+    folder: str
+    entry: str
+    files: dict[str, str]
+    # False if something in it was out of reach.
+    whole: bool
+
+
+@dataclass
+class Discovery:
+    skills: dict[str, Found] = field(default_factory=dict)
+    # From where a link to a folder lies, to that folder's real path.
+    links: dict[str, str] = field(default_factory=dict)
+    remarks: Remarks = field(default_factory=Remarks)
+
+
+class _Walk:
+    def __init__(self, scope: Scope, outputs: tuple[str, ...]) -> None:
+        self.result = Discovery()
+        self._fence = Fence(scope)
+        self._outputs = [from_text(folder) for folder in outputs]
+        self._holds_skills: dict[str, bool] = {}
+
+    def visit(self, folder: str, depth: int = 0) -> bool:
+        """Whether the folder holds a skill, or anything else that already accounts for it."""
+        if folder not in self._holds_skills:
+            self._holds_skills[folder] = True
+            self._holds_skills[folder] = self._enter(folder, depth)
+        return self._holds_skills[folder]
+
+    def _enter(self, folder: str, depth: int) -> bool:
+        remarks = self.result.remarks
+        if depth > MAX_DEPTH:
+            remarks.unreadable(folder, f"more than {MAX_DEPTH} folders deep")
+            return True
+        before = len(remarks.problems)
+        listing = list_folder(folder, self._fence, remarks)
+        if entry := entry_among(listing.files):
+            self._add_skill(folder, entry, listing, before, depth)
+            return True
+        children = {os.path.join(folder, name): path for name, path in listing.folders.items()}
+        empty = [place for place, path in children.items() if not self._follow(place, path, depth)]
+        # Only the topmost folder without a skill is named.
+        if len(empty) == len(children) and len(remarks.problems) == before and depth:
+            return False
+        for place in empty:
+            remarks.skip(place, "no SKILL.md")
+        return True
+
+    def _follow(self, place: str, path: str, depth: int) -> bool:
+        if place != path:
+            self._refuse_outputs(path)
+            self.result.links[place] = path
+        return self.visit(path, depth + 1)
+
+    def _add_skill(self, folder: str, entry: str, listing: Listing, problems_before: int, depth: int) -> None:
+        original = os.path.dirname(listing.files[entry])
+        only_links = listing.links == {*listing.files, *listing.folders}
+        if only_links and original != folder and self._fence.allows(original) and is_skill(original):
+            self._follow(folder, original, depth)
+            return
+        package = list_package(folder, listing, self._fence, self.result.remarks)
+        for target in package.link_targets:
+            self._refuse_outputs(target)
+        whole = not any(problem.blocking for problem in self.result.remarks.problems[problems_before:])
+        self.result.skills[folder] = Found(folder, entry, package.files, whole)
+        for place, path in package.children.items():
+            self._follow(place, path, depth)
+
+    def _refuse_outputs(self, target: str) -> None:
+        for output in self._outputs:
+            if is_within(target, output) or is_within(output, target):
+                raise StageFailure(
+                    Failure.SECURITY_BLOCKED,
+                    f"A link in a root leads to {to_text(target)}, so the audit would scan its own {to_text(output)}.",
+                    "Delete or exclude the link, or keep the workbench and the wiki elsewhere.",
+                )
+
+
+def discover(scope: Scope, outputs: tuple[str, ...]) -> Discovery:
+    walk = _Walk(scope, outputs)
+    for root in scope.roots:
+        if is_present(root):
+            walk.visit(from_text(root.path))
+    return walk.result
+
+
+def is_present(root: Root) -> bool:
+    if root.retired:
+        return False
+    try:
+        os.stat(from_text(root.path))
+    except OSError as error:
+        # A root that is there but shut is reported as unreadable, not as missing.
+        return isinstance(error, PermissionError)
+    return True

@@ -1,0 +1,78 @@
+"""A skill's id, and every place where it can be reached."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from skillfolio.contracts.inventory import Root, Scope
+from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.skill.labels import shortest_labels
+
+# Links into links can multiply the paths to one folder.
+MAX_LOCATIONS = 50
+
+
+class Identity(NamedTuple):
+    id: str
+    locations: tuple[str, ...]
+    roots: tuple[str, ...]
+    agents: tuple[str, ...]
+
+
+def _upwards(path: str) -> Iterator[str]:
+    yield path
+    while (parent := os.path.dirname(path)) != path:
+        yield (path := parent)
+
+
+class Identities:
+    def __init__(self, scope: Scope, links: dict[str, str]) -> None:
+        self._roots = {from_text(root.path): root for root in scope.roots if not root.retired}
+        link_roots = [path for path in map(from_text, scope.link_roots) if path not in self._roots]
+        self._link_labels = shortest_labels(link_roots, taken={root.label for root in scope.roots})
+        self._links_to: dict[str, list[str]] = defaultdict(list)
+        for place, target in sorted(links.items()):
+            self._links_to[target].append(place)
+        self._ids: set[str] = set()
+
+    def of(self, folder: str) -> Identity:
+        places = self._places(folder)
+        reached = [(place, path) for place in places for path in _upwards(place) if path in self._roots]
+        roots: list[Root] = list({path: self._roots[path] for _, path in reached}.values())
+        through_aliases = [alias + place[len(path) :] for place, path in reached for alias in self._roots[path].aliases]
+        return Identity(
+            id=self._id(folder),
+            locations=tuple(dict.fromkeys(map(to_text, [*places, *through_aliases]))),
+            roots=tuple(sorted(root.key for root in roots)),
+            agents=tuple(sorted({agent for root in roots for agent in root.agents})),
+        )
+
+    def _id(self, folder: str) -> str:
+        # The outermost root names it, so that adding a root inside another changes no id.
+        above = list(_upwards(folder))[::-1]
+        owner = next((path for path in above if path in self._roots), None)
+        owner = owner or next(path for path in above if path in self._link_labels)
+        label = self._roots[owner].label if owner in self._roots else self._link_labels[owner]
+        relative = to_text(folder[len(owner) :]).replace(os.sep, "/").strip("/") or "."
+        skill_id = f"{label}:{unicodedata.normalize('NFC', relative)}"
+        # Two folders can differ in nothing but their Unicode form.
+        while skill_id in self._ids:
+            skill_id += "~"
+        self._ids.add(skill_id)
+        return skill_id
+
+    def _places(self, folder: str) -> list[str]:
+        """The physical folder first, then each path that leads to it through links, using no link twice."""
+        found: dict[str, frozenset[str]] = {folder: frozenset()}
+        pending = [folder] if self._links_to else []
+        while pending and len(found) < MAX_LOCATIONS:
+            place = pending.pop(0)
+            for ancestor in _upwards(place):
+                for link in self._links_to.get(ancestor, ()):
+                    other = link + place[len(ancestor) :]
+                    if link not in found[place] and other not in found:
+                        found[other] = found[place] | {link}
+                        pending.append(other)
+        return list(found)

@@ -1,0 +1,98 @@
+"""Hashing each package, and parsing those that no earlier run has."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from skillfolio.contracts.document import Document
+from skillfolio.contracts.hashing import sha256
+from skillfolio.contracts.inventory import FileRecord, Problem, SkillRecord
+from skillfolio.contracts.paths import to_text
+from skillfolio.skill.document import parse_document
+from skillfolio.skill.files import MAX_TEXT_BYTES, package_hash, read_file
+from skillfolio.skill.folders import ENTRY, Remarks
+from skillfolio.stages.inventory.discovery import Found
+from skillfolio.text.redaction import redact
+from skillfolio.workbench.store import Store
+
+MAX_BUNDLED_BYTES = 4_000_000
+MAX_NAME = 200
+MAX_DESCRIPTION = 8000
+
+_PARSED = ("name", "description", "fields", "document", "notes")
+
+
+class Reading(NamedTuple):
+    folder: str
+    # The fields of a SkillRecord that come from the package; None if its SKILL.md is out of reach.
+    facts: dict[str, Any] | None
+    blob: str
+    problems: list[Problem]
+
+
+@dataclass
+class Reader:
+    store: Store
+    # Earlier records by path, whose parsed document holds while the hash does.
+    known: dict[str, SkillRecord]
+
+    def __call__(self, batch: Sequence[Found]) -> list[Reading]:
+        return [self._read(found) for found in batch]
+
+    def _read(self, found: Found) -> Reading:
+        remarks = Remarks()
+        records, markdown = _read_files(found, remarks)
+        entry = markdown.pop(found.entry, None)
+        if entry is None:
+            if not remarks.problems:
+                remarks.unreadable(found.files[found.entry], f"larger than the limit of {MAX_TEXT_BYTES:,} bytes")
+            return Reading(found.folder, None, "", remarks.problems)
+        digest = package_hash(records)
+        known = self.known.get(to_text(found.folder))
+        if known and known.hash == digest and self.store.path(known.document).exists():
+            facts = {name: getattr(known, name) for name in _PARSED}
+        else:
+            facts = self._parse(found, entry, list(markdown.values()))
+        state = "partial" if remarks.problems or not found.whole else "recovered" if facts["notes"] else "read"
+        facts |= {"hash": digest, "files": tuple(sorted(records)), "entry": found.entry, "state": state}
+        blob = hashlib.sha1(b"blob %d\0%b" % (len(entry), entry), usedforsecurity=False).hexdigest()
+        return Reading(found.folder, facts, blob, remarks.problems)
+
+    def _parse(self, found: Found, entry: bytes, bundled: list[bytes]) -> dict[str, Any]:
+        document, notes = parse_document(entry, bundled)
+        folder = to_text(found.folder)
+        problems = [Problem(path=folder, code=note.code, message=note.message, line=note.line) for note in notes]
+        name = " ".join(document.value("name").split())[:MAX_NAME]
+        if found.entry != ENTRY:
+            message = f"Its file is named {found.entry}, which agents do not look for. Rename it to {ENTRY}."
+            name, problems = "", [Problem(path=folder, code="entry-name", message=message)]
+        return {
+            "name": name or redact(os.path.basename(folder)),
+            "description": document.value("description")[:MAX_DESCRIPTION],
+            "fields": _field_hashes(document),
+            "document": self.store.put(document, {}),
+            "notes": tuple(problems),
+        }
+
+
+def _read_files(found: Found, remarks: Remarks) -> tuple[list[FileRecord], dict[str, bytes]]:
+    records, markdown, held = [], {}, 0
+    for name, path in sorted(found.files.items()):
+        try:
+            record, data = read_file(name, path)
+        except OSError as error:
+            remarks.unreadable(os.path.join(found.folder, name), error.strerror)
+            continue
+        records.append(record)
+        if data is not None and (name == found.entry or (name.endswith(".md") and held < MAX_BUNDLED_BYTES)):
+            markdown[name] = data
+            held += len(data)
+    return records, markdown
+
+
+def _field_hashes(document: Document) -> dict[str, str]:
+    values = {key: field.value for key, field in document.fields.items()}
+    values["body"] = "\n".join(document.text.split("\n")[document.body_line - 1 :]).strip()
+    return {key: sha256(value.encode())[:12] for key, value in values.items()}

@@ -1,0 +1,99 @@
+"""The inventory worker."""
+
+from functools import cache
+
+from skillfolio import __version__
+from skillfolio.contracts.envelope import Header
+from skillfolio.contracts.inventory import Manifest, Problem, SkillRecord, Skipped
+from skillfolio.contracts.jobs import InventoryOptions, Job
+from skillfolio.contracts.paths import to_text
+from skillfolio.stages.inventory.delta import compare
+from skillfolio.stages.inventory.discovery import Discovery, discover
+from skillfolio.stages.inventory.history import histories
+from skillfolio.stages.inventory.identity import Identities
+from skillfolio.stages.inventory.losses import lost_roots, with_lost_links
+from skillfolio.stages.inventory.reading import Reader
+from skillfolio.workbench.cache import Cache
+from skillfolio.workbench.store import Store
+from skillfolio.workers.pool import in_batches
+
+JOB = Job[InventoryOptions]
+
+
+def run(job: Job[InventoryOptions]) -> dict[str, str]:
+    store, options = Store(job.folder), job.options
+
+    @cache
+    def baseline(name: str) -> tuple[Header, Manifest]:
+        return store.open(job.inputs[name], Manifest)
+
+    # Inputs are named in order of age, so the newest baseline comes last.
+    earlier = {
+        key: [skill for skill in baseline(name)[1].skills if old_key in skill.roots]
+        for key, (name, old_key) in sorted(options.baselines.items(), key=lambda item: item[1])
+    }
+    reusable = [manifest for header, manifest in map(baseline, job.inputs) if header.producer_version == __version__]
+    known = {} if job.fresh else {skill.path: skill for manifest in reusable for skill in manifest.skills}
+
+    discovery = discover(options.scope, options.outputs)
+    skills = _read_skills(job, discovery, Reader(store, known))
+    before = _newest_of_each(earlier)
+    problems = _problems(options, discovery, earlier, skills)
+    skipped = _skipped(discovery, problems, skills)
+    manifest = Manifest(scope=options.scope, skills=tuple(skills), skipped=skipped, problems=problems)
+
+    out_of_reach = {problem.path for problem in problems if problem.blocking}
+    out_of_reach |= {entry.path for entry in skipped if entry.reason == "excluded"}
+    delta = compare(before, skills, out_of_reach, has_baseline=bool(earlier))
+    address = store.put(manifest, {}, options.scope)
+    return {"manifest": address, "delta": store.put(delta, job.inputs | {"manifest": address}, options.baselines)}
+
+
+def _read_skills(job: Job[InventoryOptions], discovery: Discovery, reader: Reader) -> list[SkillRecord]:
+    found = [discovery.skills[folder] for folder in sorted(discovery.skills)]
+    # Hashing alone is quicker than starting processes for it.
+    unknown = sum(to_text(folder) not in reader.known for folder in discovery.skills)
+    size = 50 if unknown > 100 else 1000
+    readings = [reading for batch in in_batches(reader, found, size) for reading in batch]
+    discovery.remarks.problems += [problem for reading in readings for problem in reading.problems]
+    blobs = {reading.folder: reading.blob for reading in readings if reading.facts}
+    history = {} if job.narrow else histories(blobs, Cache(job.folder, "git"))
+    identities = Identities(job.options.scope, discovery.links)
+    skills = [
+        SkillRecord(path=to_text(folder), history=history.get(folder), **identities.of(folder)._asdict(), **facts)
+        for folder, facts, _, _ in readings
+        if facts
+    ]
+    return sorted(skills, key=lambda skill: skill.id)
+
+
+def _newest_of_each(earlier: dict[str, list[SkillRecord]]) -> list[SkillRecord]:
+    """A skill that two roots reach is in both baselines; the later one wins."""
+    return list({skill.path: skill for skills in earlier.values() for skill in skills}.values())
+
+
+def _problems(
+    options: InventoryOptions, discovery: Discovery, earlier: dict[str, list[SkillRecord]], skills: list[SkillRecord]
+) -> tuple[Problem, ...]:
+    problems = [*options.problems, *discovery.remarks.problems]
+    if not options.accept_removals:
+        present = {skill.path for skill in skills} | {skill.hash for skill in skills}
+        missing = [skill for skill in _newest_of_each(earlier) if not {skill.path, skill.hash} & present]
+        problems = with_lost_links(problems, missing)
+        blocked = {problem.path for problem in problems if problem.blocking}
+        blocked |= {entry.path for entry in discovery.remarks.skipped if entry.reason == "excluded"}
+        problems += lost_roots(options.scope.roots, earlier, skills, blocked)
+    problems += [note for skill in skills for note in skill.notes]
+    return tuple(sorted(set(problems), key=lambda one: (not one.blocking, one.path, one.line or 0, one.code)))
+
+
+def _skipped(discovery: Discovery, problems: tuple[Problem, ...], skills: list[SkillRecord]) -> tuple[Skipped, ...]:
+    # Clutter comes and goes as skills are used; inside a skill, it is no news and must not change the manifest.
+    folders = tuple(skill.path + "/" for skill in skills)
+    reasons = {
+        entry.path: entry.reason
+        for entry in discovery.remarks.skipped
+        if entry.reason != "clutter" or not entry.path.replace("\\", "/").startswith(folders)
+    }
+    reasons |= {problem.path: problem.code for problem in problems if problem.blocking}
+    return tuple(Skipped(path=path, reason=reason) for path, reason in sorted(reasons.items()))

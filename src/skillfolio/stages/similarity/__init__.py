@@ -1,0 +1,1 @@
+"""Candidate pairs within the pair budget, with the signals that picked them."""

@@ -1,0 +1,1 @@
+"""A sanitized projection of what was accepted."""

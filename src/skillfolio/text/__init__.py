@@ -1,0 +1,1 @@
+"""Words, weights and redaction."""

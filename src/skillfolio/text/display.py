@@ -1,0 +1,37 @@
+"""Untrusted text, made safe to show."""
+
+import re
+from pathlib import Path
+
+# Control characters, and those that reorder or hide text.
+_UNSAFE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
+)
+_HOME = re.compile(r"(?:(?<![\w.~])/(?:home|Users)/|\b[A-Za-z]:[\\/]+Users[\\/]+)[^\s/\\\"'`)]+|(?<![\w.~])/root(?=/)")
+
+
+def printable(text: str) -> str:
+    """One line, in which whatever could steer a terminal is spelled out."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], re.sub(r"[ \t\n]+", " ", text))
+
+
+def without_home(text: str) -> str:
+    """With this user's home folder, and any path shaped like another's, as `~`."""
+    for home in {str(Path.home()), str(Path.home().resolve())}:
+        if len(home) > 1:
+            text = re.sub(re.escape(home) + r"(?![\w-])", "~", text)
+    return _HOME.sub("~", text)
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: list[str] | tuple[str, ...], limit: int = 4) -> str:
+    """`a, b and c`, or `a, b, c and 7 more`."""
+    shown = list(items) if len(items) <= limit else [*items[: limit - 1], f"{len(items) - limit + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,62 @@
+"""What a name and a description say a skill is for."""
+
+import re
+from typing import NamedTuple
+
+_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[.!?][\"'”])\s+(?=[A-Z])|(?<=[。！？；])")
+# From here to the end of the sentence, the text is about some other skill's job.
+_EXCLUSION = re.compile(
+    r"\b(?:not (?:intended |meant |suitable |to be used )?(?:for|when)\b"
+    r"|(?:do not|don't|never|not) (?:use|trigger|invoke|activate|load)\b"
+    r"|does not (?:cover|handle|apply)\b|distinct from\b|skip (?:this )?(?:for|when|if)\b)"
+    r"|不适用|不要用|不用于|不负责|请勿",
+    re.IGNORECASE,
+)
+_POINTS_ELSEWHERE = re.compile(
+    r"^(?:for|to|if)\b.{3,200}(?:\bsee|, (?:use|prefer)|\binstead)\b|^see (?:also )?\S+|^(?:use|prefer) \S+ .{0,80}\binstead\b",
+    re.IGNORECASE,
+)
+_MARK = r"backup|bak|old|orig|original|copy|legacy|deprecated|archived?"
+_STAMP = r"(?:[-_. ]*\(?\d[\d_.T-]*\)?)"
+_BACKUP = re.compile(rf"(?:[-_. ]+\(?(?:{_MARK})\)?{_STAMP}?|[-_.]20\d\d-?\d\d-?\d\d[\d_T-]*| \(?\d+\)?|~)$", re.I)
+_VERSION = re.compile(r"(?:[-_. ]v(\d{1,4})(?:\.\d+)*|[-_. ](new))$", re.IGNORECASE)
+_LANGUAGE = re.compile(r"[-_.](?:zh|cn|tw|ja|jp|ko|kr|es|pt|br|fr|de|it|ru|tr|vi|en)(?:[-_][a-z]{2,4})?$", re.I)
+
+
+class Purpose(NamedTuple):
+    stated: str
+    exclusions: tuple[str, ...]
+
+
+def split_purpose(description: str) -> Purpose:
+    """Part what a skill is for from what it says it is not for."""
+    stated, exclusions = [], []
+    for sentence in _SENTENCE_END.split(description):
+        if match := _EXCLUSION.search(sentence):
+            stated.append(sentence[: match.start()])
+            exclusions.append(sentence[match.start() :])
+        elif stated and _POINTS_ELSEWHERE.search(sentence):
+            exclusions.append(sentence)
+        else:
+            stated.append(sentence)
+    return Purpose(" ".join(stated).strip(), tuple(exclusions))
+
+
+def slug(name: str) -> str:
+    return re.sub(r"[\W_]+", "-", name.lower()).strip("-")
+
+
+def backup_of(folder: str) -> str | None:
+    """The folder that this one is named as a backup of: `demo` for `demo.backup-20260101`."""
+    return _BACKUP.sub("", folder) if _BACKUP.search(folder) else None
+
+
+def version_in_name(name: str) -> int | None:
+    match = _VERSION.search(name)
+    return int(match[1] or 2) if match else None
+
+
+def base_name(name: str) -> str:
+    """A name without its namespace, or a mark of a backup, a version or a language."""
+    name = name.rpartition(":")[2] or name
+    return slug(_LANGUAGE.sub("", _VERSION.sub("", _BACKUP.sub("", name)))) or slug(name)

@@ -1,0 +1,41 @@
+"""Work on all cores, with results in the order of the input."""
+
+import multiprocessing
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Each process holds its own working set, so more of them would cost memory for little gain.
+MOST_PROCESSES = 4
+
+_task: Callable[[Any], Any]
+
+
+def _install(task: Callable[[Any], Any]) -> None:
+    global _task
+    _task = task
+
+
+def _perform(batch: Sequence[Any]) -> Any:
+    return _task(batch)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_batches(task: Callable[[Sequence[Item]], Result], items: Sequence[Item], size: int) -> Iterator[Result]:
+    """Call `task` on each batch of `size` items. It is handed to each process once, and must be picklable."""
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    processes = min(_cores(), MOST_PROCESSES, len(batches) // 2)
+    if processes < 2:
+        yield from map(task, batches)
+        return
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    with ProcessPoolExecutor(processes, context, initializer=_install, initargs=(task,)) as pool:
+        yield from pool.map(_perform, batches)
