@@ -6,7 +6,7 @@ import orjson
 from pydantic import BaseModel
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
     if isinstance(value, BaseModel):
         return value.__dict__
     if isinstance(value, tuple):
@@ -16,7 +16,7 @@ def _plain(value: object) -> object:
 
 def canonical_json(value: object) -> bytes:
     """UTF-8, sorted keys, no white space."""
-    return orjson.dumps(value, default=_plain, option=orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS)
+    return orjson.dumps(value, default=plain, option=orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS)
 
 
 def sha256(data: bytes | memoryview) -> str:

@@ -21,6 +21,13 @@ class InventoryOptions(Contract):
 
 class SimilarityOptions(Contract):
     pair_budget: int
+    # Pairs of ids that are measured outside the budget.
+    required: tuple[tuple[str, str], ...] = ()
+
+
+class BoundaryOptions(Contract):
+    # Also keep the evidence of the pairs that are judged distinct.
+    explain_distinct: bool = False
 
 
 class WikiOptions(Contract):

@@ -60,6 +60,16 @@ class Blockage(Contract):
     remedy: str
 
 
+class Coverage(Contract):
+    """How much of the portfolio a run compared."""
+
+    pair_budget: int
+    pairs_judged: int
+    cut_by_budget: int
+    # The skills that were compared with all others; None if that is every one.
+    examined: int | None
+
+
 class RunRecord(Contract):
     id: str
     version: str
@@ -70,4 +80,5 @@ class RunRecord(Contract):
     stages: tuple[StageRecord, ...]
     # By kind.
     artifacts: dict[str, Sha256]
+    coverage: Coverage | None = None
     blockage: Blockage | None = None

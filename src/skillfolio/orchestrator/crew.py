@@ -53,8 +53,8 @@ class Blocked(StageFailure):
 class Crew:
     def __init__(self, workbench: Workbench, journal: Journal, timeout: float, progress: Progress) -> None:
         self.records: dict[str, StageRecord] = {}
-        self._workbench = workbench
-        self._journal = journal
+        self.workbench = workbench
+        self.journal = journal
         self._timeout = timeout
         self._progress = progress
         self._waiting: dict[str, Worker] = {}
@@ -79,7 +79,7 @@ class Crew:
         self._progress(_ACTIVITIES[stage])
         while True:
             job = Job[Contract](
-                workbench=to_text(self._workbench.path),
+                workbench=to_text(self.workbench.path),
                 inputs=dict(inputs),
                 options=options or NoOptions(),
                 fresh=fresh,
@@ -95,13 +95,13 @@ class Crew:
     def spend_retry(self, stage: str, error: StageFailure, evidence: Mapping[str, str] | None = None) -> None:
         """Journal a failure, and block the run unless the stage may try again."""
         pid = self.records[stage].pid
-        self._journal.note(stage, "failed", pid=pid, failure=error.failure, detail=error.cause, artifacts=evidence or {})
+        self.journal.note(stage, "failed", pid=pid, failure=error.failure, detail=error.cause, artifacts=evidence or {})
         if not self._budgets[stage].allows_retry_after(error.failure):
             raise Blocked(stage, error)
 
     def reuse(self, record: StageRecord, outputs: Mapping[str, str]) -> None:
         self.records[record.name] = record.model_copy(update={"pid": None, "attempts": 0, "seconds": 0.0})
-        self._journal.note(record.name, "reused", artifacts=outputs)
+        self.journal.note(record.name, "reused", artifacts=outputs)
 
     def _attempt(self, contract: type[P], job: Job[Contract]) -> Product[P]:
         stage, began = contract.producer, time.monotonic()
@@ -111,9 +111,9 @@ class Crew:
             worker = self._waiting.pop(stage, None) or Worker(stage)
             facts["pid"] = worker.pid
             outputs = worker.ask(job, self._timeout)
-            self._journal.reached(stage, State.WORKER_COMPLETED, pid=worker.pid)
+            self.journal.reached(stage, State.WORKER_COMPLETED, pid=worker.pid)
             product, facts["sha256"] = self._collect(contract, job, outputs)
-            self._journal.reached(stage, State.ARTIFACT_EXISTS, pid=worker.pid, artifacts=outputs)
+            self.journal.reached(stage, State.ARTIFACT_EXISTS, pid=worker.pid, artifacts=outputs)
             return product
         finally:
             facts["seconds"] = round(earlier.seconds + time.monotonic() - began, 3)
@@ -121,7 +121,7 @@ class Crew:
 
     def _collect(self, contract: type[P], job: Job[Contract], outputs: dict[str, str]) -> tuple[Product[P], str]:
         """A worker's word is not enough: its artifacts must exist, keep their contract and name this job's inputs."""
-        store = self._workbench.store
+        store = self.workbench.store
         kinds = (contract.kind, *contract.companions)
         if missing := [kind for kind in kinds if kind not in outputs]:
             raise StageFailure(Failure.PARTIAL_OUTPUT, f"The {contract.producer} worker wrote no {missing[0]}.")

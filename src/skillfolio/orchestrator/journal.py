@@ -9,6 +9,7 @@ from skillfolio.contracts.run import ACTORS, JournalEntry, State
 
 class Journal:
     def __init__(self, run_folder: Path) -> None:
+        self.run_id = run_folder.name
         self.path = run_folder / "journal.jsonl"
 
     def reached(self, stage: str, state: State, **facts: Any) -> None:

@@ -8,7 +8,8 @@ from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.envelope import unseal
 from skillfolio.contracts.failures import SkillfolioError, StageFailure
 from skillfolio.contracts.hashing import canonical_json
-from skillfolio.contracts.inventory import Manifest, Root, Scope
+from skillfolio.contracts.inventory import Manifest, Problem, Root, Scope
+from skillfolio.workbench.store import Store
 from skillfolio.workbench.workbench import Baseline, Workbench
 
 _REMEDY = "Give a run id, a saved `audit --json` of this workbench, or a manifest from `stage inventory --json`."
@@ -19,6 +20,7 @@ class Previous(NamedTuple):
 
     inputs: dict[str, str]
     baselines: dict[str, tuple[str, str]]
+    problems: tuple[Problem, ...] = ()
 
 
 def own_baselines(scope: Scope, baselines: dict[str, Baseline]) -> dict[str, Baseline]:
@@ -27,12 +29,17 @@ def own_baselines(scope: Scope, baselines: dict[str, Baseline]) -> dict[str, Bas
     return {baseline.root.key: baseline for baseline in sorted(found, key=lambda baseline: baseline.run)}
 
 
-def from_baselines(baselines: dict[str, Baseline]) -> Previous:
-    manifests = dict.fromkeys(baseline.manifest for baseline in baselines.values())
+def from_baselines(baselines: dict[str, Baseline], store: Store) -> Previous:
+    manifests = [
+        address for address in dict.fromkeys(one.manifest for one in baselines.values()) if store.is_intact(address)
+    ]
+    message = "Its baseline in the workbench is damaged, so this run cannot tell what changed, and starts a new one."
+    lost = (one.root.path for one in baselines.values() if one.manifest not in manifests)
     names = {address: f"baseline-{age:04}" for age, address in enumerate(manifests)}
     return Previous(
         {name: address for address, name in names.items()},
-        {key: (names[baseline.manifest], key) for key, baseline in baselines.items()},
+        {key: (names[baseline.manifest], key) for key, baseline in baselines.items() if baseline.manifest in names},
+        tuple(Problem(path=path, code="baseline-lost", message=message) for path in lost),
     )
 
 

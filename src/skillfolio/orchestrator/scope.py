@@ -53,7 +53,7 @@ def pin(selection: Selection, baselines: dict[str, Baseline]) -> Pinned:
         roots = _given_roots(selection.paths or configured, agents or [CUSTOM], settings, baselines)
     else:
         roots = _provider_roots(agents, Machine.current(), files, baselines)
-    link_roots = [real_path(path) for path in (*selection.link_roots, *settings.allow_link_roots)]
+    link_roots = [*map(real_path, selection.link_roots), *map(real_path, settings.allow_link_roots)]
     scope = Scope(
         roots=tuple(sorted(roots, key=lambda root: root.label)),
         link_roots=tuple(sorted(set(map(to_text, link_roots)))),
@@ -171,4 +171,8 @@ def _linked_roots(readers: dict[str, list[tuple[Agent, Place]]], roots: list[Roo
 def _uninstalled_plugins(roots: list[Root], agents: set[str], baselines: dict[str, Baseline]) -> list[Root]:
     present = {root.key for root in roots}
     earlier = (baseline.root for key, baseline in baselines.items() if key not in present)
-    return [root.model_copy(update={"retired": True}) for root in earlier if root.scope == "plugin" and root.provider in agents]
+    return [
+        root.model_copy(update={"retired": True})
+        for root in earlier
+        if root.scope == "plugin" and root.provider in agents
+    ]

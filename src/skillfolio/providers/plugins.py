@@ -41,7 +41,9 @@ def manifest_of(plugin: Plugin, files: ConfigFiles) -> dict[str, object]:
 def skill_folders(plugin: Plugin, files: ConfigFiles) -> list[Path]:
     declared = [plugin.folder / path for path in ["skills", *strings(manifest_of(plugin, files).get("skills"))]]
     # The manifest is the plugin's own word, so it may name nothing outside the plugin.
-    inside = [path for path in declared if os.path.isdir(path) and path.resolve().is_relative_to(plugin.folder.resolve())]
+    inside = [
+        path for path in declared if os.path.isdir(path) and path.resolve().is_relative_to(plugin.folder.resolve())
+    ]
     folders = list(dict.fromkeys(Path(os.path.normpath(path)) for path in inside))
     return folders or ([plugin.folder] if is_skill(str(plugin.folder)) else [])
 

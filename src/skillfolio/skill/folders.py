@@ -25,7 +25,9 @@ class Fence:
     def __init__(self, scope: Scope) -> None:
         self._roots = [from_text(root.path) for root in scope.roots]
         self._allowed = [*self._roots, *map(from_text, scope.link_roots)]
-        patterns = [fnmatch.translate(pattern.removeprefix("./").removeprefix("**/").rstrip("/")) for pattern in scope.exclude]
+        patterns = [
+            fnmatch.translate(pattern.removeprefix("./").removeprefix("**/").rstrip("/")) for pattern in scope.exclude
+        ]
         self._excluded = re.compile("|".join(patterns)) if patterns else None
 
     def allows(self, real_path: str) -> bool:

@@ -1,6 +1,7 @@
 """Untrusted text, made safe to show."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 # Control characters, and those that reorder or hide text.
@@ -17,10 +18,17 @@ def printable(text: str) -> str:
 
 def without_home(text: str) -> str:
     """With this user's home folder, and any path shaped like another's, as `~`."""
-    for home in {str(Path.home()), str(Path.home().resolve())}:
-        if len(home) > 1:
-            text = re.sub(re.escape(home) + r"(?![\w-])", "~", text)
+    if "/" not in text and "\\" not in text:
+        return text
+    for home in _own_homes():
+        text = home.sub("~", text)
     return _HOME.sub("~", text)
+
+
+@cache
+def _own_homes() -> list[re.Pattern[str]]:
+    homes = sorted({str(Path.home()), str(Path.home().resolve())} - {"/"}, key=len, reverse=True)
+    return [re.compile(rf"(?<![\w.~]){re.escape(home)}(?![\w-])") for home in homes]
 
 
 def shorten(text: str, limit: int) -> str:

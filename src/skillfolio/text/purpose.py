@@ -13,7 +13,8 @@ _EXCLUSION = re.compile(
     re.IGNORECASE,
 )
 _POINTS_ELSEWHERE = re.compile(
-    r"^(?:for|to|if)\b.{3,200}(?:\bsee|, (?:use|prefer)|\binstead)\b|^see (?:also )?\S+|^(?:use|prefer) \S+ .{0,80}\binstead\b",
+    r"^(?:for|to|if)\b.{3,200}(?:\bsee|, (?:use|prefer)|\binstead)\b|^see (?:also )?\S+"
+    r"|^(?:use|prefer) \S+ .{0,80}\binstead\b",
     re.IGNORECASE,
 )
 _MARK = r"backup|bak|old|orig|original|copy|legacy|deprecated|archived?"

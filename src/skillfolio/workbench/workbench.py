@@ -35,7 +35,7 @@ class Pointers(Contract):
     last_accepted: str | None = None
     # By root key.
     baselines: dict[str, Baseline] = {}
-    # The newest artifact of each kind that `skillfolio stage` made.
+    # The newest artifact of each kind that `skillfolio stage` made since the last accepted run.
     by_hand: dict[str, Sha256] = {}
 
 
@@ -97,7 +97,9 @@ class Workbench:
             baselines[root.key] = Baseline(run=run.id, manifest=run.artifacts["manifest"], root=root)
             if root.retired:
                 del baselines[root.key]
-        _save(self._pointers, pointers.model_copy(update={"last_accepted": run.id, "baselines": baselines}))
+        _save(
+            self._pointers, pointers.model_copy(update={"last_accepted": run.id, "baselines": baselines, "by_hand": {}})
+        )
 
     def remember_by_hand(self, artifacts: dict[str, str]) -> None:
         pointers = self.pointers()

@@ -51,7 +51,7 @@ class Reader:
             return Reading(found.folder, None, "", remarks.problems)
         digest = package_hash(records)
         known = self.known.get(to_text(found.folder))
-        if known and known.hash == digest and self.store.path(known.document).exists():
+        if known and known.hash == digest and self.store.is_intact(known.document):
             facts = {name: getattr(known, name) for name in _PARSED}
         else:
             facts = self._parse(found, entry, list(markdown.values()))

@@ -1,0 +1,69 @@
+"""The command line, and the one place where errors become messages and exit codes."""
+
+import gc
+import io
+import os
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from skillfolio import __version__
+from skillfolio.cli import audit, compare, providers, show, stage, verify
+from skillfolio.cli.shell import print_json, warn
+from skillfolio.contracts.failures import SkillfolioError, StageFailure
+from skillfolio.contracts.paths import to_text
+
+app = typer.Typer(
+    no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
+
+_COMMANDS = {
+    "Audit a portfolio": (audit.audit, show.show, compare.compare, providers.providers),
+    "Look inside a run": (verify.verify, stage.stage),
+}
+for _panel, _functions in _COMMANDS.items():
+    for _function in _functions:
+        app.command(rich_help_panel=_panel)(_function)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"skillfolio {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _skillfolio(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """See which agent skills you have, what changed, what overlaps, and what to do about it."""
+
+
+def _fail(error: SkillfolioError) -> NoReturn:
+    message = to_text(str(error))
+    if "--json" in sys.argv:
+        print_json({"error": {"code": error.code, "message": message}})
+    warn(f"{error.code}: {message}" if error.code != SkillfolioError.code else message)
+    sys.exit(error.exit_code)
+
+
+def main() -> None:
+    # A command builds acyclic values and exits, so tracing them would only cost time.
+    gc.disable()
+    # Ending by an exception is what stops the workers and frees the lock.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="skillfolio")
+    except SkillfolioError as error:
+        _fail(error)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        _fail(StageFailure.from_os_error(error))

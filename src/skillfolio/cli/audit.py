@@ -1,0 +1,57 @@
+"""skillfolio audit"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillfolio.cli import options, shell
+from skillfolio.contracts.run import Mode
+from skillfolio.orchestrator import audit as orchestrator
+from skillfolio.orchestrator.scope import Selection
+from skillfolio.report.audit_json import audit_json
+from skillfolio.report.audit_screen import print_audit
+from skillfolio.report.screen import Screen
+from skillfolio.workbench.settings import real_path
+
+
+def audit(
+    roots: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[ROOT]...",
+            readable=False,
+            help="Folders of skills. By default, those of every agent on this machine.",
+        ),
+    ] = None,
+    provider: options.Providers = None,
+    mode: options.ModeFlag = Mode.DAILY,
+    pair_budget: options.PairBudget = None,
+    previous: options.Previous = None,
+    wiki: options.Wiki = None,
+    allow_link_root: options.LinkRoots = None,
+    accept_removals: options.AcceptRemovals = False,
+    workbench: options.WorkbenchFlag = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Inventory skills, show what changed, and propose what to do. It never changes a skill."""
+    settings = shell.read_settings()
+    request = orchestrator.Request(
+        Selection(roots or (), provider or (), allow_link_root or (), settings),
+        mode=mode,
+        pair_budget=settings.pair_budget if pair_budget is None else pair_budget,
+        previous=previous,
+        wiki=real_path(wiki) if wiki else None,
+        accept_removals=accept_removals,
+    )
+    with shell.progress_on_long_work() as progress:
+        results = orchestrator.audit(request, shell.open_workbench(workbench, settings), progress)
+    if as_json:
+        shell.print_json(audit_json(results))
+    else:
+        # `show` reads the last accepted run unless it is told another.
+        run_flag = "" if results.run.status == "accepted" else f" --run {results.run.id}"
+        print_audit(
+            results, Screen(), lambda proposal: shell.command_line(f"show {proposal}".strip() + run_flag, workbench)
+        )
+    raise typer.Exit(results.exit_code)

@@ -1,0 +1,38 @@
+"""Flags that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from skillfolio.contracts.run import Mode
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
+WorkbenchFlag = Annotated[
+    Path | None,
+    Option("--workbench", metavar="DIR", readable=False, help="Where runs and baselines are kept, outside every root."),
+]
+Providers = Annotated[
+    list[str] | None,
+    Option("--provider", metavar="NAME", help="An agent, such as codex or claude-code. May be repeated."),
+]
+LinkRoots = Annotated[
+    list[Path] | None,
+    Option("--allow-link-root", metavar="DIR", readable=False, help="Follow links into this folder. May be repeated."),
+]
+ModeFlag = Annotated[
+    Mode,
+    Option(
+        "--mode",
+        case_sensitive=False,
+        help="daily analyses what changed; weekly, everything; manual, everything, with a larger budget and packets.",
+    ),
+]
+PairBudget = Annotated[int | None, Option("--pair-budget", min=0, metavar="N", help="Judge at most so many pairs.")]
+Previous = Annotated[
+    str | None, Option("--previous", metavar="RUN|FILE", help="Take the delta against this run or manifest.")
+]
+Wiki = Annotated[Path | None, Option("--wiki", metavar="DIR", readable=False, help="Stage wiki pages in DIR/_staging.")]
+AcceptRemovals = Annotated[
+    bool, Option("--accept-removals", help="Take a root that is now missing or empty as removed on purpose.")
+]

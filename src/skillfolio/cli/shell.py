@@ -1,0 +1,90 @@
+"""What every command does around its own work: settings, progress and output."""
+
+import os
+import shlex
+import shutil
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from skillfolio.contracts.hashing import plain
+from skillfolio.text.display import printable
+from skillfolio.workbench.settings import Settings, load_settings, workbench_path
+from skillfolio.workbench.workbench import Workbench
+
+SCHEMA_VERSION = 1
+# Work that ends sooner needs no progress, and a scheduled run stays silent.
+_PATIENCE_SECONDS = {True: 0.7, False: 4.0}
+
+
+def warn(message: str) -> None:
+    print(
+        "\n".join(
+            line[: len(line) - len(line.lstrip(" "))] + printable(line.lstrip(" ")) for line in message.split("\n")
+        ),
+        file=sys.stderr,
+    )
+
+
+def read_settings() -> Settings:
+    settings, warnings = load_settings(Path.cwd())
+    for warning in warnings:
+        warn(warning)
+    return settings
+
+
+def open_workbench(flag: Path | None, settings: Settings) -> Workbench:
+    return Workbench(workbench_path(flag, settings))
+
+
+def print_json(document: Mapping[str, Any]) -> None:
+    options = orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 * sys.stdout.isatty())
+    sys.stdout.buffer.write(orjson.dumps({"schema_version": SCHEMA_VERSION, **document}, default=plain, option=options))
+    sys.stdout.buffer.flush()
+
+
+def command_line(words: str, workbench_flag: Path | None) -> str:
+    """A command as this owner would have to type it: by the same launcher, in the same workbench."""
+    launcher = os.environ.get("SKILLFOLIO_LAUNCHER") if not shutil.which("skillfolio") else None
+    flag = f" --workbench {shlex.quote(str(workbench_flag))}" if workbench_flag else ""
+    return f"{shlex.quote(launcher or 'skillfolio')} {words}{flag}"
+
+
+class _Progress:
+    def __init__(self) -> None:
+        self._on_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._message = ""
+        self._visible = False
+        self.timer = threading.Timer(_PATIENCE_SECONDS[self._on_terminal], self._appear)
+
+    def __call__(self, message: str) -> None:
+        self._message = message
+        if self._visible:
+            sys.stderr.write(f"\r\x1b[K{message}…" if self._on_terminal else f"{message}…\n")
+            sys.stderr.flush()
+
+    def _appear(self) -> None:
+        self._visible = True
+        self(self._message or "Working")
+
+    def clear(self) -> None:
+        self.timer.cancel()
+        self.timer.join()
+        if self._visible and self._on_terminal:
+            sys.stderr.write("\r\x1b[K")
+            sys.stderr.flush()
+
+
+@contextmanager
+def progress_on_long_work() -> Iterator[Callable[[str], None]]:
+    progress = _Progress()
+    progress.timer.start()
+    try:
+        yield progress
+    finally:
+        progress.clear()

@@ -1,0 +1,75 @@
+"""skillfolio stage"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from skillfolio.cli import options, shell
+from skillfolio.contracts.failures import ExitCode
+from skillfolio.contracts.inventory import Manifest
+from skillfolio.contracts.verdicts import Verdicts
+from skillfolio.orchestrator.audit import Request
+from skillfolio.orchestrator.by_hand import Made, StageName, run_stage
+from skillfolio.orchestrator.scope import Selection
+from skillfolio.report.screen import Screen
+from skillfolio.workbench.settings import real_path
+
+_MOST_FAULTS = 20
+
+
+def stage(
+    name: Annotated[
+        StageName, typer.Argument(case_sensitive=False, metavar="NAME", help=f"One of {', '.join(StageName)}.")
+    ],
+    inputs: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[INPUT]...",
+            help="Roots, for inventory and delta. Else an artifact's file or a run; by default the newest.",
+        ),
+    ] = None,
+    provider: options.Providers = None,
+    pair_budget: options.PairBudget = None,
+    previous: options.Previous = None,
+    wiki: options.Wiki = None,
+    allow_link_root: options.LinkRoots = None,
+    workbench: options.WorkbenchFlag = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Run one worker by hand. Its artifact is stored, but nothing is accepted."""
+    settings = shell.read_settings()
+    request = Request(
+        Selection((), provider or (), allow_link_root or (), settings),
+        pair_budget=settings.pair_budget if pair_budget is None else pair_budget,
+        previous=previous,
+        wiki=real_path(wiki) if wiki else None,
+    )
+    opened = shell.open_workbench(workbench, settings)
+    with shell.progress_on_long_work() as progress:
+        made = run_stage(name, inputs or (), request, opened, progress)
+    if as_json:
+        sys.stdout.buffer.write(opened.store.read_bytes(made.address) + b"\n")
+    else:
+        _print_summary(made, str(opened.store.path(made.address)))
+    raise typer.Exit(ExitCode.OK if made.passed else ExitCode.GATE_FAILED)
+
+
+def _print_summary(made: Made, path: str) -> None:
+    payload, screen = made.payload, Screen()
+    sizes = [
+        f"{len(value):,} {name.replace('_', ' ')}"
+        for name, value in payload
+        if isinstance(value, tuple | dict) and name != "unavailable"
+    ]
+    screen.line((payload.kind, "bold"), f": {', '.join(sizes)}")
+    faults = (
+        [f"{one.path}: {one.message}" for one in payload.problems if one.blocking]
+        if isinstance(payload, Manifest)
+        else []
+    )
+    if isinstance(payload, Verdicts):
+        faults = [f"{one.outcome} {' and '.join(one.about[:2])}: {one.reason}" for one in payload.objections]
+    for fault in faults[:_MOST_FAULTS]:
+        screen.line(fault, indent=2)
+    screen.line(path)

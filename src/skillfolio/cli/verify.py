@@ -1,0 +1,47 @@
+"""skillfolio verify"""
+
+from typing import Annotated
+
+import typer
+
+from skillfolio.cli import options, shell
+from skillfolio.contracts.failures import ExitCode
+from skillfolio.contracts.verdicts import MEANING
+from skillfolio.orchestrator.recheck import recheck
+from skillfolio.report.screen import Screen
+from skillfolio.text.display import counted, listed
+
+_MOST_FAULTS = 20
+
+
+def verify(
+    run: Annotated[str | None, typer.Argument(help="A run's id. By default, the last accepted run.")] = None,
+    workbench: options.WorkbenchFlag = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Check a stored run again: its chain of hashes, and each claim against the files."""
+    settings, screen = shell.read_settings(), Screen()
+    with shell.progress_on_long_work() as progress:
+        run, claims, faults = recheck(run, shell.open_workbench(workbench, settings), settings, progress)
+    if as_json:
+        shell.print_json(
+            {
+                "run": run,
+                "valid": not faults,
+                "claims": claims,
+                "faults": [one._asdict() for one in faults],
+                "note": MEANING,
+            }
+        )
+    elif faults:
+        screen.line((f"The run {run} is not valid: {counted(len(faults), 'fault')}.", "bold red"))
+        for fault in faults[:_MOST_FAULTS]:
+            screen.line(f"{listed(fault.about)} ({fault.code}): {fault.reason}", indent=2)
+        screen.line(f"`{shell.command_line('audit --mode weekly', workbench)}` on the same roots makes a new one.")
+    else:
+        screen.line(
+            (f"The run {run} is valid: ", "bold"),
+            f"its chain is whole, and the files bear out {counted(claims, 'claim')}.",
+        )
+        screen.line((MEANING, "dim"))
+    raise typer.Exit(ExitCode.GATE_FAILED if faults else ExitCode.OK)

@@ -1,0 +1,186 @@
+"""What the boundary stage gives: claims with their evidence, and the proposals that rest on them."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from skillfolio.contracts.base import Contract, Payload, Sha256
+from skillfolio.contracts.candidates import Overlap
+from skillfolio.contracts.hashing import digest
+from skillfolio.contracts.relations import Action, Dimension, Relation
+
+QUOTE_LENGTH = 200
+
+Likeness = Literal["same", "similar", "different", "one-sided", "absent"]
+NewerBy = Literal["redirect", "history", "version", "date", "name", "commit", "containment"]
+
+
+class Aspect(NamedTuple):
+    """One dimension of a pair, by the line of each SKILL.md that speaks of it."""
+
+    dimension: Dimension
+    state: Likeness
+    line_a: int | None
+    line_b: int | None
+
+
+class Naming(NamedTuple):
+    """A line in which one skill of a pair names the other."""
+
+    skill: str
+    line: int
+    token: str
+    role: Literal["redirects", "calls", "follows", "excludes", "mentions"]
+    quote: str
+
+
+class Extras(NamedTuple):
+    """What only one skill of a pair has."""
+
+    sections: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    triggers: tuple[str, ...] = ()
+    # Lines of its SKILL.md.
+    lines: int = 0
+
+
+class Claim(Contract):
+    a: str
+    b: str
+    relation: Relation
+    reason: str
+    # From 0 to 1. It ranks; it does not decide.
+    strength: float
+    overlap: Overlap
+    aspects: tuple[Aspect, ...]
+    naming: Naming | None = None
+    # The broader skill of a specialization, or the caller of a shared worker.
+    lead: str | None = None
+    newer: str | None = None
+    newer_by: NewerBy | None = None
+    newer_because: str = ""
+    only_a: Extras | None = None
+    only_b: Extras | None = None
+    # Phrases of both descriptions, where they compete for requests.
+    contested: tuple[str, ...] = ()
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return self.a, self.b
+
+    def other(self, skill: str) -> str:
+        return self.b if skill == self.a else self.a
+
+    def cited_lines(self) -> Iterator[tuple[str, int]]:
+        for aspect in self.aspects:
+            yield from ((skill, line) for skill, line in zip(self.pair, aspect[2:], strict=True) if line)
+
+
+class Group(Contract):
+    """The relation holds between every two members, unless a claim or `apart` says otherwise."""
+
+    relation: Relation
+    members: tuple[str, ...]
+    apart: tuple[tuple[str, str], ...] = ()
+
+
+class Source(Contract):
+    """A skill as the analysis saw it."""
+
+    hash: Sha256
+    # By line of its SKILL.md: all of the line, or a part.
+    quotes: dict[int, str]
+    # The signs of maturity that it shows.
+    maturity: tuple[str, ...]
+    version: str = ""
+    deprecated: bool = False
+
+
+class Replacement(Contract):
+    """One skill that another could stand in for. Where `keeper` is null, the evidence favours neither."""
+
+    skill: str
+    by: str
+    relation: Relation
+    would_lose: Extras
+    referred_to_by: tuple[str, ...]
+
+
+ProposalKind = Literal[
+    "pack",
+    "copies",
+    "backup",
+    "successor",
+    "redirect",
+    "translation",
+    "overlap",
+    "part",
+    "family",
+    "journey",
+    "helper",
+    "collision",
+    "name-collision",
+    "mirror-drift",
+    "justified",
+    "too-little-evidence",
+]
+
+
+class Proposal(Contract):
+    id: str
+    action: Action
+    kind: ProposalKind
+    title: str
+    reason: str
+    advice: str
+    skills: tuple[str, ...]
+    # The pairs, each a claim or two identical skills, that it rests on.
+    rests_on: tuple[tuple[str, str], ...]
+    # What the owner gains, for ranking. At 0 it asks nothing of them.
+    gain: float
+    keeper: str | None = None
+    # For a proposal about two packs: the id of the folder whose skills stay.
+    keeper_pack: str | None = None
+    keeper_because: str = ""
+    replacements: tuple[Replacement, ...] = ()
+    # An estimate, of the skill list that an agent is sent with every prompt.
+    tokens_saved: int = 0
+    contested: tuple[str, ...] = ()
+
+
+def proposal_id(skills: Iterable[str]) -> str:
+    return "p-" + digest(sorted(skills))[:10]
+
+
+class Analysis(Payload):
+    kind = "analysis"
+    producer = "boundary"
+    made_from = ("manifest", "candidates")
+
+    sources: dict[str, Source]
+    # Of identical skills, only the first of their group appears in a claim.
+    claims: tuple[Claim, ...]
+    groups: tuple[Group, ...]
+    proposals: tuple[Proposal, ...]
+    # Evidence of maturity that files cannot give.
+    unavailable: tuple[str, ...]
+
+    def copies(self) -> dict[str, tuple[str, ...]]:
+        """For each skill that has identical copies: all of them, led by the one that claims name."""
+        groups = (group.members for group in self.groups if group.relation is Relation.IDENTICAL)
+        return {member: members for members in groups for member in members}
+
+
+class ClaimIndex:
+    """Finds the claim about two skills, through the copies that stand for them."""
+
+    def __init__(self, claims: Iterable[Claim], copies: dict[str, tuple[str, ...]]) -> None:
+        self._claims = {claim.pair: claim for claim in claims}
+        self._copies = copies
+
+    def first_of(self, skill: str) -> str:
+        return self._copies[skill][0] if skill in self._copies else skill
+
+    def find(self, one: str, other: str) -> Claim | None:
+        a, b = sorted((self.first_of(one), self.first_of(other)))
+        # A group of copies has one claim, between its first two.
+        return self._claims.get((a, self._copies[a][1]) if a == b and a in self._copies else (a, b))

@@ -1,0 +1,104 @@
+"""What the similarity stage gives: pairs worth judging, and what was measured on them."""
+
+from typing import NamedTuple
+
+from skillfolio.contracts.base import Payload
+from skillfolio.contracts.inventory import Manifest
+
+
+class Overlap(NamedTuple):
+    """Distinct runs of three words in the two bodies. The verifier counts them again."""
+
+    shared: int
+    in_a: int
+    in_b: int
+
+    @property
+    def of_smaller(self) -> float:
+        return self.shared / max(1, min(self.in_a, self.in_b))
+
+    @property
+    def of_larger(self) -> float:
+        return self.shared / max(1, self.in_a, self.in_b)
+
+
+class Reach(NamedTuple):
+    """How much of one skill is found in the other, each from 0 to 1."""
+
+    # Its prose, less boilerplate.
+    prose: float
+    # Its long lines, in the other's bundled Markdown.
+    bundled: float
+    # The terms of its name: in the other's name, in the other's description, and as often in the other's body.
+    name_in_name: float
+    name_in_purpose: float
+    name_in_body: float
+    # The weight of the most telling term of its name that the other all but lacks.
+    own_subject: float
+    purpose_in_purpose: float
+    purpose_in_body: float
+    # Its most telling terms, as often in the other's body.
+    topics_in_body: float
+
+
+class Signals(NamedTuple):
+    """Scores from 0 to 1. They pick candidates and inform a judgment; none is a verdict."""
+
+    same_name: float
+    name: float
+    purpose: float
+    wording: float
+    topics: float
+    code: float
+    boilerplate: float
+    # Headings in common: rare ones, those of a template, and all in their order.
+    headings: float
+    template: float
+    outline: float
+    shape: float
+    files: float
+    fields: float
+
+
+class Candidate(NamedTuple):
+    a: str
+    b: str
+    score: float
+    overlap: Overlap
+    signals: Signals
+    a_in_b: Reach
+    b_in_a: Reach
+
+
+class Mention(NamedTuple):
+    source: str
+    target: str
+    token: str
+    lines: tuple[int, ...]
+
+
+class Candidates(Payload):
+    kind = "candidates"
+    producer = "similarity"
+    made_from = ("manifest",)
+
+    pair_budget: int
+    cut_by_budget: int = 0
+    # The skills that were compared with all others; None if that is every one.
+    examined: tuple[str, ...] | None = None
+    # Skills changed since the last full run.
+    drift: int = 0
+    # Skills whose files have the same bytes. Only the first of each appears in the fields below.
+    copies: tuple[tuple[str, ...], ...] = ()
+    # Skills that share much text with the first of them.
+    crowds: tuple[tuple[str, ...], ...] = ()
+    pairs: tuple[Candidate, ...] = ()
+    clusters: tuple[tuple[str, ...], ...] = ()
+    mentions: tuple[Mention, ...] = ()
+    # Where it is not English.
+    languages: dict[str, str] = {}
+
+    def compared(self, manifest: Manifest) -> set[str]:
+        """The skills that were read whole and that no other stands for."""
+        stood_for = {member for group in self.copies for member in group[1:]}
+        return {skill.id for skill in manifest.skills if skill.state != "partial"} - stood_for

@@ -1,0 +1,164 @@
+"""One audit, from pinned roots to an accepted run."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from skillfolio import __version__
+from skillfolio.contracts.analysis import Analysis
+from skillfolio.contracts.failures import Failure, RefusedLayout
+from skillfolio.contracts.inventory import Delta, Manifest
+from skillfolio.contracts.jobs import BoundaryOptions, InventoryOptions, SimilarityOptions, WikiOptions
+from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.run import Blockage, Coverage, Mode, RunRecord, State
+from skillfolio.contracts.verdicts import Verdicts
+from skillfolio.contracts.wiki import WikiReport
+from skillfolio.orchestrator.analysis import Reviewed, StaleSources, analyse
+from skillfolio.orchestrator.crew import Blocked, Crew, Product, Progress
+from skillfolio.orchestrator.findings import Findings
+from skillfolio.orchestrator.layout import check_layout
+from skillfolio.orchestrator.plan import ANALYSIS_KINDS, default_budget, earlier_run
+from skillfolio.orchestrator.previous import from_baselines, from_flag, own_baselines
+from skillfolio.orchestrator.results import Results
+from skillfolio.orchestrator.scope import Pinned, Selection, pin
+from skillfolio.orchestrator.work import working_in
+from skillfolio.workbench.workbench import Workbench
+
+
+@dataclass(frozen=True)
+class Request:
+    selection: Selection
+    mode: Mode = Mode.DAILY
+    pair_budget: int | None = None
+    previous: str | None = None
+    wiki: Path | None = None
+    accept_removals: bool = False
+
+
+class Survey:
+    """The roots of a request, pinned and checked before anything is written."""
+
+    def __init__(self, request: Request, workbench: Workbench) -> None:
+        self._request = request
+        self.pinned: Pinned = pin(request.selection, workbench.pointers().baselines)
+        self._outputs = check_layout(self.pinned.scope, workbench.path, request.wiki)
+
+    def take_inventory(self, crew: Crew, *, fresh: bool) -> Product[Manifest]:
+        request, scope, workbench = self._request, self.pinned.scope, crew.workbench
+        if request.previous:
+            previous = from_flag(request.previous, scope, workbench)
+        else:
+            previous = from_baselines(own_baselines(scope, workbench.pointers().baselines), workbench.store)
+        options = InventoryOptions(
+            scope=scope,
+            baselines=previous.baselines,
+            accept_removals=request.accept_removals,
+            problems=(*self.pinned.problems, *previous.problems),
+            outputs=tuple(map(to_text, self._outputs)),
+        )
+        try:
+            return crew.run(Manifest, previous.inputs, options, fresh=fresh)
+        except Blocked as error:
+            if error.failure is Failure.SECURITY_BLOCKED:
+                raise RefusedLayout(error.cause, error.remedy) from None
+            raise
+
+
+@dataclass
+class _Run:
+    request: Request
+    survey: Survey
+    crew: Crew
+    artifacts: dict[str, str] = field(default_factory=dict)
+    manifest: Manifest | None = None
+    reviewed: Reviewed | None = None
+
+    def perform(self) -> Results:
+        wiki, blockage = None, None
+        try:
+            self._reach_verdicts()
+            if self.request.wiki and self.manifest and self.manifest.complete:
+                wiki = stage_wiki(self.crew, self.artifacts, self.request.wiki)
+                self.artifacts |= wiki.outputs
+        except Blocked as error:
+            blockage = Blockage(stage=error.stage, failure=error.failure, cause=error.cause, remedy=error.remedy)
+        run = self._conclude(blockage)
+        store = self.crew.workbench.store
+        return Results(
+            run=run,
+            scope=self.survey.pinned.scope,
+            manifest=self.manifest,
+            delta=store.get(run.artifacts["delta"], Delta) if self.manifest else None,
+            findings=Findings(self.manifest, *self.reviewed[:2]) if self.manifest and self.reviewed else None,
+            wiki=wiki.payload if wiki else None,
+        )
+
+    def _reach_verdicts(self) -> None:
+        workbench, fresh = self.crew.workbench, self.request.mode is not Mode.DAILY
+        baselines = own_baselines(self.survey.pinned.scope, workbench.pointers().baselines)
+        earlier = None if fresh else earlier_run(workbench, baselines, self.request.pair_budget)
+        if earlier is None:
+            self.crew.start_ahead("inventory", "similarity")
+        while self.reviewed is None:
+            inventory = self.survey.take_inventory(self.crew, fresh=fresh)
+            self.manifest, self.artifacts = inventory.payload, dict(inventory.outputs)
+            try:
+                unchanged = earlier and earlier.artifacts["manifest"] == inventory.address
+                self.reviewed = (
+                    self._reuse(earlier) if earlier and unchanged else self._analyse(inventory, earlier, fresh=fresh)
+                )
+            except StaleSources:
+                continue
+        self.artifacts |= self.reviewed.artifacts
+
+    def _analyse(self, inventory: Product[Manifest], earlier: RunRecord | None, *, fresh: bool) -> Reviewed:
+        budget = self.request.pair_budget
+        budget = default_budget(self.request.mode, len(inventory.payload.skills)) if budget is None else budget
+        carried = earlier.artifacts if earlier else {}
+        return analyse(
+            self.crew, inventory.address, SimilarityOptions(pair_budget=budget), BoundaryOptions(), carried, fresh=fresh
+        )
+
+    def _reuse(self, earlier: RunRecord) -> Reviewed:
+        store, artifacts = self.crew.workbench.store, {kind: earlier.artifacts[kind] for kind in ANALYSIS_KINDS}
+        records = {record.name: record for record in earlier.stages}
+        for stage, kind in (("similarity", "candidates"), ("boundary", "analysis"), ("verification", "verdicts")):
+            self.crew.reuse(records[stage], {kind: artifacts[kind]})
+        analysis = store.get(artifacts["analysis"], Analysis, manifest=artifacts["manifest"])
+        verdicts = store.get(artifacts["verdicts"], Verdicts, analysis=artifacts["analysis"])
+        coverage: Coverage | None = earlier.coverage and earlier.coverage.model_copy(
+            update={"pairs_judged": 0, "examined": 0}
+        )
+        return Reviewed(analysis, verdicts, coverage, artifacts)
+
+    def _conclude(self, blockage: Blockage | None) -> RunRecord:
+        status: Literal["accepted", "incomplete", "blocked"] = "blocked"
+        if self.manifest and not blockage:
+            status = "accepted" if self.manifest.complete else "incomplete"
+        run = RunRecord(
+            id=self.crew.journal.run_id,
+            version=__version__,
+            mode=self.request.mode,
+            status=status,
+            pair_budget=self.request.pair_budget,
+            stages=tuple(self.crew.records.values()),
+            artifacts=self.artifacts,
+            coverage=self.reviewed.coverage if self.reviewed else None,
+            blockage=blockage,
+        )
+        self.crew.workbench.save_run(run)
+        if status == "accepted":
+            self.crew.workbench.accept(run, self.survey.pinned.scope.roots)
+            self.crew.journal.reached("run", State.ACCEPTED, artifacts=self.artifacts)
+        return run
+
+
+def stage_wiki(crew: Crew, artifacts: dict[str, str], folder: Path) -> Product[WikiReport]:
+    inputs = {kind: artifacts[kind] for kind in WikiReport.made_from}
+    return crew.run(WikiReport, inputs, WikiOptions(folder=to_text(folder)))
+
+
+def audit(request: Request, workbench: Workbench, progress: Progress) -> Results:
+    survey = Survey(request, workbench)
+    with working_in(workbench, request.selection.settings, progress) as crew:
+        return _Run(request, survey, crew).perform()

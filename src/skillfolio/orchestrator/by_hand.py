@@ -1,0 +1,131 @@
+"""One worker, run by hand. Nothing that it makes is accepted, so no baseline moves."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from skillfolio.contracts.analysis import Analysis
+from skillfolio.contracts.base import Payload
+from skillfolio.contracts.candidates import Candidates
+from skillfolio.contracts.envelope import split
+from skillfolio.contracts.failures import SkillfolioError, StageFailure
+from skillfolio.contracts.inventory import Delta, Manifest
+from skillfolio.contracts.jobs import BoundaryOptions, SimilarityOptions
+from skillfolio.contracts.verdicts import Verdicts
+from skillfolio.orchestrator.audit import Request, Survey, stage_wiki
+from skillfolio.orchestrator.crew import Crew, Progress
+from skillfolio.orchestrator.layout import check_layout
+from skillfolio.orchestrator.plan import default_budget
+from skillfolio.orchestrator.previous import artifact_bytes
+from skillfolio.orchestrator.work import working_in
+from skillfolio.workbench.workbench import Workbench
+
+
+class StageName(StrEnum):
+    INVENTORY = "inventory"
+    DELTA = "delta"
+    SIMILARITY = "similarity"
+    BOUNDARY = "boundary"
+    ANALYSIS = "analysis"
+    VERIFICATION = "verification"
+    WIKI = "wiki"
+
+
+class Made(NamedTuple):
+    payload: Payload
+    address: str
+    # False for an incomplete inventory or a rejected analysis.
+    passed: bool = True
+
+
+_READS = {
+    StageName.SIMILARITY: "manifest",
+    StageName.ANALYSIS: "manifest",
+    StageName.BOUNDARY: "candidates",
+    StageName.VERIFICATION: "analysis",
+}
+
+
+def run_stage(
+    name: StageName, arguments: Sequence[str], request: Request, workbench: Workbench, progress: Progress
+) -> Made:
+    """`arguments` are the roots of an inventory; for another stage, the one artifact or run that it reads."""
+    if name in {StageName.INVENTORY, StageName.DELTA}:
+        selection = replace(request.selection, paths=[Path(argument) for argument in arguments])
+        return _inventory(name, replace(request, selection=selection), workbench, progress)
+    if len(arguments) > 1:
+        raise SkillfolioError(
+            f"The {name} stage reads one input, not {len(arguments)}.", "Give one, or none for the newest."
+        )
+    reference = arguments[0] if arguments else None
+    if name is StageName.WIKI:
+        return _wiki(reference, request, workbench, progress)
+    data = _input(reference, _READS[name], workbench)
+    with working_in(workbench, request.selection.settings, progress) as crew:
+        return _analysis(name, workbench.store.put_bytes(data), request, crew)
+
+
+def _inventory(name: StageName, request: Request, workbench: Workbench, progress: Progress) -> Made:
+    survey = Survey(request, workbench)
+    with working_in(workbench, request.selection.settings, progress) as crew:
+        manifest, address, outputs = survey.take_inventory(crew, fresh=False)
+        workbench.remember_by_hand(outputs)
+    if name is StageName.DELTA:
+        return Made(workbench.store.get(outputs["delta"], Delta), outputs["delta"], manifest.complete)
+    return Made(manifest, address, manifest.complete)
+
+
+def _input(reference: str | None, kind: str, workbench: Workbench) -> bytes:
+    pointers = workbench.pointers()
+    reference = reference or pointers.by_hand.get(kind) or pointers.last_accepted
+    if reference is None:
+        raise SkillfolioError(
+            f"The workbench {workbench.path} holds no {kind}.", "Run the stage before this one first."
+        )
+    data = artifact_bytes(reference, kind, workbench)
+    try:
+        header = split(data)[0]
+    except StageFailure as error:
+        raise SkillfolioError(
+            f"{reference} cannot be used. {error.cause}", "Run the stage that made it again."
+        ) from None
+    if header.kind != kind:
+        raise SkillfolioError(f"{reference} holds a {header.kind} artifact.", f"This stage reads the {kind}.")
+    return data
+
+
+def _analysis(name: StageName, address: str, request: Request, crew: Crew) -> Made:
+    store, kind = crew.workbench.store, _READS[name]
+    inputs = {"manifest": store.header(address).inputs.get("manifest", address), kind: address}
+    if kind == "manifest":
+        budget = request.pair_budget
+        budget = default_budget(request.mode, len(store.get(address, Manifest).skills)) if budget is None else budget
+        candidates = crew.run(Candidates, inputs, SimilarityOptions(pair_budget=budget))
+        crew.workbench.remember_by_hand(inputs := inputs | candidates.outputs)
+        if name is StageName.SIMILARITY:
+            return Made(candidates.payload, candidates.address)
+    if name is StageName.VERIFICATION:
+        verdicts = crew.run(Verdicts, inputs)
+        return Made(verdicts.payload, verdicts.address, verdicts.payload.outcome != "rejected")
+    if "earlier_candidates" in store.header(inputs["candidates"]).inputs:
+        raise SkillfolioError(
+            "Those candidates cover only one day's changes.", "Run `skillfolio stage analysis` instead."
+        )
+    analysis = crew.run(Analysis, inputs, BoundaryOptions())
+    crew.workbench.remember_by_hand(analysis.outputs)
+    return Made(analysis.payload, analysis.address)
+
+
+def _wiki(run_id: str | None, request: Request, workbench: Workbench, progress: Progress) -> Made:
+    if request.wiki is None:
+        raise SkillfolioError("The wiki stage needs a folder.", "Pass --wiki DIR.")
+    run = workbench.load_run(run_id)
+    if run.status != "accepted":
+        raise SkillfolioError(
+            f"The run {run.id} is {run.status}, and the wiki takes only an accepted one.", "Give another run."
+        )
+    check_layout(workbench.store.get(run.artifacts["manifest"], Manifest).scope, workbench.path, request.wiki)
+    with working_in(workbench, request.selection.settings, progress, run.id) as crew:
+        return Made(*stage_wiki(crew, run.artifacts, request.wiki)[:2])

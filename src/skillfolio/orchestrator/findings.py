@@ -1,0 +1,83 @@
+"""An analysis as far as the verifier let it stand."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Proposal
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.inventory import Manifest
+from skillfolio.contracts.relations import Action, Relation
+from skillfolio.contracts.verdicts import Outcome, Verdicts
+
+_UNGROUNDED = "The verifier found too little evidence for it."
+
+
+class Evidence(NamedTuple):
+    """Two skills, and the claim about them or about identical copies of them. `a` is on the claim's side a."""
+
+    a: str
+    b: str
+    claim: Claim
+
+    def own(self, named: str | None) -> str | None:
+        return {self.claim.a: self.a, self.claim.b: self.b}.get(named or "")
+
+
+class Findings:
+    def __init__(self, manifest: Manifest, analysis: Analysis, verdicts: Verdicts) -> None:
+        self.manifest = manifest
+        self.skills = manifest.by_id()
+        self.analysis = analysis
+        self.verdicts = verdicts
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        withdrawn = {"relation": Relation.UNDETERMINED, "reason": _UNGROUNDED, "newer": None, "newer_because": ""}
+        rulings = zip(self.analysis.claims, self.verdicts.claims, strict=True)
+        return [claim if outcome == "accepted" else claim.model_copy(update=withdrawn) for claim, outcome in rulings]
+
+    @cached_property
+    def proposals(self) -> list[Proposal]:
+        """Best first."""
+        deferred = {"action": Action.DEFER, "advice": _UNGROUNDED, "gain": 1, "keeper": None, "replacements": ()}
+        found = [
+            one if self.outcome(one) == "accepted" else one.model_copy(update=deferred)
+            for one in self.analysis.proposals
+        ]
+        return sorted(found, key=lambda proposal: -proposal.gain)
+
+    @property
+    def open_proposals(self) -> list[Proposal]:
+        return [proposal for proposal in self.proposals if proposal.gain]
+
+    @cached_property
+    def copies(self) -> dict[str, tuple[str, ...]]:
+        return self.analysis.copies()
+
+    @cached_property
+    def _index(self) -> ClaimIndex:
+        return ClaimIndex(self.claims, self.copies)
+
+    def outcome(self, proposal: Proposal) -> Outcome:
+        return self.verdicts.proposals[proposal.id]
+
+    def between(self, one: str, other: str) -> Evidence | None:
+        claim = self._index.find(one, other)
+        if claim is None:
+            return None
+        return Evidence(one, other, claim) if self._index.first_of(one) == claim.a else Evidence(other, one, claim)
+
+    def evidence(self, proposal: Proposal) -> Iterator[Evidence]:
+        return filter(None, (self.between(*pair) for pair in proposal.rests_on))
+
+    def proposal(self, reference: str) -> Proposal:
+        """By its id, or by a beginning of it that no other has."""
+        start = f"p-{reference.strip().lower().removeprefix('p-')}"
+        matches = [proposal for proposal in self.proposals if proposal.id.startswith(start)]
+        if len(matches) != 1:
+            fault = (
+                f"{len(matches)} proposals begin with {start}" if matches else f"The run has no proposal {reference}"
+            )
+            raise SkillfolioError(f"{fault}.", "`skillfolio show` lists them.")
+        return matches[0]

@@ -1,0 +1,67 @@
+"""Checking a stored run again: first its chain of hashes, then its claims against the files."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from skillfolio.contracts.analysis import Analysis
+from skillfolio.contracts.candidates import Candidates
+from skillfolio.contracts.failures import StageFailure
+from skillfolio.contracts.inventory import Delta, Manifest
+from skillfolio.contracts.run import RunRecord, State
+from skillfolio.contracts.verdicts import Verdicts
+from skillfolio.contracts.wiki import WikiReport
+from skillfolio.orchestrator.crew import Progress
+from skillfolio.orchestrator.work import working_in
+from skillfolio.workbench.settings import Settings
+from skillfolio.workbench.store import Store
+from skillfolio.workbench.workbench import Workbench
+
+
+class Fault(NamedTuple):
+    code: str
+    about: tuple[str, ...]
+    reason: str
+
+
+class Recheck(NamedTuple):
+    run: str
+    claims: int
+    faults: list[Fault]
+
+
+def _broken_links(run: RunRecord, store: Store) -> Iterator[Fault]:
+    recorded = {stage.name: stage.sha256 for stage in run.stages}
+    for contract in (Manifest, Delta, Candidates, Analysis, Verdicts, WikiReport):
+        if contract.kind not in run.artifacts:
+            if contract is not WikiReport:
+                yield Fault("broken-chain", (contract.kind,), "The run ended without it.")
+            continue
+        try:
+            made_from = {kind: run.artifacts.get(kind, "") for kind in contract.made_from}
+            header, payload = store.open(run.artifacts[contract.kind], contract, made_from)
+            for skill in payload.skills if isinstance(payload, Manifest) else ():
+                store.read_bytes(skill.document)
+        except StageFailure as error:
+            yield Fault("broken-chain", (contract.kind,), error.cause)
+            continue
+        if contract is not Delta and header.payload_sha256 != recorded.get(contract.producer):
+            yield Fault("broken-chain", (contract.kind,), "It is not the one that the run recorded.")
+
+
+def recheck(run_id: str | None, workbench: Workbench, settings: Settings, progress: Progress) -> Recheck:
+    run_id = workbench.find_run(run_id)
+    try:
+        run = workbench.load_run(run_id)
+    except StageFailure as error:
+        return Recheck(run_id, 0, [Fault("broken-chain", ("run",), error.cause)])
+    if faults := list(_broken_links(run, workbench.store)):
+        return Recheck(run.id, 0, faults)
+    stored = workbench.store.get(run.artifacts["verdicts"], Verdicts)
+    with working_in(workbench, settings, progress, run.id) as crew:
+        verdicts = crew.run(Verdicts, {kind: run.artifacts[kind] for kind in Verdicts.made_from})
+        # What the run itself already showed as deferred is no fault.
+        known = {objection for objection in stored.objections if objection.outcome == "returned"}
+        faults = [Fault(one.code, one.about, one.reason) for one in verdicts.payload.objections if one not in known]
+        if not faults:
+            crew.journal.reached("boundary", State.VERIFIED, artifacts=verdicts.outputs)
+    return Recheck(run.id, len(verdicts.payload.claims), faults)

@@ -1,0 +1,41 @@
+"""A run with its artifacts, as views read it."""
+
+from dataclasses import dataclass
+
+from skillfolio.contracts.analysis import Analysis
+from skillfolio.contracts.failures import ExitCode, SkillfolioError
+from skillfolio.contracts.inventory import Delta, Manifest, Scope
+from skillfolio.contracts.run import RunRecord
+from skillfolio.contracts.verdicts import Verdicts
+from skillfolio.contracts.wiki import WikiReport
+from skillfolio.orchestrator.findings import Findings
+from skillfolio.workbench.workbench import Workbench
+
+_EXIT_CODES = {"accepted": ExitCode.OK, "incomplete": ExitCode.GATE_FAILED, "blocked": ExitCode.BLOCKED}
+
+
+@dataclass(frozen=True)
+class Results:
+    """A blocked run lacks what its later stages would have made."""
+
+    run: RunRecord
+    scope: Scope
+    manifest: Manifest | None
+    delta: Delta | None
+    findings: Findings | None
+    wiki: WikiReport | None = None
+
+    @property
+    def exit_code(self) -> ExitCode:
+        return _EXIT_CODES[self.run.status]
+
+
+def stored_findings(workbench: Workbench, run: RunRecord) -> Findings:
+    store, artifacts = workbench.store, run.artifacts
+    if "verdicts" not in artifacts:
+        raise SkillfolioError(f"The run {run.id} was blocked before its analysis was verified.", "Give another run.")
+    return Findings(
+        store.get(artifacts["manifest"], Manifest),
+        store.get(artifacts["analysis"], Analysis, manifest=artifacts["manifest"]),
+        store.get(artifacts["verdicts"], Verdicts, analysis=artifacts["analysis"]),
+    )

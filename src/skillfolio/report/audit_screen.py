@@ -1,0 +1,165 @@
+"""An audit on one screen."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+
+from skillfolio.contracts.analysis import Proposal
+from skillfolio.contracts.inventory import Change, Delta, Manifest, Problem
+from skillfolio.contracts.run import Mode
+from skillfolio.contracts.verdicts import MEANING
+from skillfolio.orchestrator.findings import Findings
+from skillfolio.orchestrator.results import Results
+from skillfolio.report.screen import Screen
+from skillfolio.text.display import counted, listed
+
+TOP = 5
+_MOST_LINES = 5
+_FILE_CHANGES = {
+    "added": "{} added",
+    "removed": "{} removed",
+    "content": "{}",
+    "line-endings": "{} (line endings only)",
+    "run-bit": "{} (run bit)",
+}
+
+
+def print_audit(results: Results, screen: Screen, show_command: Callable[[str], str]) -> None:
+    """`show_command` gives the command that shows a proposal, or with no id lists them all."""
+    manifest, delta, findings = results.manifest, results.delta, results.findings
+    if manifest and delta and findings and _is_quiet(results, manifest, delta):
+        waiting = counted(len(findings.open_proposals), "proposal")
+        still = f"; {waiting} still open ({show_command('')})" if findings.open_proposals else ""
+        screen.line(f"No changes in {counted(len(manifest.skills), 'skill')}{still}.")
+        return
+    if manifest and delta:
+        roots = listed([root.label for root in manifest.scope.roots if not root.retired])
+        screen.line(
+            (f"{counted(len(manifest.skills), 'skill')} in {roots}", "bold"),
+            (f"  run {results.run.id}, {results.run.status}", "dim"),
+        )
+        _print_delta(delta, screen)
+        _print_problems(manifest.problems, screen)
+    if findings and delta:
+        _print_proposals(results, findings, delta, screen, show_command)
+    _print_ending(results, screen)
+
+
+def _is_quiet(results: Results, manifest: Manifest, delta: Delta) -> bool:
+    run = results.run
+    reused = run.coverage is not None and run.coverage.examined == 0 and not run.coverage.cut_by_budget
+    left_alone = results.wiki and results.wiki.left_alone
+    return (
+        run.status == "accepted"
+        and run.mode is Mode.DAILY
+        and delta.quiet
+        and (reused or len(manifest.skills) < 2)
+        and not left_alone
+    )
+
+
+def _what_changed(change: Change) -> str:
+    files = [_FILE_CHANGES[one.change].format(one.path) for one in change.files]
+    fields = f" ({listed(change.fields)})" if change.fields else ""
+    return listed([file + fields * (file.upper() == "SKILL.MD") for file in files])
+
+
+def _print_delta(delta: Delta, screen: Screen) -> None:
+    if not delta.has_baseline:
+        screen.line("No earlier audit to compare with. The next one will show what changed.")
+        return
+    sets = {
+        "added": list(delta.added),
+        "changed": [f"{change.id}: {_what_changed(change)}" for change in delta.changed],
+        "moved": [f"{move.old} → {move.new}" for move in delta.moved],
+        "removed": list(delta.removed),
+        "unread": list(delta.unread),
+    }
+    counts = [f"{len(lines):,} {name}" for name, lines in sets.items() if lines]
+    screen.line(
+        f"Since the last audit: {', '.join(counts)}." if counts else "No skill has changed since the last audit."
+    )
+    room = max(2, 10 // max(1, len(counts)))
+    for name, lines in sets.items():
+        for line in (
+            lines[:room]
+            if len(lines) <= room
+            else [*lines[: room - 1], f"and {len(lines) - room + 1:,} more (--json lists them)"]
+        ):
+            screen.line((name, "cyan"), f" {line}", indent=2)
+
+
+def _print_problems(problems: Sequence[Problem], screen: Screen) -> None:
+    by_code = defaultdict(list)
+    for problem in problems:
+        by_code[problem.code].append(problem)
+    if problems:
+        screen.heading(counted(len(problems), "problem"))
+    for alike in by_code.values():
+        shown = alike[: _MOST_LINES if alike[0].blocking else 1 if len(problems) > _MOST_LINES else None]
+        for problem in shown:
+            place = f"{problem.path}, line {problem.line}" if problem.line else problem.path
+            screen.line((place, "red" if problem.blocking else "yellow"), f": {problem.message}", indent=2)
+        if len(alike) > len(shown):
+            screen.line((f"and {len(alike) - len(shown):,} more of this kind (--json lists them)", "dim"), indent=4)
+
+
+def print_proposal(proposal: Proposal, screen: Screen, number: str = "") -> None:
+    indent = len(number)
+    screen.paragraph(number, (proposal.title, "bold"), (f" [{proposal.action}]", "cyan"))
+    screen.paragraph(proposal.reason, indent=indent)
+    saving = f" Saves about {counted(proposal.tokens_saved, 'token')} a prompt." if proposal.tokens_saved else ""
+    screen.paragraph(proposal.advice, (saving, "green"), indent=indent)
+
+
+def _print_proposals(
+    results: Results, findings: Findings, delta: Delta, screen: Screen, show_command: Callable[[str], str]
+) -> None:
+    waiting = findings.open_proposals
+    if not waiting:
+        screen.heading("Nothing to propose." if findings.skills else "No folder here holds a SKILL.md.")
+        return
+    touched = {*delta.added, *(change.id for change in delta.changed), *(move.new for move in delta.moved)}
+    is_news = results.run.mode is Mode.DAILY and delta.has_baseline
+    shown = [proposal for proposal in waiting if not is_news or not touched.isdisjoint(proposal.skills)]
+    actions = ", ".join(f"{count:,} {action}" for action, count in Counter(one.action for one in waiting).most_common())
+    screen.heading(f"{counted(len(waiting), 'open proposal')}: {actions}")
+    if is_news:
+        screen.line(
+            f"{len(shown):,} of them {'concerns' if len(shown) == 1 else 'concern'} what changed."
+            if shown
+            else "None of them concerns what changed."
+        )
+    for number, proposal in enumerate(shown[:TOP], 1):
+        screen.line()
+        print_proposal(proposal, screen, f"{number}. ")
+        screen.line((show_command(proposal.id), "dim"), indent=3)
+    screen.line()
+    if len(waiting) > len(shown[:TOP]):
+        screen.line(f"All of them: {show_command('')}")
+    screen.line((MEANING, "dim"))
+
+
+def _print_ending(results: Results, screen: Screen) -> None:
+    run = results.run
+    if run.coverage and run.coverage.cut_by_budget:
+        cut = counted(run.coverage.cut_by_budget, "candidate pair")
+        screen.line(
+            (
+                f"The budget of {run.coverage.pair_budget:,} left {cut} unjudged, the weakest first. "
+                "Raise --pair-budget to judge them.",
+                "yellow",
+            )
+        )
+    if results.wiki:
+        screen.line(f"The wiki has {counted(len(results.wiki.pages), 'page')} in _staging.")
+        if results.wiki.left_alone:
+            screen.line(
+                (f"Added or edited by a person, and left alone: {listed(results.wiki.left_alone, 8)}.", "yellow")
+            )
+    if run.status == "incomplete":
+        screen.line(("Incomplete: something could not be read, so the baseline stays and no wiki is staged.", "red"))
+    if blockage := run.blockage:
+        screen.line(
+            (f"The {blockage.stage} stage is blocked ({blockage.failure}). ", "red"),
+            f"{blockage.cause} {blockage.remedy}",
+        )

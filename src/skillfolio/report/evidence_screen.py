@@ -1,0 +1,87 @@
+"""Evidence, side by side."""
+
+from collections.abc import Iterator
+
+from skillfolio.contracts.analysis import Extras, Proposal
+from skillfolio.contracts.relations import Action, Relation
+from skillfolio.contracts.verdicts import MEANING
+from skillfolio.orchestrator.findings import Evidence, Findings
+from skillfolio.report.audit_screen import print_proposal
+from skillfolio.report.packets import maturity_json
+from skillfolio.report.screen import Part, Screen
+from skillfolio.text.display import counted, listed, shorten
+
+_PAIRS_IN_FULL = 3
+_MOST_ROWS = 60
+_STYLES = {"same": "green", "similar": "yellow", "different": "red"}
+
+
+def describe_extras(extras: Extras | None, limit: int = 4) -> str:
+    if extras is None:
+        return ""
+    named = ((name, getattr(extras, name)) for name in ("sections", "files", "triggers"))
+    parts = [f"{name} {listed([f'“{item}”' for item in items], limit)}" for name, items in named if items]
+    return "; ".join([counted(extras.lines, "line")] * bool(extras.lines) + parts)
+
+
+def _rows(evidence: Evidence, findings: Findings) -> Iterator[list[Part]]:
+    claim, sources = evidence.claim, findings.analysis.sources
+    for aspect in claim.aspects:
+        sides = zip(claim.pair, (aspect.line_a, aspect.line_b), strict=True)
+        quotes = [f"{line}: {shorten(sources[skill].quotes[line], 130)}" if line else "-" for skill, line in sides]
+        yield [aspect.dimension, (aspect.state, _STYLES.get(aspect.state, "dim")), *quotes]
+    if claim.only_a and claim.only_b and claim.relation is not Relation.SPECIALIZATION:
+        yield ["only here", "", describe_extras(claim.only_a) or "nothing", describe_extras(claim.only_b) or "nothing"]
+    yield ["maturity", "", *(listed(sources[skill].maturity, 9) or "no signs" for skill in claim.pair)]
+    yield ["hash", "", *(sources[skill].hash[:12] for skill in evidence[:2])]
+
+
+def print_evidence(evidence: Evidence, findings: Findings, screen: Screen, first: str | None = None) -> None:
+    """`first` is the skill to show on the left."""
+    claim, order = evidence.claim, -1 if first == evidence.b else 1
+    screen.paragraph((claim.relation, "bold cyan"), f": {claim.reason}")
+    if claim.newer:
+        screen.paragraph(f"{evidence.own(claim.newer)} is newer: {claim.newer_because}.")
+    if claim.naming:
+        screen.paragraph(
+            f"{evidence.own(claim.naming.skill)}, line {claim.naming.line}: ", (claim.naming.quote, "italic")
+        )
+    screen.line()
+    rows = ([*row[:2], *row[2:][::order]] for row in _rows(evidence, findings))
+    screen.table(["", "", *evidence[:2][::order]], rows, equal_from=2)
+
+
+def print_unknowns(skill: str, findings: Findings, screen: Screen) -> None:
+    screen.line()
+    if maturity := maturity_json(skill, findings):
+        screen.paragraph((f"Not known: {listed(maturity['unavailable'])}.", "dim"))
+    screen.line((MEANING, "dim"))
+
+
+def print_packet(proposal: Proposal, findings: Findings, screen: Screen) -> None:
+    print_proposal(proposal, screen)
+    if proposal.action is Action.MERGE_EVALUATE:
+        _print_replacements(proposal, screen)
+    else:
+        screen.heading(counted(len(proposal.skills), "skill"))
+        screen.paragraph(listed(proposal.skills, _MOST_ROWS), indent=2)
+    pairs = sorted(findings.evidence(proposal), key=lambda evidence: -evidence.claim.strength)
+    for evidence in pairs[: _PAIRS_IN_FULL if len(pairs) <= _PAIRS_IN_FULL else 1]:
+        screen.line()
+        print_evidence(evidence, findings, screen, proposal.keeper)
+    if len(pairs) > _PAIRS_IN_FULL:
+        screen.line()
+        screen.line(f"That is one of {len(pairs):,} pairs. `skillfolio compare ID ID` shows any other.")
+    print_unknowns(proposal.skills[0], findings, screen)
+
+
+def _print_replacements(proposal: Proposal, screen: Screen) -> None:
+    screen.heading("What would go")
+    for one in proposal.replacements[:_MOST_ROWS]:
+        screen.line((one.skill, "bold"), f", for {one.by} ({one.relation})", indent=2)
+        if lost := describe_extras(one.would_lose):
+            screen.paragraph(f"Only it has: {lost}.", indent=4)
+        if one.referred_to_by:
+            screen.paragraph(f"Referred to by {listed(one.referred_to_by)}.", indent=4)
+    if len(proposal.replacements) > _MOST_ROWS:
+        screen.line(f"and {len(proposal.replacements) - _MOST_ROWS:,} more (--json lists them)", indent=2)

@@ -1,0 +1,112 @@
+"""Proposals and their evidence as JSON."""
+
+from typing import Any
+
+from skillfolio.contracts.analysis import Extras, Proposal
+from skillfolio.contracts.relations import Relation
+from skillfolio.contracts.verdicts import MEANING
+from skillfolio.orchestrator.findings import Evidence, Findings
+
+Json = dict[str, Any]
+
+# A proposal about thousands of copies is not made clearer by thousands of like pairs.
+MOST_PAIRS = 100
+
+
+def _extras(extras: Extras | None) -> Json | None:
+    return extras._asdict() if extras else None
+
+
+def pair_json(evidence: Evidence) -> Json:
+    claim = evidence.claim
+    return {
+        "a": evidence.a,
+        "b": evidence.b,
+        "relation": claim.relation,
+        "newer": evidence.own(claim.newer),
+        "reason": claim.reason,
+    }
+
+
+def evidence_json(evidence: Evidence, findings: Findings) -> Json:
+    claim, sources = evidence.claim, findings.analysis.sources
+
+    def cited(skill: str, line: int | None) -> Json | None:
+        return {"line": line, "quote": sources[skill].quotes[line]} if line else None
+
+    naming = claim.naming and claim.naming._asdict() | {"skill": evidence.own(claim.naming.skill)}
+    return pair_json(evidence) | {
+        "hashes": {"a": sources[evidence.a].hash, "b": sources[evidence.b].hash},
+        "newer_because": claim.newer_because or None,
+        "lead": evidence.own(claim.lead),
+        "word_runs": None if claim.relation is Relation.IDENTICAL else claim.overlap._asdict(),
+        "naming": naming,
+        "only_a": _extras(claim.only_a),
+        "only_b": _extras(claim.only_b),
+        "dimensions": {
+            aspect.dimension: {
+                "state": aspect.state,
+                "a": cited(claim.a, aspect.line_a),
+                "b": cited(claim.b, aspect.line_b),
+            }
+            for aspect in claim.aspects
+        },
+    }
+
+
+def proposal_json(proposal: Proposal, findings: Findings) -> Json:
+    return {
+        "id": proposal.id,
+        "action": proposal.action,
+        "kind": proposal.kind,
+        "skills": proposal.skills,
+        "verification": findings.outcome(proposal),
+        "decision": None,
+        "title": proposal.title,
+        "reason": proposal.reason,
+        "advice": proposal.advice,
+        "gain": proposal.gain,
+        "keeper": proposal.keeper,
+        "keeper_pack": proposal.keeper_pack,
+        "keeper_because": proposal.keeper_because or None,
+        "replacements": [vars(one) | {"would_lose": _extras(one.would_lose)} for one in proposal.replacements],
+        "tokens_saved": proposal.tokens_saved,
+        "contested": proposal.contested,
+        "hashes": {skill: findings.skills[skill].hash for skill in proposal.skills},
+    }
+
+
+def maturity_json(skill: str, findings: Findings) -> Json | None:
+    source, history = findings.analysis.sources.get(skill), findings.skills[skill].history
+    unavailable = [*findings.analysis.unavailable, *([] if history and history.repository else ["its git history"])]
+    return {"signals": source.maturity, "unavailable": unavailable} if source else None
+
+
+def packet_json(proposal: Proposal, findings: Findings) -> Json:
+    """All that a review of one proposal needs."""
+    shown = list(findings.evidence(proposal))[:MOST_PAIRS]
+    members = [findings.skills[skill] for skill in proposal.skills]
+    return {
+        "proposal": proposal_json(proposal, findings),
+        "skills": [{"id": one.id, "path": one.path, "maturity": maturity_json(one.id, findings)} for one in members],
+        "pairs": [evidence_json(evidence, findings) for evidence in shown],
+        "pairs_left_out": len(proposal.rests_on) - len(shown),
+        "note": MEANING,
+    }
+
+
+def _swapped(value: Any) -> Any:
+    """With what is said of side a said of side b, and the reverse."""
+    sides = {"a": "b", "b": "a", "in_a": "in_b", "in_b": "in_a", "only_a": "only_b", "only_b": "only_a"}
+    return {key: _swapped(value[sides.get(key, key)]) for key in value} if isinstance(value, dict) else value
+
+
+def comparison_json(evidence: Evidence, findings: Findings, first: str) -> Json:
+    """Outside an audit ids mean nothing, so skills are named by their folders."""
+    document = evidence_json(evidence, findings)
+    document = document if first == evidence.a else _swapped(document)
+    paths = {skill: findings.skills[skill].path for skill in evidence[:2]}
+    maturity = {side: maturity_json(document[side], findings) for side in "ab"}
+    naming = document["naming"] and document["naming"] | {"skill": paths[document["naming"]["skill"]]}
+    named = {key: paths.get(document[key]) for key in ("a", "b", "newer", "lead")}
+    return document | named | {"naming": naming, "maturity": maturity}

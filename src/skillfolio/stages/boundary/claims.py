@@ -1,0 +1,141 @@
+"""From candidate pairs to claims, each with the lines that it quotes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from skillfolio.contracts.analysis import Claim, Source
+from skillfolio.contracts.candidates import Candidate, Overlap
+from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
+from skillfolio.stages.boundary.differences import contested_phrases, only_in
+from skillfolio.stages.boundary.judge import Judgment, judge
+from skillfolio.stages.boundary.maturity import describe
+from skillfolio.stages.boundary.newer import Newer, find_newer
+from skillfolio.stages.boundary.pair import Pair, Shelf
+from skillfolio.stages.boundary.profile import compare_dimensions
+from skillfolio.stages.boundary.reasons import identical_reason, reason
+
+# Below this, two descriptions have too little in common to share a trigger.
+_COMPETING_PURPOSE = 0.2
+
+
+@dataclass
+class Findings:
+    claims: list[Claim] = field(default_factory=list)
+    # Pairs that were judged distinct and need no claim.
+    distinct: list[tuple[str, str]] = field(default_factory=list)
+    quotes: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    sources: dict[str, Source] = field(default_factory=dict)
+
+    def extend(self, other: "Findings") -> None:
+        self.claims += other.claims
+        self.distinct += other.distinct
+        self.sources |= other.sources
+        for skill, quotes in other.quotes.items():
+            self.quotes[skill] |= quotes
+
+    def add(self, claim: Claim, shelf: Shelf) -> None:
+        self.claims.append(claim)
+        for skill, line in claim.cited_lines():
+            if line not in self.quotes[skill]:
+                self.quotes[skill][line] = shelf.profile(skill).quote(line)
+            if skill not in self.sources:
+                self.sources[skill] = describe(shelf.profile(skill))
+
+
+@dataclass
+class Judge:
+    shelf: Shelf
+    explain_distinct: bool
+
+    def __call__(self, candidates: Sequence[Candidate]) -> Findings:
+        findings = Findings()
+        for candidate in candidates:
+            pair = Pair(candidate, self.shelf)
+            judgment = judge(pair)
+            contested = _contested(pair, judgment)
+            noteworthy = contested or pair.a.name == pair.b.name or self.explain_distinct
+            if judgment.relation is Relation.DISTINCT and not noteworthy:
+                findings.distinct.append(candidate[:2])
+            else:
+                findings.add(_claim(pair, judgment, contested), self.shelf)
+        return findings
+
+
+def _contested(pair: Pair, judgment: Judgment) -> tuple[str, ...]:
+    told_apart = any(naming.role == "excludes" for naming in pair.namings)
+    if judgment.relation in COPIES or told_apart or pair.candidate.signals.purpose < _COMPETING_PURPOSE:
+        return ()
+    return contested_phrases(pair.a, pair.b, from_one_template=judgment.relation is Relation.SIBLING)
+
+
+def _claim(pair: Pair, judgment: Judgment, contested: tuple[str, ...]) -> Claim:
+    (a, b), relation, naming = pair.profiles, judgment.relation, judgment.naming
+    newer = find_newer(a, b, pair.candidate.overlap) if relation in COPIES else Newer()
+    if naming and naming.role == "redirects":
+        newer = Newer(pair.with_first(naming.skill)[1].id, "redirect", "the other redirects to it")
+    translated = relation is Relation.TRANSLATION
+    mergeable = relation in REDUNDANT or relation is Relation.SPECIALIZATION
+    return Claim(
+        a=pair.a.id,
+        b=pair.b.id,
+        relation=relation,
+        reason=reason(pair, judgment),
+        strength=judgment.strength,
+        overlap=pair.candidate.overlap,
+        aspects=compare_dimensions(a, b),
+        naming=naming,
+        lead=judgment.lead,
+        newer=newer.skill,
+        newer_by=newer.by,
+        newer_because=newer.because,
+        only_a=only_in(a, b, translated=translated) if mergeable else None,
+        only_b=only_in(b, a, translated=translated) if mergeable else None,
+        contested=contested,
+    )
+
+
+@dataclass
+class CopyJudge:
+    """One claim stands for a whole group of identical skills."""
+
+    shelf: Shelf
+
+    def __call__(self, groups: Sequence[tuple[str, ...]]) -> Findings:
+        findings = Findings()
+        for first, second, *_ in groups:
+            profile = self.shelf.profile(first)
+            claim = Claim(
+                a=first,
+                b=second,
+                relation=Relation.IDENTICAL,
+                reason=identical_reason(profile.skill),
+                strength=1,
+                # Equal bytes need no count of shared words.
+                overlap=Overlap(0, 0, 0),
+                aspects=compare_dimensions(profile, profile),
+            )
+            findings.add(claim, self.shelf)
+        return findings
+
+
+@dataclass
+class Describer:
+    shelf: Shelf
+
+    def __call__(self, skills: Sequence[str]) -> Findings:
+        return Findings(sources={skill: describe(self.shelf.profile(skill)) for skill in skills})
+
+
+def conceded(claim: Claim, objection: str) -> Claim:
+    """What is left of a claim that came back and for which the files hold nothing more."""
+    why = f"They may be related as {claim.relation}, but the evidence is too thin: {objection}"
+    return Claim(
+        a=claim.a,
+        b=claim.b,
+        relation=Relation.UNDETERMINED,
+        reason=why,
+        strength=0,
+        overlap=claim.overlap,
+        aspects=claim.aspects,
+    )

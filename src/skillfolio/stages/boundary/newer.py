@@ -1,0 +1,101 @@
+"""Which of two copies is the later one. File times are never evidence: a clone or a sync resets them."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from skillfolio.contracts.analysis import NewerBy
+from skillfolio.contracts.candidates import Overlap
+from skillfolio.contracts.inventory import file_changes
+from skillfolio.stages.boundary.maturity import stated_version
+from skillfolio.stages.boundary.profile import Profile
+from skillfolio.text.display import counted
+from skillfolio.text.purpose import backup_of, base_name, version_in_name
+
+CONTAINED_FROM = 0.97
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE_FIELDS = [f"{top}{key}" for top in ("", "metadata.") for key in ("updated", "last_updated", "last-updated")]
+
+
+class Newer(NamedTuple):
+    skill: str | None = None
+    by: NewerBy | None = None
+    because: str = ""
+
+
+def _by_history(new: Profile, old: Profile, _: Overlap) -> str | None:
+    ours, theirs = new.skill.history, old.skill.history
+    if ours and theirs and theirs.blob in ours.earlier and ours.blob not in theirs.earlier:
+        return "its git history holds the other's SKILL.md as an earlier version"
+    return None
+
+
+def _by_version(new: Profile, old: Profile, _: Overlap) -> str | None:
+    # A fork by another author starts its own count.
+    if len({side.document.value("author", "metadata.author") for side in (new, old)}) > 1:
+        return None
+    ours, theirs = stated_version(new.document), stated_version(old.document)
+    return f"its version is {ours}, against {theirs}" if _order(theirs) and _order(ours) > _order(theirs) else None
+
+
+def _order(version: str) -> tuple[int, ...]:
+    match = re.fullmatch(r"v?(\d{1,9}(?:\.\d{1,9}){0,3})(-[\w.]+)?", version, re.IGNORECASE)
+    return (*[*map(int, match[1].split(".")), 0, 0, 0][:4], not match[2]) if match else ()
+
+
+def _by_date(new: Profile, old: Profile, _: Overlap) -> str | None:
+    ours, theirs = (_DATE.match(side.document.value(*_DATE_FIELDS)) for side in (new, old))
+    return (
+        f"it says it was updated on {ours[0]}, against {theirs[0]}" if ours and theirs and ours[0] > theirs[0] else None
+    )
+
+
+def _by_name(new: Profile, old: Profile, _: Overlap) -> str | None:
+    ours, theirs = new.skill.folder, old.skill.folder
+    if backup_of(theirs) == ours:
+        return "the other is named as its backup"
+    if base_name(ours) == base_name(theirs) and (version_in_name(ours) or 0) > (version_in_name(theirs) or 1):
+        return "its name marks it as the later version"
+    return None
+
+
+def _by_commit(new: Profile, old: Profile, _: Overlap) -> str | None:
+    # An old copy can be committed late, so only an edit counts, and only against a copy that had none.
+    ours, theirs = new.skill.history, old.skill.history
+    if ours and theirs and ours.repository == theirs.repository and ours.earlier and not theirs.earlier:
+        later = ours.committed and theirs.committed and ours.committed > theirs.committed
+        return "git shows that it was edited after the other's only commit" if later else None
+    return None
+
+
+def _by_containment(new: Profile, old: Profile, overlap: Overlap) -> str | None:
+    changes = [change.change for change in file_changes(old.skill.files, new.skill.files)]
+    lines = len(new.body_lines - old.body_lines)
+    if "removed" in changes or overlap.shared < CONTAINED_FROM * overlap.in_b:
+        return None
+    if lines > 2 * len(old.body_lines - new.body_lines) and overlap.in_a > overlap.in_b:
+        whole = "all" if old.body_lines <= new.body_lines else "nearly all"
+        return f"it holds {whole} of the other's text and adds {counted(lines, 'line')}"
+    if set(changes) - {"line-endings"} == {"added"}:
+        return f"it holds all of the other and adds {counted(changes.count('added'), 'file')}"
+    return None
+
+
+# Strongest first.
+_EVIDENCE: dict[NewerBy, Callable[[Profile, Profile, Overlap], str | None]] = {
+    "history": _by_history,
+    "version": _by_version,
+    "date": _by_date,
+    "name": _by_name,
+    "commit": _by_commit,
+    "containment": _by_containment,
+}
+
+
+def find_newer(a: Profile, b: Profile, overlap: Overlap) -> Newer:
+    for kind, evidence in _EVIDENCE.items():
+        for new, old, seen in ((a, b, overlap), (b, a, Overlap(overlap.shared, overlap.in_b, overlap.in_a))):
+            if because := evidence(new, old, seen):
+                return Newer(new.skill.id, kind, because)
+    return Newer()

@@ -1,0 +1,58 @@
+"""A candidate pair, with its documents read only if the judgment needs them."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+
+from skillfolio.contracts.analysis import Naming
+from skillfolio.contracts.candidates import Candidate, Candidates
+from skillfolio.contracts.document import Document
+from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.stages.boundary.naming import read_namings
+from skillfolio.stages.boundary.profile import Profile
+from skillfolio.text.language import UNKNOWN
+from skillfolio.workbench.store import Store
+
+PROFILES_HELD = 1200
+
+
+class Shelf:
+    """The skills of a run, and what the similarity stage found out about each."""
+
+    def __init__(self, store: Store, skills: dict[str, SkillRecord], candidates: Candidates) -> None:
+        self.store = store
+        self.skills = skills
+        self.languages = candidates.languages
+        self.mentions = {(mention.source, mention.target): mention for mention in candidates.mentions}
+
+    @cached_property
+    def profile(self) -> Callable[[str], Profile]:
+        @lru_cache(maxsize=PROFILES_HELD)
+        def load(skill_id: str) -> Profile:
+            skill = self.skills[skill_id]
+            return Profile(skill, self.store.get(skill.document, Document))
+
+        return load
+
+    def namings(self, source: str, target: str) -> list[Naming]:
+        mention = self.mentions.get((source, target))
+        return read_namings(self.profile(source), mention) if mention else []
+
+
+class Pair:
+    def __init__(self, candidate: Candidate, shelf: Shelf) -> None:
+        self.candidate = candidate
+        self.a, self.b = shelf.skills[candidate.a], shelf.skills[candidate.b]
+        self.languages = tuple(shelf.languages.get(skill, "English") for skill in candidate[:2])
+        self.namings = [*shelf.namings(candidate.a, candidate.b), *shelf.namings(candidate.b, candidate.a)]
+        self._shelf = shelf
+
+    @property
+    def profiles(self) -> tuple[Profile, Profile]:
+        return self._shelf.profile(self.a.id), self._shelf.profile(self.b.id)
+
+    @property
+    def in_two_languages(self) -> bool:
+        return self.languages[0] != self.languages[1] and UNKNOWN not in self.languages
+
+    def with_first(self, skill_id: str) -> tuple[SkillRecord, SkillRecord]:
+        return (self.a, self.b) if skill_id == self.a.id else (self.b, self.a)

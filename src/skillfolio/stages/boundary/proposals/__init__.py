@@ -1,0 +1,33 @@
+"""From claims to the few things that an owner might do."""
+
+from skillfolio.contracts.analysis import Proposal
+from skillfolio.stages.boundary.proposals.arrangements import families, helpers, journeys
+from skillfolio.stages.boundary.proposals.merges import copies, overlaps, parts
+from skillfolio.stages.boundary.proposals.packs import stale_packs
+from skillfolio.stages.boundary.proposals.portfolio import Portfolio
+from skillfolio.stages.boundary.proposals.separations import collisions, deferred, drifted_mirrors, justified
+
+# The order matters: a copy that one proposal would retire is left out of those after it.
+_PROPOSERS = (
+    drifted_mirrors,
+    stale_packs,
+    copies,
+    overlaps,
+    parts,
+    collisions,
+    families,
+    journeys,
+    helpers,
+    deferred,
+    justified,
+)
+
+
+def propose(portfolio: Portfolio) -> tuple[Proposal, ...]:
+    """Best first, and one for each set of skills."""
+    found: dict[str, Proposal] = {}
+    for proposer in _PROPOSERS:
+        for proposal in proposer(portfolio):
+            found.setdefault(proposal.id, proposal)
+            portfolio.spoken_for.update(proposal.rests_on)
+    return tuple(sorted(found.values(), key=lambda proposal: (-proposal.gain, proposal.skills)))

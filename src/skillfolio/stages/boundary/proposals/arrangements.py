@@ -1,0 +1,138 @@
+"""Proposals that keep every skill's subject, but give related skills a shape."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+import networkx as nx
+
+from skillfolio.contracts.analysis import Proposal
+from skillfolio.contracts.relations import Action, Relation
+from skillfolio.stages.boundary.groups import affixes
+from skillfolio.stages.boundary.proposals.clusters import cliques, edges_among, graph_of
+from skillfolio.stages.boundary.proposals.portfolio import Edge, Portfolio, make_proposal
+from skillfolio.text.display import counted, listed
+from skillfolio.text.triggers import own_words
+
+# From this share of repeated text, the common part deserves a home of its own.
+MUCH_REPEATED = 0.4
+_SAMPLE = 12
+
+
+def families(portfolio: Portfolio) -> Iterator[Proposal]:
+    graph = graph_of(edge for edge in portfolio.edges({Relation.SIBLING}) if portfolio.loaded_together(*edge[:2]))
+    for group in portfolio.groups:
+        if group.relation is Relation.SIBLING:
+            edges = edges_among(graph, (one for first in group.members for one in portfolio.standing(first)))
+            if edges:
+                yield _family(edges, portfolio)
+                graph.remove_nodes_from(_skills_of(edges))
+    for members in cliques(graph, lambda *_: False):
+        yield _family(edges_among(graph, members), portfolio)
+
+
+def _skills_of(edges: Sequence[Edge]) -> list[str]:
+    return sorted({skill for edge in edges for skill in edge[:2]})
+
+
+def _family(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
+    members = _skills_of(edges)
+    names = [portfolio.skills[one].name for one in members]
+    shared = median(edge.claim.overlap.of_smaller for edge in edges)
+    patterns = [
+        affix
+        for affix, count in Counter(a for name in names for a in sorted(affixes(name))).items()
+        if count == len(names)
+    ]
+    who = (
+        f"{len(members):,} {patterns[0]} skills"
+        if patterns and len(members) > 3
+        else listed([*map(portfolio.label, members)], 3)
+    )
+    subjects = [" ".join(own_words(name, patterns[0] if patterns else "")) or name for name in names]
+    common = f"about {shared:.0%} of their text" if shared >= 0.1 else "a template"
+    facts = {
+        "kind": "family",
+        "reason": f"Each has its own subject ({listed(subjects)}), and they share {common}.",
+    }
+    tokens = portfolio.tokens(members)
+    if shared < MUCH_REPEATED:
+        advice = "Keep them, in one folder or plugin that you can turn off as a whole."
+        return make_proposal(
+            members,
+            edges,
+            gain=5 + tokens**0.5,
+            action=Action.GROUP,
+            title=f"{who} are one family",
+            advice=advice,
+            **facts,
+        )
+    saved = tokens - 2 * tokens // len(members) if len(members) > 2 else tokens // 3
+    return make_proposal(
+        members,
+        edges,
+        gain=30 + 6 * shared * saved**0.5,
+        action=Action.ORCHESTRATOR_WORKER,
+        title=f"{who} repeat one template",
+        advice=f"Put the shared part ({_shared_part(members, portfolio)}) in one orchestrator, "
+        "and leave each subject to a worker or a reference file.",
+        tokens_saved=saved,
+        **facts,
+    )
+
+
+def _shared_part(members: Sequence[str], portfolio: Portfolio) -> str:
+    profiles = [portfolio.shelf.profile(one) for one in members[:_SAMPLE]]
+    holders = Counter(line for profile in profiles for line in profile.body_lines)
+    first = profiles[0]
+    common = [
+        number
+        for number, line in enumerate(first.lines, 1)
+        if 2 * holders[line.strip()] > len(profiles) and len(line) > 12
+    ]
+    sections = Counter(first.heading_above(number) for number in common if number not in first.heading_lines)
+    named = [f"“{heading[:60]}”" for heading, _ in sections.most_common(3) if heading]
+    return listed(named) or "their common wording"
+
+
+def journeys(portfolio: Portfolio) -> Iterator[Proposal]:
+    graph = graph_of(edge for edge in portfolio.edges({Relation.SEQUENTIAL}) if portfolio.loaded_together(*edge[:2]))
+    # Communities, not components: one hand-off between two journeys does not make them one.
+    for members in sorted(map(sorted, nx.community.louvain_communities(graph, seed=0))) if graph else ():
+        if edges := edges_among(graph, members):
+            steps = _skills_of(edges)
+            repeated = median(edge.claim.overlap.of_smaller for edge in edges) >= MUCH_REPEATED
+            yield make_proposal(
+                steps,
+                edges,
+                gain=10 + 3 * min(len(steps), 6) + 40 * repeated,
+                action=Action.ORCHESTRATOR_WORKER if repeated else Action.GROUP,
+                kind="journey",
+                title=f"{listed([*map(portfolio.label, steps)], 3)} are steps of one journey",
+                reason=max(edges, key=lambda edge: edge.claim.strength).claim.reason,
+                advice="Let one orchestrator hold what they repeat, and call each step as a worker."
+                if repeated
+                else "Keep them together, and install or remove them as a set.",
+            )
+
+
+def helpers(portfolio: Portfolio) -> Iterator[Proposal]:
+    """Callers that name their helper are already arranged as they should be, unless they also repeat it."""
+    callers: dict[str, list[Edge]] = defaultdict(list)
+    for edge in portfolio.edges({Relation.SHARED_WORKER}):
+        if edge.claim.overlap.of_smaller >= MUCH_REPEATED and portfolio.loaded_together(*edge[:2]):
+            callers[edge.b if edge.own(edge.claim.lead) == edge.a else edge.a].append(edge)
+    for worker, edges in sorted(callers.items()):
+        members, name = _skills_of(edges), portfolio.label(worker)
+        others = [portfolio.label(one) for one in members if one != worker]
+        yield make_proposal(
+            members,
+            edges,
+            gain=30 + 5 * min(len(edges), 10),
+            action=Action.ORCHESTRATOR_WORKER,
+            kind="helper",
+            title=f"{name} is both called and repeated by {counted(len(others), 'skill')}",
+            reason=f"{edges[0].claim.reason} They also share {edges[0].claim.overlap.of_smaller:.0%} of their text.",
+            advice=f"Leave the shared part ({_shared_part(members, portfolio)}) to the worker {name}, "
+            f"and cut it from {listed(others, 3)}.",
+        )

@@ -1,0 +1,83 @@
+"""Which of several redundant skills to keep. Where the evidence favours none, none is named."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from skillfolio.contracts.analysis import Extras, Replacement
+from skillfolio.contracts.relations import Relation
+from skillfolio.stages.boundary.proposals.portfolio import Edge, Portfolio
+from skillfolio.text.display import listed
+from skillfolio.text.purpose import backup_of, slug
+
+
+class Choice(NamedTuple):
+    keeper: str | None
+    because: str
+    # The keeper; without one, any of the equals, against which the others are described.
+    stays: str
+
+
+class _Test(NamedTuple):
+    # The skills with the highest score go on to the next test.
+    score: Callable[[str], float]
+    because: Callable[[str], str]
+
+
+def _tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Iterator[_Test]:
+    skills, sources, first = portfolio.skills, portfolio.sources, portfolio.index.first_of
+    older = {edge.claim.other(edge.claim.newer) for edge in edges if edge.claim.newer}
+    newer = {edge.claim.newer: edge.claim.newer_because for edge in edges if edge.claim.newer}
+    folders = {skills[one].folder for one in members}
+    languages = portfolio.shelf.languages
+    yield _Test(lambda one: backup_of(skills[one].folder) not in folders, lambda _: "it is the live one, not a backup")
+    yield _Test(
+        lambda one: (first(one) in newer) - 2 * (first(one) in older),
+        lambda one: f"it is newer: {newer[first(one)]}" if first(one) in newer else "the others are older copies",
+    )
+    yield _Test(lambda one: not sources[one].deprecated, lambda _: "it is not deprecated")
+    yield _Test(lambda one: not skills[one].notes, lambda _: "every agent can read its frontmatter")
+    if 2 * len(languages) < len(skills):
+        yield _Test(lambda one: first(one) not in languages, lambda _: "it is in the language of most of your skills")
+    yield _Test(lambda one: len(skills[one].agents), lambda _: "more of your agents load it")
+    if len({skills[one].name for one in members}) > 1:
+        yield _Test(
+            lambda one: len(set(portfolio.referrers(one)) - {*map(first, members)}),
+            lambda one: f"more skills refer to it ({len(portfolio.referrers(one))})",
+        )
+    common = set.intersection(*(set(sources[one].maturity) for one in members))
+    yield _Test(
+        lambda one: len(sources[one].maturity),
+        lambda one: (
+            f"it shows more care, with {listed([sign for sign in sources[one].maturity if sign not in common])}"
+        ),
+    )
+    yield _Test(lambda one: slug(skills[one].folder) == slug(skills[one].name), lambda _: "its folder bears its name")
+
+
+def choose_keeper(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Choice:
+    left = list(members)
+    for test in _tests(members, edges, portfolio):
+        scores = {one: test.score(one) for one in left}
+        best = max(scores.values())
+        left = [one for one in left if scores[one] == best]
+        if len(left) == 1:
+            return Choice(left[0], test.because(left[0]), left[0])
+    same = len({portfolio.index.first_of(one) for one in left}) == 1
+    among = "them" if len(left) == len(members) else listed([portfolio.label(one) for one in left])
+    return Choice(
+        None, f"any one of {among} will do" if same else f"nothing in the files favours one of {among}", left[0]
+    )
+
+
+def replacement(skill: str, by: str, portfolio: Portfolio, fallback: Relation = Relation.VARIANT) -> Replacement:
+    edge = portfolio.edge(skill, by)
+    extras = edge and (edge.claim.only_a if edge.a == skill else edge.claim.only_b)
+    # A reference is by name, so it still resolves if the keeper has the same one.
+    renamed = portfolio.skills[skill].name != portfolio.skills[by].name
+    return Replacement(
+        skill=skill,
+        by=by,
+        relation=edge.claim.relation if edge else fallback,
+        would_lose=extras or Extras(),
+        referred_to_by=portfolio.referrers(skill) if renamed else (),
+    )

@@ -1,0 +1,101 @@
+"""The judged portfolio, as proposals see it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+from skillfolio.contracts.analysis import Claim, ClaimIndex, Group, Proposal, Source, proposal_id
+from skillfolio.contracts.relations import Relation
+from skillfolio.stages.boundary.pair import Shelf
+from skillfolio.text.cost import listing_tokens
+
+# Of a larger group of identical skills, only so many are paired with others.
+_MOST_COPIES_PAIRED = 12
+
+
+class Edge(NamedTuple):
+    """Two skills and the claim that holds between them, which may name identical copies in their place."""
+
+    a: str
+    b: str
+    claim: Claim
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return min(self.a, self.b), max(self.a, self.b)
+
+    def own(self, named: str | None) -> str | None:
+        """The skill of this edge for which the claim says `named`."""
+        return {self.claim.a: self.a, self.claim.b: self.b}.get(named or "")
+
+
+class Portfolio:
+    def __init__(
+        self, shelf: Shelf, sources: Mapping[str, Source], claims: Sequence[Claim], groups: Sequence[Group]
+    ) -> None:
+        self.shelf = shelf
+        self.skills = shelf.skills
+        self.sources = sources
+        self.claims = claims
+        self.groups = groups
+        self.copies = {
+            one: group.members for group in groups if group.relation is Relation.IDENTICAL for one in group.members
+        }
+        self.index = ClaimIndex(claims, self.copies)
+        # Skills that a proposal already made would retire.
+        self.retired: set[str] = set()
+        # Pairs on which a proposal already rests.
+        self.spoken_for: set[tuple[str, str]] = set()
+        self._names = Counter(skill.name for skill in self.skills.values())
+        self._mentioned_by: dict[str, list[str]] = defaultdict(list)
+        for source, target in shelf.mentions:
+            self._mentioned_by[target].append(source)
+        self._referrers: dict[str, tuple[str, ...]] = {}
+
+    def standing(self, skill: str) -> list[str]:
+        """A skill of a claim and its identical copies, less those retired."""
+        return [copy for copy in self.copies.get(skill, (skill,)) if copy not in self.retired][:_MOST_COPIES_PAIRED]
+
+    def edges(self, relations: Collection[Relation]) -> Iterator[Edge]:
+        standing = {
+            skill: self.standing(skill)
+            for skill in {skill for claim in self.claims for skill in claim.pair}
+            if self.index.first_of(skill) == skill
+        }
+        for claim in self.claims:
+            if claim.relation not in relations:
+                continue
+            if claim.relation is Relation.IDENTICAL:
+                yield from (Edge(a, b, claim) for a, b in product(standing[claim.a], repeat=2) if a < b)
+            else:
+                yield from (Edge(a, b, claim) for a, b in product(standing[claim.a], standing[claim.b]))
+
+    def edge(self, one: str, other: str) -> Edge | None:
+        claim = self.index.find(one, other)
+        if claim is None:
+            return None
+        return Edge(one, other, claim) if self.index.first_of(one) == claim.a else Edge(other, one, claim)
+
+    def loaded_together(self, a: str, b: str) -> bool:
+        return not set(self.skills[a].agents).isdisjoint(self.skills[b].agents)
+
+    def label(self, skill: str) -> str:
+        """Its name; where that is not its alone, its id."""
+        name = self.skills[skill].name
+        return name if self._names[name] == 1 else skill
+
+    def tokens(self, skills: Iterable[str]) -> int:
+        return sum(listing_tokens(self.skills[skill].name, self.skills[skill].description) for skill in skills)
+
+    def referrers(self, skill: str) -> tuple[str, ...]:
+        first = self.index.first_of(skill)
+        if first not in self._referrers:
+            self._referrers[first] = tuple(one for one in self._mentioned_by[first] if self.shelf.namings(one, first))
+        return self._referrers[first]
+
+
+def make_proposal(skills: Iterable[str], edges: Iterable[Edge], gain: float, **facts: Any) -> Proposal:
+    members = tuple(sorted(set(skills)))
+    rests_on = tuple(sorted({edge.pair for edge in edges}))
+    return Proposal(id=proposal_id(members), skills=members, rests_on=rests_on, gain=round(gain, 1), **facts)

@@ -1,0 +1,141 @@
+"""Proposals about skills that should stay apart, or that cannot be judged."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import networkx as nx
+
+from skillfolio.contracts.analysis import Proposal
+from skillfolio.contracts.inventory import file_changes
+from skillfolio.contracts.relations import REDUNDANT, Action, Relation
+from skillfolio.stages.boundary.proposals.clusters import edges_among, graph_of
+from skillfolio.stages.boundary.proposals.portfolio import Edge, Portfolio, make_proposal
+from skillfolio.text.display import listed
+from skillfolio.text.purpose import split_purpose
+from skillfolio.text.triggers import own_words
+
+_DRIFT = {
+    "added": "only in one",
+    "removed": "only in one",
+    "content": "content",
+    "line-endings": "line endings only",
+    "run-bit": "run bit",
+}
+
+
+def _components(edges: Iterator[Edge]) -> Iterator[tuple[list[str], list[Edge]]]:
+    graph = graph_of(edges)
+    return ((members, edges_among(graph, members)) for members in sorted(map(sorted, nx.connected_components(graph))))
+
+
+def drifted_mirrors(portfolio: Portfolio) -> Iterator[Proposal]:
+    skills = portfolio.skills
+    mirrors = (
+        edge
+        for edge in portfolio.edges({Relation.IDENTICAL, Relation.VARIANT})
+        if not portfolio.loaded_together(*edge[:2])
+    )
+    for members, edges in _components(edge for edge in mirrors if skills[edge.a].hash != skills[edge.b].hash):
+        changes = {
+            (one.path, _DRIFT[one.change])
+            for edge in edges
+            for one in file_changes(skills[edge.a].files, skills[edge.b].files)
+        }
+        newer = next((edge for edge in edges if edge.claim.newer), None)
+        source = f" from {newer.own(newer.claim.newer)}, since {newer.claim.newer_because}" if newer else ""
+        yield make_proposal(
+            members,
+            edges,
+            gain=20 if {kind for _, kind in changes} == {_DRIFT["line-endings"]} else 170,
+            action=Action.KEEP_SEPARATE,
+            kind="mirror-drift",
+            title=f"The mirrors of {skills[members[0]].name} have drifted apart",
+            reason=f"No agent loads both, but they differ in "
+            f"{listed([f'{path} ({kind})' for path, kind in sorted(changes)], 6)}.",
+            advice=f"Keep each agent's copy. Unless the difference is meant, bring them in step{source}.",
+        )
+
+
+def collisions(portfolio: Portfolio) -> Iterator[Proposal]:
+    skills = portfolio.skills
+    edges = [
+        edge
+        for edge in portfolio.edges({*Relation} - REDUNDANT - {Relation.UNDETERMINED})
+        if portfolio.loaded_together(*edge[:2])
+    ]
+    for members, named in _components(edge for edge in edges if skills[edge.a].name == skills[edge.b].name):
+        yield make_proposal(
+            members,
+            named,
+            gain=160,
+            action=Action.KEEP_SEPARATE,
+            kind="name-collision",
+            title=f"{len(members)} different skills are named {skills[members[0]].name}",
+            reason=named[0].claim.reason,
+            advice="They are not duplicates. Rename all but one, or an agent may load only one of them.",
+        )
+    by_phrases: dict[tuple[str, ...], list[Edge]] = defaultdict(list)
+    for edge in edges:
+        if edge.claim.contested:
+            by_phrases[tuple(sorted(map(str.lower, edge.claim.contested)))].append(edge)
+    for competing in by_phrases.values():
+        yield _collision(competing, portfolio)
+
+
+def _collision(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
+    members = sorted({skill for edge in edges for skill in edge[:2]})
+    phrases = edges[0].claim.contested
+    aims = {
+        one: f"{portfolio.skills[one].name} {split_purpose(portfolio.skills[one].description).stated}"
+        for one in members[:3]
+    }
+    own = {
+        one: own_words(aim, " ".join(text for other, text in aims.items() if other != one)) for one, aim in aims.items()
+    }
+    apart = "; ".join(f"only {portfolio.label(one)} speaks of {listed(words)}" for one, words in own.items() if words)
+    return make_proposal(
+        members,
+        edges,
+        gain=40 + 20 * min(len(phrases), 5),
+        action=Action.KEEP_SEPARATE,
+        kind="collision",
+        title=f"{listed([*map(portfolio.label, members)], 3)} compete for the same requests",
+        reason=f"Their jobs differ, but each description asks for {listed([f'“{phrase}”' for phrase in phrases])}.",
+        advice=f"Leave each phrase to one of them, and let the others say “not for” it{f': {apart}' if apart else ''}.",
+        contested=phrases,
+    )
+
+
+def deferred(portfolio: Portfolio) -> Iterator[Proposal]:
+    for members, edges in _components(portfolio.edges({Relation.UNDETERMINED})):
+        yield make_proposal(
+            members,
+            edges,
+            gain=1,
+            action=Action.DEFER,
+            kind="too-little-evidence",
+            title=f"{listed([*map(portfolio.label, members)], 3)} could not be judged",
+            reason=edges[0].claim.reason,
+            advice="Read them side by side with `skillfolio compare`.",
+        )
+
+
+def justified(portfolio: Portfolio) -> Iterator[Proposal]:
+    """Skills that look alike and are rightly apart. These ask nothing; they answer "why was this not flagged?"."""
+    by_broad: dict[str, list[Edge]] = defaultdict(list)
+    for edge in portfolio.edges({Relation.SPECIALIZATION}):
+        if edge.pair not in portfolio.spoken_for:
+            by_broad[edge.own(edge.claim.lead) or edge.a].append(edge)
+    for broad, edges in sorted(by_broad.items()):
+        narrow = sorted({skill for edge in edges for skill in edge[:2]} - {broad})
+        yield make_proposal(
+            [broad, *narrow],
+            edges,
+            gain=0,
+            action=Action.KEEP_SEPARATE,
+            kind="justified",
+            title=f"{listed([*map(portfolio.label, narrow)], 3)} "
+            f"{'narrows' if len(narrow) == 1 else 'narrow'} {portfolio.label(broad)}",
+            reason=max(edges, key=lambda edge: edge.claim.strength).claim.reason,
+            advice="Nothing to do.",
+        )

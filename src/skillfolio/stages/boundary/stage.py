@@ -1,0 +1,99 @@
+"""The boundary worker."""
+
+from collections.abc import Sequence
+
+from skillfolio.contracts.analysis import Analysis, Claim, Source
+from skillfolio.contracts.candidates import Candidate, Candidates
+from skillfolio.contracts.inventory import Manifest
+from skillfolio.contracts.jobs import BoundaryOptions, Job
+from skillfolio.contracts.verdicts import Verdicts
+from skillfolio.stages.boundary.claims import CopyJudge, Describer, Findings, Judge, conceded
+from skillfolio.stages.boundary.groups import find_groups
+from skillfolio.stages.boundary.maturity import UNAVAILABLE
+from skillfolio.stages.boundary.pair import Shelf
+from skillfolio.stages.boundary.proposals import propose
+from skillfolio.stages.boundary.proposals.portfolio import Portfolio
+from skillfolio.workbench.store import Store
+from skillfolio.workers.pool import in_batches
+
+JOB = Job[BoundaryOptions]
+
+
+def run(job: Job[BoundaryOptions]) -> dict[str, str]:
+    store = Store(job.folder)
+    manifest = store.get(job.inputs["manifest"], Manifest)
+    candidates = store.get(job.inputs["candidates"], Candidates, manifest=job.inputs["manifest"])
+    shelf = Shelf(store, {skill.id: skill for skill in manifest.skills if skill.state != "partial"}, candidates)
+    findings = _reconsider(job, shelf, candidates) if "verdicts" in job.inputs else _examine(job, shelf, candidates)
+    claims = tuple(sorted(findings.claims, key=lambda claim: claim.pair))
+    sources = _sources(findings, claims, shelf, candidates)
+    groups = find_groups(candidates, claims, shelf.skills, findings.distinct)
+    proposals = propose(Portfolio(shelf, sources, claims, groups))
+    analysis = Analysis(sources=sources, claims=claims, groups=groups, proposals=proposals, unavailable=UNAVAILABLE)
+    return {"analysis": store.put(analysis, job.inputs, job.options)}
+
+
+def _examine(job: Job[BoundaryOptions], shelf: Shelf, candidates: Candidates) -> Findings:
+    findings, copies = Findings(), candidates.copies
+    if candidates.examined is not None:
+        standing = shelf.skills.keys() - {member for group in copies for member in group[1:]} - {*candidates.examined}
+        findings = _carried(shelf.store.get(job.inputs["earlier_analysis"], Analysis), standing)
+        # Pairs that are always judged come up again, though neither skill has changed.
+        again = {pair[:2] for pair in candidates.pairs}
+        findings.claims = [claim for claim in findings.claims if claim.pair not in again]
+    for batch in in_batches(Judge(shelf, job.options.explain_distinct), _in_clusters(candidates), 800):
+        findings.extend(batch)
+    for batch in in_batches(CopyJudge(shelf), copies, 200):
+        findings.extend(batch)
+    return findings
+
+
+def _in_clusters(candidates: Candidates) -> Sequence[Candidate]:
+    """Pairs in an order that keeps the same few documents in use."""
+    leaders = {member: cluster[0] for cluster in candidates.clusters for member in cluster}
+    return sorted(candidates.pairs, key=lambda pair: (leaders.get(pair.a, pair.a), leaders.get(pair.b, pair.b)))
+
+
+def _carried(earlier: Analysis, standing: set[str] | None = None) -> Findings:
+    """What an earlier analysis found about the skills that still stand as they were; by default, all."""
+    kept = earlier.sources.keys() if standing is None else standing & earlier.sources.keys()
+    return Findings(
+        claims=[claim for claim in earlier.claims if claim.a in kept and claim.b in kept],
+        distinct=[(a, b) for group in earlier.groups for a, b in group.apart if a in kept and b in kept],
+        quotes=Findings().quotes | {skill: dict(earlier.sources[skill].quotes) for skill in kept},
+        sources={skill: earlier.sources[skill] for skill in kept},
+    )
+
+
+def _reconsider(job: Job[BoundaryOptions], shelf: Shelf, candidates: Candidates) -> Findings:
+    """Judge each returned claim again from its documents, and give it up unless that shows something new."""
+    returned = shelf.store.get(job.inputs["returned_analysis"], Analysis)
+    verdicts = shelf.store.get(job.inputs["verdicts"], Verdicts, analysis=job.inputs["returned_analysis"])
+    objections = {one.about: one.reason for one in verdicts.objections if one.subject == "claim"}
+    findings = _carried(returned)
+    again = Judge(shelf, explain_distinct=True)([pair for pair in candidates.pairs if pair[:2] in objections])
+    second = {claim.pair: claim for claim in again.claims}
+    again.claims = []
+    findings.extend(again)
+    for at, claim in enumerate(findings.claims):
+        if claim.pair in objections:
+            revised = second.get(claim.pair, claim)
+            findings.claims[at] = conceded(claim, objections[claim.pair]) if revised == claim else revised
+    return findings
+
+
+def _sources(findings: Findings, claims: Sequence[Claim], shelf: Shelf, candidates: Candidates) -> dict[str, Source]:
+    first_of = {member: group[0] for group in candidates.copies for member in group}
+    missing = {first_of.get(skill, skill) for skill in shelf.skills} - findings.sources.keys()
+    for batch in in_batches(Describer(shelf), sorted(missing), 400):
+        findings.extend(batch)
+    quotes: dict[str, dict[int, str]] = {skill: {} for skill in shelf.skills}
+    for claim in claims:
+        for skill, line in claim.cited_lines():
+            quotes[skill][line] = findings.quotes[skill][line]
+    return {
+        skill.id: findings.sources[first_of.get(skill.id, skill.id)].model_copy(
+            update={"hash": skill.hash, "quotes": quotes[skill.id]}
+        )
+        for skill in shelf.skills.values()
+    }

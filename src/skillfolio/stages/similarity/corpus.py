@@ -1,0 +1,137 @@
+"""The portfolio as a whole: what is common in it, and so says little."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import networkx as nx
+import numpy as np
+
+from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.stages.similarity.features import UNSPACED, Features, term_id, text_id
+from skillfolio.stages.similarity.vectors import (
+    Matrix,
+    Values,
+    from_rows,
+    largest,
+    row_of_each,
+    row_sums,
+    shares,
+    unit_length,
+    with_data,
+)
+from skillfolio.text.purpose import base_name
+from skillfolio.text.weights import RAREST_SHARE, background_shares
+from skillfolio.text.words import terms
+
+# Text is boilerplate once this many unrelated skills hold it.
+BOILERPLATE_FROM = 4
+TOPICS = 24
+# Unseen skills assumed beside those in a language, so that a few of them cannot make a term common.
+_UNSEEN = {"English": 150, "other": 20}
+
+
+class Corpus:
+    def __init__(self, skills: Sequence[SkillRecord], features: Sequence[Features]) -> None:
+        self.skills = skills
+        self.features = features
+        self.names = [base_name(skill.name) for skill in skills]
+        self._lineages = self._find_lineages()
+        self.is_boilerplate = self._find_boilerplate()
+        self._weigh_terms()
+        self.headings, self.template_headings = self._rare_and_common([one.headings for one in features])
+        self.files, _ = self._rare_and_common([_file_marks(skill) for skill in skills])
+        self.fields = _present(_matrix([one.fields for one in features]))
+
+    def _find_lineages(self) -> list[list[int]]:
+        """Skills with one name or one description are taken for copies, whose text is not made common by them."""
+        joined: nx.utils.UnionFind[object] = nx.utils.UnionFind()
+        for index, skill in enumerate(self.skills):
+            joined.union(index, ("name", self.names[index]), ("description", skill.description or skill.id))
+        lineages: dict[object, list[int]] = {}
+        for index in range(len(self.skills)):
+            lineages.setdefault(joined[index], []).append(index)
+        return list(lineages.values())
+
+    def _find_boilerplate(self) -> list[Values]:
+        held = np.concatenate([_union([self.features[at].shingles for at in lineage]) for lineage in self._lineages])
+        held.sort()
+        reach = BOILERPLATE_FROM - 1
+        common = np.unique(held[reach:][held[reach:] == held[: max(0, len(held) - reach)]])
+        return [is_among(one.shingles, common) for one in self.features]
+
+    def _rare_and_common(self, rows: list[Values]) -> tuple[Matrix, Matrix]:
+        matrix = _present(_matrix(rows))
+        held = [
+            _union([matrix.indices[matrix.indptr[at] : matrix.indptr[at + 1]] for at in one]) for one in self._lineages
+        ]
+        holders = np.bincount(np.concatenate(held), minlength=matrix.shape[1])[matrix.indices]
+        rare = holders < BOILERPLATE_FROM
+        return with_data(matrix, rare), with_data(matrix, ~rare)
+
+    def _weigh_terms(self) -> None:
+        named = [np.fromiter(map(term_id, set(terms(name))), np.uint32) for name in self.names]
+        stated, used = [one.purpose for one in self.features], [one.terms for one in self.features]
+        columns = np.unique(np.concatenate([*named, *stated, *used]))
+        name, purpose = from_rows(named, columns), from_rows(stated, columns)
+        body = from_rows(used, columns, [one.counts for one in self.features])
+        weights = self._weights(columns, body + purpose)
+        unspaced = np.resize(columns >= UNSPACED, body.shape[1])
+
+        def weighted(matrix: Matrix) -> Matrix:
+            return with_data(matrix, (1 + np.log(matrix.data)) * weights[matrix.indices])
+
+        whole = body + 3 * purpose
+        self.rates = with_data(whole, whole.data / (row_sums(whole) + 50)[row_of_each(whole)])
+        self.in_name, self.in_purpose = name, _present(name + purpose)
+        self.in_body = with_data(body, np.minimum(body.data / 3, 1))
+        # A word of a name that the skill itself hardly uses ("pro", "expert") is not its subject.
+        uses = name + name.multiply(whole)
+        self.subject = with_data(uses, weights[uses.indices] * np.clip((uses.data - 1) / 8, 0.1, 1))
+        self.name_shares = shares(self.subject)
+        aims = weighted(purpose + 3 * name)
+        self.purpose, self.purpose_shares = unit_length(aims, unspaced), shares(with_data(aims, aims.data**2))
+        self.body = unit_length(weighted(whole), unspaced)
+        emphasis = with_data(whole, np.sqrt(whole.data - 0.9) * weights[whole.indices])
+        self.topics = unit_length(largest(unit_length(emphasis, unspaced), TOPICS), unspaced)
+        self.topic_shares = shares(self.topics)
+
+    def _weights(self, columns: Values, usage: Matrix) -> Values:
+        """As text.weights has them, but lower for a term that is more common in this portfolio."""
+        languages = Counter(one.language for one in self.features)
+        peers = np.array(
+            [languages[one.language] + _UNSEEN.get(one.language, _UNSEEN["other"]) for one in self.features]
+        )
+        users = np.bincount(usage.indices, minlength=usage.shape[1])
+        local = np.bincount(usage.indices, 1 / peers[row_of_each(usage)], usage.shape[1])
+        # Two skills that share a term are a pair, not a habit.
+        share = np.maximum(local * (users - 2) / np.maximum(users, 1), RAREST_SHARE)
+        known = np.fromiter(map(text_id, background_shares()), np.uint32)
+        here = is_among(known, columns)
+        places = np.searchsorted(columns, known[here])
+        np.maximum.at(share, places, np.fromiter(background_shares().values(), np.float64)[here])
+        return np.asarray(np.log(np.minimum(share, 0.9)) / np.log(RAREST_SHARE), np.float32)
+
+
+def is_among(values: Values, sorted_values: Values) -> Values:
+    if not len(sorted_values):
+        return np.zeros(len(values), np.bool_)
+    return np.asarray(sorted_values.take(sorted_values.searchsorted(values), mode="clip") == values)
+
+
+def _union(sorted_sets: list[Values]) -> Values:
+    if len(sorted_sets) == 1:
+        return sorted_sets[0]
+    merged = np.sort(np.concatenate(sorted_sets))
+    return np.asarray(merged[np.append(merged[1:] != merged[:-1], True)[: len(merged)]])
+
+
+def _matrix(rows: list[Values]) -> Matrix:
+    return from_rows(rows, np.unique(np.concatenate(rows)))
+
+
+def _present(matrix: Matrix) -> Matrix:
+    return with_data(matrix, np.ones(matrix.nnz))
+
+
+def _file_marks(skill: SkillRecord) -> Values:
+    return np.fromiter((text_id(file.path) for file in skill.files if file.path != skill.entry), np.uint32)

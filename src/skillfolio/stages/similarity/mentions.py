@@ -1,0 +1,42 @@
+"""The directed graph of which skill names which."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from skillfolio.contracts.candidates import Mention
+from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.stages.similarity.corpus import Corpus, is_among
+from skillfolio.stages.similarity.features import text_id
+from skillfolio.text.purpose import slug
+
+MOST_NAMESAKES = 6
+
+
+def _tokens(skills: Sequence[SkillRecord]) -> set[str]:
+    return {slug(name.rpartition(":")[2]) for skill in skills for name in (skill.name, skill.folder)}
+
+
+def find_mentions(corpus: Corpus, copies: Mapping[str, Sequence[SkillRecord]]) -> list[Mention]:
+    """`copies` holds, by id, every skill that one in the corpus stands for."""
+    own = [_tokens(copies[skill.id]) for skill in corpus.skills]
+    bearers: dict[str, list[SkillRecord]] = defaultdict(list)
+    for skill, tokens in zip(corpus.skills, own, strict=True):
+        for token in tokens:
+            bearers[token].append(skill)
+    by_id = {text_id(token): token for token in sorted(bearers)}
+    known = np.array(sorted(by_id), np.uint32)
+    mentions: dict[tuple[str, str], Mention] = {}
+    for skill, features, own_tokens in zip(corpus.skills, corpus.features, own, strict=True):
+        hits = is_among(features.references, known)
+        lines: dict[str, list[int]] = defaultdict(list)
+        for token_id, line in zip(
+            features.references[hits].tolist(), features.reference_lines[hits].tolist(), strict=True
+        ):
+            lines[by_id[token_id]].append(line)
+        for token in sorted(lines.keys() - own_tokens):
+            # Among many of one name, those beside it are the ones that it most likely means.
+            for target in sorted(bearers[token], key=lambda other: other.pack != skill.pack)[:MOST_NAMESAKES]:
+                mentions.setdefault((skill.id, target.id), Mention(skill.id, target.id, token, tuple(lines[token])))
+    return list(mentions.values())

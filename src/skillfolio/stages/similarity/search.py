@@ -1,0 +1,119 @@
+"""Finding the pairs worth measuring, without looking at every pair."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from datasketch import LeanMinHash, MinHashLSH
+from rapidfuzz import fuzz, process
+
+from skillfolio.stages.similarity.corpus import Corpus
+from skillfolio.stages.similarity.features import BLANK_SKETCH, PERMUTATIONS
+from skillfolio.stages.similarity.signals import ScoredPair
+from skillfolio.stages.similarity.vectors import Matrix, Values
+from skillfolio.text.purpose import base_name
+from skillfolio.workers.pool import in_batches
+
+NEIGHBOURS = 14
+PURPOSE_FLOOR, TOPICS_FLOOR, JACCARD_FLOOR, NAME_FLOOR = 0.17, 0.14, 0.3, 88
+# In a larger crowd or bucket, pairing everyone with everyone would be quadratic.
+FEW = 16
+NEIGHBOURS_IN_CROWD = 2
+_BANDS = (21, 3)
+_NAME_WINDOW = 8
+_TELLING_SHAPE = 12
+
+
+def find_crowds(corpus: Corpus) -> list[list[int]]:
+    """Each skill joins the leader whose text is closest to its own, or leads. Only leaders are indexed."""
+    index = MinHashLSH(num_perm=PERMUTATIONS, params=_BANDS)
+    crowds: dict[int, list[int]] = {}
+    for at, features in enumerate(corpus.features):
+        if not len(features.shingles):
+            continue
+        sketch = LeanMinHash(seed=BLANK_SKETCH.seed, hashvalues=features.sketch, scheme=BLANK_SKETCH.scheme)
+        agreement = {
+            leader: np.count_nonzero(features.sketch == corpus.features[leader].sketch) / PERMUTATIONS
+            for leader in sorted(index.query(sketch))
+        }
+        leader = max(agreement, key=agreement.__getitem__, default=None)
+        if leader is not None and agreement[leader] >= JACCARD_FLOOR:
+            crowds[leader].append(at)
+        else:
+            crowds[at] = [at]
+            index.insert(at, sketch)
+    return [members for members in crowds.values() if len(members) > 1]
+
+
+@dataclass
+class _Nearest:
+    """The skills whose vectors are closest to each given one's."""
+
+    vectors: Matrix
+    floor: float
+    # The leader of each skill's crowd, if that is a large one; else the skill itself.
+    crowd_of: Values
+
+    def __post_init__(self) -> None:
+        self._transposed = self.vectors.T.tocsr()
+
+    def __call__(self, rows: Sequence[int]) -> list[ScoredPair]:
+        scores = self.vectors[list(rows)] @ self._transposed
+        pairs = []
+        for place, row in enumerate(rows):
+            span = slice(scores.indptr[place], scores.indptr[place + 1])
+            close = (scores.data[span] >= self.floor) & (scores.indices[span] != row)
+            others, values = scores.indices[span][close], np.minimum(scores.data[span][close], 1)
+            order = np.lexsort((others, -values))
+            inside = self.crowd_of[others[order]] == self.crowd_of[row]
+            kept = np.concatenate([order[inside][:NEIGHBOURS_IN_CROWD], order[~inside][:NEIGHBOURS]])
+            pairs += [(row, *found) for found in zip(others[kept].tolist(), values[kept].tolist(), strict=True)]
+        return pairs
+
+
+def _within(members: Sequence[int], score: float) -> Iterator[ScoredPair]:
+    pairs = combinations(members, 2) if len(members) <= FEW else ((members[0], other) for other in members[1:])
+    return ((one, other, score) for one, other in pairs)
+
+
+def _sharing(keys: Iterable[tuple[int, Hashable]], score: float) -> Iterator[ScoredPair]:
+    buckets: dict[Hashable, list[int]] = defaultdict(list)
+    for at, key in keys:
+        buckets[key].append(at)
+    return (pair for members in buckets.values() for pair in _within(members, score))
+
+
+def _similar_names(corpus: Corpus, crowd_of: Values) -> Iterator[ScoredPair]:
+    """Names that nearly match lie close together once their words are sorted."""
+    keys = [" ".join(sorted(name.split("-"))) for name in corpus.names]
+    order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
+    ordered = [keys[at] for at in order]
+    for step in range(1, min(_NAME_WINDOW, len(order))):
+        scores = process.cpdist(ordered[:-step], ordered[step:], scorer=fuzz.ratio)
+        near = np.flatnonzero((scores >= NAME_FLOOR) & (crowd_of[order[:-step]] != crowd_of[order[step:]]))
+        yield from ((int(order[at]), int(order[at + step]), float(scores[at]) / 200) for at in near)
+
+
+def _same_shape_in_another_language(corpus: Corpus) -> Iterator[ScoredPair]:
+    """A translation may share no word with its original, not even its name."""
+    shapes = [(at, one.shape) for at, one in enumerate(corpus.features) if len(one.shape) >= _TELLING_SHAPE]
+    languages = [one.language for one in corpus.features]
+    return (pair for pair in _sharing(shapes, 0.8) if languages[pair[0]] != languages[pair[1]])
+
+
+def search(corpus: Corpus, crowds: list[list[int]], examined: Sequence[int]) -> Iterator[ScoredPair]:
+    """Pairs in either order, some more than once. The score says how soon a pair deserves the budget."""
+    crowd_of = np.arange(len(corpus.skills))
+    for members in crowds:
+        yield from _within(members, 0.9)
+        if len(members) > FEW:
+            crowd_of[members] = members[0]
+    yield from _sharing(enumerate(corpus.names), 1.0)
+    yield from _sharing(enumerate(base_name(skill.folder) for skill in corpus.skills), 1.0)
+    yield from _similar_names(corpus, crowd_of)
+    yield from _same_shape_in_another_language(corpus)
+    for vectors, floor in ((corpus.purpose, PURPOSE_FLOOR), (corpus.topics, TOPICS_FLOOR)):
+        for batch in in_batches(_Nearest(vectors, floor, crowd_of), examined, 400):
+            yield from batch

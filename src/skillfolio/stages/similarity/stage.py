@@ -1,0 +1,116 @@
+"""The similarity worker."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
+
+import networkx as nx
+
+from skillfolio.contracts.candidates import Candidate, Candidates, Mention
+from skillfolio.contracts.inventory import Manifest, SkillRecord
+from skillfolio.contracts.jobs import Job, SimilarityOptions
+from skillfolio.stages.similarity.corpus import Corpus
+from skillfolio.stages.similarity.features import load_features
+from skillfolio.stages.similarity.mentions import find_mentions
+from skillfolio.stages.similarity.search import FEW, find_crowds, search
+from skillfolio.stages.similarity.signals import Measurer, ScoredPair
+from skillfolio.workbench.store import Store
+from skillfolio.workers.pool import in_batches
+
+JOB = Job[SimilarityOptions]
+
+MOST_DRIFT = 0.1
+MENTION_SCORE = 0.3
+CLUSTER_SCORE = 0.5
+
+Ids = tuple[str, ...]
+
+
+def run(job: Job[SimilarityOptions]) -> dict[str, str]:
+    store = Store(job.folder)
+    manifest = store.get(job.inputs["manifest"], Manifest)
+    budget = job.options.pair_budget // (2 if job.narrow else 1)
+    copies = _copies_by_first(manifest)
+    found = Candidates(pair_budget=budget, copies=_ids(group for group in copies.values() if len(group) > 1))
+    if len(copies) > 1:
+        skills = [group[0] for group in copies.values()]
+        corpus = Corpus(skills, load_features([skill.document for skill in skills], job.folder, fresh=job.fresh))
+        crowds = find_crowds(corpus)
+        languages = {skill.id: one.language for skill, one in zip(skills, corpus.features, strict=True)}
+        found = found.model_copy(
+            update={
+                "crowds": _ids([skills[at] for at in crowd] for crowd in crowds),
+                "mentions": tuple(find_mentions(corpus, copies)),
+                "languages": {skill: language for skill, language in languages.items() if language != "English"},
+            }
+        )
+        found = _limited_to_changes(found, manifest, job, store) if "earlier_candidates" in job.inputs else found
+        found = _with_pairs(found, corpus, crowds, job.options.required)
+    return {"candidates": store.put(found, job.inputs, job.options)}
+
+
+def _ids(groups: Iterable[Sequence[SkillRecord]]) -> tuple[Ids, ...]:
+    return tuple(tuple(skill.id for skill in group) for group in groups)
+
+
+def _copies_by_first(manifest: Manifest) -> dict[str, list[SkillRecord]]:
+    by_bytes = defaultdict(list)
+    for skill in manifest.skills:
+        if skill.state != "partial":
+            by_bytes[tuple(file[:2] for file in skill.files)].append(skill)
+    return {group[0].id: group for group in by_bytes.values()}
+
+
+def _limited_to_changes(found: Candidates, manifest: Manifest, job: Job[SimilarityOptions], store: Store) -> Candidates:
+    """Name the skills that need another look, unless so many do that every weight has shifted."""
+    before = store.get(job.inputs["earlier_manifest"], Manifest)
+    earlier = store.get(job.inputs["earlier_candidates"], Candidates, manifest=job.inputs["earlier_manifest"])
+    now, then = found.compared(manifest), earlier.compared(before)
+    changed = now - (then & manifest.unchanged_since(before))
+    drift = earlier.drift + len(changed | (then - now))
+    if drift > MOST_DRIFT * len(now):
+        return found
+    regrouped = {group[0] for group in set(found.copies) ^ set(earlier.copies)}
+    examined = (changed | regrouped | _with_other_company(earlier.crowds, found.crowds)) & now
+    update = {"examined": tuple(sorted(examined)), "drift": drift, "cut_by_budget": earlier.cut_by_budget}
+    return found.model_copy(update=update)
+
+
+def _with_other_company(earlier: Sequence[Ids], crowds: Sequence[Ids]) -> set[str]:
+    """One skill more or less decides whether a small crowd's text is boilerplate; a large one needs its leader."""
+    leaders = {member: crowd[0] for crowd in earlier for member in crowd}
+    small = {member for crowd in set(earlier) ^ set(crowds) if len(crowd) <= FEW + 1 for member in crowd}
+    return small | {member for crowd in crowds for member in crowd if leaders.get(member) != crowd[0]}
+
+
+def _with_pairs(found: Candidates, corpus: Corpus, crowds: list[list[int]], required: Sequence[Ids]) -> Candidates:
+    places = {skill.id: at for at, skill in enumerate(corpus.skills)}
+    examined = sorted(places[skill] for skill in (places if found.examined is None else found.examined))
+    proposed = chain(search(corpus, crowds, examined), _mentioned(found.mentions, places))
+    ranked = _best_first(proposed, set(examined))
+    # These are judged whatever the budget.
+    places |= {member: places[group[0]] for group in found.copies for member in group}
+    asked = [(places[a], places[b], 1.0) for a, b in required if a in places and b in places]
+    chosen = sorted(_best_first([*ranked[: found.pair_budget], *asked], places.values()))
+    pairs = tuple(chain.from_iterable(in_batches(Measurer(corpus), chosen, 1000)))
+    cut = found.cut_by_budget + max(0, len(ranked) - found.pair_budget)
+    return found.model_copy(update={"pairs": pairs, "clusters": _clusters(pairs), "cut_by_budget": cut})
+
+
+def _mentioned(mentions: Sequence[Mention], places: dict[str, int]) -> list[ScoredPair]:
+    return [(places[mention.source], places[mention.target], MENTION_SCORE) for mention in mentions]
+
+
+def _best_first(pairs: Iterable[ScoredPair], touching: Collection[int]) -> list[ScoredPair]:
+    wanted = set(touching)
+    scores: dict[tuple[int, int], float] = {}
+    for a, b, score in pairs:
+        if a != b and (a in wanted or b in wanted):
+            key = (a, b) if a < b else (b, a)
+            scores[key] = max(round(score, 3), scores.get(key, 0))
+    return [(*key, scores[key]) for key in sorted(scores, key=lambda key: (-scores[key], key))]
+
+
+def _clusters(pairs: Sequence[Candidate]) -> tuple[Ids, ...]:
+    graph: nx.Graph[str] = nx.Graph([(pair.a, pair.b) for pair in pairs if pair.score >= CLUSTER_SCORE])
+    return tuple(sorted(tuple(sorted(members)) for members in nx.connected_components(graph)))

@@ -1,0 +1,60 @@
+"""Sparse matrices with a row for each skill."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Matrix = csr_array
+Values = NDArray[Any]
+
+
+def from_rows(rows: Sequence[Values], columns: Values, counts: Sequence[Values] | None = None) -> Matrix:
+    """`rows` hold ids, all of which are among the sorted `columns`. An id that is repeated is counted."""
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    places = np.searchsorted(columns, np.concatenate(rows)).astype(np.int32)
+    data = np.concatenate(counts, dtype=np.float32) if counts else np.ones(len(places), np.float32)
+    matrix = csr_array((data, places, starts), shape=(len(rows), max(1, len(columns))))
+    matrix.sum_duplicates()
+    return matrix
+
+
+def with_data(matrix: Matrix, data: Values) -> Matrix:
+    return csr_array((data.astype(np.float32, copy=False), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def row_of_each(matrix: Matrix) -> Values:
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def row_sums(matrix: Matrix) -> Values:
+    return np.asarray(matrix.sum(axis=1))
+
+
+def shares(matrix: Matrix) -> Matrix:
+    """Each row adds up to 1."""
+    return with_data(matrix, matrix.data / np.maximum(row_sums(matrix), 1e-9)[row_of_each(matrix)])
+
+
+def unit_length(matrix: Matrix, parts: Values | None = None) -> Matrix:
+    """Each row has length 1; or each of its two parts does, where `parts` marks the columns of the second."""
+    cells = row_of_each(matrix) * 2 + (0 if parts is None else parts[matrix.indices])
+    lengths = np.sqrt(np.bincount(cells, matrix.data**2), dtype=np.float32)
+    return with_data(matrix, matrix.data / np.maximum(lengths, 1e-9)[cells])
+
+
+def largest(matrix: Matrix, count: int) -> Matrix:
+    """Only the largest values of each row; among equals, the first."""
+    kept = np.zeros(matrix.nnz, np.bool_)
+    for start, end in zip(matrix.indptr[:-1].tolist(), matrix.indptr[1:].tolist(), strict=True):
+        kept[start + np.argsort(-matrix.data[start:end], kind="stable")[:count]] = True
+    trimmed = with_data(matrix, matrix.data * kept).copy()
+    trimmed.eliminate_zeros()
+    return trimmed
+
+
+def dots(left: Matrix, right: Matrix, a: Values, b: Values) -> Values:
+    """For each pair of rows, their dot product."""
+    return row_sums(left[a].multiply(right[b]))

@@ -1,0 +1,154 @@
+"""Whether the files bear a claim out. Each check is named, and yields why the claim fails it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from skillfolio.contracts.analysis import Claim, Source
+from skillfolio.contracts.candidates import Overlap
+from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.contracts.relations import COPIES, LINKED, REDUNDANT, Dimension, Relation
+from skillfolio.contracts.verdicts import Objection
+from skillfolio.stages.verification.sources import Measures, beginnings, split_words
+
+# The least share of the shorter text that shows common descent: by itself, and beside a common name or outline.
+DESCENT, TRACE = 0.15, 0.01
+# Words that any two frontmatters may share.
+_EMPTY = beginnings(
+    "name description use when the a an and or for to of in on with this that skill user wants asks needs any from"
+    " by is it as are be you your also version license metadata author mit"
+)
+
+
+@dataclass
+class Case:
+    claim: Claim
+    sources: Mapping[str, Source]
+    skills: Mapping[str, SkillRecord]
+    a: Measures
+    b: Measures
+    copies: Mapping[str, tuple[str, ...]]
+
+    def name_words(self, skill: str) -> frozenset[str]:
+        return beginnings(f"{self.skills[skill].name} {self.skills[skill].folder}") - _EMPTY
+
+    @property
+    def names_meet(self) -> bool:
+        """Whether a word of either name is in the other's name or frontmatter."""
+        a, b = map(self.name_words, self.claim.pair)
+        return bool(a & (b | self.b.head_words) or b & self.a.head_words)
+
+    @property
+    def redirects(self) -> bool:
+        return self.claim.naming is not None and self.claim.naming.role == "redirects"
+
+
+def _bytes_agree(case: Case) -> Iterator[str]:
+    same = case.a.contents == case.b.contents
+    if same != (case.claim.relation is Relation.IDENTICAL):
+        yield f"Their files {'have the same bytes' if same else 'differ'}."
+
+
+def _measures_agree(case: Case) -> Iterator[str]:
+    if case.claim.relation is not Relation.IDENTICAL:
+        counted = Overlap(case.a.shared_runs(case.b), len(case.a.runs), len(case.b.runs))
+        if counted != case.claim.overlap:
+            yield f"It counts {tuple(case.claim.overlap)} runs of words; the files give {tuple(counted)}."
+
+
+def _lines_are_quoted(case: Case) -> Iterator[str]:
+    if [aspect.dimension for aspect in case.claim.aspects] != [*Dimension]:
+        yield "It does not go through the eight dimensions."
+    if missing := [(skill, line) for skill, line in case.claim.cited_lines() if line not in case.sources[skill].quotes]:
+        yield f"It cites line {missing[0][1]} of {missing[0][0]} without quoting it."
+
+
+def _naming_names_the_other(case: Case) -> Iterator[str]:
+    claim, naming = case.claim, case.claim.naming
+    if naming and naming.skill in claim.pair:
+        other = claim.other(naming.skill)
+        records = (case.skills[copy] for copy in case.copies.get(other, (other,)))
+        names = (split_words(name.rpartition(":")[2]) for record in records for name in (record.name, record.folder))
+        if split_words(naming.token) not in names or naming.token not in naming.quote.lower().replace("_", "-"):
+            yield f"Line {naming.line} of {naming.skill} does not name {other}."
+    if {naming and naming.skill, claim.lead, claim.newer} - {None, *claim.pair}:
+        yield "It speaks of a skill that is not one of the two."
+
+
+def _newer_has_grounds(case: Case) -> Iterator[str]:
+    claim = case.claim
+    if claim.newer not in claim.pair:
+        return
+    new, old = case.skills[claim.newer], case.skills[claim.other(claim.newer)]
+    older_runs = claim.overlap.in_b if claim.newer == claim.a else claim.overlap.in_a
+    grounds = {
+        "redirect": case.redirects,
+        "history": new.history and old.history and old.history.blob in new.history.earlier,
+        "commit": new.history and old.history and (new.history.committed or 0) > (old.history.committed or 0),
+        "version": case.sources[new.id].version != case.sources[old.id].version,
+        "date": any("updated" in key and value != old.fields.get(key, value) for key, value in new.fields.items()),
+        "name": new.folder != old.folder,
+        "containment": claim.overlap.shared >= 0.9 * older_runs,
+    }
+    if claim.relation not in COPIES or not grounds.get(claim.newer_by or ""):
+        yield f"Nothing shows that {claim.newer} is newer."
+
+
+def _have_something_in_common(case: Case) -> Iterator[str]:
+    claim = case.claim
+    if claim.relation in REDUNDANT - {Relation.IDENTICAL, Relation.TRANSLATION} and not case.redirects:
+        purpose = len((case.a.head_words & case.b.head_words) - _EMPTY)
+        if claim.overlap.of_smaller < TRACE and not case.names_meet and purpose < 3:
+            yield "They share no text, no word of a name and no purpose."
+
+
+def _quotes_are_enough(case: Case) -> Iterator[str]:
+    claim = case.claim
+    if claim.relation in {Relation.IDENTICAL, Relation.UNDETERMINED, Relation.DISTINCT} or case.redirects:
+        return
+    both = [(aspect.line_a, aspect.line_b) for aspect in claim.aspects if aspect.line_a and aspect.line_b]
+    if len(both) < 2:
+        yield "It quotes both skills on fewer than two dimensions."
+    elif not all(any(lines[side] > one.body_start for lines in both) for side, one in enumerate((case.a, case.b))):
+        yield "It rests on names and descriptions alone."
+
+
+def _evidence_fits_the_relation(case: Case) -> Iterator[str]:
+    claim, share = case.claim, case.claim.overlap.of_smaller
+    headings = len(case.a.headings & case.b.headings)
+    outlines = sorted(len(one.headings) + 1 for one in (case.a, case.b))
+    if claim.relation is Relation.VARIANT and not case.redirects:
+        kin = bool(case.name_words(claim.a) & case.name_words(claim.b)) or headings >= 3
+        if share < (TRACE if kin else DESCENT):
+            yield f"Only {share:.0%} of the shorter text is shared, which does not show common descent."
+    elif claim.relation is Relation.TRANSLATION and not (
+        case.names_meet or share >= TRACE or outlines[0] >= 0.8 * outlines[1] > 2
+    ):
+        yield "They have no name, code or outline in common."
+    elif claim.relation is Relation.OVERLAP and not case.names_meet:
+        yield "Neither description holds a word of the other's name."
+    elif claim.relation is Relation.SIBLING and share < TRACE and not headings:
+        yield "They share no text and no heading."
+    elif claim.relation in LINKED and claim.naming is None:
+        yield "Neither is shown to name the other."
+
+
+# Contradictions come first: thin evidence is worth returning only if it is true.
+_CHECKS: tuple[tuple[Literal["rejected", "returned"], Callable[[Case], Iterator[str]]], ...] = (
+    ("rejected", _bytes_agree),
+    ("rejected", _measures_agree),
+    ("rejected", _lines_are_quoted),
+    ("rejected", _naming_names_the_other),
+    ("rejected", _newer_has_grounds),
+    ("rejected", _have_something_in_common),
+    ("returned", _quotes_are_enough),
+    ("returned", _evidence_fits_the_relation),
+)
+
+
+def object_to(case: Case) -> Objection | None:
+    for outcome, check in _CHECKS:
+        for reason in check(case):
+            code = check.__name__.strip("_").replace("_", "-")
+            return Objection(subject="claim", about=case.claim.pair, outcome=outcome, code=code, reason=reason)
+    return None

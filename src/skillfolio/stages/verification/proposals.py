@@ -1,0 +1,93 @@
+"""Whether groups and proposals follow from the claims."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Group, Proposal, proposal_id
+from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.contracts.relations import COPIES, LINKED, REDUNDANT, Action, Relation
+from skillfolio.contracts.verdicts import Objection, Outcome
+
+_GROUNDS = {
+    Action.MERGE_EVALUATE: REDUNDANT | {Relation.SPECIALIZATION},
+    Action.ORCHESTRATOR_WORKER: LINKED | {Relation.SIBLING},
+    Action.GROUP: LINKED | {Relation.SIBLING},
+    Action.KEEP_SEPARATE: {*Relation} - {Relation.UNDETERMINED},
+    Action.DEFER: {*Relation},
+}
+
+
+def object_to_groups(analysis: Analysis, skills: Mapping[str, SkillRecord]) -> Iterator[Objection]:
+    related: dict[tuple[str, Relation], set[str]] = defaultdict(set)
+    for claim in analysis.claims:
+        related[claim.a, claim.relation].add(claim.b)
+        related[claim.b, claim.relation].add(claim.a)
+    for group in analysis.groups:
+        if reason := _fault_of_group(group, skills, related):
+            yield Objection(
+                subject="group", about=group.members, outcome="rejected", code="groundless-group", reason=reason
+            )
+
+
+def _fault_of_group(
+    group: Group, skills: Mapping[str, SkillRecord], related: Mapping[tuple[str, Relation], set[str]]
+) -> str:
+    members = set(group.members)
+    if len(members) < 2 or not members <= skills.keys():
+        return "It has fewer than two members, or one that is not in the manifest."
+    if group.relation is Relation.IDENTICAL:
+        return (
+            ""
+            if len({tuple(file[:2] for file in skills[one].files) for one in members}) == 1
+            else "Their files differ."
+        )
+    loose = [one for one in group.members if members.isdisjoint(related.get((one, group.relation), ()))]
+    return f"No claim ties {loose[0]} to another member." if loose else ""
+
+
+class ProposalJudge:
+    def __init__(
+        self,
+        analysis: Analysis,
+        skills: Mapping[str, SkillRecord],
+        outcomes: Mapping[tuple[str, str], Outcome],
+        unsound: set[str],
+    ) -> None:
+        self._index = ClaimIndex(analysis.claims, analysis.copies())
+        self._skills = skills
+        self._outcomes = outcomes
+        # Skills whose source or group was rejected.
+        self._unsound = unsound
+
+    def judge(self, proposal: Proposal) -> tuple[Outcome, Objection | None]:
+        found = {pair: self._index.find(*pair) for pair in proposal.rests_on}
+        claims = {pair: claim for pair, claim in found.items() if claim}
+        faults = (
+            self._faults(proposal, claims)
+            if len(claims) == len(found)
+            else iter(["It rests on a pair without a claim."])
+        )
+        for reason in faults:
+            return "rejected", Objection(
+                subject="proposal", about=(proposal.id,), outcome="rejected", code="groundless-proposal", reason=reason
+            )
+        outcomes = {self._outcomes[claim.pair] for claim in claims.values()}
+        if "rejected" in outcomes or not self._unsound.isdisjoint(proposal.skills):
+            return "rejected", None
+        return "returned" if "returned" in outcomes else "accepted", None
+
+    def _faults(self, proposal: Proposal, claims: Mapping[tuple[str, str], Claim]) -> Iterator[str]:
+        members = set(proposal.skills)
+        if not members or members != {skill for pair in claims for skill in pair} or not members <= self._skills.keys():
+            yield "Its skills are not those of the pairs that it rests on."
+        if proposal.id != proposal_id(members):
+            yield "Its id is not that of its skills."
+        named = {proposal.keeper, *(skill for one in proposal.replacements for skill in (one.skill, one.by))}
+        if named - members - {None}:
+            yield "It would keep or replace a skill that is not one of its own."
+        for (a, b), claim in claims.items():
+            if claim.relation not in _GROUNDS[proposal.action]:
+                yield f"{claim.relation} is no ground for {proposal.action}."
+            mirrors = claim.relation in COPIES and set(self._skills[a].agents).isdisjoint(self._skills[b].agents)
+            if mirrors and proposal.action is Action.MERGE_EVALUATE:
+                yield f"No agent loads both {a} and {b}: they are mirrors."

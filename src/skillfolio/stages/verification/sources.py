@@ -1,0 +1,119 @@
+"""Reading a skill again from its files, trusting nothing that the producers stored."""
+
+import hashlib
+import re
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skillfolio.contracts.decoding import decode
+from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.contracts.paths import from_text
+from skillfolio.skill.files import package_hash, read_file
+from skillfolio.skill.folders import Fence, Remarks, list_folder, list_package
+from skillfolio.text.redaction import redact
+
+# A word is a run of letters and digits; in Thai, Japanese, Chinese and Korean, each character is one.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3"
+_WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[^\W_]")
+_ODD = np.uint64(0xD6E8FEB86659FD93)
+_SEPARATORS = str.maketrans({character: " " for character in map(chr, range(128)) if not character.isalnum()})
+
+
+class _Hashes(dict[str, int]):
+    def __missing__(self, word: str) -> int:
+        self[word] = value = int.from_bytes(hashlib.sha256(word.encode()).digest()[:8])
+        return value
+
+
+_WORD_HASHES = _Hashes()
+
+
+def split_words(text: str) -> list[str]:
+    lines = text.lower().split("\n")
+    return " ".join(
+        line.translate(_SEPARATORS) if line.isascii() else " ".join(_WORD.findall(line)) for line in lines
+    ).split()
+
+
+def _body_start(lines: list[str]) -> int:
+    first = next((at for at, line in enumerate(lines) if line.strip()), 0)
+    if lines[first].rstrip() != "---":
+        return 0
+    rest = range(first + 1, len(lines))
+    closing = next((at + 1 for at in rest if lines[at].rstrip() == "---"), None)
+    return closing or next((at for at in rest if not lines[at].strip()), len(lines))
+
+
+@dataclass
+class Reread:
+    hash: str
+    contents: tuple[tuple[str, str], ...]
+    entry: bytes
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return redact(decode(self.entry).text).split("\n")
+
+    @cached_property
+    def body_start(self) -> int:
+        return _body_start(self.lines)
+
+    def holds(self, line: int, quote: str) -> bool:
+        return 0 < line <= len(self.lines) and bool(quote.strip()) and quote in self.lines[line - 1]
+
+
+@dataclass
+class Measures:
+    """All that the checks of a pair need of one skill."""
+
+    contents: tuple[tuple[str, str], ...]
+    body_start: int
+    # Sorted hashes of the distinct runs of three words in its body.
+    runs: NDArray[np.uint64]
+    # The beginnings of the words in its frontmatter.
+    head_words: frozenset[str]
+    headings: frozenset[int]
+
+    def shared_runs(self, other: "Measures") -> int:
+        if not (len(self.runs) and len(other.runs)):
+            return 0
+        return int(np.count_nonzero(other.runs.take(other.runs.searchsorted(self.runs), mode="clip") == self.runs))
+
+
+def beginnings(text: str) -> frozenset[str]:
+    return frozenset(word[:4] for word in split_words(text))
+
+
+def measure(source: Reread) -> Measures:
+    body = source.lines[source.body_start :]
+    hashes = np.fromiter(map(_WORD_HASHES.__getitem__, split_words("\n".join(body))), np.uint64)
+    runs = (hashes[:-2] * _ODD + hashes[1:-1]) * _ODD + hashes[2:]
+    runs.sort()
+    return Measures(
+        contents=source.contents,
+        body_start=source.body_start,
+        runs=runs[np.append(True, runs[1:] != runs[:-1])[: len(runs)]],
+        head_words=beginnings("\n".join(source.lines[: source.body_start])),
+        headings=frozenset(zlib.crc32(" ".join(split_words(line)).encode()) for line in body if line.startswith("##")),
+    )
+
+
+def reread(skill: SkillRecord, fence: Fence) -> Reread | None:
+    """None if any of it is gone or out of reach."""
+    folder, remarks = from_text(skill.path), Remarks()
+    package = list_package(folder, list_folder(folder, fence, remarks), fence, remarks)
+    records, entry = [], None
+    try:
+        for name, path in package.files.items():
+            record, data = read_file(name, path)
+            records.append(record)
+            entry = data if name == skill.entry else entry
+    except OSError:
+        return None
+    if entry is None or any(problem.blocking for problem in remarks.problems):
+        return None
+    return Reread(package_hash(records), tuple(sorted(record[:2] for record in records)), entry)

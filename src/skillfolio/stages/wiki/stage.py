@@ -1,0 +1,31 @@
+"""The wiki worker."""
+
+from pathlib import Path
+
+from skillfolio.contracts.analysis import Analysis
+from skillfolio.contracts.failures import Failure, StageFailure
+from skillfolio.contracts.inventory import Manifest
+from skillfolio.contracts.jobs import Job, WikiOptions
+from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.contracts.verdicts import Verdicts
+from skillfolio.contracts.wiki import STAGING, WikiReport
+from skillfolio.stages.wiki.pages import render_pages
+from skillfolio.stages.wiki.staging import synchronize
+from skillfolio.workbench.store import Store
+
+JOB = Job[WikiOptions]
+
+
+def run(job: Job[WikiOptions]) -> dict[str, str]:
+    store, inputs = Store(job.folder), job.inputs
+    manifest = store.get(inputs["manifest"], Manifest)
+    analysis = store.get(inputs["analysis"], Analysis, manifest=inputs["manifest"])
+    verdicts = store.get(inputs["verdicts"], Verdicts, analysis=inputs["analysis"])
+    if verdicts.outcome == "rejected" or not manifest.complete:
+        raise StageFailure(
+            Failure.SECURITY_BLOCKED, "The wiki takes only an accepted run.", "Run `skillfolio audit` first."
+        )
+    pages, left_alone = synchronize(
+        Path(from_text(job.options.folder), STAGING), render_pages(manifest, analysis, verdicts)
+    )
+    return {"wiki": store.put(WikiReport(pages=pages, left_alone=tuple(map(to_text, left_alone))), inputs)}
