@@ -45,7 +45,13 @@ def prepare(pins: str) -> None:
     _run([*pip, "-r", SCRIPTS / pins], "pip could not install the pinned versions. Check the network and run again.")
     for site in VENV.glob("Lib/site-packages" if os.name == "nt" else "lib/python*/site-packages"):
         (site / "skillfolio.pth").write_text(f"{PROJECT / 'src'}\n", encoding="utf-8")
+    compile_sources()
     stamp.write_text(wanted)
+
+
+def compile_sources() -> None:
+    """As an install does. Where PYTHONDONTWRITEBYTECODE is set, every worker would otherwise compile them again."""
+    subprocess.run([PYTHON, "-I", "-m", "compileall", "-qq", PROJECT / "src"], check=False)
 
 
 def skillfolio(*arguments: str) -> NoReturn:

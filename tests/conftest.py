@@ -1,0 +1,22 @@
+import shutil
+
+import pytest
+from support import EXAMPLE, Owner
+
+
+@pytest.fixture
+def owner(tmp_path):
+    return Owner(tmp_path)
+
+
+@pytest.fixture
+def root(tmp_path):
+    """An empty folder for skills."""
+    (tmp_path / "skills").mkdir()
+    return tmp_path / "skills"
+
+
+@pytest.fixture
+def example(tmp_path):
+    """A copy of the example portfolio."""
+    return shutil.copytree(EXAMPLE, tmp_path / "portfolio")

@@ -1,0 +1,68 @@
+"""Driving the real command as an owner would, in a home folder of its own."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[1]
+EXAMPLE = PROJECT / "evals" / "portfolio"
+SHARED = PROJECT.parent / "shared"
+
+BODY = """# {name}
+
+## Steps
+
+1. Read the request about {name} and list what it needs.
+2. Do the work in small steps, and check each one.
+"""
+
+
+class Owner:
+    def __init__(self, folder):
+        self.home = folder / "home"
+        self.cwd = folder / "cwd"
+        self.workbench = folder / "workbench"
+        self.home.mkdir(parents=True)
+        self.cwd.mkdir()
+        # Nothing else is inherited, so no variable can lead to a real agent's folder.
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.home),
+            "LANG": "C.UTF-8",
+            "SKILLFOLIO_WORKBENCH": str(self.workbench),
+        }
+
+    def run(self, *arguments, code=0, env=None):
+        """The finished process, which must have ended with `code` and without a traceback."""
+        command = [sys.executable, "-P", "-m", "skillfolio", *map(str, arguments)]
+        done = subprocess.run(
+            command, cwd=self.cwd, env=self.env | (env or {}), capture_output=True, text=True, timeout=200, check=False
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == code, done.stderr + done.stdout[-3000:]
+        return done
+
+    def json(self, *arguments, code=0, env=None):
+        return json.loads(self.run(*arguments, "--json", code=code, env=env).stdout)
+
+
+def write_skill(folder, name=None, description=None, body=None, fields="", files=None):
+    """`fields` are more lines of frontmatter, and `files` more files by their relative path."""
+    name = name or folder.name
+    description = json.dumps(description or f"Handles {name}. Use when asked about {name}.", ensure_ascii=False)
+    body = BODY.format(name=name) if body is None else body
+    text = f"---\nname: {name}\ndescription: {description}\n{fields}---\n\n{body}"
+    for relative, content in {"SKILL.md": text, **(files or {})}.items():
+        (folder / relative).parent.mkdir(parents=True, exist_ok=True)
+        (folder / relative).write_text(content, encoding="utf-8")
+    return folder
+
+
+def snapshot(folder):
+    """Every name, mode, link and byte under a folder."""
+    return {
+        path: (path.lstat().st_mode, path.readlink() if path.is_symlink() else path.is_file() and path.read_bytes())
+        for path in folder.rglob("*")
+    }
