@@ -1,0 +1,270 @@
+"""Time the real audit against baseline.py on a folder of skills, which is only read.
+
+full: an empty workbench. unchanged and ten-changed: daily runs after it. crowds: full audits of copies, near copies
+and fillings of one template, against as many unrelated skills. Times are medians of the rounds; memory is the
+highest sampled sum of PSS over the process tree.
+"""
+
+import argparse
+import compileall
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from random import Random
+from statistics import median
+from typing import Any
+
+import grow
+import psutil
+
+import skillfolio
+
+BASELINE = Path(__file__).resolve().with_name("baseline.py")
+SCENARIOS = ("full", "ten-changed", "unchanged", "crowds")
+CROWDS = ("unrelated", "copies", "near-copies", "fillings")
+CROWD_SIZE = 2000
+CHANGED = 10
+
+Row = dict[str, Any]
+
+
+class Failed(Exception):
+    """A run did not do the work that was to be timed."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    peak_bytes: int
+    stages: dict[str, float] = field(default_factory=dict)
+
+
+class MemoryWatch(threading.Thread):
+    def __init__(self, pid: int) -> None:
+        super().__init__(daemon=True)
+        self.root = psutil.Process(pid)
+        self.ended = threading.Event()
+        self.peak = 0
+
+    def run(self) -> None:
+        pause = 0.05
+        while not self.ended.wait(pause):
+            began = time.thread_time()
+            with suppress(psutil.Error):
+                self.peak = max(self.peak, sum(map(held_by, [self.root, *self.root.children(recursive=True)])))
+            # Reading PSS walks the page tables, so keep the sampling to about 3% of a core.
+            pause = max(0.05, 30 * (time.thread_time() - began))
+
+
+def held_by(process: psutil.Process) -> int:
+    try:
+        memory = process.memory_full_info()
+    except psutil.Error:
+        return 0
+    return getattr(memory, "pss", memory.rss)  # Only Linux has PSS.
+
+
+class Bench:
+    """An empty home and workbench, and commands timed in them."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.folder = Path(tempfile.mkdtemp(dir=scratch))
+        self.home = self.folder / "home"
+        self.home.mkdir()
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.home),
+            "LANG": "C.UTF-8",
+            "SKILLFOLIO_WORKBENCH": str(self.folder / "workbench"),
+        }
+
+    def __enter__(self) -> "Bench":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        shutil.rmtree(self.folder)
+
+    def python(self, *arguments: str | Path) -> tuple[Timing, bytes]:
+        command = [sys.executable, "-P", *map(str, arguments)]
+        # Files, not pipes: no time goes to waiting for a reader.
+        out, err = self.folder / "stdout", self.folder / "stderr"
+        with out.open("wb") as stdout, err.open("wb") as stderr:
+            began = time.perf_counter()
+            with subprocess.Popen(command, cwd=self.home, env=self.env, stdout=stdout, stderr=stderr) as process:
+                watch = MemoryWatch(process.pid)
+                watch.start()
+                process.wait()
+                seconds = time.perf_counter() - began
+        watch.ended.set()
+        watch.join()
+        if process.returncode:
+            said = (out.read_bytes()[-1000:] + err.read_bytes()[-2000:]).decode(errors="replace")
+            raise Failed(f"{' '.join(command)} ended with {process.returncode}:\n{said}")
+        return Timing(seconds, watch.peak), out.read_bytes()
+
+    def audit(self, portfolio: Path, changed: int = 0) -> Timing:
+        timing, output = self.python("-m", "skillfolio", "audit", portfolio, "--json")
+        result = json.loads(output)
+        if result["status"] != "accepted" or not result["complete"]:
+            raise Failed(f"The audit of {portfolio} was {result['status']}: {result['problems'][:3]}")
+        if len(result["delta"]["changed"]) != changed:
+            raise Failed(f"{changed} skills were edited, but the audit saw {len(result['delta']['changed'])}.")
+        return replace(timing, stages={stage["name"]: stage["seconds"] for stage in result["stages"]})
+
+
+def skill_files(portfolio: Path) -> list[Path]:
+    """Those that can be edited: never through a link, which could lead back to the given folder."""
+    found = [path for path in sorted(portfolio.rglob("SKILL.md")) if path.is_file() and path.resolve() == path]
+    folders = {path.parent for path in found}
+    return [path for path in found if folders.isdisjoint(path.parent.parents)]
+
+
+def edit(files: list[Path], round_number: int) -> int:
+    chosen = Random(round_number).sample(files, min(CHANGED, len(files)))
+    for number, path in enumerate(chosen):
+        with path.open("a", encoding="utf-8") as file:
+            file.write(f"\nBefore finishing, compare the result with example {round_number}.{number}.\n")
+    return len(chosen)
+
+
+def summarize(timings: dict[str, list[Timing]], against: str) -> list[Row]:
+    yardstick = median(one.seconds for one in timings[against])
+    return [
+        {
+            "scenario": name,
+            "seconds": round(median(one.seconds for one in runs), 3),
+            "ratio": round(median(one.seconds for one in runs) / yardstick, 3),
+            "against": against,
+            "peak_mb": round(max(one.peak_bytes for one in runs) / 1e6),
+            "stages": {stage: round(median(one.stages[stage] for one in runs), 3) for stage in runs[0].stages},
+            "rounds": [round(one.seconds, 3) for one in runs],
+        }
+        for name, runs in timings.items()
+    ]
+
+
+def time_portfolio(portfolio: Path, scenarios: list[str], repeat: int, scratch: Path) -> list[Row]:
+    files = skill_files(portfolio)
+    timings = defaultdict(list)
+    # The baseline runs in every round, so that a busy spell slows both sides of the ratio.
+    for round_number in range(repeat):
+        progress(f"round {round_number + 1} of {repeat}")
+        with Bench(scratch) as bench:
+            timings["baseline"].append(bench.python(BASELINE, portfolio)[0])
+            full = bench.audit(portfolio)
+            if "full" in scenarios:
+                timings["full"].append(full)
+            if "ten-changed" in scenarios:
+                timings["ten-changed"].append(bench.audit(portfolio, changed=edit(files, round_number)))
+            if "unchanged" in scenarios:
+                timings["unchanged"].append(bench.audit(portfolio))
+    return [row | {"skills": len(files)} for row in summarize(timings, "baseline")]
+
+
+def time_crowds(material: grow.Material, size: int, seed: int, repeat: int, scratch: Path) -> list[Row]:
+    progress(f"growing crowds of {size:,}")
+    crowds = {kind: grow.write(grow.KINDS[kind](material, size, seed), scratch / kind) for kind in CROWDS}
+    timings = defaultdict(list)
+    for round_number in range(repeat):
+        for kind, portfolio in crowds.items():
+            progress(f"{kind}, round {round_number + 1} of {repeat}")
+            with Bench(scratch) as bench:
+                timings[kind].append(bench.audit(portfolio))
+    return [row | {"skills": size} for row in summarize(timings, "unrelated")]
+
+
+def grown(folder: Path, size: int, seed: int, out: Path) -> Path:
+    """Grow into `out`, unless it already holds this very portfolio."""
+    recipe = json.dumps({"from": str(folder), "size": size, "seed": seed})
+    marker = out / "grown.json"
+    if marker.is_file():
+        if marker.read_text(encoding="utf-8") == recipe:
+            return out
+        raise ValueError(f"{out} was grown as {marker.read_text(encoding='utf-8')}. Ask for that, or keep elsewhere.")
+    grow.require_free(out, folder)
+    progress(f"growing {size:,} skills")
+    grow.write(grow.mixed(grow.Material(folder), size, seed), out)
+    # Written last, so that an interrupted growth is never reused.
+    marker.write_text(recipe, encoding="utf-8")
+    return out
+
+
+def working_copy(options: argparse.Namespace, scratch: Path) -> Path:
+    """A portfolio that may be edited. Making it also warms the file cache for both sides."""
+    copy = scratch / "portfolio"
+    if options.size and not options.keep:
+        return grown(options.folder, options.size, options.seed, copy)
+    source = grown(options.folder, options.size, options.seed, options.keep) if options.keep else options.folder
+    return shutil.copytree(source, copy, symlinks=True, copy_function=shutil.copyfile)
+
+
+def measure(options: argparse.Namespace) -> list[Row]:
+    compileall.compile_dir(Path(skillfolio.__file__).parent, quiet=2)
+    rows = []
+    with tempfile.TemporaryDirectory(prefix="skillfolio-speed-") as name:
+        scratch = Path(name).resolve()
+        if set(options.scenario) - {"crowds"}:
+            rows += time_portfolio(working_copy(options, scratch), options.scenario, options.repeat, scratch)
+        if "crowds" in options.scenario:
+            size = min(options.size or CROWD_SIZE, CROWD_SIZE)
+            rows += time_crowds(grow.Material(options.folder), size, options.seed, options.repeat, scratch)
+    return rows
+
+
+def progress(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def print_table(rows: list[Row]) -> None:
+    print(f"{'scenario':<12} {'skills':>7} {'seconds':>8} {'ratio':>6} {'to':<9} {'peak MB':>8}  seconds by stage")
+    for row in rows:
+        stages = ", ".join(f"{name} {seconds:.2f}" for name, seconds in row["stages"].items())
+        line = "{scenario:<12} {skills:>7,} {seconds:>8.2f} {ratio:>6.2f} {against:<9} {peak_mb:>8,}".format(**row)
+        print(f"{line}  {stages}".rstrip())
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=lambda text: Path(text).resolve())
+    parser.add_argument("--size", type=int, help=f"grow this many skills; under {CROWD_SIZE}, crowds shrink to it too")
+    parser.add_argument("--scenario", nargs="+", action="extend", choices=SCENARIOS, help="default: all but crowds")
+    parser.add_argument("--repeat", type=int, default=1, metavar="K", help="rounds to take the median of")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the grown portfolio here, or reuse it")
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+    options.scenario = options.scenario or [name for name in SCENARIOS if name != "crowds"]
+    if options.repeat < 1 or (options.size is not None and options.size < 1):
+        parser.error("--size and --repeat must be at least 1.")
+    if options.keep and not options.size:
+        parser.error("--keep holds a grown portfolio, so it needs --size.")
+    if Path(tempfile.gettempdir()).resolve().is_relative_to(options.folder):
+        parser.error(f"The temporary folder is inside {options.folder}. Set TMPDIR to one outside it.")
+    if not any(options.folder.rglob("SKILL.md")):
+        parser.error(f"{options.folder} holds no SKILL.md.")
+    return options
+
+
+def main() -> None:
+    options = parse_options()
+    try:
+        rows = measure(options)
+    except (Failed, ValueError) as error:
+        sys.exit(str(error))
+    if options.json:
+        print(json.dumps({"cores": os.cpu_count(), "python": sys.version.split()[0], "results": rows}, indent=2))
+    else:
+        print_table(rows)
+
+
+if __name__ == "__main__":
+    main()
