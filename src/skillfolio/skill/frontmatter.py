@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import NamedTuple
 
 import yaml
@@ -11,10 +12,12 @@ from skillfolio.contracts.document import Field
 
 MAX_DEPTH = 20
 MAX_CHARACTERS = 200_000
+MAX_KEYS = 1000
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _RESOLVER = yaml.resolver.Resolver()
 _KEY = re.compile(r"([\w.-]+)[ \t]*[:：](.*)")
+_YAML_BREAKS = re.compile("[\n\x85\u2028\u2029]")
 _TEXT_FIELDS = ("name", "description")
 
 
@@ -79,6 +82,11 @@ def _read_fields(lines: list[str], first_line: int, found: Frontmatter) -> None:
         if entry and entry.kind != "text":
             message = f"YAML reads `{key}` as a {entry.kind}, not as text. Put the value in quotes."
             found.notes.append(Note("field-not-text", entry.line, message))
+        if entry and entry.kind in {"list", "mapping"}:
+            following = [other.line for other in entries if other.line > entry.line and "." not in other.key]
+            block = lines[entry.line - first_line : min(following, default=first_line + len(lines)) - first_line]
+            if block and _KEY.match(block[0]):
+                found.fields[key] = Field(_as_typed(block, entry.line).value, entry.line)
     missing = [key for key in _TEXT_FIELDS if key not in kinds or not (kinds[key].value or kinds[key].kind != "text")]
     if missing and not any(note.code == "invalid-yaml" for note in found.notes):
         nested = [f"metadata.{key}" for key in missing if f"metadata.{key}" in kinds]
@@ -94,14 +102,16 @@ def _entries(text: str, first_line: int) -> Iterator[_Entry]:
     values: dict[str, list[str]] = {}
     starts: dict[str, tuple[int, str]] = {}
     size = 0
+    # YAML also starts a line at three characters where an editor does not.
+    lines = [*accumulate((mark == "\n" for mark in _YAML_BREAKS.findall(text)), initial=first_line)]
     for event in yaml.parse(text + "\n", Loader=_LOADER):
         if isinstance(event, yaml.CollectionEndEvent):
             stack.pop()
         if not isinstance(event, yaml.NodeEvent):
             continue
         value, kind = _node(event, anchors)
-        line = first_line + (event.start_mark.line if event.start_mark else 0)
-        size += len(value) + 1
+        line = lines[min(event.start_mark.line if event.start_mark else 0, len(lines) - 1)]
+        size += len(value) + 1 + (len(stack[-1].path) if stack else 0)
         if size > MAX_CHARACTERS or len(stack) > MAX_DEPTH or not (stack or kind == "mapping"):
             raise yaml.YAMLError
         path = _place(stack, value, line) if stack else ""
@@ -146,7 +156,7 @@ def _place(stack: list[_Container], value: str, line: int) -> str | None:
 
 def _recover(lines: list[str], first_line: int, notes: list[Note]) -> list[_Entry]:
     """Read each top-level key alone, so that one bad value costs no other."""
-    starts = [index for index, line in enumerate(lines) if _KEY.match(line)]
+    starts = [index for index, line in enumerate(lines) if _KEY.match(line)][:MAX_KEYS]
     entries: list[_Entry] = []
     faults: list[tuple[int, str]] = []
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
@@ -174,7 +184,8 @@ def _try_entries(block: list[str], line: int) -> list[_Entry] | None:
 
 def _as_typed(block: list[str], line: int) -> _Entry:
     key, rest = re.split(r"[:：]", block[0], maxsplit=1)
-    value = " ".join(part.strip() for part in [re.sub(r"^\s*[>|][+-]?\s*$", "", rest), *block[1:]]).strip()
+    parts = [re.sub(r"^[>|][+-]?$", "", rest.strip()), *(text for text in block[1:] if not text.startswith("#"))]
+    value = " ".join(filter(None, map(str.strip, parts)))
     if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
         value = value[1:-1]
     return _Entry(key.strip(), value[:MAX_CHARACTERS], line, "text")
