@@ -1,11 +1,14 @@
 """Refusing a layout in which the audit would write where it reads."""
 
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from skillfolio.contracts.failures import RefusedLayout, SkillfolioError
 from skillfolio.contracts.inventory import Scope
 from skillfolio.contracts.paths import from_text
 from skillfolio.contracts.wiki import STAGING
+from skillfolio.skill.folders import Fence, Remarks, list_folder
 from skillfolio.workbench.settings import real_path
 
 
@@ -16,14 +19,41 @@ def _contains(outer: Path, inner: Path) -> bool:
     )
 
 
+def _overlap(one: Path, other: Path) -> bool:
+    return _contains(one, other) or _contains(other, one)
+
+
+def _followed_links(scope: Scope) -> Iterator[tuple[str, str]]:
+    """Each link and its target, with those whose target a run might yet create."""
+    fence, remarks = Fence(scope), Remarks()
+    pending = [from_text(root.path) for root in scope.roots if not root.retired]
+    seen = set(pending)
+    while pending:
+        listing = list_folder(folder := pending.pop(), fence, remarks)
+        yield from (
+            (os.path.join(folder, name), (listing.files.get(name) or listing.folders[name]))
+            for name in sorted(listing.links)
+        )
+        pending += (new := sorted(set(listing.folders.values()) - seen))
+        seen.update(new)
+    dangling = (from_text(problem.path) for problem in remarks.problems if problem.code == "dangling-link")
+    yield from ((link, os.path.realpath(link)) for link in dangling)
+
+
 def _require_apart(folder: Path, title: str, flag: str, scope: Scope) -> None:
-    for root in (Path(from_text(root.path)) for root in scope.roots):
+    for root in (Path(from_text(root.path)) for root in scope.roots if not root.retired):
         if _contains(root, folder):
             cause = f"The {title} {folder} is inside the root {root}, so the audit would scan itself."
             raise RefusedLayout(cause, f"Pass {flag} with a folder outside {root}.")
         if _contains(folder, root):
             cause = f"The root {root} is inside the {title} {folder}, where skillfolio writes."
             raise RefusedLayout(cause, f"Pass {flag} with a folder that holds no root.")
+    # A link root is read only where a link leads, so it may hold the folder: `--allow-link-root ~` does.
+    if any(_overlap(Path(from_text(path)), folder) for path in scope.link_roots):
+        for link, target in _followed_links(scope):
+            if _overlap(Path(target), folder):
+                cause = f"The link {link} leads to {target}, so the audit would scan its own {title} {folder}."
+                raise RefusedLayout(cause, f"Delete or exclude the link, or pass {flag} with another folder.")
 
 
 def check_layout(scope: Scope, workbench: Path, wiki: Path | None) -> tuple[Path, ...]:

@@ -1,6 +1,7 @@
 """The earlier state that a run's delta is taken against."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,8 +26,21 @@ class Previous(NamedTuple):
 
 def own_baselines(scope: Scope, baselines: dict[str, Baseline]) -> dict[str, Baseline]:
     """Each root's baseline, oldest first. A linked folder has none: the root that holds the link speaks for it."""
-    found = [baselines[root.key] for root in scope.roots if root.key in baselines and root.scope != "link"]
-    return {baseline.root.key: baseline for baseline in sorted(found, key=lambda baseline: baseline.run)}
+    # A root that is a link keeps its baseline when the link is pointed elsewhere, or deleted.
+    keys = {root.key for root in scope.roots}
+    by_place = {
+        place: baseline
+        for key, baseline in sorted(baselines.items(), key=lambda item: item[1].run)
+        if key not in keys
+        for place in (baseline.root.path, *baseline.root.aliases)
+    }
+    found = {
+        root.key: baseline
+        for root in scope.roots
+        for baseline in (*map(by_place.get, (*root.aliases, root.path)), baselines.get(root.key))
+        if baseline and root.scope != "link"
+    }
+    return dict(sorted(found.items(), key=lambda item: item[1].run))
 
 
 def from_baselines(baselines: dict[str, Baseline], store: Store) -> Previous:
@@ -38,7 +52,7 @@ def from_baselines(baselines: dict[str, Baseline], store: Store) -> Previous:
     names = {address: f"baseline-{age:04}" for age, address in enumerate(manifests)}
     return Previous(
         {name: address for address, name in names.items()},
-        {key: (names[baseline.manifest], key) for key, baseline in baselines.items() if baseline.manifest in names},
+        {key: (names[one.manifest], one.root.key) for key, one in baselines.items() if one.manifest in names},
         tuple(Problem(path=path, code="baseline-lost", message=message) for path in lost),
     )
 
@@ -69,7 +83,7 @@ def _counterpart(root: Root, scope: Scope, earlier: Scope) -> Root | None:
 
 def artifact_bytes(reference: str, kind: str, workbench: Workbench) -> bytes:
     """An artifact named by its file, its address, its run, or a saved `audit --json`."""
-    path = Path(reference).expanduser()
+    path = Path(os.path.expanduser(reference))
     if workbench.has_run(reference):
         artifacts = workbench.load_run(reference).artifacts
         if kind not in artifacts:
@@ -77,7 +91,7 @@ def artifact_bytes(reference: str, kind: str, workbench: Workbench) -> bytes:
         return workbench.store.read_bytes(artifacts[kind])
     if len(reference) == 64 and workbench.store.path(reference).is_file():
         return workbench.store.read_bytes(reference)
-    if not path.is_file():
+    if not os.path.exists(path) or path.is_dir():
         raise SkillfolioError(f"{reference} is neither a file nor a run of {workbench.path}.", _REMEDY)
     try:
         document: Any = json.loads(decode(path.read_bytes()).text)

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Problem, Root, Scope
-from skillfolio.contracts.paths import from_text, is_within, to_text
+from skillfolio.contracts.paths import to_text
 from skillfolio.providers.agents import AGENTS, CUSTOM, SHARED
 from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.providers.description import Agent
 from skillfolio.providers.machine import Machine
 from skillfolio.providers.places import Place, installed_agents, linked_skill_folders, places_of, resolve_agent
-from skillfolio.skill.folders import entry_among
+from skillfolio.providers.plugins import stores_of
+from skillfolio.skill.folders import Fence, entry_among
 from skillfolio.skill.labels import shortest_labels
 from skillfolio.workbench.settings import Settings, real_path
 from skillfolio.workbench.workbench import Baseline
@@ -52,7 +53,7 @@ def pin(selection: Selection, baselines: dict[str, Baseline]) -> Pinned:
     if selection.paths or (configured and not any(agent.roots for agent in agents)):
         roots = _given_roots(selection.paths or configured, agents or [CUSTOM], settings, baselines)
     else:
-        roots = _provider_roots(agents, Machine.current(), files, baselines)
+        roots = _provider_roots(agents, Machine.current(), files, baselines, settings.exclude)
     link_roots = [*map(real_path, selection.link_roots), *map(real_path, settings.allow_link_roots)]
     scope = Scope(
         roots=tuple(sorted(roots, key=lambda root: root.label)),
@@ -66,12 +67,13 @@ def _given_roots(
     paths: Sequence[Path], agents: Sequence[Agent], settings: Settings, baselines: dict[str, Baseline]
 ) -> list[Root]:
     given: dict[str, set[str]] = defaultdict(set)
+    known = _known_places([], baselines)
     for path in paths:
         folder = os.path.abspath(os.path.expanduser(path))
         if os.path.isfile(folder) and entry_among([os.path.basename(folder)]):
             folder = os.path.dirname(folder)
         real = os.path.realpath(folder)
-        if not os.path.isdir(real) and to_text(real) not in baselines:
+        if not os.path.isdir(real) and to_text(real) not in known:
             fault = "is not a folder" if os.path.exists(real) else "does not exist"
             raise SkillfolioError(f"The root {folder} {fault}.", "Give a folder that holds skills.")
         given[real].add(folder)
@@ -93,7 +95,11 @@ def _given_roots(
 
 
 def _provider_roots(
-    chosen: Sequence[Agent], machine: Machine, files: ConfigFiles, baselines: dict[str, Baseline]
+    chosen: Sequence[Agent],
+    machine: Machine,
+    files: ConfigFiles,
+    baselines: dict[str, Baseline],
+    exclude: tuple[str, ...],
 ) -> list[Root]:
     agents = chosen or installed_agents(machine)
     readings = [(agent, place) for agent in agents for place in places_of(agent, machine, files) if place.live]
@@ -105,20 +111,29 @@ def _provider_roots(
         readings += [(CUSTOM if place.owner == SHARED else agent, place) for agent, place in others]
         looked_in += [place.path for _, place in others]
     readers: dict[str, list[tuple[Agent, Place]]] = defaultdict(list)
+    fence, known = Fence(Scope(roots=(), exclude=exclude)), _known_places(readings, baselines)
     for agent, place in readings:
-        if place.exists or _key(place) in baselines:
-            readers[os.path.realpath(place.path)].append((agent, place))
+        real = os.path.realpath(place.path)
+        if (place.exists or _key(place) in known) and not (fence.excludes(real) or fence.excludes(str(place.path))):
+            readers[real].append((agent, place))
     roots = _with_unique_labels([_root_read_by(real, found) for real, found in readers.items()])
-    roots += _linked_roots(readers, roots)
-    if not files.problems:
-        roots += _uninstalled_plugins(roots, {agent.name for agent in agents}, baselines)
+    roots += _linked_roots(readers, roots, Fence(Scope(roots=tuple(roots), exclude=exclude)))
+    if not any(problem.blocking for problem in files.problems):
+        stores = {store for agent in agents for store in stores_of(agent, machine)}
+        roots += _uninstalled_plugins([place for _, place in readings if place.exists], roots, stores, baselines)
     if not roots:
         raise NoRoots(looked_in)
     return roots
 
 
 def _key(place: Place) -> str:
-    return to_text(f"plugin:{place.owner}:{place.label}" if place.plugin else os.path.realpath(place.path))
+    return to_text(f"plugin:{place.plugin.store}|{place.label}" if place.plugin else os.path.realpath(place.path))
+
+
+def _known_places(readings: list[tuple[Agent, Place]], baselines: dict[str, Baseline]) -> set[str]:
+    """What was a root before, and so must be missed: also a link, unless its folder is still reached."""
+    reached = {_key(place) for _, place in readings if place.exists}
+    return {*baselines, *(alias for key, one in baselines.items() if key not in reached for alias in one.root.aliases)}
 
 
 def _root_read_by(real: str, readers: list[tuple[Agent, Place]]) -> Root:
@@ -149,7 +164,7 @@ def _with_unique_labels(roots: list[Root]) -> list[Root]:
     return list(unique.values())
 
 
-def _linked_roots(readers: dict[str, list[tuple[Agent, Place]]], roots: list[Root]) -> list[Root]:
+def _linked_roots(readers: dict[str, list[tuple[Agent, Place]]], roots: list[Root], fence: Fence) -> list[Root]:
     """Skill folders outside every root that an agent reaches through a link."""
     targets: dict[str, Agent] = {}
     for real, found in readers.items():
@@ -157,9 +172,9 @@ def _linked_roots(readers: dict[str, list[tuple[Agent, Place]]], roots: list[Roo
         followers = {agent.depth: agent for agent, place in found if agent.follows_links and not place.plugin}
         for depth, agent in followers.items():
             for link in linked_skill_folders(Path(real), depth):
-                targets.setdefault(os.path.realpath(link), agent)
-    pinned = [from_text(root.path) for root in roots]
-    outside = [target for target in targets if not any(is_within(target, root) for root in pinned)]
+                if not fence.excludes_on_the_way(str(link)):
+                    targets.setdefault(os.path.realpath(link), agent)
+    outside = [target for target in targets if not fence.allows(target) and not fence.excludes(target)]
     labels = shortest_labels(outside, taken={root.label for root in roots})
     # Such a root has no agents of its own: a skill in it is loaded through the root that holds the link.
     return [
@@ -168,11 +183,14 @@ def _linked_roots(readers: dict[str, list[tuple[Agent, Place]]], roots: list[Roo
     ]
 
 
-def _uninstalled_plugins(roots: list[Root], agents: set[str], baselines: dict[str, Baseline]) -> list[Root]:
-    present = {root.key for root in roots}
-    earlier = (baseline.root for key, baseline in baselines.items() if key not in present)
+def _uninstalled_plugins(
+    places: list[Place], roots: list[Root], stores: set[str], baselines: dict[str, Baseline]
+) -> list[Root]:
+    """Only a store that this run looked in can show that a plugin is gone."""
+    prefixes = tuple(to_text(f"plugin:{store}|") for store in stores)
+    keys, labels = {root.key for root in roots}, {to_text(place.label) for place in places if place.plugin}
     return [
-        root.model_copy(update={"retired": True})
-        for root in earlier
-        if root.scope == "plugin" and root.provider in agents
+        baseline.root.model_copy(update={"retired": True})
+        for key, baseline in baselines.items()
+        if key.startswith(prefixes) and key not in keys and key.rpartition("|")[2] not in labels
     ]

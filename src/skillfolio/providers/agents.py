@@ -97,6 +97,7 @@ COPILOT = Agent(
         RootRule("project", ".claude/skills", "claude-code", "upwards"),
         _OWN_USER,
         RootRule("user", "{home}/.agents/skills", SHARED, unless=("COPILOT_HOME",)),
+        RootRule("user", "", listed_in="COPILOT_SKILLS_DIRS"),
     ),
     plugins=(PluginRule("folders", "{config}/installed-plugins/*/*"),),
     follows_links=True,

@@ -52,6 +52,14 @@ class ConfigFiles:
         message = f"{fault} What it sets is unknown until it is mended."
         self._problems.setdefault(path, Problem(path=to_text(path), code="broken-config", message=message))
 
+    def require(self, path: Path) -> None:
+        """Without this file some skills cannot be found, so a fault in it leaves the inventory incomplete."""
+        if problem := self._problems.get(path):
+            message = f"{problem.message} Until then, give the roots by path."
+            self._problems[path] = (
+                problem if problem.blocking else problem.model_copy(update={"blocking": True, "message": message})
+            )
+
     def table(self, path: Path) -> dict[str, Any]:
         """Empty for a file that is missing or broken."""
         if path not in self._tables:

@@ -19,6 +19,8 @@ class RootRule:
     search: Literal["here", "top", "upwards"] = "here"
     # An environment variable that turns this root off.
     unless: tuple[str, ...] = ()
+    # An environment variable that lists folders, in place of `path`.
+    listed_in: str = ""
     note: str = ""
 
 

@@ -1,6 +1,7 @@
 """The home folder, working directory and environment against which a description is resolved."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -32,6 +33,10 @@ class Machine:
     def from_variable(self, name: str) -> Path | None:
         value = self.environment.get(name, "").strip()
         return self.cwd / os.path.expanduser(value) if value else None
+
+    def listed_in(self, name: str) -> list[Path]:
+        values = map(str.strip, re.split(f"[,{os.pathsep}]", self.environment.get(name, "")))
+        return [self.cwd / os.path.expanduser(value) for value in values if value]
 
     def expand(self, template: str, agent: Agent) -> Path:
         anchor, _, rest = template.partition("/")

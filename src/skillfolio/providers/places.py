@@ -11,7 +11,7 @@ from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.providers.description import Agent, RootRule, ScopeName
 from skillfolio.providers.machine import Machine
 from skillfolio.providers.plugins import Plugin, find_plugins, skill_folders
-from skillfolio.skill.folders import MAX_DEPTH, is_skill
+from skillfolio.skill.folders import CLUTTER, MAX_DEPTH, is_skill
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def places_of(agent: Agent, machine: Machine, files: ConfigFiles) -> list[Place]
     places = [place for place in places if place.scope != "project" or place.path not in own]
     for plugin in find_plugins(agent, machine, files):
         for folder in skill_folders(plugin, files) or [plugin.folder / "skills"]:
-            within = folder.relative_to(plugin.folder).as_posix()
+            within = Path(os.path.relpath(folder, plugin.folder)).as_posix()
             label = plugin.label if within in {"skills", "."} else f"{plugin.label}/{within}"
             places.append(Place(label, folder, "plugin", agent.name, plugin))
     return places
@@ -65,7 +65,8 @@ def _places_by(rule: RootRule, agent: Agent, machine: Machine) -> Iterator[Place
     owner = rule.owner or agent.name
     label = f"{owner}-{rule.scope}"
     if rule.scope != "project":
-        yield Place(label, machine.expand(rule.path, agent), rule.scope, owner, note=rule.note)
+        paths = machine.listed_in(rule.listed_in) if rule.listed_in else [machine.expand(rule.path, agent)]
+        yield from (Place(label, path, rule.scope, owner, note=rule.note) for path in paths)
         return
     chain = machine.project_folders
     for folder in {"here": chain[:1], "top": chain[-1:], "upwards": chain}[rule.search]:
@@ -98,7 +99,7 @@ def _subfolders(folder: Path) -> list[Path]:
         names = sorted(os.listdir(folder))
     except OSError:
         return []
-    return [folder / name for name in names if name not in {".git", "node_modules"} and os.path.isdir(folder / name)]
+    return [folder / name for name in names if name not in CLUTTER and os.path.isdir(folder / name)]
 
 
 def _links_to_skills(folder: Path, levels: int, seen: set[Path]) -> tuple[bool, list[Path]]:

@@ -19,19 +19,35 @@ class Plugin(NamedTuple):
     # `name@marketplace`, without a version.
     label: str
     folder: Path
+    # Where it is installed. Two profiles or two projects can each have a plugin of one name.
+    store: str
     live: bool = True
+
+
+def _path_of(rule: PluginRule, agent: Agent, machine: Machine) -> Path:
+    return machine.from_variable(rule.variable) or machine.expand(rule.path.partition("/*")[0], agent)
+
+
+def _store(folder: Path, project: str | Path | None = None) -> str:
+    return os.path.realpath(folder) + (f" for {os.path.realpath(project)}" if project else "")
+
+
+def stores_of(agent: Agent, machine: Machine) -> set[str]:
+    """Every store that `find_plugins` looks in from here, whether or not it holds a plugin."""
+    projects = (None, machine.cwd, *machine.cwd.parents)
+    return {_store(_path_of(rule, agent, machine), project) for rule in agent.plugins for project in projects}
 
 
 def find_plugins(agent: Agent, machine: Machine, files: ConfigFiles) -> Iterator[Plugin]:
     for rule in agent.plugins:
-        path = machine.from_variable(rule.variable) or machine.expand(rule.path, agent)
+        path = _path_of(rule, agent, machine)
         match rule.layout:
             case "installed":
                 yield from _installed(path, machine, files)
             case "versioned":
                 yield from _versioned(path)
             case "folders":
-                yield from _folders(rule, agent, machine)
+                yield from _folders(path, rule, agent)
 
 
 def manifest_of(plugin: Plugin, files: ConfigFiles) -> dict[str, object]:
@@ -41,10 +57,13 @@ def manifest_of(plugin: Plugin, files: ConfigFiles) -> dict[str, object]:
 def skill_folders(plugin: Plugin, files: ConfigFiles) -> list[Path]:
     declared = [plugin.folder / path for path in ["skills", *strings(manifest_of(plugin, files).get("skills"))]]
     # The manifest is the plugin's own word, so it may name nothing outside the plugin.
-    inside = [
-        path for path in declared if os.path.isdir(path) and path.resolve().is_relative_to(plugin.folder.resolve())
-    ]
-    folders = list(dict.fromkeys(Path(os.path.normpath(path)) for path in inside))
+    top = plugin.folder.resolve()
+    real = [path.resolve() for path in declared if os.path.isdir(path)]
+    inside = dict.fromkeys(path for path in real if path.is_relative_to(top))
+    if os.path.isdir(declared[0]) and real[0] not in inside:
+        # Read from the top, its `skills` is a link out like any other: reported, and not followed.
+        return [plugin.folder]
+    folders = [plugin.folder / path.relative_to(top) for path in inside if inside.keys().isdisjoint(path.parents)]
     return folders or ([plugin.folder] if is_skill(str(plugin.folder)) else [])
 
 
@@ -58,6 +77,7 @@ def _installed(folder: Path, machine: Machine, files: ConfigFiles) -> Iterator[P
     if not isinstance(installed, dict):
         files.complain(path, "Its `plugins` is not an object.")
     if files.is_broken(path):
+        files.require(path)
         return
     in_use = set()
     for label, records in sorted(installed.items()):
@@ -65,16 +85,18 @@ def _installed(folder: Path, machine: Machine, files: ConfigFiles) -> Iterator[P
         for record in records if isinstance(records, list) else [records]:
             if not isinstance(install_path := dig(record, "installPath"), str) or "\0" in install_path:
                 files.complain(path, f"The record of {label} has no installPath.")
+                files.require(path)
                 continue
             in_use.add(os.path.realpath(folder / install_path))
-            project = dig(record, "projectPath")
-            if not isinstance(project, str) or machine.cwd.is_relative_to(os.path.realpath(project)):
-                applying.append((project is not None, folder / install_path))
+            project = "".join(strings(dig(record, "projectPath"))).replace("\0", "")
+            if not project or machine.cwd.is_relative_to(os.path.realpath(project)):
+                applying.append((project, folder / install_path))
         if applying:
-            yield Plugin(label, max(applying)[1])
+            project, live = max(applying)
+            yield Plugin(label, live, _store(folder, project))
     for version in _subfolders(folder / "cache", "*/*/*"):
         if os.path.realpath(version) not in in_use:
-            yield Plugin(f"{version.parent.name}@{version.parent.parent.name}", version, live=False)
+            yield Plugin(f"{version.parent.name}@{version.parent.parent.name}", version, _store(folder), live=False)
 
 
 def _version_order(version: Path) -> tuple[object, ...]:
@@ -86,10 +108,11 @@ def _version_order(version: Path) -> tuple[object, ...]:
 def _versioned(cache: Path) -> Iterator[Plugin]:
     for plugin in _subfolders(cache, "*/*"):
         versions = sorted(_subfolders(plugin, "*"), key=_version_order)
-        yield from (Plugin(f"{plugin.name}@{plugin.parent.name}", path, path == versions[-1]) for path in versions)
+        label = f"{plugin.name}@{plugin.parent.name}"
+        yield from (Plugin(label, path, _store(cache), path == versions[-1]) for path in versions)
 
 
-def _folders(rule: PluginRule, agent: Agent, machine: Machine) -> Iterator[Plugin]:
-    base, _, rest = rule.path.partition("/*")
-    for folder in _subfolders(machine.expand(base, agent), f"*{rest}"):
-        yield Plugin(f"{folder.name}@{folder.parent.name if rest else agent.name}", folder)
+def _folders(base: Path, rule: PluginRule, agent: Agent) -> Iterator[Plugin]:
+    rest = rule.path.partition("/*")[2]
+    for folder in _subfolders(base, f"*{rest}"):
+        yield Plugin(f"{folder.name}@{folder.parent.name if rest else agent.name}", folder, _store(base))

@@ -3,6 +3,7 @@
 import fnmatch
 import os
 import re
+import shlex
 import stat
 from dataclasses import dataclass, field
 
@@ -13,21 +14,23 @@ ENTRY = "SKILL.md"
 MAX_DEPTH = 40
 EXCLUDE_REMEDY = "add it to `exclude` in skillfolio.toml"
 
-_CLUTTER = frozenset(
+CLUTTER = frozenset(
     {".git", ".hg", ".svn", ".venv", "node_modules", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
-    | {".mypy_cache", ".pytest_cache", ".ruff_cache"}
+    | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox"}
 )
+# In these, a `skill.md` is a page about skills, not a misnamed skill.
+_RESOURCE_FOLDERS = frozenset({"assets", "commands", "docs", "examples", "references", "rules", "scripts", "templates"})
 
 
 class Fence:
     """Answers what may be read."""
 
     def __init__(self, scope: Scope) -> None:
-        self._roots = [from_text(root.path) for root in scope.roots]
+        self._roots = [from_text(root.path) for root in scope.roots if not root.retired]
         self._allowed = [*self._roots, *map(from_text, scope.link_roots)]
-        patterns = [
-            fnmatch.translate(pattern.removeprefix("./").removeprefix("**/").rstrip("/")) for pattern in scope.exclude
-        ]
+        globs = [from_text(text).removeprefix("./").removeprefix("**/").rstrip("/") for text in scope.exclude]
+        # A path that was pasted from a message may hold brackets, so each pattern also matches as plain text.
+        patterns = [pattern for glob in globs for pattern in (fnmatch.translate(glob), rf"{re.escape(glob)}\Z")]
         self._excluded = re.compile("|".join(patterns)) if patterns else None
 
     def allows(self, real_path: str) -> bool:
@@ -37,9 +40,21 @@ class Fence:
         """A pattern matches a whole absolute path, or any end of a path within its root."""
         if self._excluded is None:
             return False
-        root = min((root for root in self._roots if is_within(path, root)), key=len, default="")
-        parts = path[len(root) :].strip(os.sep).split(os.sep)
+        parts = path[len(self._top(path)) :].strip(os.sep).split(os.sep)
         return any(map(self._excluded.match, [path, *("/".join(parts[at:]) for at in range(len(parts)))]))
+
+    def excludes_on_the_way(self, path: str) -> bool:
+        """A link can jump past an excluded folder, so the folders above its target count too."""
+        top = self._top(path)
+        while not self.excludes(path):
+            if len(path := os.path.dirname(path)) <= len(top):
+                return False
+        return True
+
+    def _top(self, path: str) -> str:
+        holders = [root for root in self._roots if is_within(path, root)]
+        holders = holders or [folder for folder in self._allowed if is_within(path, folder)]
+        return min(holders, key=len, default=path)
 
 
 @dataclass
@@ -90,7 +105,7 @@ def list_folder(folder: str, fence: Fence, remarks: Remarks) -> Listing:
         remarks.unreadable(folder, error.strerror)
         return listing
     for child in children:
-        if child.name in _CLUTTER or child.name.startswith("._"):
+        if _is_clutter(child):
             if child.is_dir(follow_symlinks=False):
                 remarks.skip(child.path, "clutter")
         elif fence.excludes(child.path):
@@ -106,6 +121,12 @@ def list_folder(folder: str, fence: Fence, remarks: Remarks) -> Listing:
     return listing
 
 
+def _is_clutter(child: os.DirEntry[str]) -> bool:
+    if child.name in {"venv", "env"}:
+        return os.path.exists(os.path.join(child.path, "pyvenv.cfg"))
+    return child.name in CLUTTER or child.name.startswith("._")
+
+
 def _add_link(link: os.DirEntry[str], listing: Listing, fence: Fence, remarks: Remarks) -> None:
     target = os.path.realpath(link.path)
     try:
@@ -117,15 +138,15 @@ def _add_link(link: os.DirEntry[str], listing: Listing, fence: Fence, remarks: R
         message = f"The link leads nowhere ({to_text(target)}). Mend or delete it."
         remarks.problem(link.path, "dangling-link", message, blocking=False)
         return
-    if not fence.allows(target):
+    if fence.excludes_on_the_way(target):
+        remarks.skip(link.path, "excluded")
+    elif not fence.allows(target):
         folder = to_text(target if stat.S_ISDIR(mode) else os.path.dirname(target))
         message = (
             f"The link leads out of the roots, to {to_text(target)}, and was not followed. "
-            f"Pass --allow-link-root {folder}, or {EXCLUDE_REMEDY}."
+            f"Pass --allow-link-root {shlex.quote(folder)}, or {EXCLUDE_REMEDY}."
         )
         remarks.problem(link.path, "link-escapes", message, blocking=True)
-    elif fence.excludes(target):
-        remarks.skip(link.path, "excluded")
     elif stat.S_ISDIR(mode) or stat.S_ISREG(mode):
         (listing.folders if stat.S_ISDIR(mode) else listing.files)[link.name] = target
         listing.links.add(link.name)
@@ -149,6 +170,10 @@ class Package:
     link_targets: list[str] = field(default_factory=list)
 
 
+def _is_child_skill(name: str, path: str) -> bool:
+    return is_skill(path) and (name.partition("/")[0] not in _RESOURCE_FOLDERS or ENTRY in os.listdir(path))
+
+
 def list_package(folder: str, listing: Listing, fence: Fence, remarks: Remarks) -> Package:
     package = Package()
     pending = [("", folder, listing)]
@@ -161,7 +186,7 @@ def list_package(folder: str, listing: Listing, fence: Fence, remarks: Remarks) 
         for name, path in found.folders.items():
             if name in found.links and (is_within(here, path) or is_within(folder, path) or path in linked):
                 remarks.skip(os.path.join(here, name), "link to a folder already read")
-            elif is_skill(path):
+            elif _is_child_skill(prefix + name, path):
                 package.children[os.path.join(here, name)] = path
             elif prefix.count("/") >= MAX_DEPTH:
                 remarks.unreadable(path, f"more than {MAX_DEPTH} folders deep")

@@ -1,6 +1,7 @@
 """The owner's settings: the nearest skillfolio.toml, else the user's own."""
 
 import difflib
+import glob
 import os
 import tomllib
 from pathlib import Path
@@ -12,24 +13,37 @@ from pydantic import BeforeValidator, Field, StringConstraints, ValidationError
 from skillfolio.contracts.base import Contract, describe_errors
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.paths import to_text
 
 FILE_NAME = "skillfolio.toml"
 
-Strings = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+PathText = Annotated[str, StringConstraints(pattern=r"^[^\x00-\x1f]+$")]
+Strings = Annotated[tuple[PathText, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Label = Annotated[str, StringConstraints(pattern=r"^[^:]+$")]
 
 
 class Settings(Contract):
     """The keys of skillfolio.toml. Once loaded, its paths are absolute."""
 
-    workbench: str | None = None
+    workbench: PathText | None = None
     # Audited when the command names no root and no provider.
-    roots: dict[Label, str] = Field(default_factory=dict)
+    roots: dict[Label, PathText] = Field(default_factory=dict)
     exclude: Strings = ()
     allow_link_roots: Strings = ()
-    pair_budget: int | None = Field(None, ge=0)
-    stage_timeout_seconds: float = Field(1800, gt=0, le=1_000_000)
+    pair_budget: int | None = Field(None, ge=0, strict=True)
+    stage_timeout_seconds: float = Field(1800, gt=0, le=1_000_000, strict=True)
     glm_host: str = "claude-code"
+
+
+_EXAMPLES = {
+    "workbench": "workbench = '~/audits'",
+    "roots": "roots = { team = 'skills' }",
+    "exclude": "exclude = ['drafts', '*.bak']",
+    "allow_link_roots": "allow_link_roots = ['~/src']",
+    "pair_budget": "pair_budget = 5000",
+    "stage_timeout_seconds": "stage_timeout_seconds = 600",
+    "glm_host": "glm_host = 'codex'",
+}
 
 
 class Loaded(NamedTuple):
@@ -43,7 +57,7 @@ def user_file() -> Path:
 
 def load_settings(start: Path) -> Loaded:
     own_path = user_file()
-    own = _read(own_path) if own_path.is_file() else Settings()
+    own = _read(own_path) if os.path.isfile(own_path) else Settings()
     nearest = next((path for folder in (start, *start.parents) if os.path.isfile(path := folder / FILE_NAME)), None)
     if nearest is None or nearest.resolve() == own_path.resolve():
         return Loaded(own, ())
@@ -66,7 +80,9 @@ def real_path(path: str | Path) -> Path:
 def _read(path: Path) -> Settings:
     try:
         table = tomllib.loads(decode(path.read_bytes()).text)
-    except tomllib.TOMLDecodeError as error:
+    except OSError as error:
+        raise SkillfolioError(f"{path} cannot be read ({error.strerror}).", "Make it readable, or move it.") from None
+    except (ValueError, RecursionError) as error:
         remedy = "Mend that line. Text goes in straight quotes, and a Windows path in 'single' ones."
         raise SkillfolioError(f"{path} is not valid TOML: {error}.", remedy) from None
     table = {key.replace("-", "_"): value for key, value in table.items()}
@@ -77,7 +93,9 @@ def _read(path: Path) -> Settings:
     try:
         settings = Settings.model_validate(table)
     except ValidationError as error:
-        raise SkillfolioError(f"{path} has wrong values ({describe_errors(error)}).", "Mend them.") from None
+        wrong = dict.fromkeys(str(fault["loc"][0]) for fault in error.errors())
+        remedy = f"Write them like this: {'; '.join(_EXAMPLES.get(key, key) for key in wrong)}"
+        raise SkillfolioError(f"{path} has wrong values ({describe_errors(error)}).", remedy) from None
 
     def anchored(text: str) -> str:
         return os.path.normpath(path.parent / os.path.expanduser(text))
@@ -87,6 +105,16 @@ def _read(path: Path) -> Settings:
             "workbench": settings.workbench and anchored(settings.workbench),
             "roots": {label: anchored(folder) for label, folder in settings.roots.items()},
             "allow_link_roots": tuple(map(anchored, settings.allow_link_roots)),
-            "exclude": tuple(map(os.path.expanduser, settings.exclude)),
+            "exclude": tuple(dict.fromkeys(form for text in settings.exclude for form in _forms(text, path.parent))),
         }
     )
+
+
+def _forms(pattern: str, folder: Path) -> tuple[str, ...]:
+    """An exclusion as typed and, if it is a path, as the real path by which the inventory meets it."""
+    pattern = to_text(os.path.expanduser(pattern))
+    if "/" not in pattern.rstrip("/") or pattern.startswith("*"):
+        return (pattern,)
+    parent, name = os.path.split(pattern.rstrip("/"))
+    real = os.path.realpath(folder / parent)
+    return pattern, to_text(os.path.join(glob.escape(real) if os.path.isdir(real) else real, name))
