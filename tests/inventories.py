@@ -29,7 +29,7 @@ def json_under_permissions(owner, *arguments, code):
     done = subprocess.run(
         command, cwd=owner.cwd, env=owner.env, capture_output=True, text=True, timeout=200, check=False
     )
-    assert done.returncode == code, done.stderr
+    assert done.returncode == code, done.stderr + done.stdout[:1000]
     return json.loads(done.stdout)
 
 
