@@ -34,6 +34,7 @@ def stage(
     previous: options.Previous = None,
     wiki: options.Wiki = None,
     allow_link_root: options.LinkRoots = None,
+    accept_removals: options.AcceptRemovals = False,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -44,6 +45,7 @@ def stage(
         pair_budget=settings.pair_budget if pair_budget is None else pair_budget,
         previous=previous,
         wiki=real_path(wiki) if wiki else None,
+        accept_removals=accept_removals,
     )
     opened = shell.open_workbench(workbench, settings)
     with shell.progress_on_long_work() as progress:

@@ -1,6 +1,7 @@
 """From a manifest to a verified analysis: producer and verifier in turn, until they agree or the budget is spent."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from skillfolio.contracts.analysis import Analysis
@@ -33,41 +34,81 @@ def analyse(
     fresh: bool,
 ) -> Reviewed:
     """`earlier` holds, by kind, the artifacts of a run whose findings on unchanged skills carry over."""
-
-    def carried(*kinds: str) -> dict[str, str]:
-        return {f"earlier_{kind}": earlier[kind] for kind in kinds if earlier}
-
     crew.start_ahead("similarity", "boundary", "verification")
-    candidates = crew.run(Candidates, {"manifest": manifest} | carried("manifest", "candidates"), search, fresh=fresh)
-    found = candidates.payload
-    coverage = Coverage(
-        pair_budget=found.pair_budget,
-        pairs_judged=len(found.pairs),
-        cut_by_budget=found.cut_by_budget,
-        examined=None if found.examined is None else len(found.examined),
-    )
-    earlier = {} if found.examined is None else earlier
-    inputs = {"manifest": manifest, "candidates": candidates.address}
-    del candidates, found
+    return _Review(crew, manifest, search, judging, earlier, fresh).perform()
 
-    def attempt(extra: Mapping[str, str], settled: Mapping[str, str]) -> tuple[Product[Analysis], Product[Verdicts]]:
-        while True:
-            analysis = crew.run(Analysis, inputs | dict(extra), judging)
-            verdicts = crew.run(Verdicts, {"manifest": manifest, "analysis": analysis.address, **settled})
-            if verdicts.payload.outcome != "rejected":
-                return analysis, verdicts
-            _reopen(crew, verdicts.payload, analysis.outputs | verdicts.outputs)
 
-    analysis, verdicts = attempt(carried("analysis"), carried("analysis", "verdicts"))
-    if verdicts.payload.outcome == "returned":
-        detail = f"{len(verdicts.payload.objections)} claims have too little evidence."
-        crew.journal.note("boundary", "returned", detail=detail, artifacts=analysis.outputs | verdicts.outputs)
-        returned = {"returned_analysis": analysis.address, "verdicts": verdicts.address}
-        analysis, verdicts = attempt(
-            returned, {"earlier_analysis": analysis.address, "earlier_verdicts": verdicts.address}
+@dataclass
+class _Review:
+    crew: Crew
+    manifest: str
+    search: SimilarityOptions
+    judging: BoundaryOptions
+    earlier: Mapping[str, str]
+    fresh: bool
+    inputs: dict[str, str] = field(init=False)
+    coverage: Coverage = field(init=False)
+
+    def perform(self) -> Reviewed:
+        self._find_candidates()
+        analysis, verdicts = self._first_round()
+        if verdicts.payload.outcome == "returned":
+            analysis, verdicts = self._second_round(analysis, verdicts)
+        outputs = analysis.outputs | verdicts.outputs
+        self.crew.journal.reached("boundary", State.VERIFIED, artifacts=outputs)
+        return Reviewed(analysis.payload, verdicts.payload, self.coverage, self.inputs | outputs)
+
+    def _carried(self, *kinds: str) -> dict[str, str]:
+        return {f"earlier_{kind}": self.earlier[kind] for kind in kinds if self.earlier}
+
+    def _find_candidates(self) -> None:
+        inputs = {"manifest": self.manifest} | self._carried("manifest", "candidates")
+        found, address, _ = self.crew.run(Candidates, inputs, self.search, fresh=self.fresh)
+        self.inputs = {"manifest": self.manifest, "candidates": address}
+        self.coverage = Coverage(
+            pair_budget=found.pair_budget,
+            pairs_judged=len(found.pairs),
+            cut_by_budget=found.cut_by_budget,
+            examined=None if found.examined is None else len(found.examined),
         )
-    crew.journal.reached("boundary", State.VERIFIED, artifacts=analysis.outputs | verdicts.outputs)
-    return Reviewed(analysis.payload, verdicts.payload, coverage, inputs | analysis.outputs | verdicts.outputs)
+        if found.examined is None:
+            self.earlier = {}
+
+    def _with_half_the_pairs(self) -> dict[str, str]:
+        self.search = self.search.model_copy(update={"pair_budget": self.coverage.pairs_judged // 2})
+        self._find_candidates()
+        return self.inputs | self._carried("analysis")
+
+    def _first_round(self) -> tuple[Product[Analysis], Product[Verdicts]]:
+        while True:
+            inputs = self.inputs | self._carried("analysis")
+            analysis = self.crew.run(Analysis, inputs, self.judging, narrower=self._with_half_the_pairs)
+            if verdicts := self._verify(analysis, self._carried("analysis", "verdicts")):
+                return analysis, verdicts
+            if self.earlier:
+                # The fault may lie in what was carried over, and would then come back on every daily run.
+                self.earlier, self.fresh = {}, True
+                self._find_candidates()
+
+    def _second_round(
+        self, returned: Product[Analysis], ruling: Product[Verdicts]
+    ) -> tuple[Product[Analysis], Product[Verdicts]]:
+        detail = f"Claims with too little evidence: {len(ruling.payload.objections)}."
+        self.crew.journal.note("boundary", "returned", detail=detail, artifacts=returned.outputs | ruling.outputs)
+        inputs = self.inputs | {"returned_analysis": returned.address, "verdicts": ruling.address}
+        settled = {"earlier_analysis": returned.address, "earlier_verdicts": ruling.address}
+        while True:
+            analysis = self.crew.run(Analysis, inputs, self.judging)
+            if verdicts := self._verify(analysis, settled):
+                return analysis, verdicts
+
+    def _verify(self, analysis: Product[Analysis], settled: Mapping[str, str]) -> Product[Verdicts] | None:
+        """None if the analysis was rejected and may be made again."""
+        verdicts = self.crew.run(Verdicts, {"manifest": self.manifest, "analysis": analysis.address, **settled})
+        if verdicts.payload.outcome != "rejected":
+            return verdicts
+        _reopen(self.crew, verdicts.payload, analysis.outputs | verdicts.outputs)
+        return None
 
 
 def _reopen(crew: Crew, verdicts: Verdicts, evidence: Mapping[str, str]) -> None:

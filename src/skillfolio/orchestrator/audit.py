@@ -74,15 +74,20 @@ class _Run:
     reviewed: Reviewed | None = None
 
     def perform(self) -> Results:
-        wiki, blockage = None, None
+        wiki = None
         try:
             self._reach_verdicts()
-            if self.request.wiki and self.manifest and self.manifest.complete:
-                wiki = stage_wiki(self.crew, self.artifacts, self.request.wiki)
-                self.artifacts |= wiki.outputs
+            run = self._save()
+            if run.status == "accepted":
+                self.crew.workbench.accept(run, self.survey.pinned.scope.roots)
+                self.crew.journal.reached("run", State.ACCEPTED, artifacts=self.artifacts)
+                # The wiki shows what was accepted, so it comes after, and cannot undo that.
+                if self.request.wiki:
+                    wiki = stage_wiki(self.crew, self.artifacts, self.request.wiki)
+                    self.artifacts |= wiki.outputs
+                    run = self._save()
         except Blocked as error:
-            blockage = Blockage(stage=error.stage, failure=error.failure, cause=error.cause, remedy=error.remedy)
-        run = self._conclude(blockage)
+            run = self._save(Blockage(stage=error.stage, failure=error.failure, cause=error.cause, remedy=error.remedy))
         store = self.crew.workbench.store
         return Results(
             run=run,
@@ -131,9 +136,9 @@ class _Run:
         )
         return Reviewed(analysis, verdicts, coverage, artifacts)
 
-    def _conclude(self, blockage: Blockage | None) -> RunRecord:
+    def _save(self, blockage: Blockage | None = None) -> RunRecord:
         status: Literal["accepted", "incomplete", "blocked"] = "blocked"
-        if self.manifest and not blockage:
+        if self.manifest and self.reviewed:
             status = "accepted" if self.manifest.complete else "incomplete"
         run = RunRecord(
             id=self.crew.journal.run_id,
@@ -147,9 +152,6 @@ class _Run:
             blockage=blockage,
         )
         self.crew.workbench.save_run(run)
-        if status == "accepted":
-            self.crew.workbench.accept(run, self.survey.pinned.scope.roots)
-            self.crew.journal.reached("run", State.ACCEPTED, artifacts=self.artifacts)
         return run
 
 

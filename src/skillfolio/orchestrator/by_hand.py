@@ -9,7 +9,7 @@ from typing import NamedTuple
 from skillfolio.contracts.analysis import Analysis
 from skillfolio.contracts.base import Payload
 from skillfolio.contracts.candidates import Candidates
-from skillfolio.contracts.envelope import split
+from skillfolio.contracts.envelope import split, unseal
 from skillfolio.contracts.failures import SkillfolioError, StageFailure
 from skillfolio.contracts.inventory import Delta, Manifest
 from skillfolio.contracts.jobs import BoundaryOptions, SimilarityOptions
@@ -46,6 +46,7 @@ _READS = {
     StageName.BOUNDARY: "candidates",
     StageName.VERIFICATION: "analysis",
 }
+_MAKES = {"manifest": "inventory ROOT", "candidates": "similarity", "analysis": "analysis"}
 
 
 def run_stage(
@@ -63,6 +64,7 @@ def run_stage(
     if name is StageName.WIKI:
         return _wiki(reference, request, workbench, progress)
     data = _input(reference, _READS[name], workbench)
+    check_layout(_manifest_behind(data, workbench).scope, workbench.path, None)
     with working_in(workbench, request.selection.settings, progress) as crew:
         return _analysis(name, workbench.store.put_bytes(data), request, crew)
 
@@ -79,11 +81,11 @@ def _inventory(name: StageName, request: Request, workbench: Workbench, progress
 
 def _input(reference: str | None, kind: str, workbench: Workbench) -> bytes:
     pointers = workbench.pointers()
-    reference = reference or pointers.by_hand.get(kind) or pointers.last_accepted
+    # Once an inventory has been taken by hand, the last accepted run is no longer the newest.
+    reference = reference or (pointers.by_hand.get(kind) if pointers.by_hand else pointers.last_accepted)
     if reference is None:
-        raise SkillfolioError(
-            f"The workbench {workbench.path} holds no {kind}.", "Run the stage before this one first."
-        )
+        remedy = f"Run `skillfolio stage {_MAKES[kind]}` first, or name the input."
+        raise SkillfolioError(f"The workbench {workbench.path} holds no current {kind}.", remedy)
     data = artifact_bytes(reference, kind, workbench)
     try:
         header = split(data)[0]
@@ -94,6 +96,17 @@ def _input(reference: str | None, kind: str, workbench: Workbench) -> bytes:
     if header.kind != kind:
         raise SkillfolioError(f"{reference} holds a {header.kind} artifact.", f"This stage reads the {kind}.")
     return data
+
+
+def _manifest_behind(data: bytes, workbench: Workbench) -> Manifest:
+    """An artifact may come as a file, but what it was made from must be in this workbench."""
+    store, address = workbench.store, split(data)[0].inputs.get("manifest")
+    if address is None or store.path(address).is_file():
+        manifest = store.get(address, Manifest) if address else unseal(data, Manifest)[1]
+        if all(store.path(skill.document).is_file() for skill in manifest.skills):
+            return manifest
+    cause = f"The workbench {workbench.path} does not hold what that input was made from."
+    raise SkillfolioError(cause, "Pass the --workbench that made it, or run `skillfolio stage inventory ROOT` first.")
 
 
 def _analysis(name: StageName, address: str, request: Request, crew: Crew) -> Made:
@@ -114,7 +127,7 @@ def _analysis(name: StageName, address: str, request: Request, crew: Crew) -> Ma
             "Those candidates cover only one day's changes.", "Run `skillfolio stage analysis` instead."
         )
     analysis = crew.run(Analysis, inputs, BoundaryOptions())
-    crew.workbench.remember_by_hand(analysis.outputs)
+    crew.workbench.remember_by_hand(inputs | analysis.outputs)
     return Made(analysis.payload, analysis.address)
 
 

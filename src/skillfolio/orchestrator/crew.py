@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Generic, NamedTuple
 
 from skillfolio.contracts.analysis import Analysis
@@ -70,11 +71,20 @@ class Crew:
     def start_ahead(self, *stages: str) -> None:
         for stage in stages:
             if stage not in self._waiting:
-                self._waiting[stage] = Worker(stage)
+                # If it cannot start, its first attempt finds that out, and is counted.
+                with suppress(StageFailure):
+                    self._waiting[stage] = Worker(stage)
 
     def run(
-        self, contract: type[P], inputs: Mapping[str, str], options: Contract | None = None, *, fresh: bool = False
+        self,
+        contract: type[P],
+        inputs: Mapping[str, str],
+        options: Contract | None = None,
+        *,
+        fresh: bool = False,
+        narrower: Callable[[], Mapping[str, str]] | None = None,
     ) -> Product[P]:
+        """`narrower` makes smaller inputs, for a stage that ran out of time and cannot cut its own work."""
         stage, narrow = contract.producer, False
         self._progress(_ACTIVITIES[stage])
         while True:
@@ -89,7 +99,8 @@ class Crew:
                 return self._attempt(contract, job)
             except StageFailure as error:
                 self.spend_retry(stage, error)
-                narrow |= error.failure is Failure.TIMEOUT
+                if error.failure is Failure.TIMEOUT:
+                    inputs, narrow = narrower() if narrower else inputs, True
                 fresh |= error.failure is Failure.SCHEMA_MISMATCH
 
     def spend_retry(self, stage: str, error: StageFailure, evidence: Mapping[str, str] | None = None) -> None:
@@ -97,6 +108,7 @@ class Crew:
         pid = self.records[stage].pid
         self.journal.note(stage, "failed", pid=pid, failure=error.failure, detail=error.cause, artifacts=evidence or {})
         if not self._budgets[stage].allows_retry_after(error.failure):
+            self.records[stage] = self.records[stage].model_copy(update={"sha256": None})
             raise Blocked(stage, error)
 
     def reuse(self, record: StageRecord, outputs: Mapping[str, str]) -> None:

@@ -11,6 +11,7 @@ from skillfolio.contracts.run import RunRecord, State
 from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.contracts.wiki import WikiReport
 from skillfolio.orchestrator.crew import Progress
+from skillfolio.orchestrator.layout import check_layout
 from skillfolio.orchestrator.work import working_in
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.store import Store
@@ -48,6 +49,16 @@ def _broken_links(run: RunRecord, store: Store) -> Iterator[Fault]:
             yield Fault("broken-chain", (contract.kind,), "It is not the one that the run recorded.")
 
 
+def _disagreements(stored: Verdicts, repeated: Verdicts) -> list[Fault]:
+    # What the run itself already showed as deferred is no fault.
+    known = {objection for objection in stored.objections if objection.outcome == "returned"}
+    faults = [Fault(one.code, one.about, one.reason) for one in repeated.objections if one not in known]
+    # Views go by the rulings, not by the objections.
+    if not faults and (stored.claims, stored.proposals) != (repeated.claims, repeated.proposals):
+        return [Fault("other-verdicts", ("verdicts",), "The stored rulings are not those that the files give.")]
+    return faults
+
+
 def recheck(run_id: str | None, workbench: Workbench, settings: Settings, progress: Progress) -> Recheck:
     run_id = workbench.find_run(run_id)
     try:
@@ -57,11 +68,10 @@ def recheck(run_id: str | None, workbench: Workbench, settings: Settings, progre
     if faults := list(_broken_links(run, workbench.store)):
         return Recheck(run.id, 0, faults)
     stored = workbench.store.get(run.artifacts["verdicts"], Verdicts)
+    check_layout(workbench.store.get(run.artifacts["manifest"], Manifest).scope, workbench.path, None)
     with working_in(workbench, settings, progress, run.id) as crew:
         verdicts = crew.run(Verdicts, {kind: run.artifacts[kind] for kind in Verdicts.made_from})
-        # What the run itself already showed as deferred is no fault.
-        known = {objection for objection in stored.objections if objection.outcome == "returned"}
-        faults = [Fault(one.code, one.about, one.reason) for one in verdicts.payload.objections if one not in known]
+        faults = _disagreements(stored, verdicts.payload)
         if not faults:
             crew.journal.reached("boundary", State.VERIFIED, artifacts=verdicts.outputs)
     return Recheck(run.id, len(verdicts.payload.claims), faults)

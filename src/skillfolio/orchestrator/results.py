@@ -11,8 +11,6 @@ from skillfolio.contracts.wiki import WikiReport
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.workbench.workbench import Workbench
 
-_EXIT_CODES = {"accepted": ExitCode.OK, "incomplete": ExitCode.GATE_FAILED, "blocked": ExitCode.BLOCKED}
-
 
 @dataclass(frozen=True)
 class Results:
@@ -27,7 +25,9 @@ class Results:
 
     @property
     def exit_code(self) -> ExitCode:
-        return _EXIT_CODES[self.run.status]
+        if self.run.blockage:
+            return ExitCode.BLOCKED
+        return ExitCode.OK if self.run.status == "accepted" else ExitCode.GATE_FAILED
 
 
 def stored_findings(workbench: Workbench, run: RunRecord) -> Findings:

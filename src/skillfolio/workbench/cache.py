@@ -3,7 +3,7 @@
 import sqlite3
 import zlib
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from skillfolio import __version__
@@ -14,20 +14,22 @@ class Cache:
         self._path = Path(workbench, "cache", f"{name}-{__version__}.sqlite")
 
     @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
-        self._path.parent.mkdir(exist_ok=True)
-        # Connecting is lazy, so damage shows in the statements below.
-        database = sqlite3.connect(self._path)
+    def _dropped_if_damaged(self) -> Iterator[None]:
         try:
-            with closing(database), database:
-                yield database
-        except sqlite3.Error:
-            self._path.unlink(missing_ok=True)
+            yield
+        # SQLite quotes a damaged schema in its message, which then may not decode.
+        except (sqlite3.Error, OSError, UnicodeDecodeError):
+            with suppress(OSError):
+                self._path.unlink()
+
+    def _connect(self) -> closing[sqlite3.Connection]:
+        self._path.parent.mkdir(exist_ok=True)
+        return closing(sqlite3.connect(self._path))
 
     def read(self, keys: Collection[str]) -> Iterator[tuple[str, bytes]]:
         if not self._path.exists():
             return
-        with self._database() as database:
+        with self._dropped_if_damaged(), self._connect() as database:
             for key in keys:
                 row = database.execute("SELECT value, checksum FROM entries WHERE key = ?", (key,)).fetchone()
                 if row and isinstance(row[0], bytes) and zlib.crc32(row[0]) == row[1]:
@@ -36,7 +38,7 @@ class Cache:
     def write(self, entries: Mapping[str, bytes]) -> None:
         if not entries:
             return
-        with self._database() as database:
+        with self._dropped_if_damaged(), self._connect() as database, database:
             database.execute("PRAGMA synchronous = OFF")
             database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB, checksum INTEGER)")
             rows = ((key, value, zlib.crc32(value)) for key, value in entries.items())

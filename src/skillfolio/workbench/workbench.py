@@ -35,7 +35,7 @@ class Pointers(Contract):
     last_accepted: str | None = None
     # By root key.
     baselines: dict[str, Baseline] = {}
-    # The newest artifact of each kind that `skillfolio stage` made since the last accepted run.
+    # By kind, the newest chain of artifacts that `skillfolio stage` made since the last accepted run.
     by_hand: dict[str, Sha256] = {}
 
 
@@ -102,8 +102,7 @@ class Workbench:
         )
 
     def remember_by_hand(self, artifacts: dict[str, str]) -> None:
-        pointers = self.pointers()
-        _save(self._pointers, pointers.model_copy(update={"by_hand": pointers.by_hand | artifacts}))
+        _save(self._pointers, self.pointers().model_copy(update={"by_hand": artifacts}))
 
     def run_folder(self, run_id: str) -> Path:
         return self.path / "runs" / run_id

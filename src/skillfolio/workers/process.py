@@ -1,6 +1,7 @@
 """The orchestrator's side of one worker process."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from skillfolio.text.redaction import redact
 
 # Parallel work is done by processes; a BLAS thread pool would only slow their start.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+_OUT_OF_MEMORY = re.compile("MemoryError|BrokenProcessPool")
 
 
 class Worker:
@@ -72,7 +74,9 @@ class Worker:
             self._errors.seek(0)
             last_line = redact(self._errors.read().decode(errors="replace")).strip().rpartition("\n")[2][:300]
             cause = f"The {self.stage} worker ended with status {self._process.returncode} before it answered."
-            raise StageFailure(Failure.PARTIAL_OUTPUT, f"{cause} {last_line}".strip())
+            is_bug = self._process.returncode == 1 and not _OUT_OF_MEMORY.search(last_line)
+            remedy = "This looks like a fault in skillfolio. Report it with this message." if is_bug else ""
+            raise StageFailure(Failure.PARTIAL_OUTPUT, f"{cause} {last_line}".strip(), remedy)
         try:
             return Reply.model_validate_json(answer)
         except ValidationError as error:

@@ -17,8 +17,10 @@ def serve(module_name: str) -> NoReturn:
     """Run the stage in that module, which defines `JOB` (its job's contract) and `run`."""
     # A worker builds millions of acyclic objects and exits; tracing them costs a third of its time.
     gc.disable()
-    sys.stdout.buffer.write(canonical_json(_answer(module_name)))
-    sys.stdout.flush()
+    with os.fdopen(os.dup(1), "wb") as replies:
+        # Whatever a library prints must not end up in the answer.
+        os.dup2(2, 1)
+        replies.write(canonical_json(_answer(module_name)))
     os._exit(0)
 
 

@@ -1,6 +1,6 @@
 """Whether groups and proposals follow from the claims."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Group, Proposal, proposal_id
@@ -33,16 +33,20 @@ def _fault_of_group(
     group: Group, skills: Mapping[str, SkillRecord], related: Mapping[tuple[str, Relation], set[str]]
 ) -> str:
     members = set(group.members)
-    if len(members) < 2 or not members <= skills.keys():
-        return "It has fewer than two members, or one that is not in the manifest."
+    if not 2 <= len(members) == len(group.members) or not members <= skills.keys():
+        return "It has fewer than two members, or one that is repeated or not in the manifest."
     if group.relation is Relation.IDENTICAL:
         return (
             ""
             if len({tuple(file[:2] for file in skills[one].files) for one in members}) == 1
             else "Their files differ."
         )
-    loose = [one for one in group.members if members.isdisjoint(related.get((one, group.relation), ()))]
-    return f"No claim ties {loose[0]} to another member." if loose else ""
+    reached, loose = [group.members[0]], members - {group.members[0]}
+    while reached:
+        tied = loose.intersection(related.get((reached.pop(), group.relation), ()))
+        loose -= tied
+        reached += tied
+    return f"No chain of claims ties {min(loose)} to {group.members[0]}." if loose else ""
 
 
 class ProposalJudge:
@@ -54,6 +58,7 @@ class ProposalJudge:
         unsound: set[str],
     ) -> None:
         self._index = ClaimIndex(analysis.claims, analysis.copies())
+        self._uses_of_id = Counter(proposal.id for proposal in analysis.proposals)
         self._skills = skills
         self._outcomes = outcomes
         # Skills whose source or group was rejected.
@@ -78,13 +83,21 @@ class ProposalJudge:
 
     def _faults(self, proposal: Proposal, claims: Mapping[tuple[str, str], Claim]) -> Iterator[str]:
         members = set(proposal.skills)
-        if not members or members != {skill for pair in claims for skill in pair} or not members <= self._skills.keys():
+        if (
+            len(members) < 2
+            or members != {skill for pair in claims for skill in pair}
+            or not members <= self._skills.keys()
+        ):
             yield "Its skills are not those of the pairs that it rests on."
-        if proposal.id != proposal_id(members):
-            yield "Its id is not that of its skills."
+        if proposal.id != proposal_id(members) or self._uses_of_id[proposal.id] > 1:
+            yield "Its id is not that of its skills, or another proposal has it too."
         named = {proposal.keeper, *(skill for one in proposal.replacements for skill in (one.skill, one.by))}
         if named - members - {None}:
             yield "It would keep or replace a skill that is not one of its own."
+        for one in proposal.replacements:
+            between = self._index.find(one.skill, one.by)
+            if one.relation is not between.relation if between else one.relation is Relation.IDENTICAL:
+                yield f"No claim shows {one.skill} and {one.by} as {one.relation}."
         for (a, b), claim in claims.items():
             if claim.relation not in _GROUNDS[proposal.action]:
                 yield f"{claim.relation} is no ground for {proposal.action}."

@@ -1,6 +1,6 @@
 """The verification worker. It reads the analysis by its hash and the skills from disk, and nothing in between."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -24,6 +24,8 @@ def run(job: Job[NoOptions]) -> dict[str, str]:
     analysis = store.get(job.inputs["analysis"], Analysis, manifest=job.inputs["manifest"])
     skills = {skill.id: skill for skill in manifest.skills if skill.state != "partial"}
     settled_sources, settled_claims = _settled(job, store, analysis, skills)
+    misfiled = list(_misfiled(analysis.claims))
+    settled_claims -= {objection.about for objection in misfiled}
     open_claims = [claim for claim in analysis.claims if claim.pair not in settled_claims]
 
     reader = _SourceReader(Fence(manifest.scope), skills, analysis.sources, open_claims)
@@ -36,7 +38,7 @@ def run(job: Job[NoOptions]) -> dict[str, str]:
     outcomes: dict[tuple[str, str], Outcome] = {claim.pair: "accepted" for claim in analysis.claims}
     outcomes |= {claim.pair: "rejected" for claim in open_claims if not unsound.isdisjoint(claim.pair)}
     checker = _ClaimChecker(open_claims, analysis.sources, skills, measures, analysis.copies())
-    for batch in in_batches(checker, range(len(open_claims)), 4000):
+    for batch in (*in_batches(checker, range(len(open_claims)), 4000), misfiled):
         objections += batch
         outcomes |= {(objection.about[0], objection.about[1]): objection.outcome for objection in batch}
     for objection in object_to_groups(analysis, skills):
@@ -52,6 +54,14 @@ def run(job: Job[NoOptions]) -> dict[str, str]:
         carried=len(analysis.claims) - len(open_claims),
     )
     return {"verdicts": store.put(verdicts, job.inputs)}
+
+
+def _misfiled(claims: Sequence[Claim]) -> Iterator[Objection]:
+    """A ruling is looked up by its pair, so a second claim on a pair could hide behind the first."""
+    reason = "A pair has one claim, which names its two skills in order."
+    for (a, b), count in Counter(claim.pair for claim in claims).items():
+        if count > 1 or a >= b:
+            yield Objection(subject="claim", about=(a, b), outcome="rejected", code="misfiled-claim", reason=reason)
 
 
 def _settled(

@@ -15,11 +15,12 @@ from skillfolio.text.display import printable, shorten, without_home
 from skillfolio.text.redaction import redact
 
 # Whatever Markdown, HTML, a template engine or an autolinker could act on.
-_ACTIVE = re.compile(r"[\\`*\[\]<>|#!{}&~$%^=@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+]|(?<=^\d)[.)]")
+_ACTIVE = re.compile(r"[\\`*\[\]<>|#!{}&~$%^=@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+]|^\d(?=\d*[.)])")
 
 
 def sanitized(text: str) -> str:
-    return printable(without_home(redact(text)))
+    # Twice: a key's block needs its lines, and joining lines can put a value beside its name.
+    return without_home(redact(printable(without_home(redact(text)))))
 
 
 def as_text(value: object) -> str:

@@ -49,6 +49,7 @@ def synchronize(staging: Path, pages: Mapping[str, str]) -> tuple[dict[str, str]
     present = {
         Path(folder, name).relative_to(staging).as_posix() for folder, _, names in os.walk(staging) for name in names
     }
+    present |= {name for name in pages if (staging / name).is_dir()}
     left_alone = {name for name in present if not (_ALLOWED.fullmatch(name) and _is_untouched(staging / name))}
     written = {}
     for name in sorted(pages.keys() - left_alone):
