@@ -100,16 +100,18 @@ def test_an_incomplete_run_reports_the_rest_and_keeps_the_baseline(owner, root, 
     }
     assert problems(broken, root)[0] == ("linked", "dangling-link", True)
     assert "--accept-removals" in broken["problems"][0]["message"]
+
+    scope, workbench, saved = pin(Selection([root]), {}).scope, Workbench(owner.workbench), tmp_path / "first.json"
+    saved.write_text(json.dumps(first))
+    assert from_flag(str(saved), scope, workbench).inputs == {"previous": workbench.load_run().artifacts["manifest"]}
     with pytest.raises(SkillfolioError, match="incomplete"):
-        from_flag(broken["run"], pin(Selection([root]), {}).scope, Workbench(owner.workbench))
+        from_flag(broken["run"], scope, workbench)
 
     (tmp_path / "unmounted").rename(tmp_path / "mount")
-    mended = delta(owner, root, *flags)
-    assert (list(news(mended)), [one["id"] for one in mended["changed"]]) == (["changed"], ["skills:edited"])
-
-    (owner.cwd / "first.json").write_text(json.dumps(first))
-    (owner.cwd / "skillfolio.toml").write_text("exclude = ['edited']")
-    assert news(delta(owner, root, *flags, "--previous", "first.json")) == {"unread": ["skills:edited"]}
+    (owner.cwd / "skillfolio.toml").write_text("exclude = ['target']")
+    mended = news(delta(owner, root, *flags))
+    assert [one["id"] for one in mended.pop("changed")] == ["skills:edited"]
+    assert mended == {"unread": ["skills:target"]}
 
 
 def test_each_root_has_its_own_baseline_and_a_lost_one_is_not_a_removal(owner, tmp_path):
@@ -137,6 +139,6 @@ def test_each_root_has_its_own_baseline_and_a_lost_one_is_not_a_removal(owner, t
     assert news(delta(owner, work, home)) == {}
 
 
-def test_a_root_that_never_was_is_wrong_usage(owner):
-    assert "does not exist" in owner.run("audit", "skils", code=2).stderr
-    assert not owner.workbench.exists()
+def test_a_root_that_never_was_is_wrong_usage(tmp_path):
+    with pytest.raises(SkillfolioError, match="does not exist"):
+        pin(Selection([tmp_path / "skils"]), {})

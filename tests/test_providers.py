@@ -7,6 +7,7 @@ from inventories import by_id, delta, inventory, link, problems
 from support import Owner, write_skill
 
 from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.orchestrator.scope import Selection, pin
 from skillfolio.providers.agents import AGENTS
 from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.providers.machine import Machine
@@ -159,10 +160,11 @@ def test_with_no_agent_an_audit_says_where_it_looked(owner):
     assert not owner.workbench.exists()
 
 
-def test_a_provider_without_roots_lends_its_tier_to_a_given_one(owner, root):
-    assert "no local root" in owner.run("audit", "--provider", "perplexity", code=2).stderr
-    [given] = inventory(owner, root, "--provider", "perplexity")["scope"]["roots"]
-    assert (given["provider"], given["tier"]) == ("perplexity", "export-only")
+def test_a_provider_without_roots_lends_its_tier_to_a_given_one(root):
+    with pytest.raises(SkillfolioError, match="no local root"):
+        pin(Selection(providers=["perplexity"]), {})
+    [given] = pin(Selection([root], ["perplexity"]), {}).scope.roots
+    assert (given.provider, given.tier) == ("perplexity", "export-only")
 
 
 @reads_the_machine
@@ -202,7 +204,9 @@ def test_plugins_come_go_and_are_upgraded(owner, tmp_path):
     assert (found["added"], found["removed"]) == ([], ["dropped@market:dropped-skill"])
 
     write_skill(tmp_path / "profile/skills/other")
-    assert delta(owner, env={"CLAUDE_CONFIG_DIR": str(tmp_path / "profile")})["removed"] == []
+    assert (
+        delta(owner, "--provider", "claude-code", env={"CLAUDE_CONFIG_DIR": str(tmp_path / "profile")})["removed"] == []
+    )
 
     (config / "plugins/installed_plugins.json").write_text("{")
     write_skill(config / "skills/own")
