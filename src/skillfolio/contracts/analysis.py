@@ -11,6 +11,8 @@ from skillfolio.contracts.relations import Action, Dimension, Relation
 QUOTE_LENGTH = 200
 
 Likeness = Literal["same", "similar", "different", "one-sided", "absent"]
+# Strongest first.
+Role = Literal["redirects", "requires", "calls", "follows", "excludes", "mentions"]
 NewerBy = Literal["redirect", "history", "version", "date", "name", "commit", "containment"]
 
 
@@ -29,7 +31,7 @@ class Naming(NamedTuple):
     skill: str
     line: int
     token: str
-    role: Literal["redirects", "calls", "follows", "excludes", "mentions"]
+    role: Role
     quote: str
 
 

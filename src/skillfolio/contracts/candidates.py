@@ -23,39 +23,47 @@ class Overlap(NamedTuple):
 
 
 class Reach(NamedTuple):
-    """How much of one skill is found in the other, each from 0 to 1."""
+    """How much of one skill is found in the other, each from 0 to about 1."""
 
-    # Its prose, less boilerplate.
-    prose: float
     # Its long lines, in the other's bundled Markdown.
     bundled: float
-    # The terms of its name: in the other's name, in the other's description, and as often in the other's body.
-    name_in_name: float
+    # The terms of its name: in the other's description, in the other's opening words, and as often in its body.
     name_in_purpose: float
+    name_in_lead: float
     name_in_body: float
-    # The weight of the most telling term of its name that the other all but lacks.
+    # How often the other uses those terms, and how often it does itself.
+    name_rate: float
+    focus: float
+    # The weight of those terms, and that of the most telling one which the other uses less or not at all.
+    name_weight: float
     own_subject: float
-    purpose_in_purpose: float
     purpose_in_body: float
     # Its most telling terms, as often in the other's body.
     topics_in_body: float
 
 
 class Signals(NamedTuple):
-    """Scores from 0 to 1. They pick candidates and inform a judgment; none is a verdict."""
+    """Likeness, each from 0 to about 1. They inform a judgment; none is a verdict."""
 
-    same_name: float
     name: float
-    purpose: float
+    # The descriptions: word for word, by their opening words with the title, and by all their terms.
     wording: float
+    lead: float
+    purpose: float
     topics: float
+    # Shared text: phrases of three words in prose, passages of six, code, and what many skills have.
+    phrases: float
+    passages: float
     code: float
     boilerplate: float
-    # Headings in common: rare ones, those of a template, and all in their order.
+    # Headings in common: rare ones, and those of a template.
     headings: float
     template: float
-    outline: float
+    # The order of headings, paragraphs, lists, tables and code.
     shape: float
+    # The share of code in both. Two accounts of one API agree more than two essays do.
+    technical: float
+    # The names of bundled files, and the frontmatter's other fields.
     files: float
     fields: float
 

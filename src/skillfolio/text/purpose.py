@@ -1,7 +1,10 @@
 """What a name and a description say a skill is for."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
+
+from skillfolio.text.words import terms
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[.!?][\"'”])\s+(?=[A-Z])|(?<=[。！？；])")
 # From here to the end of the sentence, the text is about some other skill's job.
@@ -22,6 +25,13 @@ _STAMP = r"(?:[-_. ]*\(?\d[\d_.T-]*\)?)"
 _BACKUP = re.compile(rf"(?:[-_. ]+\(?(?:{_MARK})\)?{_STAMP}?|[-_.]20\d\d-?\d\d-?\d\d[\d_T-]*| \(?\d+\)?|~)$", re.I)
 _VERSION = re.compile(r"(?:[-_. ]v(\d{1,4})(?:\.\d+)*|[-_. ](new))$", re.IGNORECASE)
 _LANGUAGE = re.compile(r"[-_.](?:zh|cn|tw|ja|jp|ko|kr|es|pt|br|fr|de|it|ru|tr|vi|en)(?:[-_][a-z]{2,4})?$", re.I)
+_ROLES = frozenset(terms("pro expert specialist engineer architect senior developer advisor master consultant"))
+_FRAME = _ROLES | frozenset(
+    terms(
+        "pattern best practice guide guideline skill implementation workflow helper toolkit tool assistant fundamental"
+        " basic essential principle modern strategy excellence mastery kit"
+    )
+)
 
 
 class Purpose(NamedTuple):
@@ -57,7 +67,32 @@ def version_in_name(name: str) -> int | None:
     return int(match[1] or 2) if match else None
 
 
+@lru_cache(maxsize=50_000)
 def base_name(name: str) -> str:
     """A name without its namespace, or a mark of a backup, a version or a language."""
     name = name.rpartition(":")[2] or name
     return slug(_LANGUAGE.sub("", _VERSION.sub("", _BACKUP.sub("", name)))) or slug(name)
+
+
+@lru_cache(maxsize=50_000)
+def subject_of(name: str) -> frozenset[str]:
+    """The terms of a name, less those that only say what kind of skill it is: `python` for `python-pro`."""
+    named = frozenset(terms(base_name(name)))
+    return named - _FRAME or named
+
+
+@lru_cache(maxsize=50_000)
+def names_a_role(name: str) -> bool:
+    return not _ROLES.isdisjoint(terms(name))
+
+
+@lru_cache(maxsize=50_000)
+def affixes(name: str) -> frozenset[str]:
+    """The patterns by which a name could belong to a family: `azure-*` and `*-java` for `azure-blob-java`."""
+    parts = base_name(name).split("-")
+    return frozenset({f"{parts[0]}-*", f"*-{parts[-1]}"} if len(parts) > 1 else ())
+
+
+@lru_cache(maxsize=5000)
+def stated_terms(description: str) -> frozenset[str]:
+    return frozenset(terms(split_purpose(description).stated))

@@ -10,6 +10,7 @@ from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
 from skillfolio.stages.boundary.differences import contested_phrases, only_in
 from skillfolio.stages.boundary.judge import Judgment, judge
 from skillfolio.stages.boundary.maturity import describe
+from skillfolio.stages.boundary.model import fitted_model
 from skillfolio.stages.boundary.newer import Newer, find_newer
 from skillfolio.stages.boundary.pair import Pair, Shelf
 from skillfolio.stages.boundary.profile import compare_dimensions
@@ -52,7 +53,7 @@ class Judge:
         findings = Findings()
         for candidate in candidates:
             pair = Pair(candidate, self.shelf)
-            judgment = judge(pair)
+            judgment = judge(pair, fitted_model())
             contested = _contested(pair, judgment)
             noteworthy = contested or pair.a.name == pair.b.name or self.explain_distinct
             if judgment.relation is Relation.DISTINCT and not noteworthy:

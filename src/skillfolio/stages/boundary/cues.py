@@ -1,33 +1,112 @@
-"""The numbers on which the model judges a pair. None depends on which skill comes first, or on its folder."""
+"""The numbers on which a pair is judged. None depends on which skill comes first, or on where it lies."""
 
-import math
+from math import sqrt
 
-from skillfolio.contracts.candidates import Candidate, Reach
-from skillfolio.stages.boundary.naming import ROLES
+from skillfolio.contracts.candidates import Reach
+from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.stages.boundary.pair import Pair
+from skillfolio.text.purpose import affixes, names_a_role, stated_terms, subject_of
+
+Cues = dict[str, float]
 
 
-def _generality(reach: Reach) -> float:
-    return reach.name_in_name + reach.name_in_purpose + reach.name_in_body - reach.own_subject + reach.topics_in_body
-
-
-def a_is_broader(candidate: Candidate) -> bool:
+def _generality(skill: SkillRecord, other: SkillRecord, reach: Reach) -> float:
     """A narrow skill speaks of the broad one's subject throughout; the broad one only touches on the narrow one's."""
-    return _generality(candidate.a_in_b) >= _generality(candidate.b_in_a)
+    by_name = 2 * (subject_of(skill.name) < subject_of(other.name)) + names_a_role(skill.name)
+    return (
+        by_name
+        + reach.name_in_lead
+        + reach.name_in_purpose
+        + reach.name_in_body
+        + reach.topics_in_body
+        - reach.own_subject
+    )
 
 
-def cues(pair: Pair) -> dict[str, float]:
-    candidate = pair.candidate
-    broad, narrow = candidate[-2:] if a_is_broader(candidate) else candidate[:-3:-1]
-    found = candidate.signals._asdict()
-    found |= {f"broad_{name}": value for name, value in broad._asdict().items()}
-    found |= {f"narrow_{name}": value for name, value in narrow._asdict().items()}
-    found |= {
-        "text_of_smaller": math.sqrt(candidate.overlap.of_smaller),
-        "text_of_larger": math.sqrt(candidate.overlap.of_larger),
-        "two_languages": float(pair.in_two_languages),
-        "named": float(bool(pair.namings)),
-        "named_both_ways": float(len({naming.skill for naming in pair.namings}) > 1),
-        "named_often": min(1, len(pair.namings) / 4),
+def broad_and_narrow(pair: Pair) -> tuple[SkillRecord, SkillRecord]:
+    a, b, candidate = pair.a, pair.b, pair.candidate
+    return (a, b) if _generality(a, b, candidate.a_in_b) >= _generality(b, a, candidate.b_in_a) else (b, a)
+
+
+def descent_cues(pair: Pair) -> Cues:
+    """For whether two skills in one language descend from one."""
+    signals, forth, back = pair.candidate[-3:]
+    ours, theirs = subject_of(pair.a.name), subject_of(pair.b.name)
+    return {
+        "shared passages": sqrt(signals.passages),
+        "shared phrases": sqrt(signals.phrases),
+        "both are mostly code": signals.technical,
+        "one template": signals.template,
+        "same topics": signals.topics,
+        "shared rare headings": sqrt(signals.headings),
+        "text moved to bundled files": sqrt(max(forth.bundled, back.bundled)),
+        "shared file names": signals.files,
+        "same name": pair.same_name,
+        "similar name": signals.name,
+        "same opening": signals.lead,
+        "description word for word": signals.wording,
+        "a subject that only one has": max(forth.own_subject, back.own_subject),
+        "each name has its own term": bool(ours - theirs and theirs - ours),
+        "both dwell on a named subject": min(forth.focus, back.focus),
+        "one is named as a role": names_a_role(pair.a.name) or names_a_role(pair.b.name),
+        "one names the other": min(1, len(pair.namings) / 4),
     }
-    return found | {role: float(any(naming.role == role for naming in pair.namings)) for role in ROLES}
+
+
+def translation_cues(pair: Pair) -> Cues:
+    """For whether two skills in two languages are one."""
+    signals = pair.candidate.signals
+    return {
+        "same name": pair.same_name,
+        "similar name": signals.name,
+        "same shape": signals.shape**3,
+        "shared code": signals.code,
+        "same topics": signals.topics,
+        "shared file names": signals.files,
+        "shared fields": signals.fields,
+        "a subject that only one has": max(pair.candidate.a_in_b.own_subject, pair.candidate.b_in_a.own_subject),
+    }
+
+
+def job_cues(pair: Pair) -> Cues:
+    """For how the jobs of two skills relate, when neither is a copy of the other."""
+    candidate, signals = pair.candidate, pair.candidate.signals
+    broad, narrow = broad_and_narrow(pair)
+    wide, close = candidate[-2:] if broad is pair.a else candidate[:-3:-1]
+    general, special = subject_of(broad.name), subject_of(narrow.name)
+    said_broad, said_narrow = stated_terms(broad.description), stated_terms(narrow.description)
+    one_affix = bool(affixes(broad.name) & affixes(narrow.name))
+    roles, naming = {one.role for one in pair.namings}, {one.skill for one in pair.namings}
+    return {
+        "same name": pair.same_name,
+        "similar name": signals.name,
+        "same subject": general == special,
+        "one subject within the other": general < special,
+        "names begin or end alike": one_affix,
+        "the broader is named as a role": names_a_role(broad.name),
+        "same opening": signals.lead,
+        "same purpose": signals.purpose,
+        "descriptions share words": 2 * len(said_broad & said_narrow) / max(1, len(said_broad) + len(said_narrow)),
+        "same topics": signals.topics,
+        "a name in the other's description": max(wide.name_in_purpose, close.name_in_purpose),
+        "the narrower dwells on the broader's subject": wide.name_rate,
+        "the broader's description has the narrower's subject": len(special & (said_broad | general))
+        / max(1, len(special)),
+        "the broader opens with the narrower's subject": close.name_in_lead,
+        "the broader covers the narrower's purpose": close.purpose_in_body,
+        "the broader covers the narrower's topics": close.topics_in_body,
+        "the narrower has a telling name": close.name_weight,
+        "the narrower dwells on its subject": close.focus,
+        "shared text": sqrt(candidate.overlap.of_larger),
+        "shared code": sqrt(signals.code),
+        "shared boilerplate": signals.boilerplate,
+        "one template": signals.template + signals.headings,
+        "one template and like names": (signals.template + signals.headings) * one_affix,
+        "shared fields": signals.fields,
+        "two languages": pair.in_two_languages,
+        "one names the other": bool(roles),
+        "the narrower names the broader": narrow.id in naming,
+        "one requires the other": "requires" in roles,
+        "one calls the other, and is not named back": bool(roles & {"calls", "requires"}) and len(naming) == 1,
+        "one follows the other": "follows" in roles,
+    }

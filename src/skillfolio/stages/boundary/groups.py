@@ -9,16 +9,11 @@ from skillfolio.contracts.analysis import Claim, Group
 from skillfolio.contracts.candidates import Candidates
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import Relation
-from skillfolio.text.purpose import base_name
+from skillfolio.text.purpose import affixes
 
 SMALLEST_FAMILY = 3
 # Two skills that each share this much with a third share most of it with each other.
 _NEAR_COPY = 0.75
-
-
-def affixes(name: str) -> set[str]:
-    parts = base_name(name).split("-")
-    return {f"{parts[0]}-*", f"*-{parts[-1]}"} if len(parts) > 1 else set()
 
 
 def find_groups(

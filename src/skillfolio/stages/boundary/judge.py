@@ -1,17 +1,22 @@
-"""One relation for a pair. Rules settle the plain cases and say which relations the evidence allows;
-a model chooses among those."""
+"""One relation for a pair. Rules settle plain cases and say what the evidence allows; a model chooses within that."""
 
 from typing import NamedTuple
 
 from skillfolio.contracts.analysis import Naming
 from skillfolio.contracts.relations import Relation
-from skillfolio.stages.boundary.cues import a_is_broader, cues
-from skillfolio.stages.boundary.model import likelihoods
+from skillfolio.stages.boundary.cues import broad_and_narrow, descent_cues, job_cues, translation_cues
+from skillfolio.stages.boundary.model import Model
 from skillfolio.stages.boundary.naming import strongest
 from skillfolio.stages.boundary.pair import Pair
+from skillfolio.stages.boundary.subjects import subjects_differ
+from skillfolio.text.purpose import subject_of
 
 # A body with fewer runs of three words says too little to be compared.
 LEAST_BODY = 10
+# Shares of the shorter text. Less than a trace is chance; from a clear share on, descent needs no other sign.
+TRACE, CLEAR, MUCH, NEARLY_ALL = 0.012, 0.15, 0.45, 0.8
+# A wrong "duplicate" costs more than a missed one.
+COPY_FROM = 0.55
 
 
 class Judgment(NamedTuple):
@@ -21,35 +26,73 @@ class Judgment(NamedTuple):
     lead: str | None = None
 
 
-def judge(pair: Pair) -> Judgment:
-    candidate, naming = pair.candidate, strongest(pair.namings)
+def judge(pair: Pair, model: Model) -> Judgment:
+    return by_rule(pair) or _as_copy(pair, model) or _by_job(pair, model)
+
+
+def by_rule(pair: Pair) -> Judgment | None:
+    overlap, signals, naming = pair.candidate.overlap, pair.candidate.signals, strongest(pair.namings)
     if naming and naming.role == "redirects":
         return Judgment(Relation.VARIANT, 1, naming)
-    if min(candidate.overlap.in_a, candidate.overlap.in_b) < LEAST_BODY:
-        alike = candidate.signals.same_name or candidate.signals.purpose >= 0.7
+    if min(overlap.in_a, overlap.in_b) < LEAST_BODY:
+        alike = pair.same_name or signals.purpose >= 0.8
         return Judgment(Relation.UNDETERMINED if alike else Relation.DISTINCT, 0.5)
-    odds = likelihoods(cues(pair))
+    if overlap.of_smaller < MUCH or pair.in_two_languages:
+        return None
+    alike = signals.wording >= 0.5 or pair.a.description == pair.b.description
+    # Under two unlike descriptions, boilerplate is only a footer that both were given.
+    telling = alike or pair.same_name or overlap.of_smaller - signals.boilerplate >= MUCH
+    if not telling:
+        return None
+    if pair.a.name != pair.b.name and subjects_differ(*pair.profiles, signals.wording):
+        return Judgment(Relation.SIBLING, 0.9, naming) if overlap.of_larger >= MUCH else None
+    same_aim = pair.a.description == pair.b.description or (pair.same_name and alike)
+    return Judgment(Relation.VARIANT, 1) if overlap.of_larger >= NEARLY_ALL or same_aim else None
+
+
+def _as_copy(pair: Pair, model: Model) -> Judgment | None:
+    share, signals = pair.candidate.overlap.of_smaller, pair.candidate.signals
+    if pair.in_two_languages:
+        relation, question, cues = Relation.TRANSLATION, "translation", translation_cues(pair)
+        if not pair.same_name and signals.shape < 0.7:
+            return None
+        # Hardly any two skills have the very same blocks in the very same order.
+        if (
+            signals.shape >= 0.88
+            and signals.code >= 0.6
+            and not pair.namings
+            and cues["a subject that only one has"] < 0.3
+        ):
+            return Judgment(relation, 0.9)
+    elif share >= (TRACE if subject_of(pair.a.name) & subject_of(pair.b.name) else CLEAR):
+        relation, question, cues = Relation.VARIANT, "descent", descent_cues(pair)
+    else:
+        return None
+    likelihood = model.likelihoods(question, cues)[relation]
+    return Judgment(relation, round(likelihood, 2)) if likelihood >= COPY_FROM else None
+
+
+def _by_job(pair: Pair, model: Model) -> Judgment:
+    odds = model.likelihoods("job", job_cues(pair))
     relation = max(_allowed(pair), key=odds.__getitem__)
-    lead = None
-    if relation is Relation.SPECIALIZATION:
-        lead = candidate.a if a_is_broader(candidate) else candidate.b
-    elif relation is Relation.SHARED_WORKER and naming:
+    naming = strongest(pair.namings, {Relation.SEQUENTIAL: "follows", Relation.DISTINCT: "excludes"}.get(relation))
+    lead = broad_and_narrow(pair)[0].id if relation is Relation.SPECIALIZATION else None
+    if relation is Relation.SHARED_WORKER and naming:
         lead = naming.skill
-    elif relation is Relation.SEQUENTIAL:
-        naming = strongest(pair.namings, "follows")
     return Judgment(relation, round(odds[relation], 2), naming, lead)
 
 
 def _allowed(pair: Pair) -> list[Relation]:
-    named = any(naming.role != "excludes" for naming in pair.namings)
+    candidate, signals = pair.candidate, pair.candidate.signals
+    roles = {naming.role for naming in pair.namings}
     allowed = {
         Relation.DISTINCT: True,
-        Relation.TRANSLATION: pair.in_two_languages,
-        Relation.VARIANT: True,
-        Relation.OVERLAP: True,
-        Relation.SIBLING: True,
+        # One that sends some requests to the other has said that their jobs differ.
+        Relation.OVERLAP: max(candidate.a_in_b.name_in_purpose, candidate.b_in_a.name_in_purpose) > 0
+        and "excludes" not in roles,
+        Relation.SIBLING: candidate.overlap.of_smaller >= TRACE or signals.template + signals.headings >= 0.4,
         Relation.SPECIALIZATION: True,
-        Relation.SEQUENTIAL: named,
-        Relation.SHARED_WORKER: named,
+        Relation.SEQUENTIAL: bool(roles & {"follows", "calls", "requires"}),
+        Relation.SHARED_WORKER: bool(roles - {"excludes"}),
     }
     return [relation for relation, possible in allowed.items() if possible]

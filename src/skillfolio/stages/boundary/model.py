@@ -1,22 +1,33 @@
-"""A small fitted model that weighs a pair's cues. evals/fit.py writes its coefficients."""
+"""Three logistic models that weigh a pair's cues. evals/fit.py writes their coefficients to model.json."""
 
+import math
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from operator import mul
 
-import numpy as np
 import orjson
 
 from skillfolio.contracts.relations import Relation
 
+# By question, then by relation: the bias, and the weight of each cue.
+Coefficients = Mapping[str, Mapping[str, Mapping[str, float]]]
+BIAS = "bias"
+
+
+class Model:
+    def __init__(self, coefficients: Coefficients) -> None:
+        self._coefficients = coefficients
+
+    def likelihoods(self, question: str, cues: Mapping[str, float]) -> dict[Relation, float]:
+        odds = {
+            Relation(relation): math.exp(weights[BIAS] + sum(map(mul, map(weights.__getitem__, cues), cues.values())))
+            for relation, weights in self._coefficients[question].items()
+        }
+        total = sum(odds.values())
+        return {relation: value / total for relation, value in odds.items()}
+
 
 @cache
-def _model() -> Any:
-    return orjson.loads(files(__package__).joinpath("model.json").read_bytes())
-
-
-def likelihoods(cues: dict[str, float]) -> dict[Relation, float]:
-    model = _model()
-    scores = np.array([cues[name] for name in model["cues"]]) @ np.array(model["weights"]) + model["bias"]
-    odds = np.exp(scores - scores.max())
-    return dict(zip(map(Relation, model["relations"]), (odds / odds.sum()).tolist(), strict=True))
+def fitted_model() -> Model:
+    return Model(orjson.loads(files(__package__).joinpath("model.json").read_bytes()))

@@ -10,6 +10,7 @@ from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.stages.boundary.naming import read_namings
 from skillfolio.stages.boundary.profile import Profile
 from skillfolio.text.language import UNKNOWN
+from skillfolio.text.purpose import base_name
 from skillfolio.workbench.store import Store
 
 PROFILES_HELD = 1200
@@ -49,6 +50,10 @@ class Pair:
     @property
     def profiles(self) -> tuple[Profile, Profile]:
         return self._shelf.profile(self.a.id), self._shelf.profile(self.b.id)
+
+    @property
+    def same_name(self) -> bool:
+        return base_name(self.a.name) == base_name(self.b.name)
 
     @property
     def in_two_languages(self) -> bool:

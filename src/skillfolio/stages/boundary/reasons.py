@@ -64,7 +64,7 @@ def _small_difference(pair: Pair) -> str | None:
 
 def _translation(pair: Pair, _: Judgment) -> str:
     signals = pair.candidate.signals
-    kept = ["name"] * bool(signals.same_name) + ["outline"] * (signals.shape >= 0.7) + ["code"] * (signals.code >= 0.4)
+    kept = ["name"] * pair.same_name + ["outline"] * (signals.shape >= 0.7) + ["code"] * (signals.code >= 0.4)
     return f"One skill in {pair.languages[0]} and in {pair.languages[1]}, with the same {listed(kept or ['subject'])}."
 
 

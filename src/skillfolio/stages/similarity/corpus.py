@@ -11,7 +11,9 @@ from skillfolio.stages.similarity.features import UNSPACED, Features, term_id, t
 from skillfolio.stages.similarity.vectors import (
     Matrix,
     Values,
+    distinct,
     from_rows,
+    is_among,
     largest,
     row_of_each,
     row_sums,
@@ -56,7 +58,7 @@ class Corpus:
         held = np.concatenate([_union([self.features[at].shingles for at in lineage]) for lineage in self._lineages])
         held.sort()
         reach = BOILERPLATE_FROM - 1
-        common = np.unique(held[reach:][held[reach:] == held[: max(0, len(held) - reach)]])
+        common = distinct(held[reach:][held[reach:] == held[: max(0, len(held) - reach)]])
         return [is_among(one.shingles, common) for one in self.features]
 
     def _rare_and_common(self, rows: list[Values]) -> tuple[Matrix, Matrix]:
@@ -70,29 +72,32 @@ class Corpus:
 
     def _weigh_terms(self) -> None:
         named = [np.fromiter(map(term_id, set(terms(name))), np.uint32) for name in self.names]
-        stated, used = [one.purpose for one in self.features], [one.terms for one in self.features]
-        columns = np.unique(np.concatenate([*named, *stated, *used]))
-        name, purpose = from_rows(named, columns), from_rows(stated, columns)
+        stated, leads, used = ([getattr(one, part) for one in self.features] for part in ("purpose", "lead", "terms"))
+        columns = distinct(np.concatenate([*named, *stated, *leads, *used]))
+        name, purpose, lead = (from_rows(rows, columns) for rows in (named, stated, leads))
         body = from_rows(used, columns, [one.counts for one in self.features])
-        weights = self._weights(columns, body + purpose)
+        whole, aims = body + 3 * purpose, purpose + 3 * name
+        weights = self._weights(columns, whole)
         unspaced = np.resize(columns >= UNSPACED, body.shape[1])
 
-        def weighted(matrix: Matrix) -> Matrix:
-            return with_data(matrix, (1 + np.log(matrix.data)) * weights[matrix.indices])
+        def weighted(matrix: Matrix, counts: Values, power: float = 1) -> Matrix:
+            return with_data(matrix, counts * weights[matrix.indices] ** power)
 
-        whole = body + 3 * purpose
+        self.counts = body
         self.rates = with_data(whole, whole.data / (row_sums(whole) + 50)[row_of_each(whole)])
-        self.in_name, self.in_purpose = name, _present(name + purpose)
-        self.in_body = with_data(body, np.minimum(body.data / 3, 1))
+        self.in_name, self.in_purpose, self.in_lead = name, _present(aims), _present(lead + name)
+        self.named = weighted(name, name.data)
         # A word of a name that the skill itself hardly uses ("pro", "expert") is not its subject.
         uses = name + name.multiply(whole)
-        self.subject = with_data(uses, weights[uses.indices] * np.clip((uses.data - 1) / 8, 0.1, 1))
+        self.subject = weighted(uses, np.clip((uses.data - 1) / 8, 0.1, 1))
         self.name_shares = shares(self.subject)
-        aims = weighted(purpose + 3 * name)
-        self.purpose, self.purpose_shares = unit_length(aims, unspaced), shares(with_data(aims, aims.data**2))
-        self.body = unit_length(weighted(whole), unspaced)
-        emphasis = with_data(whole, np.sqrt(whole.data - 0.9) * weights[whole.indices])
-        self.topics = unit_length(largest(unit_length(emphasis, unspaced), TOPICS), unspaced)
+        self.purpose_shares = shares(weighted(aims, (1 + np.log(aims.data)) ** 2, 2))
+        # Flat weights, since two skills for one job share its common words more surely than its rare ones.
+        self.purpose = unit_length(weighted(aims, np.sqrt(aims.data), 0.5), unspaced)
+        self.lead = unit_length(weighted(self.in_lead, self.in_lead.data), unspaced)
+        self.body = unit_length(weighted(whole, whole.data**0.8, 0.7), unspaced)
+        emphasis = unit_length(weighted(whole, np.sqrt(whole.data - 0.9)), unspaced)
+        self.topics = unit_length(largest(emphasis, TOPICS), unspaced)
         self.topic_shares = shares(self.topics)
 
     def _weights(self, columns: Values, usage: Matrix) -> Values:
@@ -112,21 +117,12 @@ class Corpus:
         return np.asarray(np.log(np.minimum(share, 0.9)) / np.log(RAREST_SHARE), np.float32)
 
 
-def is_among(values: Values, sorted_values: Values) -> Values:
-    if not len(sorted_values):
-        return np.zeros(len(values), np.bool_)
-    return np.asarray(sorted_values.take(sorted_values.searchsorted(values), mode="clip") == values)
-
-
 def _union(sorted_sets: list[Values]) -> Values:
-    if len(sorted_sets) == 1:
-        return sorted_sets[0]
-    merged = np.sort(np.concatenate(sorted_sets))
-    return np.asarray(merged[np.append(merged[1:] != merged[:-1], True)[: len(merged)]])
+    return sorted_sets[0] if len(sorted_sets) == 1 else distinct(np.concatenate(sorted_sets))
 
 
 def _matrix(rows: list[Values]) -> Matrix:
-    return from_rows(rows, np.unique(np.concatenate(rows)))
+    return from_rows(rows, distinct(np.concatenate(rows)))
 
 
 def _present(matrix: Matrix) -> Matrix:

@@ -32,16 +32,20 @@ _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9],
 # Sketching one run of words in four, chosen by its hash, estimates the same Jaccard index.
 _SAMPLED_BELOW = np.uint64(1 << 62)
 _SAMPLE_FROM = 400
+_LEAD_TERMS = 8
 
 
 class Features(NamedTuple):
-    # Sorted hashes of each run of three words, and whether it was first seen in a code block.
+    # Sorted hashes of each run of three words, where each was first seen, and whether that was in a code block.
     shingles: NDArray[np.uint64]
+    places: NDArray[np.uint32]
     in_code: NDArray[np.bool_]
     sketch: NDArray[np.uint32]
     terms: NDArray[np.uint32]
     counts: NDArray[np.uint32]
     purpose: NDArray[np.uint32]
+    # The terms of its title and of its description's opening.
+    lead: NDArray[np.uint32]
     headings: NDArray[np.uint32]
     fields: NDArray[np.uint32]
     lines: NDArray[np.uint32]
@@ -86,12 +90,12 @@ def _passages(document: Document) -> list[str]:
     return ["\n".join(lines[start:end]) for start, end in zip(edges, [*edges[1:], len(lines)], strict=True)]
 
 
-def _shingles(passages: list[list[str]]) -> tuple[NDArray[np.uint64], NDArray[np.bool_]]:
+def _shingles(passages: list[list[str]]) -> tuple[NDArray[np.uint64], NDArray[np.uint32], NDArray[np.bool_]]:
     hashes = np.concatenate([np.fromiter(map(_WORD_HASHES.__getitem__, part), np.uint64) for part in passages])
     in_code = np.repeat(np.arange(len(passages)) % 2 == 1, list(map(len, passages)))
     runs = hashes[:-2] * _MIXERS[0] + hashes[1:-1] * _MIXERS[1] + hashes[2:] * _MIXERS[2]
     shingles, first = np.unique(runs, return_index=True)
-    return shingles, in_code[first]
+    return shingles, first.astype(np.uint32), in_code[first]
 
 
 def _sketch(shingles: NDArray[np.uint64]) -> NDArray[np.uint32]:
@@ -104,8 +108,9 @@ def _sketch(shingles: NDArray[np.uint64]) -> NDArray[np.uint32]:
 def extract(document: Document) -> Features:
     passages = _passages(document)
     split = list(map(words, passages))
-    shingles, in_code = _shingles(split)
-    description = document.value("description", "metadata.description")
+    shingles, places, in_code = _shingles(split)
+    stated = terms(split_purpose(document.value("description", "metadata.description")).stated)
+    title = document.headings[0].text if document.headings else ""
     prose = "\n".join(passages[::2])
     language = language_of(prose, Counter(word for part in split[::2] for word in part))
     used = [np.fromiter(map(_TERM_IDS.__getitem__, part), np.uint32) for part in split]
@@ -116,11 +121,13 @@ def extract(document: Document) -> Features:
     headings = (" ".join(word for word in words(heading.text) if not word.isdigit()) for heading in document.headings)
     return Features(
         shingles=shingles,
+        places=places,
         in_code=in_code,
         sketch=_sketch(shingles),
         terms=term_ids[term_ids > 0],
         counts=counts[term_ids > 0].astype(np.uint32),
-        purpose=_ids(map(term_id, terms(split_purpose(description).stated))),
+        purpose=_ids(map(term_id, stated)),
+        lead=_ids(map(term_id, stated[:_LEAD_TERMS] + terms(title))),
         headings=_ids(map(text_id, headings)),
         fields=_ids(map(text_id, _field_marks(document))),
         lines=_ids(sorted(line_checksums(document.text))),

@@ -7,8 +7,9 @@ import numpy as np
 
 from skillfolio.contracts.candidates import Mention
 from skillfolio.contracts.inventory import SkillRecord
-from skillfolio.stages.similarity.corpus import Corpus, is_among
+from skillfolio.stages.similarity.corpus import Corpus
 from skillfolio.stages.similarity.features import text_id
+from skillfolio.stages.similarity.vectors import is_among
 from skillfolio.text.purpose import slug
 
 MOST_NAMESAKES = 6

@@ -1,126 +1,132 @@
 """Measuring pairs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel, LCSseq
 
 from skillfolio.contracts.candidates import Candidate, Overlap, Reach, Signals
-from skillfolio.stages.similarity.corpus import Corpus, is_among
+from skillfolio.stages.similarity.corpus import Corpus
 from skillfolio.stages.similarity.features import UNSPACED_LANGUAGES
-from skillfolio.stages.similarity.vectors import Matrix, Values, dots, row_sums, with_data
+from skillfolio.stages.similarity.vectors import Matrix, Values, dots, is_among, row_sums, with_data
 from skillfolio.text.words import words
 
 # Added to a divisor, so that a few matches between two tiny texts are not a high score.
-_FEW_SHINGLES, _FEW_HEADINGS, _FEW_BLOCKS, _FEW_LINES = 20, 2, 6, 3
+_FEW_SHINGLES, _FEW_HEADINGS, _FEW_BLOCKS, _FEW_LINES, _FEW_WORDS = 20, 2, 6, 3, 4
 _LONGEST_ALIGNED = 5000
+# A term that is one word in twenty is all that a skill talks about.
+_FULL_RATE = 0.05
 
 ScoredPair = tuple[int, int, float]
 
 
-@dataclass
+def _rounded(columns: Sequence[Values | Sequence[float]]) -> list[list[float]]:
+    rows: list[list[float]] = np.column_stack(columns).astype(np.float64).round(3).tolist()
+    return rows
+
+
+def _capped(matrix: Matrix) -> Matrix:
+    return with_data(matrix, np.minimum(matrix.data, 1))
+
+
+def _ratios(own: Matrix, others: Matrix) -> Matrix:
+    return Matrix(with_data(own, 1 / own.data).multiply(others))
+
+
 class Measurer:
-    corpus: Corpus
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._unspaced = np.array([one.language in UNSPACED_LANGUAGES for one in corpus.features])
+        self._code = [int(np.count_nonzero(one.in_code)) for one in corpus.features]
+        sides = zip(corpus.features, corpus.is_boilerplate, strict=True)
+        self._prose = [int(np.count_nonzero(~(one.in_code | common))) for one, common in sides]
 
     def __call__(self, pairs: Sequence[ScoredPair]) -> list[Candidate]:
         a, b = np.array([pair[:2] for pair in pairs]).T
-        both = self._by_vectors(a, b)
-        forth, back = self._reach(a, b), self._reach(b, a)
-        measured = []
-        for at, (one, other, score) in enumerate(pairs):
-            overlap, text, a_in_b, b_in_a = self._by_text(one, other)
-            signals = text | self._by_alignment(one, other) | {name: values[at] for name, values in both.items()}
-            measured.append(
-                Candidate(
-                    self.corpus.skills[one].id,
-                    self.corpus.skills[other].id,
-                    round(score, 3),
-                    overlap,
-                    Signals(**{name: round(value, 3) for name, value in signals.items()}),
-                    Reach(round(a_in_b, 3), self._bundled(one, other), *forth[at]),
-                    Reach(round(b_in_a, 3), self._bundled(other, one), *back[at]),
-                )
-            )
-        return measured
+        texts = [self._by_text(one, other) for one, other, _ in pairs]
+        aligned = [self._by_alignment(one, other) for one, other, _ in pairs]
+        scores: dict[str, Values | Sequence[float]] = dict(self._by_vectors(a, b))
+        for rows in ([text for _, text in texts], aligned):
+            scores |= {name: [row[name] for row in rows] for name in rows[0]}
+        signals = _rounded([scores[name] for name in Signals._fields])
+        measured = zip(pairs, texts, signals, self._reach(a, b), self._reach(b, a), strict=True)
+        skills = self._corpus.skills
+        return [
+            Candidate(skills[one].id, skills[other].id, score, overlap, Signals(*both), Reach(*forth), Reach(*back))
+            for (one, other, score), (overlap, _), both, forth, back in measured
+        ]
 
-    def _by_text(self, a: int, b: int) -> tuple[Overlap, dict[str, float], float, float]:
-        one, other = self.corpus.features[a], self.corpus.features[b]
-        common_a, common_b = self.corpus.is_boilerplate[a], self.corpus.is_boilerplate[b]
-        shared = is_among(one.shingles, other.shingles)
-        count = np.count_nonzero
-        overlap = Overlap(int(count(shared)), len(one.shingles), len(other.shingles))
-        prose_a, prose_b = ~(one.in_code | common_a), ~(other.in_code | common_b)
-        prose = int(count(shared & prose_a))
-        least_code = int(min(count(one.in_code), count(other.in_code)))
-        text = {
-            "code": min(1, int(count(shared & one.in_code)) / (least_code + _FEW_SHINGLES)),
-            "boilerplate": int(count(shared & common_a)) / (min(overlap[1:]) + _FEW_SHINGLES),
+    def _by_text(self, a: int, b: int) -> tuple[Overlap, dict[str, float]]:
+        one, other = self._corpus.features[a], self._corpus.features[b]
+        shared = np.flatnonzero(is_among(one.shingles, other.shingles))
+        overlap = Overlap(len(shared), len(one.shingles), len(other.shingles))
+        in_code, common = one.in_code[shared], self._corpus.is_boilerplate[a][shared]
+        # Four runs of three words in a row are a passage of six.
+        places = np.sort(one.places[shared[~(in_code | common)]])
+        passages = np.count_nonzero(places[3:] - places[:-3] == 3)
+        return overlap, {
+            "technical": (self._code[a] / (overlap.in_a + 1) + self._code[b] / (overlap.in_b + 1)) / 2,
+            "phrases": len(places) / (min(self._prose[a], self._prose[b]) + _FEW_SHINGLES),
+            "passages": int(passages) / (min(self._prose[a], self._prose[b]) + _FEW_SHINGLES),
+            "code": min(1, int(np.count_nonzero(in_code)) / (min(self._code[a], self._code[b]) + _FEW_SHINGLES)),
+            "boilerplate": int(np.count_nonzero(common)) / (min(overlap[1:]) + _FEW_SHINGLES),
         }
-        a_in_b, b_in_a = (min(1, prose / (int(count(side)) + _FEW_SHINGLES)) for side in (prose_a, prose_b))
-        return overlap, text, a_in_b, b_in_a
-
-    def _bundled(self, a: int, b: int) -> float:
-        lines, bundled = self.corpus.features[a].lines, self.corpus.features[b].bundled_lines
-        return round(int(np.count_nonzero(is_among(lines, bundled))) / (len(lines) + _FEW_LINES), 3)
 
     def _by_alignment(self, a: int, b: int) -> dict[str, float]:
-        one, other = self.corpus.features[a], self.corpus.features[b]
-        names = [self.corpus.names[at] for at in (a, b)]
-        headings = [side.headings[:_LONGEST_ALIGNED].tolist() for side in (one, other)]
-        shapes = [side.shape[:_LONGEST_ALIGNED] for side in (one, other)]
-        descriptions = [words(self.corpus.skills[at].description) for at in (a, b)]
+        corpus = self._corpus
+        shapes = [corpus.features[at].shape[:_LONGEST_ALIGNED] for at in (a, b)]
+        descriptions = [words(corpus.skills[at].description) for at in (a, b)]
         blocks = len(shapes[0]) + len(shapes[1])
         return {
-            "same_name": float(names[0] == names[1]),
-            "name": fuzz.ratio(names[0], names[1]) / 100,
-            "wording": LCSseq.similarity(*descriptions) / (min(map(len, descriptions)) + 4),
-            "outline": LCSseq.similarity(*headings) / (min(map(len, headings)) + _FEW_HEADINGS),
+            "name": fuzz.ratio(corpus.names[a], corpus.names[b]) / 100,
+            "wording": LCSseq.similarity(*descriptions) / (min(map(len, descriptions)) + _FEW_WORDS),
             "shape": (blocks - Indel.distance(*shapes)) / (blocks + _FEW_BLOCKS),
         }
 
-    def _by_vectors(self, a: Values, b: Values) -> dict[str, list[float]]:
-        corpus = self.corpus
+    def _by_vectors(self, a: Values, b: Values) -> dict[str, Values]:
+        corpus = self._corpus
+
+        def cosine(matrix: Matrix) -> Values:
+            # A text without spaces has two unit vectors: its own script's, and its Latin terms'.
+            return np.asarray(np.minimum(1, dots(matrix, matrix, a, b) / (1 + (self._unspaced[a] & self._unspaced[b]))))
 
         def of_smaller(matrix: Matrix) -> Values:
             smaller = np.minimum(row_sums(matrix[a]), row_sums(matrix[b]))
             return np.asarray(dots(matrix, matrix, a, b) / (smaller + _FEW_HEADINGS))
 
-        def jaccard(matrix: Matrix) -> Values:
-            shared = dots(matrix, matrix, a, b)
-            return np.asarray((shared + 0.5) / (row_sums(matrix[a]) + row_sums(matrix[b]) - shared + 1))
-
-        # A text without spaces has two unit vectors: its own script's, and its Latin terms'.
-        languages = [
-            (corpus.features[one].language, corpus.features[other].language) for one, other in zip(a, b, strict=True)
-        ]
-        parts = np.array([1 + UNSPACED_LANGUAGES.issuperset(pair) for pair in languages])
-        scores = {
-            "purpose": np.minimum(1, dots(corpus.purpose, corpus.purpose, a, b) / parts),
-            "topics": dots(corpus.body, corpus.body, a, b) / parts,
+        fields = dots(corpus.fields, corpus.fields, a, b)
+        return {
+            "lead": cosine(corpus.lead),
+            "purpose": cosine(corpus.purpose),
+            "topics": cosine(corpus.body),
             "headings": of_smaller(corpus.headings),
             "template": of_smaller(corpus.template_headings),
             "files": of_smaller(corpus.files),
-            "fields": jaccard(corpus.fields),
+            "fields": (fields + 0.5) / (row_sums(corpus.fields[a]) + row_sums(corpus.fields[b]) - fields + 1),
         }
-        return {name: values.tolist() for name, values in scores.items()}
+
+    def _bundled(self, a: int, b: int) -> float:
+        lines, bundled = self._corpus.features[a].lines, self._corpus.features[b].bundled_lines
+        return int(np.count_nonzero(is_among(lines, bundled))) / (len(lines) + _FEW_LINES) if len(bundled) else 0
 
     def _reach(self, a: Values, b: Values) -> list[list[float]]:
-        corpus = self.corpus
-        own, others = corpus.rates[a], corpus.rates[b]
-        ratio = with_data(own, 1 / own.data).multiply(others)
+        corpus = self._corpus
+        name, own, others, counts = corpus.name_shares[a], corpus.rates[a], corpus.rates[b], corpus.counts[b]
         # A term counts in full once the other uses it half as often.
-        echoed = with_data(ratio, np.minimum(2 * ratio.data, 1))
-        subject = corpus.subject[a]
-        columns = [
-            dots(corpus.name_shares, corpus.in_name, a, b),
-            dots(corpus.name_shares, corpus.in_purpose, a, b),
-            row_sums(corpus.name_shares[a].multiply(echoed)),
-            (subject - subject.multiply(echoed)).max(axis=1).toarray().ravel(),
-            dots(corpus.purpose_shares, corpus.in_purpose, a, b),
-            dots(corpus.purpose_shares, corpus.in_body, a, b),
-            row_sums(corpus.topic_shares[a].multiply(echoed)),
-        ]
-        rows: list[list[float]] = np.column_stack(columns).astype(np.float64).round(3).tolist()
-        return rows
+        echoed = _capped(2 * _ratios(own, others))
+        uses = corpus.counts[a].multiply(corpus.in_name[a] - corpus.in_name[a].multiply(corpus.in_name[b]))
+        exclusive = corpus.named[a].multiply(_capped(uses))
+        scores: dict[str, Values | Sequence[float]] = {
+            "bundled": [self._bundled(one, other) for one, other in zip(a.tolist(), b.tolist(), strict=True)],
+            "name_in_purpose": row_sums(name.multiply(corpus.in_purpose[b])),
+            "name_in_lead": row_sums(name.multiply(corpus.in_lead[b])),
+            "name_in_body": row_sums(name.multiply(echoed)),
+            "name_rate": np.minimum(1, row_sums(name.multiply(others)) / _FULL_RATE),
+            "focus": np.minimum(1, row_sums(name.multiply(own)) / _FULL_RATE),
+            "name_weight": row_sums(corpus.subject[a]),
+            "own_subject": (exclusive - exclusive.multiply(_capped(_ratios(uses, counts)))).max(axis=1).toarray(),
+            "purpose_in_body": row_sums(corpus.purpose_shares[a].multiply(_capped(with_data(counts, counts.data / 3)))),
+            "topics_in_body": row_sums(corpus.topic_shares[a].multiply(echoed)),
+        }
+        return _rounded([scores[name] for name in Reach._fields])

@@ -11,6 +11,18 @@ Matrix = csr_array
 Values = NDArray[Any]
 
 
+def distinct(values: Values) -> Values:
+    """In order. Several times as fast as numpy's own, which hashes."""
+    ordered = np.sort(values)
+    return np.asarray(ordered[np.append(ordered[1:] != ordered[:-1], True)[: len(ordered)]])
+
+
+def is_among(values: Values, sorted_values: Values) -> Values:
+    if not len(sorted_values):
+        return np.zeros(len(values), np.bool_)
+    return np.asarray(sorted_values.take(sorted_values.searchsorted(values), mode="clip") == values)
+
+
 def from_rows(rows: Sequence[Values], columns: Values, counts: Sequence[Values] | None = None) -> Matrix:
     """`rows` hold ids, all of which are among the sorted `columns`. An id that is repeated is counted."""
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)

@@ -5,6 +5,7 @@ import re
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,7 +99,7 @@ def measure(source: Reread) -> Measures:
         body_start=source.body_start,
         runs=runs[np.append(True, runs[1:] != runs[:-1])[: len(runs)]],
         head_words=beginnings("\n".join(source.lines[: source.body_start])),
-        headings=frozenset(zlib.crc32(" ".join(split_words(line)).encode()) for line in body if line.startswith("##")),
+        headings=frozenset(zlib.crc32(" ".join(filterfalse(str.isdigit, split_words(line))).encode()) for line in body if line.startswith("##")),
     )
 
 

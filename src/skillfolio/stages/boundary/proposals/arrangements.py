@@ -8,10 +8,10 @@ import networkx as nx
 
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.relations import Action, Relation
-from skillfolio.stages.boundary.groups import affixes
 from skillfolio.stages.boundary.proposals.clusters import cliques, edges_among, graph_of
 from skillfolio.stages.boundary.proposals.portfolio import Edge, Portfolio, make_proposal
 from skillfolio.text.display import counted, listed
+from skillfolio.text.purpose import affixes
 from skillfolio.text.triggers import own_words
 
 # From this share of repeated text, the common part deserves a home of its own.

@@ -1,0 +1,58 @@
+"""Where two skills share most of their text: are the words that differ the subject, or only wording?"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from skillfolio.stages.boundary.profile import Profile
+from skillfolio.text.purpose import slug, stated_terms
+from skillfolio.text.weights import weight
+from skillfolio.text.words import terms
+
+# The descriptions have one frame from this share of words in order.
+_ONE_FRAME = 0.6
+# Lighter words of a description are its wording.
+_TELLING = 0.45
+
+
+def _terms_outside_names(lines: Iterable[str], profile: Profile) -> Counter[str]:
+    """Renaming a skill changes its name wherever it stands, and changes no subject."""
+    text, parts = "\n".join(lines).lower(), slug(profile.skill.name).split("-")
+    return Counter(terms(re.sub("[-_ ]".join(map(re.escape, parts)), " ", text) if len(parts) > 1 else text))
+
+
+def _own_lines(own: Profile, other: Profile) -> list[str]:
+    title = own.lines[own.document.headings[0].line - 1].strip() if own.document.headings else ""
+    return sorted(own.body_lines - other.body_lines - {title})
+
+
+def _each_has_its_own(subjects: list[frozenset[str]], counts: list[Counter[str]]) -> bool:
+    sides = zip(subjects, counts, reversed(counts), strict=True)
+    return all(any(own[stem] > 3 * other[stem] for stem in subject) for subject, own, other in sides)
+
+
+def _filled_in_with_names(a: Profile, b: Profile, subjects: list[frozenset[str]]) -> bool:
+    """The text that a renamed fork keeps is about its old name. A form's is about neither."""
+    in_descriptions = [Counter(terms(one.skill.description)) for one in (a, b)]
+    in_bodies = [Counter(terms("\n".join(_own_lines(own, other)))) for own, other in ((a, b), (b, a))]
+    if not (_each_has_its_own(subjects, in_descriptions) and _each_has_its_own(subjects, in_bodies)):
+        return False
+    return (subjects[0] | subjects[1]).isdisjoint(terms("\n".join(a.body_lines & b.body_lines)))
+
+
+def subjects_differ(a: Profile, b: Profile, wording: float) -> bool:
+    """`wording` is how far their descriptions agree word for word."""
+    ours, theirs = (frozenset(terms(one.skill.name)) for one in (a, b))
+    subjects = [ours - theirs, theirs - ours]
+    in_bodies = [_terms_outside_names(_own_lines(own, other), own) for own, other in ((a, b), (b, a))]
+    if wording < _ONE_FRAME:
+        return _each_has_its_own(subjects, in_bodies)
+    in_descriptions = [_terms_outside_names([one.skill.description], one) for one in (a, b)]
+    if _each_has_its_own(subjects, [body + said for body, said in zip(in_bodies, in_descriptions, strict=True)]):
+        return True
+    if _filled_in_with_names(a, b, subjects):
+        return True
+    # The names may be mere numbers.
+    ours, theirs = (stated_terms(one.skill.description) for one in (a, b))
+    described = [frozenset(stem for stem in own if weight(stem) >= _TELLING) for own in (ours - theirs, theirs - ours)]
+    return _each_has_its_own(described, in_bodies)
