@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -18,15 +19,19 @@ from skillfolio.text.redaction import redact
 _ACTIVE = re.compile(r"[\\`*\[\]<>|#!{}&~$%^=@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+]|^\d(?=\d*[.)])")
 
 
+@cache
 def sanitized(text: str) -> str:
-    # Twice: a key's block needs its lines, and joining lines can put a value beside its name.
-    return without_home(redact(printable(without_home(redact(text)))))
+    clean = without_home(redact(text))
+    line = printable(clean)
+    # Joining lines can put a value beside its name.
+    return line if line == clean else without_home(redact(line))
 
 
 def as_text(value: object) -> str:
     return _ACTIVE.sub(lambda match: f"&#{ord(match[0])};", sanitized(str(value)))
 
 
+@cache
 def page_name(skill_id: str) -> str:
     # The hash keeps apart ids that differ only in case or punctuation.
     words = re.findall(r"[a-z0-9]+", sanitized(skill_id).lower().rpartition("/")[2].rpartition(":")[2])
