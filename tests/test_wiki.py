@@ -1,0 +1,148 @@
+"""The wiki holds only what is safe to publish, and never overwrites a person's work."""
+
+import html
+import re
+import shutil
+
+import pyromark
+import pytest
+from support import Owner, snapshot, write_skill
+
+from skillfolio.contracts.failures import Failure, StageFailure
+from skillfolio.stages.wiki.pages import as_text, page_name
+from skillfolio.stages.wiki.staging import synchronize
+
+pytest_plugins = ["audited"]
+
+SECRET = "ghp_" + "4eK9xQ2mZ7vB1nT8cW5rY3uL6pD0"
+PAGES = {"index.md": "# Index\n", "skills/a.md": "# A\n", "skills/b.md": "# B\n"}
+
+
+@pytest.fixture(autouse=True)
+def own_home(monkeypatch, owner):
+    monkeypatch.setenv("HOME", str(owner.home))
+
+
+def files(folder):
+    return {path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*") if path.is_file()}
+
+
+def rendered(markdown):
+    return pyromark.html(markdown, options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH)
+
+
+def test_there_is_an_index_and_a_page_for_each_skill_and_open_proposal(first_audit):
+    report = first_audit.report
+    assert set(files(first_audit.wiki)) == {
+        "_staging/index.md",
+        *(f"_staging/skills/{page_name(skill['id'])}.md" for skill in report["skills"]),
+        *(f"_staging/proposals/{proposal['id']}.md" for proposal in report["proposals"] if proposal["gain"]),
+    }
+
+
+def test_links_reach_every_page_and_nothing_else(first_audit):
+    pages = set(first_audit.wiki.resolve().rglob("*.md"))
+    targets = {
+        (page.parent / link).resolve()
+        for page in pages
+        for link in re.findall(r'href="(.*?)"', rendered(page.read_text()))
+    }
+    assert targets == pages
+
+
+def test_a_second_sync_changes_no_byte_and_leaves_a_persons_pages(returning, first_audit, tmp_path):
+    wiki = shutil.copytree(first_audit.wiki, tmp_path / "wiki")
+    (wiki / "Home.md").write_text("Ours.")
+    (wiki / "_staging" / "notes.md").write_text("Mine.")
+    with (wiki / "_staging" / "index.md").open("a") as index:
+        index.write("A remark.\n")
+    before = snapshot(wiki), [path.stat().st_ino for path in sorted(wiki.rglob("*"))]
+
+    report = returning.json("audit", first_audit.root, "--wiki", wiki)
+    assert report["wiki"]["left_alone"] == ["index.md", "notes.md"]
+    assert (snapshot(wiki), [path.stat().st_ino for path in sorted(wiki.rglob("*"))]) == before
+
+
+def test_hostile_skills_leak_nothing_and_inject_nothing(tmp_path):
+    owner = Owner(tmp_path / "other")
+    root, markup = owner.home / "skills", "<script>a()</script> ![x](https://example.com/x) [y](y.md) | `z`"
+    descriptions = {
+        "secret": f"Uses {SECRET} to sign in.",
+        "wrapped": "Signs in with the password:\n  hunter2Xq9Lm4Zt",
+        "paths": f"Reads {owner.home}/notes, /Users/kim/notes and C:\\Users\\kim\\notes.",
+        "markup": f"{markup} \x1b[31m",
+    }
+    body = "# Steps\n\n1. Follow the confidential playbook.\n2. Report on each step that you took.\n"
+    for name, description in descriptions.items():
+        write_skill(root / name, description=description, body=body, fields="metadata:\n  client: confidential\n")
+    write_skill(root / "<b>[odd]|name", name="odd", body=body)
+    shutil.copytree(root / "markup", root / "<img src=x>")
+    owner.run("audit", root, "--wiki", tmp_path / "wiki")
+
+    pages = files(tmp_path / "wiki")
+    shown = "".join(rendered(page) for page in pages.values())
+    text = html.unescape(shown + "".join(pages))
+    assert [word for word in (SECRET, "hunter2", str(tmp_path), "kim", "\x1b", "playbook") if word in text] == []
+    assert "confidential" not in text
+    assert all(words in text for words in ("Uses [redacted] to", "Reads ~/notes, ~/notes", markup))
+    assert not re.search(r'<script|<img|<b>|href="(?:http|y\.md)', shown)
+    assert any(name.startswith("_staging/proposals/") for name in pages)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["# a", "- a", "1. a", "12) a", "---", "> a", "*a* _b_ ~~c~~", "[a]: b", "<!-- a", "&lt; \\", "a_b | c", "```"],
+)
+def test_text_stays_text(text):
+    assert html.unescape(rendered(as_text(text))) == f"<p>{text}</p>\n"
+
+
+def test_ids_that_look_alike_get_pages_of_their_own():
+    names = {page_name(skill) for skill in ("a:notes", "a:Notes", "b:notes", "a:../notes", "a:笔记", "a:筆記")}
+    assert len(names) == 6
+    assert all(re.fullmatch(r"[a-z0-9-]+", name) for name in names)
+
+
+def test_own_pages_are_updated_and_removed(tmp_path):
+    staging = tmp_path / "staging"
+    synchronize(staging, PAGES)
+    # As git may check it out.
+    (staging / "index.md").write_bytes((staging / "index.md").read_bytes().replace(b"\n", b"\r\n"))
+    _, left_alone = synchronize(staging, {"index.md": "# New\n", "skills/a.md": "# A\n"})
+    assert {name: text.split("\n")[0] for name, text in files(staging).items()} == {
+        "index.md": "# New",
+        "skills/a.md": "# A",
+    }
+    assert left_alone == []
+
+
+def test_an_edited_page_outlives_its_skill(tmp_path):
+    staging = tmp_path / "staging"
+    synchronize(staging, PAGES)
+    page = staging / "skills" / "b.md"
+    page.write_text(edit := page.read_text().replace("# B", "# Better"))
+    assert synchronize(staging, {"index.md": "# Index\n"})[1] == ["skills/b.md"]
+    assert page.read_text() == edit
+
+
+@pytest.mark.parametrize("target", ["outside/page.md", "outside"])
+def test_a_link_in_a_pages_place_is_left_alone(tmp_path, target):
+    for folder in ("staging", "outside"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "outside" / "page.md").write_text("Theirs.")
+    (tmp_path / "staging" / "index.md").symlink_to(tmp_path / target)
+    assert synchronize(tmp_path / "staging", PAGES)[1] == ["index.md"]
+    assert (tmp_path / "staging" / "index.md").is_symlink()
+    assert files(tmp_path / "outside") == {"page.md": "Theirs."}
+
+
+@pytest.mark.parametrize(
+    "page",
+    [{"../Home.md": "a"}, {"skills/a.html": "a"}, {"skills/z.md": SECRET}, {"skills/z.md": "See /home/kim/notes"}],
+    ids=["outside", "not-allowlisted", "secret", "home-path"],
+)
+def test_one_unsafe_page_stops_them_all(tmp_path, page):
+    with pytest.raises(StageFailure) as raised:
+        synchronize(tmp_path / "wiki" / "staging", PAGES | page)
+    assert raised.value.failure is Failure.SECURITY_BLOCKED
+    assert not (tmp_path / "wiki").exists()
