@@ -1,7 +1,7 @@
 """Fit and cross-validate the boundary stage's models: fit.py ROOT LABELS [ROOT LABELS]... [--write]
 
 Each labelled pair is measured twice, in its portfolio and alone, since `compare` and a small portfolio cannot tell
-boilerplate from a copy's own text. The first portfolio counts double. The figures are the judge's, pair by pair;
+boilerplate from a copy's own text. The first labels count double. The figures are the judge's, pair by pair;
 accuracy.py scores a whole audit.
 """
 
@@ -40,7 +40,8 @@ FOLDS = 5
 
 
 class Example(NamedTuple):
-    portfolio: str
+    portfolio: Path
+    label_file: str
     label: Label
     # None if the two are identical.
     pair: Pair | None
@@ -48,7 +49,8 @@ class Example(NamedTuple):
     weight: float
 
 
-def measure(root: Path, labels: Sequence[Label], workbench: str, weight: float) -> Iterator[Example]:
+def measure(root: Path, label_file: Path, workbench: str, weight: float) -> Iterator[Example]:
+    labels = read_labels(label_file)
     store, scope = Store(workbench), pin(Selection([root]), {}).scope
     job = inventory.JOB(workbench=workbench, inputs={}, options=InventoryOptions(scope=scope, baselines={}))
     address = inventory.run(job)["manifest"]
@@ -61,11 +63,11 @@ def measure(root: Path, labels: Sequence[Label], workbench: str, weight: float) 
     first = {member: group[0] for group in candidates.copies for member in group}
     for label in labels:
         a, b = sorted(first.get(ids[key], ids[key]) for key in label[:2])
-        yield Example(str(root), label, None if a == b else Pair(measured[a, b], shelf), False, weight)
+        yield Example(root, label_file.name, label, None if a == b else Pair(measured[a, b], shelf), False, weight)
         if a != b:
             features = load_features([skills[a].document, skills[b].document], workbench, fresh=False)
             [candidate] = Measurer(Corpus([skills[a], skills[b]], features))([(0, 1, 1.0)])
-            yield Example(str(root), label, Pair(candidate, shelf), True, weight / 2)
+            yield Example(root, label_file.name, label, Pair(candidate, shelf), True, weight / 2)
 
 
 def regress(rows: Sequence[tuple[dict[str, float], set[str], float]], penalty: float) -> dict[str, dict[str, float]]:
@@ -91,13 +93,13 @@ def regress(rows: Sequence[tuple[dict[str, float], set[str], float]], penalty: f
 
 def leaves_no_trace(pair: Pair) -> bool:
     """Such a copy was labelled from its provenance, and would teach that a name is enough."""
-    signals = pair.candidate.signals
-    return signals.topics < 0.4 and signals.phrases < 0.1 and not (signals.files or signals.headings)
+    signals = pair.signals
+    return signals.topics < 0.4 and signals.phrases < 0.3 and not (signals.files or signals.headings)
 
 
 def fit(examples: Sequence[Example]) -> dict[str, dict[str, dict[str, float]]]:
     rows = {question: [] for question in PENALTY}
-    for _, label, pair, _, weight in examples:
+    for *_, label, pair, _, weight in examples:
         if pair is None:
             continue
         copy = [relation in COPIES for relation in label.relations]
@@ -130,11 +132,11 @@ def report(examples: Sequence[Example], *, wrong: bool) -> None:
     for title, fold in folds.items():
         print(title)
         answers = list(held_out(examples, fold))
-        for portfolio in portfolios:
+        for name in dict.fromkeys(one.label_file for one in examples):
             print(
                 describe(
-                    portfolio,
-                    [(said, one.label) for one, said in answers if one.portfolio == portfolio and not one.alone],
+                    name,
+                    [(said, one.label) for one, said in answers if one.label_file == name and not one.alone],
                 )
             )
         print(describe("all, each pair alone", [(said, one.label) for one, said in answers if one.alone]))
@@ -150,9 +152,11 @@ def main() -> None:
     parser.add_argument("--wrong", action="store_true", help="list the pairs that a held-out fit gets wrong")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as workbench:
-        given = enumerate(zip(arguments.paths[::2], arguments.paths[1::2], strict=True))
+        given = zip(arguments.paths[::2], arguments.paths[1::2], strict=True)
         examples = [
-            one for at, (root, labels) in given for one in measure(root, read_labels(labels), workbench, 1 if at else 2)
+            one
+            for root, labels in given
+            for one in measure(root, labels, workbench, 2 if labels == arguments.paths[1] else 1)
         ]
         report(examples, wrong=arguments.wrong)
         if arguments.write:

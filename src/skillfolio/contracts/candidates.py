@@ -27,6 +27,8 @@ class Reach(NamedTuple):
 
     # Its long lines, in the other's bundled Markdown.
     bundled: float
+    # Its text that is neither in the other nor boilerplate, as a square root.
+    own_text: float
     # The terms of its name: in the other's description, in the other's opening words, and as often in its body.
     name_in_purpose: float
     name_in_lead: float
@@ -52,6 +54,7 @@ class Signals(NamedTuple):
     purpose: float
     topics: float
     # Shared text: phrases of three words in prose, passages of six, code, and what many skills have.
+    # The first two are square roots, since their small values matter.
     phrases: float
     passages: float
     code: float
@@ -73,16 +76,19 @@ class Candidate(NamedTuple):
     b: str
     score: float
     overlap: Overlap
-    signals: Signals
-    a_in_b: Reach
-    b_in_a: Reach
+    # Its Signals, the Reach of a into b, and that of b into a. Small whole numbers take a tenth of the memory.
+    percents: tuple[int, ...]
+
+    def measures(self) -> tuple[Signals, Reach, Reach]:
+        values = [percent / 100 for percent in self.percents]
+        first, second = len(Signals._fields), len(values) - len(Reach._fields)
+        return Signals._make(values[:first]), Reach._make(values[first:second]), Reach._make(values[second:])
 
 
 class Mention(NamedTuple):
     source: str
     target: str
     token: str
-    lines: tuple[int, ...]
 
 
 class Candidates(Payload):

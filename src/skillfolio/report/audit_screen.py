@@ -50,6 +50,7 @@ def _is_quiet(results: Results, manifest: Manifest, delta: Delta) -> bool:
     left_alone = results.wiki and results.wiki.left_alone
     return (
         run.status == "accepted"
+        and not run.blockage
         and run.mode is Mode.DAILY
         and delta.quiet
         and (reused or len(manifest.skills) < 2)

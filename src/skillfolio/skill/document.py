@@ -7,7 +7,7 @@ from skillfolio.contracts.decoding import UTF8, decode
 from skillfolio.contracts.document import Document, Field
 from skillfolio.skill.frontmatter import Note, read_frontmatter
 from skillfolio.skill.outline import read_outline
-from skillfolio.text.redaction import redact
+from skillfolio.text.redaction import redact, secret_spans
 
 # Shorter lines recur by chance.
 TELLING_LINE_LENGTH = 40
@@ -29,7 +29,7 @@ def parse_document(data: bytes, bundled_markdown: Iterable[bytes] = ()) -> tuple
     document = Document.model_construct(
         text=text,
         body_line=frontmatter.body_line,
-        fields={redact(key): _redacted(key, field) for key, field in frontmatter.fields.items()},
+        fields=_redacted_fields(frontmatter.fields),
         headings=tuple(outline.headings),
         code=tuple(outline.code),
         links=tuple(outline.links),
@@ -37,6 +37,13 @@ def parse_document(data: bytes, bundled_markdown: Iterable[bytes] = ()) -> tuple
         bundled_lines=tuple(sorted({line for file in bundled_markdown for line in line_checksums(decode(file).text)})),
     )
     return document, [note._replace(message=redact(note.message)) for note in notes]
+
+
+def _redacted_fields(fields: dict[str, Field]) -> dict[str, Field]:
+    # One search of them all is the usual case; a secret is rare.
+    if not secret_spans("\n".join(f"{key}: {field.value}" for key, field in fields.items())):
+        return fields
+    return {redact(key): _redacted(key, field) for key, field in fields.items()}
 
 
 def _redacted(key: str, field: Field) -> Field:

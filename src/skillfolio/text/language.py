@@ -3,7 +3,10 @@
 import re
 from collections import Counter
 
+from skillfolio.text.words import words
+
 UNKNOWN = "unknown"
+_PLAINLY_ENGLISH = 0.003
 
 _SCRIPTS = {
     "Japanese": re.compile("[\u3040-\u30ff]"),
@@ -33,11 +36,15 @@ _COMMON_WORDS = {
 _TRADITIONAL, _SIMPLIFIED = "這個為時對們說與會應將務數據檢測試請開發", "这个为时对们说与会应将务数据检测试请开发"
 
 
-def language_of(prose: str, word_counts: Counter[str]) -> str:
-    if not prose.isascii():
+def language_of(prose: str) -> str:
+    # Each character of another script takes two bytes or more.
+    if len(prose.encode()) > 1.1 * len(prose):
         letters = {name: len(script.findall(prose)) for name, script in _SCRIPTS.items()}
         if sum(letters.values()) > 0.12 * len(prose):
             return _of_script(prose, letters)
+    if sum(map(prose.count, (" the ", " and ", " for "))) > _PLAINLY_ENGLISH * len(prose):
+        return "English"
+    word_counts = Counter(words(prose))
     hits = {name: sum(word_counts[word] for word in common.split()) for name, common in _COMMON_WORDS.items()}
     best = max(hits, key=hits.__getitem__)
     if best == "English" or hits[best] >= max(5, 1.5 * hits["English"]):

@@ -26,7 +26,7 @@ _BACKUP = re.compile(rf"(?:[-_. ]+\(?(?:{_MARK})\)?{_STAMP}?|[-_.]20\d\d-?\d\d-?
 _VERSION = re.compile(r"(?:[-_. ]v(\d{1,4})(?:\.\d+)*|[-_. ](new))$", re.IGNORECASE)
 _LANGUAGE = re.compile(r"[-_.](?:zh|cn|tw|ja|jp|ko|kr|es|pt|br|fr|de|it|ru|tr|vi|en)(?:[-_][a-z]{2,4})?$", re.I)
 _ROLES = frozenset(terms("pro expert specialist engineer architect senior developer advisor master consultant"))
-_FRAME = _ROLES | frozenset(
+FRAME = _ROLES | frozenset(
     terms(
         "pattern best practice guide guideline skill implementation workflow helper toolkit tool assistant fundamental"
         " basic essential principle modern strategy excellence mastery kit"
@@ -78,7 +78,7 @@ def base_name(name: str) -> str:
 def subject_of(name: str) -> frozenset[str]:
     """The terms of a name, less those that only say what kind of skill it is: `python` for `python-pro`."""
     named = frozenset(terms(base_name(name)))
-    return named - _FRAME or named
+    return named - FRAME or named
 
 
 @lru_cache(maxsize=50_000)

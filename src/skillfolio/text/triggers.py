@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from skillfolio.text.purpose import split_purpose
+from skillfolio.text.purpose import FRAME, split_purpose, subject_of
 from skillfolio.text.weights import weight
 from skillfolio.text.words import spelled_terms, terms
 
@@ -20,6 +20,7 @@ _LEAD_IN = re.compile(
 )
 _MOST_TERMS = 5
 _LEAST_WEIGHT = 0.45
+_TELLING = 0.35
 _MOST_TRIGGERS = 80
 
 
@@ -46,15 +47,16 @@ def triggers(description: str) -> dict[frozenset[str], Trigger]:
 
 def own_words(text: str, other: str, count: int = 3) -> list[str]:
     """The most telling words of a text that the other lacks, in their order."""
-    from_other = set(terms(other))
+    from_other = FRAME | set(terms(other))
     own = {stem: word for stem, word in spelled_terms(text) if stem not in from_other}
     chosen = sorted(own, key=weight, reverse=True)[:count]
     return [own[stem] for stem in own if stem in chosen]
 
 
 def common_words(name: str, text: str, other_name: str, other_text: str, count: int = 3) -> list[str]:
-    """The most telling words of both texts; those of the names come first."""
-    named, from_other = set(terms(f"{name} {other_name}")), set(terms(other_text))
-    shared = {stem: word for stem, word in spelled_terms(text) if stem in from_other}
-    ranked = sorted(shared, key=lambda stem: weight(stem) + 0.3 * (stem in named), reverse=True)
-    return [shared[stem] for stem in ranked[:count]]
+    """The most telling words of both texts; those of the names' subjects come first."""
+    named, from_other = subject_of(name) | subject_of(other_name), set(terms(other_text)) - FRAME
+    shared = {stem: word for stem, word in reversed(spelled_terms(text)) if stem in from_other}
+    scores = {stem: weight(stem) + (stem in named) for stem in shared}
+    ranked = sorted(shared, key=scores.__getitem__, reverse=True)[:count]
+    return [shared[stem] for stem in ranked if scores[stem] >= _TELLING]

@@ -7,7 +7,7 @@ import Stemmer
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3"
 UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
-_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_NON_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
 _ASCII_BREAKS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 
 STOP_WORDS = frozenset(
@@ -57,12 +57,21 @@ def _as_word_part(character: str) -> str:
     return f" {character} " if UNSPACED_RUN.match(character) else character
 
 
-def words(text: str) -> list[str]:
+def spaced_words(text: str) -> bytes:
+    """In lower case, with nothing but spaces between them. Three times as fast as a regular expression."""
     lowered = text.lower()
     if not lowered.isascii():
         lowered = _NON_ASCII.sub(_space_out, lowered)
-    # Three times as fast as a regular expression.
-    return lowered.encode().translate(_ASCII_BREAKS).decode().split()
+    return lowered.encode().translate(_ASCII_BREAKS)
+
+
+def words(text: str) -> list[str]:
+    return spaced_words(text).decode().split()
+
+
+@lru_cache(maxsize=20_000)
+def unnumbered(heading: str) -> str:
+    return " ".join(word for word in words(heading) if not word.isdigit())
 
 
 @lru_cache(maxsize=200_000)

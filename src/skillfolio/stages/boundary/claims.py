@@ -65,14 +65,14 @@ class Judge:
 
 def _contested(pair: Pair, judgment: Judgment) -> tuple[str, ...]:
     told_apart = any(naming.role == "excludes" for naming in pair.namings)
-    if judgment.relation in COPIES or told_apart or pair.candidate.signals.purpose < _COMPETING_PURPOSE:
+    if judgment.relation in COPIES or told_apart or pair.signals.purpose < _COMPETING_PURPOSE:
         return ()
     return contested_phrases(pair.a, pair.b, from_one_template=judgment.relation is Relation.SIBLING)
 
 
 def _claim(pair: Pair, judgment: Judgment, contested: tuple[str, ...]) -> Claim:
     (a, b), relation, naming = pair.profiles, judgment.relation, judgment.naming
-    newer = find_newer(a, b, pair.candidate.overlap) if relation in COPIES else Newer()
+    newer = find_newer(pair) if relation in COPIES else Newer()
     if naming and naming.role == "redirects":
         newer = Newer(pair.with_first(naming.skill)[1].id, "redirect", "the other redirects to it")
     translated = relation is Relation.TRANSLATION
@@ -83,7 +83,7 @@ def _claim(pair: Pair, judgment: Judgment, contested: tuple[str, ...]) -> Claim:
         relation=relation,
         reason=reason(pair, judgment),
         strength=judgment.strength,
-        overlap=pair.candidate.overlap,
+        overlap=pair.overlap,
         aspects=compare_dimensions(a, b),
         naming=naming,
         lead=judgment.lead,

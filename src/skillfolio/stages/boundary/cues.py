@@ -24,17 +24,17 @@ def _generality(skill: SkillRecord, other: SkillRecord, reach: Reach) -> float:
 
 
 def broad_and_narrow(pair: Pair) -> tuple[SkillRecord, SkillRecord]:
-    a, b, candidate = pair.a, pair.b, pair.candidate
-    return (a, b) if _generality(a, b, candidate.a_in_b) >= _generality(b, a, candidate.b_in_a) else (b, a)
+    a, b = pair.a, pair.b
+    return (a, b) if _generality(a, b, pair.a_in_b) >= _generality(b, a, pair.b_in_a) else (b, a)
 
 
 def descent_cues(pair: Pair) -> Cues:
     """For whether two skills in one language descend from one."""
-    signals, forth, back = pair.candidate[-3:]
+    signals, forth, back = pair.signals, pair.a_in_b, pair.b_in_a
     ours, theirs = subject_of(pair.a.name), subject_of(pair.b.name)
     return {
-        "shared passages": sqrt(signals.passages),
-        "shared phrases": sqrt(signals.phrases),
+        "shared passages": signals.passages,
+        "shared phrases": signals.phrases,
         "both are mostly code": signals.technical,
         "one template": signals.template,
         "same topics": signals.topics,
@@ -55,7 +55,7 @@ def descent_cues(pair: Pair) -> Cues:
 
 def translation_cues(pair: Pair) -> Cues:
     """For whether two skills in two languages are one."""
-    signals = pair.candidate.signals
+    signals = pair.signals
     return {
         "same name": pair.same_name,
         "similar name": signals.name,
@@ -64,15 +64,15 @@ def translation_cues(pair: Pair) -> Cues:
         "same topics": signals.topics,
         "shared file names": signals.files,
         "shared fields": signals.fields,
-        "a subject that only one has": max(pair.candidate.a_in_b.own_subject, pair.candidate.b_in_a.own_subject),
+        "a subject that only one has": max(pair.a_in_b.own_subject, pair.b_in_a.own_subject),
     }
 
 
 def job_cues(pair: Pair) -> Cues:
     """For how the jobs of two skills relate, when neither is a copy of the other."""
-    candidate, signals = pair.candidate, pair.candidate.signals
+    signals = pair.signals
     broad, narrow = broad_and_narrow(pair)
-    wide, close = candidate[-2:] if broad is pair.a else candidate[:-3:-1]
+    wide, close = (pair.a_in_b, pair.b_in_a) if broad is pair.a else (pair.b_in_a, pair.a_in_b)
     general, special = subject_of(broad.name), subject_of(narrow.name)
     said_broad, said_narrow = stated_terms(broad.description), stated_terms(narrow.description)
     one_affix = bool(affixes(broad.name) & affixes(narrow.name))
@@ -97,7 +97,7 @@ def job_cues(pair: Pair) -> Cues:
         "the broader covers the narrower's topics": close.topics_in_body,
         "the narrower has a telling name": close.name_weight,
         "the narrower dwells on its subject": close.focus,
-        "shared text": sqrt(candidate.overlap.of_larger),
+        "shared text": sqrt(pair.overlap.of_larger),
         "shared code": sqrt(signals.code),
         "shared boilerplate": signals.boilerplate,
         "one template": signals.template + signals.headings,

@@ -31,7 +31,7 @@ def judge(pair: Pair, model: Model) -> Judgment:
 
 
 def by_rule(pair: Pair) -> Judgment | None:
-    overlap, signals, naming = pair.candidate.overlap, pair.candidate.signals, strongest(pair.namings)
+    overlap, signals, naming = pair.overlap, pair.signals, strongest(pair.namings)
     if naming and naming.role == "redirects":
         return Judgment(Relation.VARIANT, 1, naming)
     if min(overlap.in_a, overlap.in_b) < LEAST_BODY:
@@ -51,7 +51,7 @@ def by_rule(pair: Pair) -> Judgment | None:
 
 
 def _as_copy(pair: Pair, model: Model) -> Judgment | None:
-    share, signals = pair.candidate.overlap.of_smaller, pair.candidate.signals
+    share, signals = pair.overlap.of_smaller, pair.signals
     if pair.in_two_languages:
         relation, question, cues = Relation.TRANSLATION, "translation", translation_cues(pair)
         if not pair.same_name and signals.shape < 0.7:
@@ -83,14 +83,13 @@ def _by_job(pair: Pair, model: Model) -> Judgment:
 
 
 def _allowed(pair: Pair) -> list[Relation]:
-    candidate, signals = pair.candidate, pair.candidate.signals
+    signals = pair.signals
     roles = {naming.role for naming in pair.namings}
     allowed = {
         Relation.DISTINCT: True,
         # One that sends some requests to the other has said that their jobs differ.
-        Relation.OVERLAP: max(candidate.a_in_b.name_in_purpose, candidate.b_in_a.name_in_purpose) > 0
-        and "excludes" not in roles,
-        Relation.SIBLING: candidate.overlap.of_smaller >= TRACE or signals.template + signals.headings >= 0.4,
+        Relation.OVERLAP: max(pair.a_in_b.name_in_purpose, pair.b_in_a.name_in_purpose) > 0 and "excludes" not in roles,
+        Relation.SIBLING: pair.overlap.of_smaller >= TRACE or signals.template + signals.headings >= 0.4,
         Relation.SPECIALIZATION: True,
         Relation.SEQUENTIAL: bool(roles & {"follows", "calls", "requires"}),
         Relation.SHARED_WORKER: bool(roles - {"excludes"}),

@@ -5,6 +5,7 @@ import re
 from skillfolio.contracts.analysis import Source
 from skillfolio.contracts.document import Document
 from skillfolio.stages.boundary.profile import Profile
+from skillfolio.text.redaction import MASK
 
 UNAVAILABLE = ("how often it is used", "whether its evals pass", "how well it works")
 
@@ -37,5 +38,6 @@ def describe(profile: Profile) -> Source:
         quotes={},
         maturity=tuple(sign for sign, shown in signs.items() if shown),
         version=stated_version(document),
+        masked=MASK in document.text,
         deprecated=flagged or any(_DEPRECATED.match(text) for text in (state, skill.description)),
     )

@@ -1,10 +1,10 @@
 """Three logistic models that weigh a pair's cues. evals/fit.py writes their coefficients to model.json."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.resources import files
-from operator import mul
+from operator import itemgetter, mul
 
 import orjson
 
@@ -17,13 +17,17 @@ BIAS = "bias"
 
 class Model:
     def __init__(self, coefficients: Coefficients) -> None:
-        self._coefficients = coefficients
+        self._values: dict[str, Callable[[Mapping[str, float]], tuple[float, ...]]] = {}
+        self._answers: dict[str, list[tuple[Relation, float, tuple[float, ...]]]] = {}
+        for question, answers in coefficients.items():
+            values = self._values[question] = itemgetter(*sorted(next(iter(answers.values())).keys() - {BIAS}))
+            self._answers[question] = [
+                (Relation(name), weights[BIAS], values(weights)) for name, weights in answers.items()
+            ]
 
     def likelihoods(self, question: str, cues: Mapping[str, float]) -> dict[Relation, float]:
-        odds = {
-            Relation(relation): math.exp(weights[BIAS] + sum(map(mul, map(weights.__getitem__, cues), cues.values())))
-            for relation, weights in self._coefficients[question].items()
-        }
+        values, answers = self._values[question](cues), self._answers[question]
+        odds = {relation: math.exp(bias + sum(map(mul, weights, values))) for relation, bias, weights in answers}
         total = sum(odds.values())
         return {relation: value / total for relation, value in odds.items()}
 

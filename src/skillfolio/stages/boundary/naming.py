@@ -49,38 +49,57 @@ _LISTS_NEIGHBOURS = re.compile(
 )
 _SKILL_WORD = re.compile(r"skill|技能|スキル|스킬")
 _REACH = 120
+_IN_A_WORD = re.compile(r"[a-z0-9-]")
+_MOST_LINES = 6
+_SURELY_A_NAME = re.compile(r"(?<![\w/.])[/$@]◆(?![\w/-])|\w:◆|◆/skill\.md")
+_STANDS_ALONE = re.compile(r"(?<![\w/.-])◆(?![\w/-]|\.\w)|\.\./◆|skills/◆")
+_SET_OFF = re.compile(r"[`*\[\"]◆[`*\]\"]|(?:^|\|) *(?:- )?◆ *(?:\||$)")
+_POINTED_AT = re.compile(r"\b(?:see|use|run|to) ◆")
+_SENTENCE_END = re.compile(r"\.\s|。")
+_OTHER_NAMES = re.compile(r"(?<![\w-])\w++(?:(?:-\w++)++:|(?:-\w++){2,})")
 
 
-def _clause(line: str, token: str) -> str:
-    at = max(0, line.replace("_", "-").find(token))
-    before = re.split(r"\.\s|。", line[max(0, at - _REACH) : at])[-1]
-    after = re.split(r"\.\s|。", line[at + len(token) : at + len(token) + _REACH])[0]
+def _places(profile: Profile, token: str) -> dict[int, str]:
+    """The first lines that hold the token whole, each as the text around ◆."""
+    text, found, number, counted = profile.searchable, dict[int, str](), 1, 0
+    at = text.find(token)
+    while at >= 0 and len(found) < _MOST_LINES:
+        end = at + len(token)
+        before, after = text[max(0, at - _REACH) : at].rpartition("\n")[2], text[end : end + _REACH].partition("\n")[0]
+        if not (_IN_A_WORD.match(before[-1:]) or _IN_A_WORD.match(after[:1])):
+            number, counted = number + text.count("\n", counted, at), at
+            marked = f"{before.replace('◆', ' ')}◆{after.replace('◆', ' ')}"
+            if _is_a_name(token, marked, _context(profile, number)):
+                found.setdefault(number, marked)
+        at = text.find(token, end)
+    return found
+
+
+def _clause(marked: str) -> str:
+    before, _, after = marked.partition("◆")
     # Names are left out, since their own words would pass for cues.
-    return re.sub(r"\w+(?:-\w+)+:|\w+(?:-\w+){2,}", " ", f"{before} ◆ {after}")
+    return _OTHER_NAMES.sub(" ", f"{_SENTENCE_END.split(before)[-1]} ◆ {_SENTENCE_END.split(after)[0]}")
 
 
-def _is_a_name(token: str, line: str, context: str) -> bool:
+def _is_a_name(token: str, marked: str, context: str) -> bool:
     """Prose has hyphens too ("real-time") and code has backticks (`init`)."""
-    name = re.escape(token).replace(r"\-", "[-_]")
-    if re.search(rf"(?<![\w/.])[/$@]{name}(?![\w/-])|\w:{name}\b|{name}/skill\.md", line):
+    if _SURELY_A_NAME.search(marked):
         return True
-    if not re.search(rf"(?<![\w/.-]){name}(?![\w/-]|\.\w)|\.\./{name}\b|skills/{name}\b", line):
+    if not _STANDS_ALONE.search(marked):
         return False
-    set_off = bool(re.search(rf"[`*\[\"]{name}[`*\]\"]|(?:^|\|) *(?:- )?{name} *(?:\||$)", line))
-    of_skills = bool(_SKILL_WORD.search(line + context))
+    set_off, of_skills = bool(_SET_OFF.search(marked)), bool(_SKILL_WORD.search(marked + context))
     if "-" not in token:
-        return (of_skills and set_off) or f"the {token} skill" in line
-    return set_off or of_skills or token.count("-") > 1 or bool(re.search(rf"\b(?:see|use|run|to) {name}", line))
+        return (of_skills and set_off) or "the ◆ skill" in marked
+    return set_off or of_skills or token.count("-") > 1 or bool(_POINTED_AT.search(marked))
 
 
-def _role(profile: Profile, number: int, token: str) -> Role | None:
-    line = profile.lines[number - 1].lower()
-    in_frontmatter = number < profile.document.body_line
-    context = _key_above(profile, number) if in_frontmatter else profile.heading_above(number).lower()
-    if not _is_a_name(token, line, context):
-        return None
-    clause = _clause(line, token)
-    if (is_stub(profile) and _REDIRECT.search(line)) or _RETIRED.match(line.removeprefix("description:")):
+def _context(profile: Profile, number: int) -> str:
+    return _key_above(profile, number) if number < profile.document.body_line else profile.heading_above(number).lower()
+
+
+def _role(profile: Profile, number: int, token: str, marked: str) -> Role:
+    quote, context, clause = profile.quote(number, token).lower(), _context(profile, number), _clause(marked)
+    if _RETIRED.match(quote.removeprefix("description:")) or (is_stub(profile) and _REDIRECT.search(quote)):
         return "redirects"
     if _EXCLUDES.search(clause) or _EXCLUDES.search(context) or _is_excluded_in_description(profile, token, context):
         return "excludes"
@@ -112,11 +131,10 @@ def is_stub(profile: Profile) -> bool:
 
 
 def read_namings(profile: Profile, mention: Mention) -> list[Naming]:
-    roles = ((number, _role(profile, number, mention.token)) for number in mention.lines)
+    source, _, token = mention
+    places = _places(profile, token).items()
     return [
-        Naming(mention.source, number, mention.token, role, profile.quote(number, mention.token))
-        for number, role in roles
-        if role
+        Naming(source, at, token, _role(profile, at, token, marked), profile.quote(at, token)) for at, marked in places
     ]
 
 

@@ -5,14 +5,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from skillfolio.contracts.analysis import NewerBy
-from skillfolio.contracts.candidates import Overlap
 from skillfolio.contracts.inventory import file_changes
 from skillfolio.stages.boundary.maturity import stated_version
+from skillfolio.stages.boundary.pair import Pair
 from skillfolio.stages.boundary.profile import Profile
 from skillfolio.text.display import counted
 from skillfolio.text.purpose import backup_of, base_name, version_in_name
 
 CONTAINED_FROM = 0.97
+# Runs of words. A footer that a collection gives all its skills is boilerplate, and adds none.
+_LEAST_ADDED = 5
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE_FIELDS = [f"{top}{key}" for top in ("", "metadata.") for key in ("updated", "last_updated", "last-updated")]
@@ -24,14 +26,20 @@ class Newer(NamedTuple):
     because: str = ""
 
 
-def _by_history(new: Profile, old: Profile, _: Overlap) -> str | None:
+class _Shared(NamedTuple):
+    runs: int
+    in_old: int
+    own_in_new: float
+
+
+def _by_history(new: Profile, old: Profile, _: _Shared) -> str | None:
     ours, theirs = new.skill.history, old.skill.history
     if ours and theirs and theirs.blob in ours.earlier and ours.blob not in theirs.earlier:
         return "its git history holds the other's SKILL.md as an earlier version"
     return None
 
 
-def _by_version(new: Profile, old: Profile, _: Overlap) -> str | None:
+def _by_version(new: Profile, old: Profile, _: _Shared) -> str | None:
     # A fork by another author starts its own count.
     if len({side.document.value("author", "metadata.author") for side in (new, old)}) > 1:
         return None
@@ -44,14 +52,14 @@ def _order(version: str) -> tuple[int, ...]:
     return (*[*map(int, match[1].split(".")), 0, 0, 0][:4], not match[2]) if match else ()
 
 
-def _by_date(new: Profile, old: Profile, _: Overlap) -> str | None:
+def _by_date(new: Profile, old: Profile, _: _Shared) -> str | None:
     ours, theirs = (_DATE.match(side.document.value(*_DATE_FIELDS)) for side in (new, old))
     return (
         f"it says it was updated on {ours[0]}, against {theirs[0]}" if ours and theirs and ours[0] > theirs[0] else None
     )
 
 
-def _by_name(new: Profile, old: Profile, _: Overlap) -> str | None:
+def _by_name(new: Profile, old: Profile, _: _Shared) -> str | None:
     ours, theirs = new.skill.folder, old.skill.folder
     if backup_of(theirs) == ours:
         return "the other is named as its backup"
@@ -60,7 +68,7 @@ def _by_name(new: Profile, old: Profile, _: Overlap) -> str | None:
     return None
 
 
-def _by_commit(new: Profile, old: Profile, _: Overlap) -> str | None:
+def _by_commit(new: Profile, old: Profile, _: _Shared) -> str | None:
     # An old copy can be committed late, so only an edit counts, and only against a copy that had none.
     ours, theirs = new.skill.history, old.skill.history
     if ours and theirs and ours.repository == theirs.repository and ours.earlier and not theirs.earlier:
@@ -69,12 +77,12 @@ def _by_commit(new: Profile, old: Profile, _: Overlap) -> str | None:
     return None
 
 
-def _by_containment(new: Profile, old: Profile, overlap: Overlap) -> str | None:
+def _by_containment(new: Profile, old: Profile, shared: _Shared) -> str | None:
     changes = [change.change for change in file_changes(old.skill.files, new.skill.files)]
     lines = len(new.body_lines - old.body_lines)
-    if "removed" in changes or overlap.shared < CONTAINED_FROM * overlap.in_b:
+    if "removed" in changes or shared.runs < CONTAINED_FROM * shared.in_old:
         return None
-    if lines > 2 * len(old.body_lines - new.body_lines) and overlap.in_a > overlap.in_b:
+    if lines > 2 * len(old.body_lines - new.body_lines) and shared.own_in_new >= _LEAST_ADDED:
         whole = "all" if old.body_lines <= new.body_lines else "nearly all"
         return f"it holds {whole} of the other's text and adds {counted(lines, 'line')}"
     if set(changes) - {"line-endings"} == {"added"}:
@@ -83,7 +91,7 @@ def _by_containment(new: Profile, old: Profile, overlap: Overlap) -> str | None:
 
 
 # Strongest first.
-_EVIDENCE: dict[NewerBy, Callable[[Profile, Profile, Overlap], str | None]] = {
+_EVIDENCE: dict[NewerBy, Callable[[Profile, Profile, _Shared], str | None]] = {
     "history": _by_history,
     "version": _by_version,
     "date": _by_date,
@@ -93,9 +101,14 @@ _EVIDENCE: dict[NewerBy, Callable[[Profile, Profile, Overlap], str | None]] = {
 }
 
 
-def find_newer(a: Profile, b: Profile, overlap: Overlap) -> Newer:
+def find_newer(pair: Pair) -> Newer:
+    (a, b), (shared, in_a, in_b) = pair.profiles, pair.overlap
+    ways = (
+        (a, b, _Shared(shared, in_b, pair.a_in_b.own_text**2 * in_a)),
+        (b, a, _Shared(shared, in_a, pair.b_in_a.own_text**2 * in_b)),
+    )
     for kind, evidence in _EVIDENCE.items():
-        for new, old, seen in ((a, b, overlap), (b, a, Overlap(overlap.shared, overlap.in_b, overlap.in_a))):
+        for new, old, seen in ways:
             if because := evidence(new, old, seen):
                 return Newer(new.skill.id, kind, because)
     return Newer()

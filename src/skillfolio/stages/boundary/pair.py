@@ -24,6 +24,7 @@ class Shelf:
         self.skills = skills
         self.languages = candidates.languages
         self.mentions = {(mention.source, mention.target): mention for mention in candidates.mentions}
+        self._namings: dict[tuple[str, str], list[Naming]] = {}
 
     @cached_property
     def profile(self) -> Callable[[str], Profile]:
@@ -36,12 +37,18 @@ class Shelf:
 
     def namings(self, source: str, target: str) -> list[Naming]:
         mention = self.mentions.get((source, target))
-        return read_namings(self.profile(source), mention) if mention else []
+        if mention is None:
+            return []
+        if (source, mention.token) not in self._namings:
+            self._namings[source, mention.token] = read_namings(self.profile(source), mention)
+        return self._namings[source, mention.token]
 
 
 class Pair:
     def __init__(self, candidate: Candidate, shelf: Shelf) -> None:
         self.candidate = candidate
+        self.overlap = candidate.overlap
+        self.signals, self.a_in_b, self.b_in_a = candidate.measures()
         self.a, self.b = shelf.skills[candidate.a], shelf.skills[candidate.b]
         self.languages = tuple(shelf.languages.get(skill, "English") for skill in candidate[:2])
         self.namings = [*shelf.namings(candidate.a, candidate.b), *shelf.namings(candidate.b, candidate.a)]

@@ -10,7 +10,7 @@ from skillfolio.contracts.document import Document
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import Dimension
 from skillfolio.text.purpose import Purpose, split_purpose
-from skillfolio.text.words import character_pairs, term, words
+from skillfolio.text.words import character_pairs, term, unnumbered, words
 
 LINES_A_DIMENSION = 5
 _SIMILAR_FROM = 0.3
@@ -58,12 +58,18 @@ class Profile:
     def quote(self, line: int, around: str = "") -> str:
         """A line, or as much of it as fits, with `around` in view."""
         text = self.lines[line - 1].strip()
+        if len(text) <= QUOTE_LENGTH:
+            return text
         start = max(0, text.lower().replace("_", "-").find(around) + len(around) - QUOTE_LENGTH * 3 // 4)
-        return text[start : start + QUOTE_LENGTH] if len(text) > QUOTE_LENGTH else text
+        return text[start : start + QUOTE_LENGTH]
 
     def heading_above(self, line: int) -> str:
         at = bisect_right(self.document.headings, line, key=lambda heading: heading.line)
         return self.document.headings[at - 1].text if at else ""
+
+    @cached_property
+    def searchable(self) -> str:
+        return self.document.text.lower().replace("_", "-")
 
     @cached_property
     def purpose(self) -> Purpose:
@@ -77,7 +83,7 @@ class Profile:
     def sections(self) -> dict[str, str]:
         """Its headings below the title, by their words less any numbering."""
         headings = [heading.text for heading in self.document.headings if heading.level in {2, 3}]
-        return {" ".join(word for word in words(text) if not word.isdigit()): text[:80] for text in headings}
+        return {unnumbered(text): text[:80] for text in headings}
 
     @cached_property
     def heading_lines(self) -> set[int]:

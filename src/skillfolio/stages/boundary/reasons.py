@@ -26,13 +26,13 @@ def _names(pair: Pair) -> dict[str, str]:
 
 
 def _variant(pair: Pair, judgment: Judgment) -> str:
-    names, candidate = _names(pair), pair.candidate
+    names = _names(pair)
     if judgment.naming and judgment.naming.role == "redirects":
         stub, target = pair.with_first(judgment.naming.skill)
-        return f"{names[stub.id]} only redirects to {names[target.id]}."
+        return f"{names[stub.id]} redirects to {names[target.id]}."
     if (small := _small_difference(pair)) is not None:
         return small
-    overlap = candidate.overlap
+    overlap = pair.overlap
     shorter, longer = (pair.a, pair.b) if overlap.in_a <= overlap.in_b else (pair.b, pair.a)
     if overlap.of_larger >= 0.6:
         return f"They do the same job, and {min(overlap.of_larger, 0.99):.0%} of their text is the same."
@@ -42,7 +42,7 @@ def _variant(pair: Pair, judgment: Judgment) -> str:
         )
     a, b = pair.profiles
     sections = [f"“{text}”" for key, text in a.sections.items() if key in b.sections]
-    if max(candidate.a_in_b.bundled, candidate.b_in_a.bundled) >= 0.15:
+    if max(pair.a_in_b.bundled, pair.b_in_a.bundled) >= 0.15:
         return "They do the same job, and text of one now stands in the other's reference files."
     outline = f", under the same headings, such as {listed(sections[:2])}" if len(sections) > 2 else ""
     return f"One is the other rewritten: the same job, with {overlap.of_smaller:.0%} of the wording left{outline}."
@@ -63,18 +63,18 @@ def _small_difference(pair: Pair) -> str | None:
 
 
 def _translation(pair: Pair, _: Judgment) -> str:
-    signals = pair.candidate.signals
+    signals = pair.signals
     kept = ["name"] * pair.same_name + ["outline"] * (signals.shape >= 0.7) + ["code"] * (signals.code >= 0.4)
     return f"One skill in {pair.languages[0]} and in {pair.languages[1]}, with the same {listed(kept or ['subject'])}."
 
 
 def _overlap(pair: Pair, _: Judgment) -> str:
     topics = listed(common_words(pair.a.name, _aim(pair.a), pair.b.name, _aim(pair.b)))
-    return f"Written separately for the same job{f': both are about {topics}' if topics else ''}."
+    return f"Written separately for the same job{f': both speak of {topics}' if topics else ''}."
 
 
 def _sibling(pair: Pair, _: Judgment) -> str:
-    share = pair.candidate.overlap.of_smaller
+    share = pair.overlap.of_smaller
     common = f"{share:.0%} of their text" if share >= 0.1 else "a template"
     return (
         f"They share {common}, but one is for {_subject(pair.a, pair.b)} and the other for {_subject(pair.b, pair.a)}."
@@ -105,7 +105,7 @@ def _distinct(pair: Pair, judgment: Judgment) -> str:
 
 
 def _undetermined(pair: Pair, _: Judgment) -> str:
-    overlap = pair.candidate.overlap
+    overlap = pair.overlap
     thin = [_names(pair)[(pair.a if overlap.in_a <= overlap.in_b else pair.b).id]]
     return f"Their names or descriptions are alike, but {thin[0]} has next to no instructions to compare."
 

@@ -99,6 +99,8 @@ class Corpus:
         emphasis = unit_length(weighted(whole, np.sqrt(whole.data - 0.9)), unspaced)
         self.topics = unit_length(largest(emphasis, TOPICS), unspaced)
         self.topic_shares = shares(self.topics)
+        self.name_counts = name.multiply(body)
+        self.key_rates = _present(name + self.topics).multiply(self.rates)
 
     def _weights(self, columns: Values, usage: Matrix) -> Values:
         """As text.weights has them, but lower for a term that is more common in this portfolio."""

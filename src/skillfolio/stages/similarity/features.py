@@ -2,7 +2,6 @@
 
 import hashlib
 import zlib
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -17,7 +16,7 @@ from skillfolio.skill.document import line_checksums
 from skillfolio.text.language import language_of
 from skillfolio.text.purpose import split_purpose
 from skillfolio.text.references import references
-from skillfolio.text.words import character_pairs, term, terms, words
+from skillfolio.text.words import character_pairs, spaced_words, term, terms, unnumbered
 from skillfolio.workbench.cache import Cache
 from skillfolio.workbench.store import Store
 from skillfolio.workers.pool import in_batches
@@ -29,9 +28,10 @@ UNSPACED_LANGUAGES = frozenset({"Chinese", "Traditional Chinese", "Japanese", "K
 BLANK_SKETCH = MinHash(num_perm=PERMUTATIONS, hashfunc=int)
 
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)
-# Sketching one run of words in four, chosen by its hash, estimates the same Jaccard index.
-_SAMPLED_BELOW = np.uint64(1 << 62)
-_SAMPLE_FROM = 400
+# The runs of words with the lowest hashes are a fair sample, and the same one in two copies.
+_SKETCHED = 160
+# No text holds this word, since it is in upper case.
+_BREAK = b"BREAK"
 _LEAD_TERMS = 8
 
 
@@ -52,16 +52,15 @@ class Features(NamedTuple):
     bundled_lines: NDArray[np.uint32]
     shape: str
     language: str
-    # Tokens that could name a skill, as ids, and the line of each.
+    # Of the tokens that could name a skill.
     references: NDArray[np.uint32]
-    reference_lines: NDArray[np.uint32]
 
 
-class _Memo(dict[str, int]):
-    def __init__(self, compute: Callable[[str], int]) -> None:
+class _Memo(dict[bytes, int]):
+    def __init__(self, compute: Callable[[bytes], int]) -> None:
         self._compute = compute
 
-    def __missing__(self, key: str) -> int:
+    def __missing__(self, key: bytes) -> int:
         self[key] = value = self._compute(key)
         return value
 
@@ -74,8 +73,9 @@ def term_id(stem: str) -> int:
     return text_id(stem) | (UNSPACED if character_pairs(stem) else 0)
 
 
-_WORD_HASHES = _Memo(lambda word: int.from_bytes(hashlib.blake2b(word.encode(), digest_size=8).digest()))
-_TERM_IDS = _Memo(lambda word: text_id(stem) if (stem := term(word)) else 0)
+_WORD_HASHES = _Memo(lambda word: int.from_bytes(hashlib.blake2b(word, digest_size=8).digest()))
+_TERM_IDS = _Memo(lambda word: text_id(stem) if (stem := term(word.decode())) else 0)
+_TERM_IDS[_BREAK] = 0
 
 
 def _ids(values: Iterable[int]) -> NDArray[np.uint32]:
@@ -90,52 +90,49 @@ def _passages(document: Document) -> list[str]:
     return ["\n".join(lines[start:end]) for start, end in zip(edges, [*edges[1:], len(lines)], strict=True)]
 
 
-def _shingles(passages: list[list[str]]) -> tuple[NDArray[np.uint64], NDArray[np.uint32], NDArray[np.bool_]]:
-    hashes = np.concatenate([np.fromiter(map(_WORD_HASHES.__getitem__, part), np.uint64) for part in passages])
-    in_code = np.repeat(np.arange(len(passages)) % 2 == 1, list(map(len, passages)))
+def _shingles(body: list[bytes]) -> tuple[NDArray[np.uint64], NDArray[np.uint32], NDArray[np.bool_]]:
+    hashes = np.fromiter(map(_WORD_HASHES.__getitem__, body), np.uint64, len(body))
+    breaks = hashes == _WORD_HASHES[_BREAK]
+    hashes, in_code = hashes[~breaks], np.logical_xor.accumulate(breaks)[~breaks]
     runs = hashes[:-2] * _MIXERS[0] + hashes[1:-1] * _MIXERS[1] + hashes[2:] * _MIXERS[2]
     shingles, first = np.unique(runs, return_index=True)
     return shingles, first.astype(np.uint32), in_code[first]
 
 
 def _sketch(shingles: NDArray[np.uint64]) -> NDArray[np.uint32]:
-    sample = shingles[shingles < _SAMPLED_BELOW] if len(shingles) > _SAMPLE_FROM else shingles
     sketch = BLANK_SKETCH.copy()
-    sketch.update_batch(sample.astype(np.uint32).tolist())
+    sketch.update_batch(shingles[:_SKETCHED].astype(np.uint32).tolist())
     return np.asarray(sketch.hashvalues, np.uint32)
 
 
 def extract(document: Document) -> Features:
     passages = _passages(document)
-    split = list(map(words, passages))
-    shingles, places, in_code = _shingles(split)
+    body = b" BREAK ".join(map(spaced_words, passages)).split()
+    shingles, places, in_code = _shingles(body)
     stated = terms(split_purpose(document.value("description", "metadata.description")).stated)
     title = document.headings[0].text if document.headings else ""
     prose = "\n".join(passages[::2])
-    language = language_of(prose, Counter(word for part in split[::2] for word in part))
-    used = [np.fromiter(map(_TERM_IDS.__getitem__, part), np.uint32) for part in split]
+    language = language_of(prose)
+    used = np.fromiter(map(_TERM_IDS.__getitem__, body), np.uint32, len(body))
     if language in UNSPACED_LANGUAGES:
-        used.append(_ids(text_id(pair) | UNSPACED for pair in character_pairs(prose)))
-    term_ids, counts = np.unique(np.concatenate(used), return_counts=True)
-    named = [(text_id(token), line) for token, lines in references(document.text).items() for line in lines]
-    headings = (" ".join(word for word in words(heading.text) if not word.isdigit()) for heading in document.headings)
+        used = np.append(used, _ids(text_id(pair) | UNSPACED for pair in character_pairs(prose)))
+    term_ids, counts = np.unique(used[used > 0], return_counts=True)
     return Features(
         shingles=shingles,
         places=places,
         in_code=in_code,
         sketch=_sketch(shingles),
-        terms=term_ids[term_ids > 0],
-        counts=counts[term_ids > 0].astype(np.uint32),
+        terms=term_ids,
+        counts=counts.astype(np.uint32),
         purpose=_ids(map(term_id, stated)),
         lead=_ids(map(term_id, stated[:_LEAD_TERMS] + terms(title))),
-        headings=_ids(map(text_id, headings)),
+        headings=_ids(text_id(unnumbered(heading.text)) for heading in document.headings),
         fields=_ids(map(text_id, _field_marks(document))),
         lines=_ids(sorted(line_checksums(document.text))),
         bundled_lines=_ids(document.bundled_lines),
         shape=document.shape,
         language=language,
-        references=_ids(token for token, _ in named),
-        reference_lines=_ids(line for _, line in named),
+        references=np.sort(_ids(map(zlib.crc32, references(document.text))) & ~np.uint32(UNSPACED)),
     )
 
 

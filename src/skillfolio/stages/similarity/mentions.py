@@ -13,6 +13,7 @@ from skillfolio.stages.similarity.vectors import is_among
 from skillfolio.text.purpose import slug
 
 MOST_NAMESAKES = 6
+_MOST_BEARERS = 200
 
 
 def _tokens(skills: Sequence[SkillRecord]) -> set[str]:
@@ -30,14 +31,11 @@ def find_mentions(corpus: Corpus, copies: Mapping[str, Sequence[SkillRecord]]) -
     known = np.array(sorted(by_id), np.uint32)
     mentions: dict[tuple[str, str], Mention] = {}
     for skill, features, own_tokens in zip(corpus.skills, corpus.features, own, strict=True):
-        hits = is_among(features.references, known)
-        lines: dict[str, list[int]] = defaultdict(list)
-        for token_id, line in zip(
-            features.references[hits].tolist(), features.reference_lines[hits].tolist(), strict=True
-        ):
-            lines[by_id[token_id]].append(line)
-        for token in sorted(lines.keys() - own_tokens):
+        named = features.references[is_among(features.references, known)].tolist()
+        for token in sorted({*map(by_id.__getitem__, named)} - own_tokens):
             # Among many of one name, those beside it are the ones that it most likely means.
-            for target in sorted(bearers[token], key=lambda other: other.pack != skill.pack)[:MOST_NAMESAKES]:
-                mentions.setdefault((skill.id, target.id), Mention(skill.id, target.id, token, tuple(lines[token])))
+            for target in sorted(bearers[token][:_MOST_BEARERS], key=lambda other: other.pack != skill.pack)[
+                :MOST_NAMESAKES
+            ]:
+                mentions.setdefault((skill.id, target.id), Mention(skill.id, target.id, token))
     return list(mentions.values())

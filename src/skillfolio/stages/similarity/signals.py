@@ -1,6 +1,7 @@
 """Measuring pairs."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -21,9 +22,11 @@ _FULL_RATE = 0.05
 ScoredPair = tuple[int, int, float]
 
 
-def _rounded(columns: Sequence[Values | Sequence[float]]) -> list[list[float]]:
-    rows: list[list[float]] = np.column_stack(columns).astype(np.float64).round(3).tolist()
-    return rows
+_words_of = lru_cache(maxsize=2000)(words)
+
+
+def _count(marks: Values) -> int:
+    return int(np.count_nonzero(marks))
 
 
 def _capped(matrix: Matrix) -> Matrix:
@@ -38,51 +41,64 @@ class Measurer:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._unspaced = np.array([one.language in UNSPACED_LANGUAGES for one in corpus.features])
-        self._code = [int(np.count_nonzero(one.in_code)) for one in corpus.features]
-        sides = zip(corpus.features, corpus.is_boilerplate, strict=True)
-        self._prose = [int(np.count_nonzero(~(one.in_code | common))) for one, common in sides]
+        sides = list(zip(corpus.features, corpus.is_boilerplate, strict=True))
+        self._sizes = np.array([len(one.shingles) for one, _ in sides])
+        self._code = np.array([_count(one.in_code) for one, _ in sides])
+        self._own = self._sizes - [_count(common) for _, common in sides]
+        self._prose = self._sizes - [_count(one.in_code | common) for one, common in sides]
 
     def __call__(self, pairs: Sequence[ScoredPair]) -> list[Candidate]:
         a, b = np.array([pair[:2] for pair in pairs]).T
-        texts = [self._by_text(one, other) for one, other, _ in pairs]
-        aligned = [self._by_alignment(one, other) for one, other, _ in pairs]
-        scores: dict[str, Values | Sequence[float]] = dict(self._by_vectors(a, b))
-        for rows in ([text for _, text in texts], aligned):
-            scores |= {name: [row[name] for row in rows] for name in rows[0]}
-        signals = _rounded([scores[name] for name in Signals._fields])
-        measured = zip(pairs, texts, signals, self._reach(a, b), self._reach(b, a), strict=True)
+        shared, in_code, common, prose, passages = np.array([self._count_shared(*pair[:2]) for pair in pairs]).T
+        sizes, code = self._sizes, self._code
+        least_prose = np.minimum(self._prose[a], self._prose[b]) + _FEW_SHINGLES
+        name, wording, shape = np.array([self._align(*pair[:2]) for pair in pairs]).T
+        signals = self._by_vectors(a, b) | {
+            "name": name,
+            "wording": wording,
+            "shape": shape,
+            "phrases": np.sqrt(prose / least_prose),
+            "passages": np.sqrt(passages / least_prose),
+            "code": np.minimum(1, in_code / (np.minimum(code[a], code[b]) + _FEW_SHINGLES)),
+            "boilerplate": common / (np.minimum(sizes[a], sizes[b]) + _FEW_SHINGLES),
+            "technical": (code[a] / (sizes[a] + 1) + code[b] / (sizes[b] + 1)) / 2,
+        }
+        columns = [signals[field] for field in Signals._fields]
+        for one, other in ((a, b), (b, a)):
+            reach = self._reach(one, other) | {
+                "own_text": np.sqrt((self._own[one] - shared + common) / (sizes[one] + 1))
+            }
+            columns += [reach[field] for field in Reach._fields]
+        percents = np.rint(100 * np.column_stack(columns)).astype(int).tolist()
+        overlaps = np.column_stack([shared, sizes[a], sizes[b]]).tolist()
         skills = self._corpus.skills
         return [
-            Candidate(skills[one].id, skills[other].id, score, overlap, Signals(*both), Reach(*forth), Reach(*back))
-            for (one, other, score), (overlap, _), both, forth, back in measured
+            Candidate(skills[one].id, skills[other].id, score, Overlap(*overlap), tuple(measured))
+            for (one, other, score), overlap, measured in zip(pairs, overlaps, percents, strict=True)
         ]
 
-    def _by_text(self, a: int, b: int) -> tuple[Overlap, dict[str, float]]:
+    def _count_shared(self, a: int, b: int) -> tuple[int, ...]:
+        """Runs of three words in both: all, in code, in boilerplate, in other prose, and there in longer passages."""
         one, other = self._corpus.features[a], self._corpus.features[b]
-        shared = np.flatnonzero(is_among(one.shingles, other.shingles))
-        overlap = Overlap(len(shared), len(one.shingles), len(other.shingles))
+        shared = is_among(one.shingles, other.shingles).nonzero()[0]
         in_code, common = one.in_code[shared], self._corpus.is_boilerplate[a][shared]
+        places = one.places[shared[~(in_code | common)]]
+        places.sort()
         # Four runs of three words in a row are a passage of six.
-        places = np.sort(one.places[shared[~(in_code | common)]])
-        passages = np.count_nonzero(places[3:] - places[:-3] == 3)
-        return overlap, {
-            "technical": (self._code[a] / (overlap.in_a + 1) + self._code[b] / (overlap.in_b + 1)) / 2,
-            "phrases": len(places) / (min(self._prose[a], self._prose[b]) + _FEW_SHINGLES),
-            "passages": int(passages) / (min(self._prose[a], self._prose[b]) + _FEW_SHINGLES),
-            "code": min(1, int(np.count_nonzero(in_code)) / (min(self._code[a], self._code[b]) + _FEW_SHINGLES)),
-            "boilerplate": int(np.count_nonzero(common)) / (min(overlap[1:]) + _FEW_SHINGLES),
-        }
+        passages = places[3:] - places[:-3] == 3
+        return len(shared), _count(in_code), _count(common), len(places), _count(passages)
 
-    def _by_alignment(self, a: int, b: int) -> dict[str, float]:
+    def _align(self, a: int, b: int) -> tuple[float, float, float]:
+        """How far their names, their descriptions and their shapes agree."""
         corpus = self._corpus
-        shapes = [corpus.features[at].shape[:_LONGEST_ALIGNED] for at in (a, b)]
-        descriptions = [words(corpus.skills[at].description) for at in (a, b)]
-        blocks = len(shapes[0]) + len(shapes[1])
-        return {
-            "name": fuzz.ratio(corpus.names[a], corpus.names[b]) / 100,
-            "wording": LCSseq.similarity(*descriptions) / (min(map(len, descriptions)) + _FEW_WORDS),
-            "shape": (blocks - Indel.distance(*shapes)) / (blocks + _FEW_BLOCKS),
-        }
+        one, other = corpus.features[a].shape[:_LONGEST_ALIGNED], corpus.features[b].shape[:_LONGEST_ALIGNED]
+        ours, theirs = _words_of(corpus.skills[a].description), _words_of(corpus.skills[b].description)
+        blocks = len(one) + len(other)
+        return (
+            fuzz.ratio(corpus.names[a], corpus.names[b]) / 100,
+            LCSseq.similarity(ours, theirs) / (min(len(ours), len(theirs)) + _FEW_WORDS),
+            (blocks - Indel.distance(one, other)) / (blocks + _FEW_BLOCKS),
+        )
 
     def _by_vectors(self, a: Values, b: Values) -> dict[str, Values]:
         corpus = self._corpus
@@ -110,15 +126,15 @@ class Measurer:
         lines, bundled = self._corpus.features[a].lines, self._corpus.features[b].bundled_lines
         return int(np.count_nonzero(is_among(lines, bundled))) / (len(lines) + _FEW_LINES) if len(bundled) else 0
 
-    def _reach(self, a: Values, b: Values) -> list[list[float]]:
+    def _reach(self, a: Values, b: Values) -> dict[str, Values]:
         corpus = self._corpus
-        name, own, others, counts = corpus.name_shares[a], corpus.rates[a], corpus.rates[b], corpus.counts[b]
+        name, own, others, counts = corpus.name_shares[a], corpus.key_rates[a], corpus.rates[b], corpus.counts[b]
         # A term counts in full once the other uses it half as often.
         echoed = _capped(2 * _ratios(own, others))
-        uses = corpus.counts[a].multiply(corpus.in_name[a] - corpus.in_name[a].multiply(corpus.in_name[b]))
+        uses = corpus.name_counts[a] - corpus.name_counts[a].multiply(corpus.in_name[b])
         exclusive = corpus.named[a].multiply(_capped(uses))
-        scores: dict[str, Values | Sequence[float]] = {
-            "bundled": [self._bundled(one, other) for one, other in zip(a.tolist(), b.tolist(), strict=True)],
+        return {
+            "bundled": np.array([*map(self._bundled, a.tolist(), b.tolist())]),
             "name_in_purpose": row_sums(name.multiply(corpus.in_purpose[b])),
             "name_in_lead": row_sums(name.multiply(corpus.in_lead[b])),
             "name_in_body": row_sums(name.multiply(echoed)),
@@ -129,4 +145,3 @@ class Measurer:
             "purpose_in_body": row_sums(corpus.purpose_shares[a].multiply(_capped(with_data(counts, counts.data / 3)))),
             "topics_in_body": row_sums(corpus.topic_shares[a].multiply(echoed)),
         }
-        return _rounded([scores[name] for name in Reach._fields])

@@ -1,5 +1,6 @@
 """Whether the files bear a claim out. Each check is named, and yields why the claim fails it."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -7,7 +8,7 @@ from typing import Literal
 from skillfolio.contracts.analysis import Claim, Source
 from skillfolio.contracts.candidates import Overlap
 from skillfolio.contracts.inventory import SkillRecord
-from skillfolio.contracts.relations import COPIES, LINKED, REDUNDANT, Dimension, Relation
+from skillfolio.contracts.relations import COPIES, LINKED, Dimension, Relation
 from skillfolio.contracts.verdicts import Objection
 from skillfolio.stages.verification.sources import Measures, beginnings, split_words
 
@@ -17,6 +18,10 @@ DESCENT, TRACE = 0.15, 0.01
 _EMPTY = beginnings(
     "name description use when the a an and or for to of in on with this that skill user wants asks needs any from"
     " by is it as are be you your also version license metadata author mit"
+)
+_POINTS_ON = re.compile(
+    r"redirect|deprecat|renamed|moved|replaced|supersed|merged|alias|no longer|retired|is now|shortcut|已",
+    re.IGNORECASE,
 )
 
 
@@ -40,7 +45,11 @@ class Case:
 
     @property
     def redirects(self) -> bool:
-        return self.claim.naming is not None and self.claim.naming.role == "redirects"
+        return (
+            (naming := self.claim.naming) is not None
+            and naming.role == "redirects"
+            and bool(_POINTS_ON.search(naming.quote))
+        )
 
 
 def _bytes_agree(case: Case) -> Iterator[str]:
@@ -96,7 +105,7 @@ def _newer_has_grounds(case: Case) -> Iterator[str]:
 
 def _have_something_in_common(case: Case) -> Iterator[str]:
     claim = case.claim
-    if claim.relation in REDUNDANT - {Relation.IDENTICAL, Relation.TRANSLATION} and not case.redirects:
+    if claim.relation is Relation.VARIANT and not case.redirects:
         purpose = len((case.a.head_words & case.b.head_words) - _EMPTY)
         if claim.overlap.of_smaller < TRACE and not case.names_meet and purpose < 3:
             yield "They share no text, no word of a name and no purpose."

@@ -4,7 +4,7 @@ import hashlib
 import re
 import zlib
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import filterfalse
 
 import numpy as np
@@ -18,10 +18,10 @@ from skillfolio.skill.folders import Fence, Remarks, list_folder, list_package
 from skillfolio.text.redaction import redact
 
 # A word is a run of letters and digits; in Thai, Japanese, Chinese and Korean, each character is one.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3"
-_WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[^\W_]")
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3]")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
+_SEPARATORS = bytes(32 if byte < 128 and not chr(byte).isalnum() else byte for byte in range(256))
 _ODD = np.uint64(0xD6E8FEB86659FD93)
-_SEPARATORS = str.maketrans({character: " " for character in map(chr, range(128)) if not character.isalnum()})
 
 
 class _Hashes(dict[str, int]):
@@ -33,11 +33,14 @@ class _Hashes(dict[str, int]):
 _WORD_HASHES = _Hashes()
 
 
+@lru_cache(maxsize=20_000)
+def _spaced(character: str) -> str:
+    return " " if not character.isalnum() else f" {character} " if _UNSPACED.match(character) else character
+
+
 def split_words(text: str) -> list[str]:
-    lines = text.lower().split("\n")
-    return " ".join(
-        line.translate(_SEPARATORS) if line.isascii() else " ".join(_WORD.findall(line)) for line in lines
-    ).split()
+    spaced = _BEYOND_ASCII.sub(lambda match: _spaced(match[0]), text.lower()) if not text.isascii() else text.lower()
+    return spaced.encode().translate(_SEPARATORS).decode().split()
 
 
 def _body_start(lines: list[str]) -> int:
@@ -54,14 +57,20 @@ class Reread:
     hash: str
     contents: tuple[tuple[str, str], ...]
     entry: bytes
+    masked: bool
 
     @cached_property
     def lines(self) -> list[str]:
-        return redact(decode(self.entry).text).split("\n")
+        text = decode(self.entry).text
+        return (redact(text) if self.masked else text).split("\n")
 
     @cached_property
     def body_start(self) -> int:
         return _body_start(self.lines)
+
+    def states(self, value: str) -> bool:
+        # YAML may have folded or unquoted it.
+        return not value or set(split_words(value)[:1]) <= set(split_words("\n".join(self.lines[: self.body_start])))
 
     def holds(self, line: int, quote: str) -> bool:
         return 0 < line <= len(self.lines) and bool(quote.strip()) and quote in self.lines[line - 1]
@@ -99,11 +108,15 @@ def measure(source: Reread) -> Measures:
         body_start=source.body_start,
         runs=runs[np.append(True, runs[1:] != runs[:-1])[: len(runs)]],
         head_words=beginnings("\n".join(source.lines[: source.body_start])),
-        headings=frozenset(zlib.crc32(" ".join(filterfalse(str.isdigit, split_words(line))).encode()) for line in body if line.startswith("##")),
+        headings=frozenset(
+            zlib.crc32(" ".join(filterfalse(str.isdigit, split_words(line))).encode())
+            for line in body
+            if line.startswith("##")
+        ),
     )
 
 
-def reread(skill: SkillRecord, fence: Fence) -> Reread | None:
+def reread(skill: SkillRecord, fence: Fence, *, masked: bool) -> Reread | None:
     """None if any of it is gone or out of reach."""
     folder, remarks = from_text(skill.path), Remarks()
     package = list_package(folder, list_folder(folder, fence, remarks), fence, remarks)
@@ -117,4 +130,4 @@ def reread(skill: SkillRecord, fence: Fence) -> Reread | None:
         return None
     if entry is None or any(problem.blocking for problem in remarks.problems):
         return None
-    return Reread(package_hash(records), tuple(sorted(record[:2] for record in records)), entry)
+    return Reread(package_hash(records), tuple(sorted(record[:2] for record in records)), entry, masked)

@@ -78,7 +78,7 @@ def _settled(
         skill
         for skill, source in analysis.sources.items()
         if (old := earlier.sources.get(skill)) and skill in skills and source.hash == old.hash == skills[skill].hash
-        if source.quotes.items() <= old.quotes.items() and source.version == old.version
+        if source.quotes.items() <= old.quotes.items() and (source.version, source.masked) == (old.version, old.masked)
     }
     accepted = {
         claim.pair: claim
@@ -117,11 +117,13 @@ class _SourceReader:
         record, source = self._skills.get(skill), self._sources.get(skill)
         if record is None or source is None or source.hash != record.hash:
             return objection("unknown-source", "The analysis and the manifest do not agree on this skill.")
-        found = reread(record, self._fence)
+        found = reread(record, self._fence, masked=source.masked)
         if found is None or found.hash != record.hash or found.contents != tuple(file[:2] for file in record.files):
             return objection("stale-source", "Its files are no longer those that were analysed.")
         for line in self._misquoted(skill, source, found):
             return objection("invented-quote", f"Line {line} of its {record.entry} does not say what is quoted.")
+        if not found.states(source.version):
+            return objection("invented-quote", f"Its frontmatter does not give the version {source.version}.")
         return measure(found) if skill in self.measured else None
 
     def _misquoted(self, skill: str, source: Source, found: Reread) -> Iterator[int]:

@@ -2,9 +2,10 @@
 
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.stages.boundary.proposals.arrangements import families, helpers, journeys
-from skillfolio.stages.boundary.proposals.merges import copies, overlaps, parts
 from skillfolio.stages.boundary.proposals.packs import stale_packs
+from skillfolio.stages.boundary.proposals.parts import parts
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
+from skillfolio.stages.boundary.proposals.redundancy import copies, overlaps, redirects
 from skillfolio.stages.boundary.proposals.separations import collisions, deferred, drifted_mirrors, justified
 
 # The order matters: a copy that one proposal would retire is left out of those after it.
@@ -12,6 +13,7 @@ _PROPOSERS = (
     drifted_mirrors,
     stale_packs,
     copies,
+    redirects,
     overlaps,
     parts,
     collisions,

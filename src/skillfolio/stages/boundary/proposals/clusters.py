@@ -35,3 +35,9 @@ def cliques(graph: "nx.Graph[str]", compatible: Callable[[str, str], bool]) -> I
                 members.append(skill)
         taken.update(members)
         yield members
+
+
+def leftovers(graph: "nx.Graph[str]", taken: set[str]) -> Iterator[Edge]:
+    """A skill that went with no whole set still goes with one member: its strongest edge."""
+    for skill in sorted(graph.nodes - taken):
+        yield max((link["edge"] for link in graph[skill].values()), key=lambda edge: edge.claim.strength)

@@ -21,6 +21,8 @@ class _Test(NamedTuple):
     # The skills with the highest score go on to the next test.
     score: Callable[[str], float]
     because: Callable[[str], str]
+    # A smaller lead than this is no reason.
+    margin: float = 1
 
 
 def _tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Iterator[_Test]:
@@ -28,7 +30,6 @@ def _tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) 
     older = {edge.claim.other(edge.claim.newer) for edge in edges if edge.claim.newer}
     newer = {edge.claim.newer: edge.claim.newer_because for edge in edges if edge.claim.newer}
     folders = {skills[one].folder for one in members}
-    languages = portfolio.shelf.languages
     yield _Test(lambda one: backup_of(skills[one].folder) not in folders, lambda _: "it is the live one, not a backup")
     yield _Test(
         lambda one: (first(one) in newer) - 2 * (first(one) in older),
@@ -36,13 +37,13 @@ def _tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) 
     )
     yield _Test(lambda one: not sources[one].deprecated, lambda _: "it is not deprecated")
     yield _Test(lambda one: not skills[one].notes, lambda _: "every agent can read its frontmatter")
-    if 2 * len(languages) < len(skills):
-        yield _Test(lambda one: first(one) not in languages, lambda _: "it is in the language of most of your skills")
+    yield _Test(portfolio.in_main_language, lambda _: "it is in the language of most of your skills")
     yield _Test(lambda one: len(skills[one].agents), lambda _: "more of your agents load it")
     if len({skills[one].name for one in members}) > 1:
         yield _Test(
             lambda one: len(set(portfolio.referrers(one)) - {*map(first, members)}),
             lambda one: f"more skills refer to it ({len(portfolio.referrers(one))})",
+            margin=3,
         )
     common = set.intersection(*(set(sources[one].maturity) for one in members))
     yield _Test(
@@ -59,7 +60,7 @@ def choose_keeper(members: Sequence[str], edges: Sequence[Edge], portfolio: Port
     for test in _tests(members, edges, portfolio):
         scores = {one: test.score(one) for one in left}
         best = max(scores.values())
-        left = [one for one in left if scores[one] == best]
+        left = [one for one in left if scores[one] > best - test.margin]
         if len(left) == 1:
             return Choice(left[0], test.because(left[0]), left[0])
     same = len({portfolio.index.first_of(one) for one in left}) == 1

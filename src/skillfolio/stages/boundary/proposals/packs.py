@@ -1,17 +1,18 @@
 """A pack that repeats another is one finding."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.relations import COPIES, Action, Relation
 from skillfolio.stages.boundary.proposals.keeper import replacement
-from skillfolio.stages.boundary.proposals.portfolio import Edge, Portfolio, make_proposal
+from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Edge, Portfolio, make_proposal
 from skillfolio.text.display import counted, listed
+from skillfolio.text.purpose import backup_of
 
 # So many copies between two packs are no accident; nor are a few, if they are half of a pack.
 MANY, FEW = 6, 3
-# How the copies of two packs compare, for the owner.
 _WORDS = {Relation.IDENTICAL: "identical", Relation.TRANSLATION: "translated", Relation.VARIANT: "edited"}
 
 
@@ -21,96 +22,113 @@ def stale_packs(portfolio: Portfolio) -> Iterator[Proposal]:
     between: dict[tuple[str, str], list[Edge]] = defaultdict(list)
     for edge in portfolio.edges(COPIES):
         one, other = sorted((skills[edge.a].pack, skills[edge.b].pack))
-        if one != other and portfolio.loaded_together(edge.a, edge.b):
+        if one != other and portfolio.loaded_together(edge.a, edge.b) and edge.claim.newer_by != "redirect":
             between[one, other].append(edge)
     # The closest packs go first, so that an old copy is matched with its own later version.
     for packs in sorted(between, key=lambda packs: (-len(between[packs]) / sum(sizes[pack] for pack in packs), packs)):
         edges = _one_to_one([edge for edge in between[packs] if portfolio.retired.isdisjoint(edge[:2])])
         if len(edges) >= MANY or (len(edges) >= FEW and 2 * len(edges) >= min(sizes[pack] for pack in packs)):
-            yield _proposal(packs, edges, sizes, portfolio)
+            yield _Repetition(packs, edges, sizes, portfolio).proposal()
 
 
 def _one_to_one(edges: Sequence[Edge]) -> list[Edge]:
+    def closest_first(edge: Edge) -> tuple[object, ...]:
+        return edge.claim.relation is not Relation.IDENTICAL, -edge.claim.overlap.of_larger, edge.pair
+
     matched: set[str] = set()
     kept = []
-    for edge in sorted(
-        edges, key=lambda edge: (edge.claim.relation is not Relation.IDENTICAL, -edge.claim.overlap.of_larger, edge[:2])
-    ):
-        if matched.isdisjoint(edge[:2]):
-            matched.update(edge[:2])
+    for edge in sorted(edges, key=closest_first):
+        if matched.isdisjoint(edge.pair):
+            matched.update(edge.pair)
             kept.append(edge)
     return kept
 
 
-def _kept_pack(
-    packs: tuple[str, str], edges: Sequence[Edge], sizes: Counter[str], portfolio: Portfolio
-) -> tuple[str | None, str]:
-    def count_by_pack(skills: Iterator[str | None]) -> list[tuple[int, str]]:
-        found = Counter(portfolio.skills[skill].pack for skill in skills if skill)
-        return sorted(((found[pack], pack) for pack in packs), reverse=True)
-
-    (most, ahead), (fewest, _) = count_by_pack(
-        edge.own(edge.claim.newer) for edge in edges if edge.claim.newer_by != "containment"
-    )
-    if most > 2 * fewest and 4 * most >= len(edges):
-        return ahead, f"its copy is the newer one in {most} of the {len(edges)}"
-    foreign = (
-        skill for edge in edges for skill in edge[:2] if portfolio.index.first_of(skill) in portfolio.shelf.languages
-    )
-    (most, _), (fewest, native) = count_by_pack(foreign)
-    if 2 * (most - fewest) > len(edges) and 2 * len(portfolio.shelf.languages) < len(portfolio.skills):
-        return native, "it is in the language of most of your skills"
-    (most, ahead), (fewest, _) = count_by_pack(edge.own(edge.claim.newer) for edge in edges)
-    if most > 2 * fewest and 4 * most >= len(edges):
-        return ahead, f"its copy is newer, or holds the other and more, in {most} of the {len(edges)}"
-    smaller, larger = sorted(packs, key=sizes.__getitem__)
-    if sizes[larger] > sizes[smaller] == len(edges):
-        return larger, f"it has every skill of the other, and {sizes[larger] - len(edges)} more"
-    return None, "nothing in the files shows which is newer"
-
-
-def _title_of(pack: str) -> str:
+def _title(pack: str) -> str:
     return pack.removesuffix(":")
 
 
-def _proposal(packs: tuple[str, str], edges: Sequence[Edge], sizes: Counter[str], portfolio: Portfolio) -> Proposal:
-    kept, because = _kept_pack(packs, edges, sizes, portfolio)
-    stays = kept or max(packs, key=sizes.__getitem__)
-    goes = packs[packs[0] == stays]
-    moves = [_move(edge, stays, portfolio) for edge in edges]
-    tokens = portfolio.tokens(skill for skill, _ in moves)
-    replacements = tuple(replacement(skill, by, portfolio) for skill, by in sorted(moves))
-    portfolio.retired.update(skill for skill, _ in moves)
-    kinds = Counter(_WORDS[edge.claim.relation] for edge in edges)
-    how = listed([f"{count} {word}" for word, count in kinds.most_common()])
-    share = f"All {len(edges)}" if len(edges) == sizes[goes] else f"{len(edges)} of the {sizes[goes]}"
-    exceptions = [portfolio.label(by) for _, by in moves if portfolio.skills[by].pack == goes]
-    advice = f"Keep those in {_title_of(stays)}: {because}." if kept else f"Keep one of the two sets; {because}."
-    advice += f" The exception is {listed(exceptions)}, newer than its counterpart." if exceptions else ""
-    advice += (
-        f" That leaves {counted(sizes[goes] - len(edges), 'skill')} in {_title_of(goes)}."
-        if sizes[goes] > len(edges)
-        else ""
-    )
-    return make_proposal(
-        (skill for edge in edges for skill in edge[:2]),
-        edges,
-        gain=tokens + sum(150 * edge.claim.strength for edge in edges),
-        action=Action.MERGE_EVALUATE,
-        kind="pack",
-        title=f"{_title_of(goes)} repeats {counted(len(edges), 'skill')} of {_title_of(stays)}",
-        reason=f"{share} skills in {_title_of(goes)} have a copy in {_title_of(stays)} ({how}).",
-        advice=advice,
-        keeper_pack=kept,
-        keeper_because=because,
-        replacements=replacements,
-        tokens_saved=tokens,
-    )
+@dataclass
+class _Repetition:
+    packs: tuple[str, str]
+    edges: Sequence[Edge]
+    sizes: Counter[str]
+    portfolio: Portfolio
 
+    def _ahead(self, winners: Iterable[str | None]) -> tuple[str, int] | None:
+        """The pack that clearly wins, pair by pair, and how often."""
+        wins = Counter(self.portfolio.skills[skill].pack for skill in winners if skill)
+        ahead, behind = sorted(self.packs, key=wins.__getitem__, reverse=True)
+        clear = wins[ahead] > 2 * wins[behind] and 3 * wins[ahead] >= len(self.edges)
+        return (ahead, wins[ahead]) if clear else None
 
-def _move(edge: Edge, stays: str, portfolio: Portfolio) -> tuple[str, str]:
-    """The skill that would go, and the one that replaces it. A copy known to be newer stays, whatever its pack."""
-    by = edge.a if portfolio.skills[edge.a].pack == stays else edge.b
-    if edge.claim.newer and edge.claim.newer_by != "containment":
-        by = edge.own(edge.claim.newer) or by
-    return edge.b if by == edge.a else edge.a, by
+    def _in_main_language(self, edge: Edge) -> str | None:
+        native = [skill for skill in edge.pair if self.portfolio.in_main_language(skill)]
+        return native[0] if len(native) == 1 else None
+
+    def _with_more_files(self, edge: Edge) -> str | None:
+        a, b = (len(self.portfolio.skills[skill].files) for skill in edge.pair)
+        return None if a == b else edge.pair[a < b]
+
+    def _choose(self) -> tuple[str | None, str]:
+        edges, total = self.edges, len(self.edges)
+        if won := self._ahead(edge.own(edge.claim.newer) for edge in edges if edge.claim.newer_by != "containment"):
+            return won[0], f"its copy is the newer one in {won[1]} of the {total}"
+        for live, backup in (self.packs, self.packs[::-1]):
+            if backup_of(_title(backup)) == _title(live):
+                return live, "the other is named as a copy of it"
+        if won := self._ahead(map(self._in_main_language, edges)):
+            return won[0], "it is in the language of most of your skills"
+        if won := self._ahead(edge.own(edge.claim.newer) for edge in edges):
+            return won[0], f"its copy holds the other and more in {won[1]} of the {total}"
+        if won := self._ahead(map(self._with_more_files, edges)):
+            return won[0], f"nothing shows which is newer, but its copy has more files in {won[1]} of the {total}"
+        smaller, larger = sorted(self.packs, key=self.sizes.__getitem__)
+        if self.sizes[larger] > self.sizes[smaller] == total:
+            return larger, f"it has every skill of the other, and {self.sizes[larger] - total} more"
+        return None, "nothing in the files shows which is newer"
+
+    def _move(self, edge: Edge, stays: str) -> tuple[str, str]:
+        """The skill that would go, and the one that replaces it. A copy known to be newer stays, whatever its pack."""
+        by = edge.a if self.portfolio.skills[edge.a].pack == stays else edge.b
+        if edge.claim.newer_by != "containment":
+            by = edge.own(edge.claim.newer) or by
+        return edge.other(by), by
+
+    def _maturity(self, pack: str) -> int:
+        members = (skill for edge in self.edges for skill in edge.pair if self.portfolio.skills[skill].pack == pack)
+        return sum(len(self.portfolio.sources[skill].maturity) for skill in members)
+
+    def proposal(self) -> Proposal:
+        portfolio, count = self.portfolio, len(self.edges)
+        kept, because = self._choose()
+        stays = kept or max(self.packs, key=self._maturity)
+        goes = self.packs[self.packs[0] == stays]
+        moves = sorted(self._move(edge, stays) for edge in self.edges)
+        replacements = tuple(replacement(skill, by, portfolio) for skill, by in moves)
+        portfolio.retired.update(skill for skill, _ in moves)
+        tokens = portfolio.tokens(skill for skill, _ in moves)
+        kinds = Counter(_WORDS[edge.claim.relation] for edge in self.edges).most_common()
+        share = f"All {count}" if count == self.sizes[goes] else f"{count} of the {self.sizes[goes]}"
+        advice = f"Keep those in {_title(stays)}: {because}." if kept else f"Keep one of the two sets; {because}."
+        if newer := [portfolio.label(by) for _, by in moves if portfolio.skills[by].pack == goes]:
+            advice += f" But keep {listed(newer)}, which {'is' if len(newer) == 1 else 'are'} newer."
+        if files := sum(len(one.would_lose.files) for one in replacements):
+            advice += f" First look at the {counted(files, 'file')} that only {_title(goes)} has in that form."
+        return make_proposal(
+            (skill for edge in self.edges for skill in edge.pair),
+            self.edges,
+            gain=tokens + sum(CHOICE * edge.claim.strength for edge in self.edges),
+            action=Action.MERGE_EVALUATE,
+            kind="pack",
+            title=f"{_title(goes)} repeats {count} skills of {_title(stays)}"
+            if kept
+            else f"{_title(goes)} and {_title(stays)} have {count} skills in common",
+            reason=f"{share} skills in {_title(goes)} have a copy in {_title(stays)} "
+            f"({listed([f'{number} {word}' for word, number in kinds])}).",
+            advice=advice,
+            keeper_pack=kept,
+            keeper_because=because,
+            replacements=replacements,
+            tokens_saved=tokens,
+        )

@@ -10,6 +10,8 @@ from skillfolio.contracts.relations import Relation
 from skillfolio.stages.boundary.pair import Shelf
 from skillfolio.text.cost import listing_tokens
 
+# What it is worth, in tokens of context, that an agent no longer has to choose between two skills.
+CHOICE = 150
 # Of a larger group of identical skills, only so many are paired with others.
 _MOST_COPIES_PAIRED = 12
 
@@ -24,6 +26,9 @@ class Edge(NamedTuple):
     @property
     def pair(self) -> tuple[str, str]:
         return min(self.a, self.b), max(self.a, self.b)
+
+    def other(self, skill: str) -> str:
+        return self.b if skill == self.a else self.a
 
     def own(self, named: str | None) -> str | None:
         """The skill of this edge for which the claim says `named`."""
@@ -47,6 +52,8 @@ class Portfolio:
         self.retired: set[str] = set()
         # Pairs on which a proposal already rests.
         self.spoken_for: set[tuple[str, str]] = set()
+        languages = Counter(shelf.languages.get(self.index.first_of(skill), "English") for skill in self.skills)
+        self._main_language = next((name for name, count in languages.items() if 2 * count > len(self.skills)), None)
         self._names = Counter(skill.name for skill in self.skills.values())
         self._mentioned_by: dict[str, list[str]] = defaultdict(list)
         for source, target in shelf.mentions:
@@ -79,6 +86,9 @@ class Portfolio:
 
     def loaded_together(self, a: str, b: str) -> bool:
         return not set(self.skills[a].agents).isdisjoint(self.skills[b].agents)
+
+    def in_main_language(self, skill: str) -> bool:
+        return self.shelf.languages.get(self.index.first_of(skill), "English") == self._main_language
 
     def label(self, skill: str) -> str:
         """Its name; where that is not its alone, its id."""

@@ -1,0 +1,113 @@
+"""The sets of skills of which an owner would keep one."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from skillfolio.contracts.analysis import Proposal
+from skillfolio.contracts.relations import COPIES, Action, Relation
+from skillfolio.stages.boundary.proposals.clusters import cliques, edges_among, graph_of, leftovers
+from skillfolio.stages.boundary.proposals.keeper import replacement
+from skillfolio.stages.boundary.proposals.merges import merge
+from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Edge, Portfolio, make_proposal
+from skillfolio.text.display import listed
+
+# A weaker overlap is right about half of the time: worth listing as a pair, but not the owner's attention.
+LEAST_OVERLAP = 0.42
+
+
+def copies(portfolio: Portfolio) -> Iterator[Proposal]:
+    # Each set of plain copies is one node, so that a thousand of them cost no more than two.
+    bundles = {members[0]: members for members in _bundles(portfolio)}
+    node_of = {member: first for first, members in bundles.items() for member in members}
+    graph = graph_of(())
+    for edge in portfolio.edges(COPIES - {Relation.IDENTICAL}):
+        one, other = node_of.get(edge.a, edge.a), node_of.get(edge.b, edge.b)
+        if one != other and edge.claim.newer_by != "redirect" and portfolio.loaded_together(edge.a, edge.b):
+            graph.add_edge(one, other, edge=edge, weight=edge.claim.strength + edge.claim.overlap.of_larger)
+
+    def same_job(one: str, other: str) -> bool:
+        claim = portfolio.index.find(one, other)
+        return claim is not None and claim.relation is Relation.OVERLAP and portfolio.loaded_together(one, other)
+
+    sets = list(cliques(graph, same_job))
+    joined = {node for nodes in sets for node in nodes}
+    for nodes in [*sets, *([node] for node in bundles if node not in joined)]:
+        members = [member for node in nodes for member in bundles.get(node, [node])]
+        within = (portfolio.edge(node, member) for node in nodes for member in bundles.get(node, [])[1:])
+        yield merge(members, [*edges_among(graph, nodes), *filter(None, within)], portfolio)
+    for edge in leftovers(graph, joined | bundles.keys()):
+        yield merge(edge.pair, [edge], portfolio)
+
+
+def _bundles(portfolio: Portfolio) -> Iterator[list[str]]:
+    """Identical skills and near copies that one agent loads together, each with an edge to the first."""
+    placed = set(portfolio.retired)
+    for group in sorted(portfolio.groups, key=lambda group: group.relation is not Relation.VARIANT):
+        if group.relation not in COPIES:
+            continue
+        members = group.members
+        if group.relation is Relation.VARIANT:
+            members = tuple(one for first in members for one in portfolio.copies.get(first, (first,)))
+        left = [member for member in members if member not in placed]
+        while len(left) > 1:
+            first, *others = left
+            bundle = [
+                first,
+                *(
+                    one
+                    for one in others
+                    if portfolio.loaded_together(first, one) and _are_copies(first, one, portfolio)
+                ),
+            ]
+            taken = set(bundle)
+            left = [one for one in others if one not in taken]
+            if len(bundle) > 1:
+                placed |= taken
+                yield bundle
+
+
+def _are_copies(one: str, other: str, portfolio: Portfolio) -> bool:
+    claim = portfolio.index.find(one, other)
+    return claim is not None and claim.relation in COPIES
+
+
+def overlaps(portfolio: Portfolio) -> Iterator[Proposal]:
+    graph = graph_of(edge for edge in portfolio.edges({Relation.OVERLAP}) if edge.claim.strength >= LEAST_OVERLAP)
+    joined: set[str] = set()
+    for members in cliques(graph, lambda *_: False):
+        joined.update(members)
+        yield merge(members, edges_among(graph, members), portfolio)
+    for edge in leftovers(graph, joined):
+        yield merge(edge.pair, [edge], portfolio)
+
+
+def redirects(portfolio: Portfolio) -> Iterator[Proposal]:
+    by_stub: dict[str, list[Edge]] = defaultdict(list)
+    for edge in portfolio.edges({Relation.VARIANT}):
+        if edge.claim.newer_by == "redirect" and portfolio.loaded_together(*edge.pair):
+            by_stub[edge.other(edge.own(edge.claim.newer) or edge.a)].append(edge)
+    for stub, edges in sorted(by_stub.items()):
+        targets = sorted(edge.other(stub) for edge in edges)
+        names, naming = (
+            listed([*dict.fromkeys(portfolio.skills[one].name for one in targets)], 3),
+            edges[0].claim.naming,
+        )
+        replacements = (replacement(stub, targets[0], portfolio),)
+        users = [portfolio.label(one) for one in replacements[0].referred_to_by if one not in targets]
+        portfolio.retired.add(stub)
+        yield make_proposal(
+            [stub, *targets],
+            edges,
+            gain=1.5 * (portfolio.tokens([stub]) + CHOICE),
+            action=Action.MERGE_EVALUATE,
+            kind="redirect",
+            title=f"{portfolio.label(stub)} redirects to {names}",
+            reason=f"Its line {naming.line} says “{naming.quote}”" if naming else edges[0].claim.reason,
+            advice=f"Point {listed(users, 3)} at {names}, then drop the redirect."
+            if users
+            else "No other skill uses the old name, so the redirect can go.",
+            keeper=targets[0] if len(targets) == 1 else None,
+            keeper_because="the other redirects to it",
+            replacements=replacements,
+            tokens_saved=portfolio.tokens([stub]),
+        )
