@@ -95,6 +95,8 @@ class Source(Contract):
     maturity: tuple[str, ...]
     version: str = ""
     deprecated: bool = False
+    # False if its frontmatter keeps it off the agent's list.
+    listed: bool = True
     # Whether a secret in its SKILL.md was masked, so that quotes and counts are of the masked text.
     masked: bool = False
 

@@ -22,11 +22,6 @@ class CodeBlock(NamedTuple):
     language: str
 
 
-class Link(NamedTuple):
-    line: int
-    target: str
-
-
 class Document(Payload):
     kind = "document"
     producer = "inventory"
@@ -37,7 +32,6 @@ class Document(Payload):
     fields: dict[str, Field]
     headings: tuple[Heading, ...]
     code: tuple[CodeBlock, ...]
-    links: tuple[Link, ...]
     # A letter for each block in order: a heading's level, p, i (item), c (code), r (table row).
     shape: str
     # Checksums of the long lines in the skill's other Markdown files.

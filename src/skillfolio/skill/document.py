@@ -32,7 +32,6 @@ def parse_document(data: bytes, bundled_markdown: Iterable[bytes] = ()) -> tuple
         fields=_redacted_fields(frontmatter.fields),
         headings=tuple(outline.headings),
         code=tuple(outline.code),
-        links=tuple(outline.links),
         shape="".join(outline.shape),
         bundled_lines=tuple(sorted({line for file in bundled_markdown for line in line_checksums(decode(file).text)})),
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 import pyromark
 
-from skillfolio.contracts.document import CodeBlock, Heading, Link
+from skillfolio.contracts.document import CodeBlock, Heading
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
 _SHAPES = {"Paragraph": "p", "Item": "i", "TableRow": "r"}
@@ -19,7 +19,6 @@ _HEADING_MARKS = re.compile(r"^[\s>]*#+\s*|\s#+\s*$|[*`]")
 class Outline:
     headings: list[Heading] = field(default_factory=list)
     code: list[CodeBlock] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
     shape: list[str] = field(default_factory=list)
 
 
@@ -46,6 +45,4 @@ def read_outline(lines: list[str], first_line: int) -> Outline:
             last = bisect_right(line_ends, span["end"] - 1)
             outline.code.append(CodeBlock(first_line + index, first_line + last, language))
             outline.shape.append("c")
-        elif link := tag.get("Link") or tag.get("Image"):
-            outline.links.append(Link(first_line + index, link["dest_url"][:500]))
     return outline

@@ -23,7 +23,7 @@ _POINTS_ELSEWHERE = re.compile(
 _MARK = r"backup|bak|old|orig|original|copy|legacy|deprecated|archived?"
 _STAMP = r"(?:[-_. ]*\(?\d[\d_.T-]*\)?)"
 _BACKUP = re.compile(rf"(?:[-_. ]+\(?(?:{_MARK})\)?{_STAMP}?|[-_.]20\d\d-?\d\d-?\d\d[\d_T-]*| \(?\d+\)?|~)$", re.I)
-_VERSION = re.compile(r"(?:[-_. ]v(\d{1,4})(?:\.\d+)*|[-_. ](new))$", re.IGNORECASE)
+_VERSION = re.compile(r"(?:[-_. ]v(\d{1,4})(?:\.\d+)*|[-_. ](new|beta|alpha|experimental|preview))$", re.IGNORECASE)
 _LANGUAGE = re.compile(r"[-_.](?:zh|cn|tw|ja|jp|ko|kr|es|pt|br|fr|de|it|ru|tr|vi|en)(?:[-_][a-z]{2,4})?$", re.I)
 _ROLES = frozenset(terms("pro expert specialist engineer architect senior developer advisor master consultant"))
 FRAME = _ROLES | frozenset(
@@ -39,6 +39,7 @@ class Purpose(NamedTuple):
     exclusions: tuple[str, ...]
 
 
+@lru_cache(maxsize=5000)
 def split_purpose(description: str) -> Purpose:
     """Part what a skill is for from what it says it is not for."""
     stated, exclusions = [], []

@@ -5,7 +5,7 @@ it holds, per thousand public skills, how many use each common term. evals/backg
 """
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 RAREST_SHARE = 1 / 500
@@ -17,6 +17,7 @@ def background_shares() -> dict[str, float]:
     return {stem: int(per_thousand) / 1000 for per_thousand, stems in rows for stem in stems.split()}
 
 
+@lru_cache(maxsize=50_000)
 def weight(stem: str) -> float:
     """From 0 for a term that every skill uses, to 1 for a rare one."""
     return math.log(max(background_shares().get(stem, 0), RAREST_SHARE)) / math.log(RAREST_SHARE)

@@ -82,13 +82,14 @@ def term(word: str) -> str:
     return str(_stemmer.stemWord(_SHORT_FORMS.get(word, word)))
 
 
-def spelled_terms(text: str) -> list[tuple[str, str]]:
+@lru_cache(maxsize=5000)
+def spelled_terms(text: str) -> tuple[tuple[str, str], ...]:
     """Each term with the word that it came from. Unspaced scripts give pairs of characters."""
     lowered = _JS_SUFFIX.sub("js", text.lower())
     for symbol, name in _SYMBOL_NAMES.items():
         lowered = lowered.replace(symbol, name)
     found = [(stem, word) for word in words(lowered) if (stem := term(word))]
-    return found + [(pair, pair) for pair in character_pairs(lowered)]
+    return (*found, *((pair, pair) for pair in character_pairs(lowered)))
 
 
 def terms(text: str) -> list[str]:

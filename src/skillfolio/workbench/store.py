@@ -1,5 +1,6 @@
 """Artifacts on disk, each named by the hash of its bytes."""
 
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -31,9 +32,11 @@ class Store:
         return address
 
     def read_bytes(self, address: str) -> bytes:
-        path = self.path(address)
+        # Thousands are read in a run, and building a Path costs more than reading one.
+        path = f"{self._folder}{os.sep}{address[:2]}{os.sep}{address}.json"
         try:
-            data = path.read_bytes()
+            with open(path, "rb", buffering=0) as file:
+                data = file.read()
         except FileNotFoundError:
             raise StageFailure(
                 Failure.PARTIAL_OUTPUT, f"The artifact {path} is missing.", "Run `skillfolio audit --mode weekly`."

@@ -9,7 +9,7 @@ from skillfolio.stages.boundary.model import Model
 from skillfolio.stages.boundary.naming import strongest
 from skillfolio.stages.boundary.pair import Pair
 from skillfolio.stages.boundary.subjects import subjects_differ
-from skillfolio.text.purpose import subject_of
+from skillfolio.text.purpose import subject_of, version_in_name
 
 # A body with fewer runs of three words says too little to be compared.
 LEAST_BODY = 10
@@ -74,12 +74,20 @@ def _as_copy(pair: Pair, model: Model) -> Judgment | None:
 
 def _by_job(pair: Pair, model: Model) -> Judgment:
     odds = model.likelihoods("job", job_cues(pair))
-    relation = max(_allowed(pair), key=odds.__getitem__)
+    allowed = _allowed(pair)
+    if _named_as_versions(pair) and pair.signals.topics >= 0.3 and Relation.OVERLAP in allowed:
+        return Judgment(Relation.OVERLAP, 0.9)
+    relation = max(allowed, key=odds.__getitem__)
     naming = strongest(pair.namings, {Relation.SEQUENTIAL: "follows", Relation.DISTINCT: "excludes"}.get(relation))
     lead = broad_and_narrow(pair)[0].id if relation is Relation.SPECIALIZATION else None
     if relation is Relation.SHARED_WORKER and naming:
         lead = naming.skill
     return Judgment(relation, round(odds[relation], 2), naming, lead)
+
+
+def _named_as_versions(pair: Pair) -> bool:
+    """A `-v2` or a `-beta` that was written afresh still has its predecessor's job."""
+    return pair.same_name and version_in_name(pair.a.name) != version_in_name(pair.b.name)
 
 
 def _allowed(pair: Pair) -> list[Relation]:

@@ -38,6 +38,7 @@ def describe(profile: Profile) -> Source:
         quotes={},
         maturity=tuple(sign for sign, shown in signs.items() if shown),
         version=stated_version(document),
+        listed=document.value("disable-model-invocation").lower() not in {"true", "yes"},
         masked=MASK in document.text,
         deprecated=flagged or any(_DEPRECATED.match(text) for text in (state, skill.description)),
     )

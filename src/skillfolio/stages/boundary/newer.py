@@ -64,7 +64,7 @@ def _by_name(new: Profile, old: Profile, _: _Shared) -> str | None:
     if backup_of(theirs) == ours:
         return "the other is named as its backup"
     if base_name(ours) == base_name(theirs) and (version_in_name(ours) or 0) > (version_in_name(theirs) or 1):
-        return "its name marks it as the later version"
+        return "its name marks it as a later version"
     return None
 
 

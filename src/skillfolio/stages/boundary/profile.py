@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from skillfolio.contracts.analysis import QUOTE_LENGTH, Aspect, Likeness
@@ -12,7 +12,7 @@ from skillfolio.contracts.relations import Dimension
 from skillfolio.text.purpose import Purpose, split_purpose
 from skillfolio.text.words import character_pairs, term, unnumbered, words
 
-LINES_A_DIMENSION = 5
+LINES_A_DIMENSION = 3
 _SIMILAR_FROM = 0.3
 
 # What a heading says when its section is about a dimension.
@@ -41,7 +41,13 @@ _CUES = {
 }
 _FIELDS = {Dimension.INPUTS: ("argument-hint",), Dimension.TOOLS: ("allowed-tools", "tools")}
 _NUMBERED = re.compile(r"\s*\d+[.)]\s")
-_SCANNED_LINES = 250
+_SCANNED_LINES = 150
+
+
+@lru_cache(maxsize=10_000)
+def _dimension_of(heading: str) -> Dimension | None:
+    match = _SECTION.search(heading.lower())
+    return Dimension(str(match.lastgroup)) if match else None
 
 
 class Line(NamedTuple):
@@ -104,6 +110,8 @@ class Profile:
     def _telling(self, numbers: list[int]) -> list[Line]:
         lines: list[Line] = []
         for number in dict.fromkeys(numbers):
+            if len(self.lines[number - 1]) < 4:
+                continue
             text = self.quote(number)
             terms = frozenset([*map(term, words(text)), *character_pairs(text)]) - {"", "descript"}
             if len(terms) > 1:
@@ -126,8 +134,8 @@ class Profile:
         headings = self.document.headings
         ends = [*(heading.line for heading in headings[1:]), len(self.lines) + 1]
         for heading, end in zip(headings, ends, strict=False):
-            if heading.level > 1 and (match := _SECTION.search(heading.text.lower())):
-                found.setdefault(Dimension(str(match.lastgroup)), []).extend(range(heading.line + 1, end)[:10])
+            if heading.level == 2 and (dimension := _dimension_of(heading.text)):
+                found.setdefault(dimension, []).extend(range(heading.line + 1, end)[:10])
         return found
 
     def _from_cues(self) -> dict[Dimension, list[int]]:

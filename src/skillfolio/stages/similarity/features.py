@@ -2,8 +2,9 @@
 
 import hashlib
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from skillfolio.workbench.cache import Cache
 from skillfolio.workbench.store import Store
 from skillfolio.workers.pool import in_batches
 
-PERMUTATIONS = 64
+PERMUTATIONS = 48
 # Set in the id of a term from a script without spaces.
 UNSPACED = 1 << 31
 UNSPACED_LANGUAGES = frozenset({"Chinese", "Traditional Chinese", "Japanese", "Korean", "Thai"})
@@ -56,26 +57,32 @@ class Features(NamedTuple):
     references: NDArray[np.uint32]
 
 
-class _Memo(dict[bytes, int]):
-    def __init__(self, compute: Callable[[bytes], int]) -> None:
-        self._compute = compute
-
-    def __missing__(self, key: bytes) -> int:
-        self[key] = value = self._compute(key)
-        return value
-
-
 def text_id(text: str) -> int:
     return zlib.crc32(text.encode()) & ~UNSPACED
 
 
+@lru_cache(maxsize=50_000)
 def term_id(stem: str) -> int:
     return text_id(stem) | (UNSPACED if character_pairs(stem) else 0)
 
 
-_WORD_HASHES = _Memo(lambda word: int.from_bytes(hashlib.blake2b(word, digest_size=8).digest()))
-_TERM_IDS = _Memo(lambda word: text_id(stem) if (stem := term(word.decode())) else 0)
-_TERM_IDS[_BREAK] = 0
+class _Lexicon(dict[bytes, int]):
+    """Each word's row in a table of its hash and the id of its term, so that a text is looked up only once."""
+
+    def __init__(self) -> None:
+        super().__init__({_BREAK: 0})
+        self.table = np.zeros((1024, 2), np.uint64)
+
+    def __missing__(self, word: bytes) -> int:
+        self[word] = row = len(self)
+        if row == len(self.table):
+            self.table = np.concatenate([self.table, self.table])
+        stem = term(word.decode())
+        self.table[row] = int.from_bytes(hashlib.blake2b(word, digest_size=8).digest()), (stem and text_id(stem)) or 0
+        return row
+
+
+_LEXICON = _Lexicon()
 
 
 def _ids(values: Iterable[int]) -> NDArray[np.uint32]:
@@ -90,13 +97,17 @@ def _passages(document: Document) -> list[str]:
     return ["\n".join(lines[start:end]) for start, end in zip(edges, [*edges[1:], len(lines)], strict=True)]
 
 
-def _shingles(body: list[bytes]) -> tuple[NDArray[np.uint64], NDArray[np.uint32], NDArray[np.bool_]]:
-    hashes = np.fromiter(map(_WORD_HASHES.__getitem__, body), np.uint64, len(body))
-    breaks = hashes == _WORD_HASHES[_BREAK]
-    hashes, in_code = hashes[~breaks], np.logical_xor.accumulate(breaks)[~breaks]
+def _read_words(passages: list[str]) -> tuple[NDArray[np.uint64], NDArray[np.uint32], NDArray[np.bool_]]:
+    """For each word: its hash, the id of its term or 0, and whether it is code."""
+    body = b" BREAK ".join(map(spaced_words, passages)).split()
+    rows = np.fromiter(map(_LEXICON.__getitem__, body), np.intp, len(body))
+    hashes, term_ids = _LEXICON.table[rows[rows > 0]].T
+    return hashes, term_ids.astype(np.uint32), np.logical_xor.accumulate(rows == 0)[rows > 0]
+
+
+def _shingles(hashes: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
     runs = hashes[:-2] * _MIXERS[0] + hashes[1:-1] * _MIXERS[1] + hashes[2:] * _MIXERS[2]
-    shingles, first = np.unique(runs, return_index=True)
-    return shingles, first.astype(np.uint32), in_code[first]
+    return np.unique(runs, return_index=True)
 
 
 def _sketch(shingles: NDArray[np.uint64]) -> NDArray[np.uint32]:
@@ -107,20 +118,19 @@ def _sketch(shingles: NDArray[np.uint64]) -> NDArray[np.uint32]:
 
 def extract(document: Document) -> Features:
     passages = _passages(document)
-    body = b" BREAK ".join(map(spaced_words, passages)).split()
-    shingles, places, in_code = _shingles(body)
+    hashes, used, in_code = _read_words(passages)
+    shingles, places = _shingles(hashes)
     stated = terms(split_purpose(document.value("description", "metadata.description")).stated)
     title = document.headings[0].text if document.headings else ""
     prose = "\n".join(passages[::2])
     language = language_of(prose)
-    used = np.fromiter(map(_TERM_IDS.__getitem__, body), np.uint32, len(body))
     if language in UNSPACED_LANGUAGES:
         used = np.append(used, _ids(text_id(pair) | UNSPACED for pair in character_pairs(prose)))
     term_ids, counts = np.unique(used[used > 0], return_counts=True)
     return Features(
         shingles=shingles,
-        places=places,
-        in_code=in_code,
+        places=places.astype(np.uint32),
+        in_code=in_code[places],
         sketch=_sketch(shingles),
         terms=term_ids,
         counts=counts.astype(np.uint32),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 from datasketch import LeanMinHash, MinHashLSH
@@ -12,27 +12,41 @@ from rapidfuzz import fuzz, process
 from skillfolio.stages.similarity.corpus import Corpus
 from skillfolio.stages.similarity.features import BLANK_SKETCH, PERMUTATIONS
 from skillfolio.stages.similarity.signals import ScoredPair
-from skillfolio.stages.similarity.vectors import Matrix, Values
+from skillfolio.stages.similarity.vectors import Matrix, Values, dots
 from skillfolio.text.purpose import base_name
 from skillfolio.workers.pool import in_batches
 
 NEIGHBOURS = 14
 PURPOSE_FLOOR, TOPICS_FLOOR, JACCARD_FLOOR, NAME_FLOOR = 0.17, 0.14, 0.3, 88
+LIKENESS_FLOOR = 0.42
 # In a larger crowd or bucket, pairing everyone with everyone would be quadratic.
 FEW = 16
 NEIGHBOURS_IN_CROWD = 2
-_BANDS = (21, 3)
+_BANDS = (16, 3)
 _NAME_WINDOW = 8
 _TELLING_SHAPE = 12
+
+
+def _with_company(corpus: Corpus) -> list[int]:
+    """The skills whose sketch has enough values that others have too. Most have none, and need no index."""
+    sketches = np.array([one.sketch for one in corpus.features])
+    repeated = np.zeros(len(sketches))
+    for column in sketches.T:
+        _, places, counts = np.unique(column, return_inverse=True, return_counts=True)
+        repeated += counts[places] > 1
+    return [
+        at
+        for at in np.flatnonzero(repeated >= JACCARD_FLOOR * PERMUTATIONS).tolist()
+        if len(corpus.features[at].shingles)
+    ]
 
 
 def find_crowds(corpus: Corpus) -> list[list[int]]:
     """Each skill joins the leader whose text is closest to its own, or leads. Only leaders are indexed."""
     index = MinHashLSH(num_perm=PERMUTATIONS, params=_BANDS)
     crowds: dict[int, list[int]] = {}
-    for at, features in enumerate(corpus.features):
-        if not len(features.shingles):
-            continue
+    for at in _with_company(corpus):
+        features = corpus.features[at]
         sketch = LeanMinHash(seed=BLANK_SKETCH.seed, hashvalues=features.sketch, scheme=BLANK_SKETCH.scheme)
         agreement = {
             leader: np.count_nonzero(features.sketch == corpus.features[leader].sketch) / PERMUTATIONS
@@ -71,6 +85,25 @@ class _Nearest:
             kept = np.concatenate([order[inside][:NEIGHBOURS_IN_CROWD], order[~inside][:NEIGHBOURS]])
             pairs += [(row, *found) for found in zip(others[kept].tolist(), values[kept].tolist(), strict=True)]
         return pairs
+
+
+class _Neighbours:
+    """Those that are nearest by purpose or by topics, and do not owe it to one stray word."""
+
+    def __init__(self, corpus: Corpus, crowd_of: Values) -> None:
+        self._corpus = corpus
+        self._searches = (
+            _Nearest(corpus.purpose, PURPOSE_FLOOR, crowd_of),
+            _Nearest(corpus.topics, TOPICS_FLOOR, crowd_of),
+        )
+
+    def __call__(self, rows: Sequence[int]) -> list[ScoredPair]:
+        pairs = [pair for nearest in self._searches for pair in nearest(rows)]
+        if not pairs:
+            return []
+        corpus, (a, b) = self._corpus, np.array([pair[:2] for pair in pairs]).T
+        likeness = sum(dots(vectors, vectors, a, b) for vectors in (corpus.purpose, corpus.lead, corpus.topics))
+        return list(compress(pairs, np.greater_equal(likeness, LIKENESS_FLOOR)))
 
 
 def _within(members: Sequence[int], score: float) -> Iterator[ScoredPair]:
@@ -114,6 +147,5 @@ def search(corpus: Corpus, crowds: list[list[int]], examined: Sequence[int]) -> 
     yield from _sharing(enumerate(base_name(skill.folder) for skill in corpus.skills), 1.0)
     yield from _similar_names(corpus, crowd_of)
     yield from _same_shape_in_another_language(corpus)
-    for vectors, floor in ((corpus.purpose, PURPOSE_FLOOR), (corpus.topics, TOPICS_FLOOR)):
-        for batch in in_batches(_Nearest(vectors, floor, crowd_of), examined, 400):
-            yield from batch
+    for batch in in_batches(_Neighbours(corpus, crowd_of), examined, 250):
+        yield from batch

@@ -1,7 +1,7 @@
 """From claims to the few things that an owner might do."""
 
 from skillfolio.contracts.analysis import Proposal
-from skillfolio.stages.boundary.proposals.arrangements import families, helpers, journeys
+from skillfolio.stages.boundary.proposals.arrangements import families, helpers, journeys, private_helpers
 from skillfolio.stages.boundary.proposals.packs import stale_packs
 from skillfolio.stages.boundary.proposals.parts import parts
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
@@ -20,6 +20,7 @@ _PROPOSERS = (
     families,
     journeys,
     helpers,
+    private_helpers,
     deferred,
     justified,
 )

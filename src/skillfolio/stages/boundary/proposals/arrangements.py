@@ -136,3 +136,29 @@ def helpers(portfolio: Portfolio) -> Iterator[Proposal]:
             advice=f"Leave the shared part ({_shared_part(members, portfolio)}) to the worker {name}, "
             f"and cut it from {listed(others, 3)}.",
         )
+
+
+def private_helpers(portfolio: Portfolio) -> Iterator[Proposal]:
+    """A worker with one caller is not shared, yet it is listed with every prompt."""
+    workers: dict[str, list[Edge]] = defaultdict(list)
+    for edge in portfolio.edges({Relation.SHARED_WORKER}):
+        caller = edge.own(edge.claim.lead) or edge.a
+        worker = edge.other(caller)
+        alone = set(portfolio.callers(worker)) == {edge.claim.lead}
+        if alone and portfolio.loaded_together(*edge.pair) and portfolio.sources[worker].listed:
+            workers[caller].append(edge)
+    for caller, edges in sorted(workers.items()):
+        members = sorted(edge.other(caller) for edge in edges)
+        names, name = listed([*map(portfolio.label, members)], 3), portfolio.label(caller)
+        yield make_proposal(
+            [caller, *members],
+            edges,
+            gain=10 + portfolio.tokens(members) ** 0.5,
+            action=Action.ORCHESTRATOR_WORKER,
+            kind="helper",
+            title=f"Only {name} calls {names}",
+            reason=max(edges, key=lambda edge: edge.claim.strength).claim.reason,
+            advice=f"Unless you also ask for {names} yourself, make {name} the orchestrator: "
+            "move each worker into its reference files, or take it off the agent's list.",
+            tokens_saved=portfolio.tokens(members),
+        )

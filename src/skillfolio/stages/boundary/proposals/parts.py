@@ -10,10 +10,11 @@ from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Edge, Portfol
 from skillfolio.text.display import listed
 
 _WORTH = 0.4
+_OTHER_USERS = 3
 
 
 def parts(portfolio: Portfolio) -> Iterator[Proposal]:
-    """A narrow skill that nothing but its whole refers to could be one of that skill's reference files."""
+    """A narrow skill that serves its whole could be one of that skill's reference files."""
     by_whole: dict[str, list[Edge]] = defaultdict(list)
     for edge in portfolio.edges({Relation.SPECIALIZATION}):
         whole = edge.own(edge.claim.lead) or edge.a
@@ -31,7 +32,7 @@ def parts(portfolio: Portfolio) -> Iterator[Proposal]:
             action=Action.MERGE_EVALUATE,
             kind="part",
             title=f"{names} {'is a part' if len(narrow) == 1 else 'are parts'} of {kept}",
-            reason=f"{edges[0].claim.reason} No other skill refers to it.",
+            reason=f"{edges[0].claim.reason} {_who_else(narrow, whole, portfolio)}",
             advice=f"Unless you ask for {names} by name, "
             f"make {'it a reference file' if len(narrow) == 1 else 'them reference files'} of {kept}.",
             keeper=whole,
@@ -41,6 +42,16 @@ def parts(portfolio: Portfolio) -> Iterator[Proposal]:
         )
 
 
+def _who_else(narrow: list[str], whole: str, portfolio: Portfolio) -> str:
+    own = {portfolio.index.first_of(one) for one in (whole, *narrow)}
+    users = sorted({portfolio.label(user) for one in narrow for user in portfolio.referrers(one) if user not in own})
+    return f"Also named by {listed(users, 3)}." if users else "No other skill refers to it."
+
+
 def _serves_only(part: str, whole: str, edge: Edge, portfolio: Portfolio) -> bool:
-    tied = edge.claim.naming is not None or edge.claim.overlap.of_smaller >= 0.3
-    return tied and set(portfolio.referrers(part)) <= {portfolio.index.first_of(whole)}
+    """Whether the whole calls or holds the part; or else the two name each other and no one else names the part."""
+    naming = edge.claim.naming
+    others = set(portfolio.referrers(part)) - {portfolio.index.first_of(whole)}
+    called = naming is not None and naming.role in {"requires", "calls"} and edge.own(naming.skill) == whole
+    tied = (naming is not None and naming.role != "excludes") or edge.claim.overlap.of_smaller >= 0.3
+    return tied and len(others) <= (_OTHER_USERS if called else 0)

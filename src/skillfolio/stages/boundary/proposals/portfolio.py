@@ -98,6 +98,13 @@ class Portfolio:
     def tokens(self, skills: Iterable[str]) -> int:
         return sum(listing_tokens(self.skills[skill].name, self.skills[skill].description) for skill in skills)
 
+    def callers(self, skill: str) -> list[str]:
+        """Those that lead to it in a claim, or whose lines call or require it."""
+        first, referrers = self.index.first_of(skill), self.referrers(skill)
+        leads = {claim.lead for one in referrers if (claim := self.index.find(one, skill))}
+        roles = {one: {naming.role for naming in self.shelf.namings(one, first)} for one in referrers}
+        return [one for one in referrers if one in leads or roles[one] & {"calls", "requires"}]
+
     def referrers(self, skill: str) -> tuple[str, ...]:
         first = self.index.first_of(skill)
         if first not in self._referrers:
