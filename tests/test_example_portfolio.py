@@ -1,0 +1,134 @@
+"""The example portfolio shows every relation and every kind of action, and its owner can follow the output."""
+
+import json
+import shlex
+
+import pytest
+from portfolios import Audit
+from scoring import read_labels
+from support import EXAMPLE, PROJECT, Owner
+
+from skillfolio.contracts.relations import Dimension, Relation
+
+LABELS = read_labels(PROJECT / "evals/portfolio-pairs.jsonl")
+
+
+@pytest.fixture(scope="module")
+def reviewer(tmp_path_factory):
+    return Owner(tmp_path_factory.mktemp("example"))
+
+
+@pytest.fixture(scope="module")
+def audit(reviewer):
+    return Audit(reviewer.json("audit", EXAMPLE, "--mode", "manual"))
+
+
+def test_each_labelled_pair_gets_its_relation(audit):
+    found = {label[:2]: audit.relation(*(key.partition("/")[2] for key in label[:2])) for label in LABELS}
+    assert found == {label[:2]: label.relations[0] for label in LABELS}
+    assert set(found.values()) == {*Relation} - {Relation.UNDETERMINED}
+
+
+def test_the_proposals_are_those_that_its_owner_would_make(audit):
+    found = {
+        (one["action"], one["kind"], *(skill.partition(":")[2] for skill in one["skills"]))
+        for one in audit.report["proposals"]
+    }
+    assert found == {
+        ("merge-evaluate", "backup", "commit-messages", "commit-messages.backup-20260101"),
+        ("merge-evaluate", "successor", "release-notes", "release-notes-v2"),
+        ("merge-evaluate", "redirect", "changelog-writer", "release-notes-v2"),
+        ("merge-evaluate", "copies", "incident-postmortem", "outage-review"),
+        ("merge-evaluate", "translation", "sql-query-tuning", "sql-query-tuning-zh"),
+        ("merge-evaluate", "overlap", "tdd-workflow", "test-driven-development"),
+        ("orchestrator-worker", "family", "deploy-ecs", "deploy-kubernetes", "deploy-nomad"),
+        ("group", "journey", "execute-implementation-plan", "write-implementation-plan"),
+        ("keep-separate", "justified", "code-review", "security-code-review"),
+    }
+    gains = [one["gain"] for one in audit.report["proposals"]]
+    assert gains == sorted(gains, reverse=True)
+    assert {(one["verification"], one["decision"]) for one in audit.report["proposals"]} == {("accepted", None)}
+
+
+@pytest.mark.parametrize(
+    ("goes", "keeper", "because"),
+    [
+        ("commit-messages.backup-20260101", "commit-messages", "not a backup"),
+        ("release-notes", "release-notes-v2", "version is 2.0.0, against 1.2.0"),
+        ("changelog-writer", "release-notes-v2", "redirects"),
+        ("sql-query-tuning-zh", "sql-query-tuning", "language"),
+    ],
+)
+def test_a_keeper_comes_with_its_reason_and_the_saving(audit, goes, keeper, because):
+    proposal = audit.proposal(goes)
+    assert proposal["keeper"] == audit.id(keeper)
+    assert because in proposal["keeper_because"]
+    assert [(one["skill"], one["by"]) for one in proposal["replacements"]] == [(audit.id(goes), audit.id(keeper))]
+    assert proposal["tokens_saved"] > 10
+
+
+def test_a_family_names_its_shared_part_and_its_subjects(audit):
+    proposal = audit.proposal("deploy-nomad")
+    assert "ecs, kubernetes and nomad" in proposal["reason"]
+    assert "“Before you start”" in proposal["advice"]
+
+
+def test_every_packet_quotes_real_lines_on_several_dimensions(audit):
+    paths = {skill["id"]: EXAMPLE / skill["id"].partition(":")[2] for skill in audit.report["skills"]}
+    pairs = [pair for packet in audit.report["packets"] for pair in packet["pairs"]]
+    assert len(pairs) >= 10
+    for pair in pairs:
+        assert list(pair["dimensions"]) == [*Dimension]
+        for side in "ab":
+            lines = (paths[pair[side]] / "SKILL.md").read_text("utf-8").split("\n")
+            cited = [aspect[side] for aspect in pair["dimensions"].values() if aspect[side]]
+            assert len(cited) > 1
+            assert all(one["quote"] in lines[one["line"] - 1] for one in cited)
+
+
+def test_maturity_says_what_is_not_known(audit):
+    maturity = next(one["maturity"] for one in audit.report["skills"] if one["name"] == "release-notes-v2")
+    assert "a version" in maturity["signals"]
+    assert "how often it is used" in maturity["unavailable"]
+
+
+def test_show_lists_the_open_proposals_and_explains_one(audit, reviewer):
+    proposal = audit.proposal("release-notes")
+    assert len(reviewer.run("show").stdout.splitlines()) == 8
+    screen = " ".join(reviewer.run("show", proposal["id"][:7]).stdout.split())
+    assert all(words in screen for words in ("What would go", "is newer", "triggers", "not wise"))
+    assert reviewer.json("show", "p-nothing", code=2)["error"]["code"] == "usage"
+
+
+def test_the_first_screen_is_short_and_its_next_command_works(owner, tmp_path):
+    workbench = tmp_path / "a bench"
+    lines = owner.run("audit", EXAMPLE, "--workbench", workbench).stdout.splitlines()
+    assert lines[0].startswith("26 skills in portfolio")
+    assert len(lines) <= 40
+    command = next(shlex.split(line) for line in lines if line.lstrip().startswith("skillfolio show p-"))
+    assert json.loads(owner.run(*command[1:], "--json").stdout)["proposal"]["id"] == command[2]
+    [quiet] = owner.run("audit", EXAMPLE, "--workbench", workbench).stdout.splitlines()
+    assert quiet.startswith("No changes in 26 skills; 8 proposals still open")
+
+
+def test_compare_puts_two_skills_in_the_order_given(audit, reviewer):
+    found = reviewer.json("compare", "release-notes-v2", EXAMPLE / "release-notes/SKILL.md")
+    assert (found["relation"], found["newer"]) == ("variant", str(EXAMPLE / "release-notes-v2"))
+    assert (found["a"], found["b"]) == (str(EXAMPLE / "release-notes-v2"), str(EXAMPLE / "release-notes"))
+    assert found["only_a"]["lines"] > found["only_b"]["lines"]
+    lines = (EXAMPLE / "release-notes-v2/SKILL.md").read_text("utf-8").split("\n")
+    assert all(one["a"]["quote"] in lines[one["a"]["line"] - 1] for one in found["dimensions"].values() if one["a"])
+
+
+def test_compare_tells_siblings_from_copies_without_their_family(owner):
+    screen = owner.run("compare", EXAMPLE / "deploy-nomad", EXAMPLE / "deploy-ecs").stdout
+    assert screen.startswith("sibling: ")
+    assert screen.index(" deploy-nomad:") < screen.index(" deploy-ecs:")
+
+
+@pytest.mark.parametrize(
+    ("other", "message"), [("nowhere", "does not exist"), (EXAMPLE, "holds no SKILL.md"), ("link", "one skill")]
+)
+def test_compare_refuses_what_is_not_a_second_skill(owner, other, message):
+    (owner.cwd / "link").symlink_to(EXAMPLE / "csv-cleanup")
+    assert message in owner.run("compare", EXAMPLE / "csv-cleanup", other, code=2).stderr
