@@ -6,6 +6,7 @@ accuracy.py scores a whole audit.
 """
 
 import argparse
+import gc
 import json
 import random
 import tempfile
@@ -66,7 +67,7 @@ def measure(root: Path, label_file: Path, workbench: str, weight: float) -> Iter
         yield Example(root, label_file.name, label, None if a == b else Pair(measured[a, b], shelf), False, weight)
         if a != b:
             features = load_features([skills[a].document, skills[b].document], workbench, fresh=False)
-            [candidate] = Measurer(Corpus([skills[a], skills[b]], features))([(0, 1, 1.0)])
+            [candidate] = Measurer(Corpus([skills[a], skills[b]], features), (0, 1))([(0, 1, 1.0)])
             yield Example(root, label_file.name, label, Pair(candidate, shelf), True, weight / 2)
 
 
@@ -151,6 +152,8 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace model.json with a fit on all pairs")
     parser.add_argument("--wrong", action="store_true", help="list the pairs that a held-out fit gets wrong")
     arguments = parser.parse_args()
+    # Nothing here is cyclic, and tracing it would double the time.
+    gc.disable()
     with tempfile.TemporaryDirectory() as workbench:
         given = zip(arguments.paths[::2], arguments.paths[1::2], strict=True)
         examples = [

@@ -97,3 +97,18 @@ def affixes(name: str) -> frozenset[str]:
 @lru_cache(maxsize=5000)
 def stated_terms(description: str) -> frozenset[str]:
     return frozenset(terms(split_purpose(description).stated))
+
+
+@lru_cache(maxsize=50_000)
+def initials(name: str) -> str:
+    """Empty for a name too short to be abbreviated."""
+    parts = base_name(name).split("-")
+    return "".join(part[:1] for part in parts) if len(parts) > 2 else ""
+
+
+def subjects_of(name: str, other: str) -> tuple[frozenset[str], frozenset[str]]:
+    """Where one name abbreviates the other, both are taken as abbreviated."""
+    ours, theirs = subject_of(name), subject_of(other)
+    if initials(name) in theirs:
+        return frozenset({initials(name)}), theirs
+    return ours, frozenset({initials(other)}) if initials(other) in ours else theirs

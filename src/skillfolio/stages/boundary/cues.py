@@ -1,18 +1,19 @@
 """The numbers on which a pair is judged. None depends on which skill comes first, or on where it lies."""
 
 from math import sqrt
+from operator import lt
 
 from skillfolio.contracts.candidates import Reach
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.stages.boundary.pair import Pair
-from skillfolio.text.purpose import affixes, names_a_role, stated_terms, subject_of
+from skillfolio.text.purpose import affixes, names_a_role, stated_terms, subjects_of
 
 Cues = dict[str, float]
 
 
 def _generality(skill: SkillRecord, other: SkillRecord, reach: Reach) -> float:
     """A narrow skill speaks of the broad one's subject throughout; the broad one only touches on the narrow one's."""
-    by_name = 2 * (subject_of(skill.name) < subject_of(other.name)) + names_a_role(skill.name)
+    by_name = 2 * bool(lt(*subjects_of(skill.name, other.name))) + names_a_role(skill.name)
     return (
         by_name
         + reach.name_in_lead
@@ -31,7 +32,7 @@ def broad_and_narrow(pair: Pair) -> tuple[SkillRecord, SkillRecord]:
 def descent_cues(pair: Pair) -> Cues:
     """For whether two skills in one language descend from one."""
     signals, forth, back = pair.signals, pair.a_in_b, pair.b_in_a
-    ours, theirs = subject_of(pair.a.name), subject_of(pair.b.name)
+    ours, theirs = subjects_of(pair.a.name, pair.b.name)
     return {
         "shared passages": signals.passages,
         "shared phrases": signals.phrases,
@@ -73,7 +74,7 @@ def job_cues(pair: Pair) -> Cues:
     signals = pair.signals
     broad, narrow = broad_and_narrow(pair)
     wide, close = (pair.a_in_b, pair.b_in_a) if broad is pair.a else (pair.b_in_a, pair.a_in_b)
-    general, special = subject_of(broad.name), subject_of(narrow.name)
+    general, special = subjects_of(broad.name, narrow.name)
     said_broad, said_narrow = stated_terms(broad.description), stated_terms(narrow.description)
     one_affix = bool(affixes(broad.name) & affixes(narrow.name))
     roles, naming = {one.role for one in pair.namings}, {one.skill for one in pair.namings}
@@ -109,4 +110,6 @@ def job_cues(pair: Pair) -> Cues:
         "one requires the other": "requires" in roles,
         "one calls the other, and is not named back": bool(roles & {"calls", "requires"}) and len(naming) == 1,
         "one follows the other": "follows" in roles,
+        "both say so": len({one.skill for one in pair.namings if one.role == "follows"}) > 1,
+        "one sends requests to the other": "excludes" in roles,
     }

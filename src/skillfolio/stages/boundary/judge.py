@@ -1,5 +1,6 @@
 """One relation for a pair. Rules settle plain cases and say what the evidence allows; a model chooses within that."""
 
+from operator import lt
 from typing import NamedTuple
 
 from skillfolio.contracts.analysis import Naming
@@ -8,8 +9,8 @@ from skillfolio.stages.boundary.cues import broad_and_narrow, descent_cues, job_
 from skillfolio.stages.boundary.model import Model
 from skillfolio.stages.boundary.naming import strongest
 from skillfolio.stages.boundary.pair import Pair
-from skillfolio.stages.boundary.subjects import subjects_differ
-from skillfolio.text.purpose import subject_of, version_in_name
+from skillfolio.stages.boundary.subjects import is_reworded, subjects_differ
+from skillfolio.text.purpose import affixes, stated_terms, subject_of, subjects_of, version_in_name
 
 # A body with fewer runs of three words says too little to be compared.
 LEAST_BODY = 10
@@ -17,6 +18,8 @@ LEAST_BODY = 10
 TRACE, CLEAR, MUCH, NEARLY_ALL = 0.012, 0.15, 0.45, 0.8
 # A wrong "duplicate" costs more than a missed one.
 COPY_FROM = 0.55
+_ON_TOPIC, _SAME_GROUND = 0.15, 0.3
+_LARGE_BLOCK = 200
 
 
 class Judgment(NamedTuple):
@@ -45,9 +48,21 @@ def by_rule(pair: Pair) -> Judgment | None:
     if not telling:
         return None
     if pair.a.name != pair.b.name and subjects_differ(*pair.profiles, signals.wording):
+        if alike and is_reworded(*pair.profiles):
+            return Judgment(Relation.VARIANT, 0.8)
         return Judgment(Relation.SIBLING, 0.9, naming) if overlap.of_larger >= MUCH else None
+    if _are_placeholders(pair):
+        return Judgment(Relation.UNDETERMINED, 0.5)
     same_aim = pair.a.description == pair.b.description or (pair.same_name and alike)
     return Judgment(Relation.VARIANT, 1) if overlap.of_larger >= NEARLY_ALL or same_aim else None
+
+
+def _are_placeholders(pair: Pair) -> bool:
+    """Two names over a few lines that many skills have, and that speak of neither."""
+    ours, theirs = subjects_of(pair.a.name, pair.b.name)
+    short_and_common = max(pair.overlap[1:]) < _LARGE_BLOCK and pair.signals.boilerplate >= MUCH
+    said = stated_terms(pair.a.description) | stated_terms(pair.b.description)
+    return short_and_common and bool(ours - theirs and theirs - ours) and said.isdisjoint(ours ^ theirs)
 
 
 def _as_copy(pair: Pair, model: Model) -> Judgment | None:
@@ -75,14 +90,28 @@ def _as_copy(pair: Pair, model: Model) -> Judgment | None:
 def _by_job(pair: Pair, model: Model) -> Judgment:
     odds = model.likelihoods("job", job_cues(pair))
     allowed = _allowed(pair)
-    if _named_as_versions(pair) and pair.signals.topics >= 0.3 and Relation.OVERLAP in allowed:
+    if _named_as_versions(pair) and pair.signals.topics >= _SAME_GROUND and Relation.OVERLAP in allowed:
         return Judgment(Relation.OVERLAP, 0.9)
-    relation = max(allowed, key=odds.__getitem__)
+    relation = max(allowed, key=lambda one: odds[one] * _leaning(one, pair))
     naming = strongest(pair.namings, {Relation.SEQUENTIAL: "follows", Relation.DISTINCT: "excludes"}.get(relation))
     lead = broad_and_narrow(pair)[0].id if relation is Relation.SPECIALIZATION else None
     if relation is Relation.SHARED_WORKER and naming:
         lead = naming.skill
     return Judgment(relation, round(odds[relation], 2), naming, lead)
+
+
+def _leaning(relation: Relation, pair: Pair) -> float:
+    """What a skill says of another in so many words outweighs a close call, and a wrong overlap costs trust."""
+    said = {Relation.SEQUENTIAL: "follows", Relation.SHARED_WORKER: "requires"}.get(relation)
+    if any(naming.role == said for naming in pair.namings):
+        return 1.6
+    if relation is not Relation.OVERLAP:
+        return 1
+    narrower = lt(*subjects_of(*(skill.name for skill in broad_and_narrow(pair))))
+    if not narrower:
+        return 0.9
+    # Where the names say that one is narrower, only the bodies can show that it is not.
+    return 0.7 if pair.signals.topics >= _SAME_GROUND else 0
 
 
 def _named_as_versions(pair: Pair) -> bool:
@@ -93,12 +122,18 @@ def _named_as_versions(pair: Pair) -> bool:
 def _allowed(pair: Pair) -> list[Relation]:
     signals = pair.signals
     roles = {naming.role for naming in pair.namings}
+    # A name alone shows no common job. Across languages, the words of two bodies cannot be compared.
+    on_topic = signals.topics >= _ON_TOPIC or pair.in_two_languages
+    names_meet = max(pair.a_in_b.name_in_purpose, pair.b_in_a.name_in_purpose) > 0
+    templated = pair.overlap.of_smaller >= TRACE or signals.template + signals.headings >= 0.4
+    # A footer that a collection gives all its skills makes no family.
+    kin = affixes(pair.a.name) & affixes(pair.b.name) or max(signals.wording, signals.lead, signals.phrases) >= 0.2
     allowed = {
         Relation.DISTINCT: True,
         # One that sends some requests to the other has said that their jobs differ.
-        Relation.OVERLAP: max(pair.a_in_b.name_in_purpose, pair.b_in_a.name_in_purpose) > 0 and "excludes" not in roles,
-        Relation.SIBLING: pair.overlap.of_smaller >= TRACE or signals.template + signals.headings >= 0.4,
-        Relation.SPECIALIZATION: True,
+        Relation.OVERLAP: on_topic and names_meet and "excludes" not in roles,
+        Relation.SIBLING: templated and bool(kin or pair.overlap.shared >= _LARGE_BLOCK),
+        Relation.SPECIALIZATION: on_topic or (names_meet and not pair.same_name),
         Relation.SEQUENTIAL: bool(roles & {"follows", "calls", "requires"}),
         Relation.SHARED_WORKER: bool(roles - {"excludes"}),
     }

@@ -106,8 +106,8 @@ def _distinct(pair: Pair, judgment: Judgment) -> str:
 
 def _undetermined(pair: Pair, _: Judgment) -> str:
     overlap = pair.overlap
-    thin = [_names(pair)[(pair.a if overlap.in_a <= overlap.in_b else pair.b).id]]
-    return f"Their names or descriptions are alike, but {thin[0]} has next to no instructions to compare."
+    thin = _names(pair)[(pair.a if overlap.in_a <= overlap.in_b else pair.b).id]
+    return f"Their names or descriptions are alike, but {thin} has next to no instructions of its own."
 
 
 _REASONS = {

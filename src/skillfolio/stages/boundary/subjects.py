@@ -3,16 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from statistics import median
+
+from rapidfuzz import fuzz, process
 
 from skillfolio.stages.boundary.profile import Profile
 from skillfolio.text.purpose import slug, stated_terms
 from skillfolio.text.weights import weight
-from skillfolio.text.words import terms
+from skillfolio.text.words import term, terms, words
 
 # The descriptions have one frame from this share of words in order.
 _ONE_FRAME = 0.6
 # Lighter words of a description are its wording.
 _TELLING = 0.45
+_EVERYDAY = 0.4
+_SAME_LINE = 75
+_FEW_LINES = 4
+_MOST_ALIGNED = 80
 
 
 def _terms_outside_names(lines: Iterable[str], profile: Profile) -> Counter[str]:
@@ -56,3 +63,15 @@ def subjects_differ(a: Profile, b: Profile, wording: float) -> bool:
     ours, theirs = (stated_terms(one.skill.description) for one in (a, b))
     described = [frozenset(stem for stem in own if weight(stem) >= _TELLING) for own in (ours - theirs, theirs - ours)]
     return _each_has_its_own(described, in_bodies)
+
+
+def is_reworded(a: Profile, b: Profile) -> bool:
+    """A template's other lines stay as they were. A rewording also changes lines by everyday words alone."""
+    ours, theirs = _own_lines(a, b)[:_MOST_ALIGNED], _own_lines(b, a)[:_MOST_ALIGNED]
+    named = {*terms(a.skill.name), *terms(b.skill.name)}
+    reworded = 0
+    for line in ours:
+        if match := process.extractOne(line, theirs, scorer=fuzz.ratio, score_cutoff=_SAME_LINE):
+            changed = {*map(term, set(words(line)) ^ set(words(match[0])))} - {""}
+            reworded += len(changed) > 1 and named.isdisjoint(changed) and median(map(weight, changed)) < _EVERYDAY
+    return reworded >= max(_FEW_LINES, len(ours) / 3)

@@ -21,7 +21,7 @@ from skillfolio.stages.similarity.vectors import (
     unit_length,
     with_data,
 )
-from skillfolio.text.purpose import base_name
+from skillfolio.text.purpose import base_name, initials
 from skillfolio.text.weights import RAREST_SHARE, background_shares
 from skillfolio.text.words import terms
 
@@ -38,7 +38,8 @@ class Corpus:
         self.features = features
         self.names = [base_name(skill.name) for skill in skills]
         self._lineages = self._find_lineages()
-        self.is_boilerplate = self._find_boilerplate()
+        self._boilerplate = self._find_boilerplate()
+        self._marks: dict[int, Values] = {}
         self._weigh_terms()
         self.headings, self.template_headings = self._rare_and_common([one.headings for one in features])
         self.files, _ = self._rare_and_common([_file_marks(skill) for skill in skills])
@@ -54,24 +55,31 @@ class Corpus:
             lineages.setdefault(joined[index], []).append(index)
         return list(lineages.values())
 
-    def _find_boilerplate(self) -> list[Values]:
+    def _find_boilerplate(self) -> Values:
         held = np.concatenate([_union([self.features[at].shingles for at in lineage]) for lineage in self._lineages])
         held.sort()
         reach = BOILERPLATE_FROM - 1
-        common = distinct(held[reach:][held[reach:] == held[: max(0, len(held) - reach)]])
-        return [is_among(one.shingles, common) for one in self.features]
+        return distinct(held[reach:][held[reach:] == held[: max(0, len(held) - reach)]])
+
+    def is_boilerplate(self, skill: int) -> Values:
+        """For each of its runs of words."""
+        if skill not in self._marks:
+            self._marks[skill] = is_among(self.features[skill].shingles, self._boilerplate)
+        return self._marks[skill]
 
     def _rare_and_common(self, rows: list[Values]) -> tuple[Matrix, Matrix]:
         matrix = _present(_matrix(rows))
-        held = [
-            _union([matrix.indices[matrix.indptr[at] : matrix.indptr[at + 1]] for at in one]) for one in self._lineages
-        ]
-        holders = np.bincount(np.concatenate(held), minlength=matrix.shape[1])[matrix.indices]
+        lineage_of = np.empty(len(rows), np.int64)
+        lineage_of[np.concatenate(self._lineages)] = np.repeat(
+            np.arange(len(self._lineages)), [*map(len, self._lineages)]
+        )
+        held = distinct(lineage_of[row_of_each(matrix)] * matrix.shape[1] + matrix.indices)
+        holders = np.bincount(held % matrix.shape[1], minlength=matrix.shape[1])[matrix.indices]
         rare = holders < BOILERPLATE_FROM
         return with_data(matrix, rare), with_data(matrix, ~rare)
 
     def _weigh_terms(self) -> None:
-        named = [np.fromiter(map(term_id, set(terms(name))), np.uint32) for name in self.names]
+        named = [*map(_name_terms, self.names, self.features)]
         stated, leads, used = ([getattr(one, part) for one in self.features] for part in ("purpose", "lead", "terms"))
         columns = distinct(np.concatenate([*named, *stated, *leads, *used]))
         name, purpose, lead = (from_rows(rows, columns) for rows in (named, stated, leads))
@@ -117,6 +125,12 @@ class Corpus:
         places = np.searchsorted(columns, known[here])
         np.maximum.at(share, places, np.fromiter(background_shares().values(), np.float64)[here])
         return np.asarray(np.log(np.minimum(share, 0.9)) / np.log(RAREST_SHARE), np.float32)
+
+
+def _name_terms(name: str, features: Features) -> Values:
+    short = text_id(initials(name))
+    goes_by_initials = initials(name) and (short in features.purpose.tolist() or short in features.terms)
+    return np.array([*{*map(term_id, terms(name)), *([short] if goes_by_initials else [])}], np.uint32)
 
 
 def _union(sorted_sets: list[Values]) -> Values:

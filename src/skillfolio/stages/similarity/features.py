@@ -153,9 +153,11 @@ def _field_marks(document: Document) -> list[str]:
 
 
 def _pack(features: Features) -> bytes:
-    arrays = [value for value in features if not isinstance(value, str)]
+    """Arrays start at multiples of eight bytes, so that they can be read in place."""
     layout = [value if isinstance(value, str) else (value.dtype.str, len(value)) for value in features]
-    return b"".join([orjson.dumps(layout), b"\n", *(array.tobytes() for array in arrays)])
+    head = orjson.dumps(layout)
+    arrays = [value.tobytes() for value in features if not isinstance(value, str)]
+    return b"".join([head + b" " * (7 - len(head) % 8) + b"\n", *(data + bytes(-len(data) % 8) for data in arrays)])
 
 
 def _unpack(data: bytes) -> Features:
@@ -163,8 +165,8 @@ def _unpack(data: bytes) -> Features:
     values: list[Any] = orjson.loads(data[:at])
     for place, value in enumerate(values):
         if not isinstance(value, str):
-            values[place] = np.frombuffer(data, value[0], value[1], at).copy()
-            at += values[place].nbytes
+            values[place] = np.frombuffer(data, value[0], value[1], at)
+            at += -(-values[place].nbytes // 8) * 8
     return Features(*values)
 
 

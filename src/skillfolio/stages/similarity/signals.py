@@ -1,6 +1,6 @@
 """Measuring pairs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -38,14 +38,15 @@ def _ratios(own: Matrix, others: Matrix) -> Matrix:
 
 
 class Measurer:
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: Corpus, skills: Iterable[int]) -> None:
+        """`skills` are those that it may be asked about."""
         self._corpus = corpus
         self._unspaced = np.array([one.language in UNSPACED_LANGUAGES for one in corpus.features])
-        sides = list(zip(corpus.features, corpus.is_boilerplate, strict=True))
-        self._sizes = np.array([len(one.shingles) for one, _ in sides])
-        self._code = np.array([_count(one.in_code) for one, _ in sides])
-        self._own = self._sizes - [_count(common) for _, common in sides]
-        self._prose = self._sizes - [_count(one.in_code | common) for one, common in sides]
+        counts = np.zeros((len(corpus.skills), 4), int)
+        for at in skills:
+            in_code, common = corpus.features[at].in_code, corpus.is_boilerplate(at)
+            counts[at] = len(in_code), _count(in_code), _count(~common), _count(~(in_code | common))
+        self._sizes, self._code, self._own, self._prose = counts.T
 
     def __call__(self, pairs: Sequence[ScoredPair]) -> list[Candidate]:
         a, b = np.array([pair[:2] for pair in pairs]).T
@@ -81,7 +82,7 @@ class Measurer:
         """Runs of three words in both: all, in code, in boilerplate, in other prose, and there in longer passages."""
         one, other = self._corpus.features[a], self._corpus.features[b]
         shared = is_among(one.shingles, other.shingles).nonzero()[0]
-        in_code, common = one.in_code[shared], self._corpus.is_boilerplate[a][shared]
+        in_code, common = one.in_code[shared], self._corpus.is_boilerplate(a)[shared]
         places = one.places[shared[~(in_code | common)]]
         places.sort()
         # Four runs of three words in a row are a passage of six.

@@ -92,7 +92,9 @@ def _with_pairs(found: Candidates, corpus: Corpus, crowds: list[list[int]], requ
     places |= {member: places[group[0]] for group in found.copies for member in group}
     asked = [(places[a], places[b], 1.0) for a, b in required if a in places and b in places]
     chosen = sorted(_best_first([*ranked[: found.pair_budget], *asked], places.values()))
-    pairs = tuple(chain.from_iterable(in_batches(Measurer(corpus), chosen, 1000)))
+    pairs = tuple(
+        chain.from_iterable(in_batches(Measurer(corpus, {at for pair in chosen for at in pair[:2]}), chosen, 1000))
+    )
     cut = found.cut_by_budget + max(0, len(ranked) - found.pair_budget)
     return found.model_copy(update={"pairs": pairs, "clusters": _clusters(pairs), "cut_by_budget": cut})
 
