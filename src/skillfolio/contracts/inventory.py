@@ -39,7 +39,7 @@ class Skipped(Contract):
 
 class FileRecord(NamedTuple):
     path: str
-    sha256: Sha256
+    sha256: str
     size: int
     executable: bool
     # The hash with LF line endings, where that is another one.

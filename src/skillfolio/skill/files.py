@@ -20,16 +20,23 @@ _FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 def read_file(name: str, path: str) -> tuple[FileRecord, bytes | None]:
     """A file's record, and its bytes unless it is too large to hold."""
-    with open(os.open(path, _FLAGS), "rb", buffering=0) as file:
-        status = os.fstat(file.fileno())
+    # Plain descriptors, since a file object costs as much as reading and hashing a small file.
+    descriptor = os.open(path, _FLAGS)
+    try:
+        status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
             raise OSError(errno.EINVAL, "not a regular file", path)
         name = name if name.isascii() else unicodedata.normalize("NFC", to_text(name))
         executable = bool(status.st_mode & stat.S_IXUSR)
-        if status.st_size > MAX_TEXT_BYTES:
-            streamed = hashlib.file_digest(file, "sha256").hexdigest()
-            return FileRecord(name, streamed, status.st_size, executable, None), None
-        data = file.read()
+        data = os.read(descriptor, status.st_size + 1) if status.st_size <= MAX_TEXT_BYTES else b""
+        if len(data) != status.st_size:
+            with open(descriptor, "rb", closefd=False) as file:
+                data += file.read(MAX_TEXT_BYTES + 1 - len(data))
+                if len(data) > MAX_TEXT_BYTES:
+                    streamed = hashlib.file_digest(file, lambda: hashlib.sha256(data)).hexdigest()
+                    return FileRecord(name, streamed, file.tell(), executable, None), None
+    finally:
+        os.close(descriptor)
     with_lf = sha256(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")) if b"\r" in data else None
     return FileRecord(name, sha256(data), len(data), executable, with_lf), data
 

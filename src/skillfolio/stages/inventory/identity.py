@@ -3,7 +3,7 @@
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from skillfolio.contracts.inventory import Root, Scope
@@ -21,10 +21,10 @@ class Identity(NamedTuple):
     agents: tuple[str, ...]
 
 
-def _upwards(path: str) -> Iterator[str]:
-    yield path
-    while (parent := os.path.dirname(path)) != path:
-        yield (path := parent)
+@lru_cache(maxsize=1024)
+def _upwards(path: str) -> tuple[str, ...]:
+    parent = os.path.dirname(path)
+    return (path,) if parent == path else (path, *_upwards(parent))
 
 
 class Identities:
@@ -51,7 +51,7 @@ class Identities:
 
     def _id(self, folder: str) -> str:
         # The outermost root names it, so that adding a root inside another changes no id.
-        above = list(_upwards(folder))[::-1]
+        above = _upwards(folder)[::-1]
         owner = next((path for path in above if path in self._roots), None)
         owner = owner or next(path for path in above if path in self._link_labels)
         label = self._roots[owner].label if owner in self._roots else self._link_labels[owner]

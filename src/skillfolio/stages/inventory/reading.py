@@ -21,12 +21,11 @@ MAX_BUNDLED_BYTES = 4_000_000
 MAX_NAME = 200
 MAX_DESCRIPTION = 8000
 
-_PARSED = ("name", "description", "fields", "document", "notes")
-
 
 class Reading(NamedTuple):
     folder: str
-    # The fields of a SkillRecord that come from the package; None if its SKILL.md is out of reach.
+    # The fields of a SkillRecord that come from the package. Empty if they are those of its known record, and None
+    # if its SKILL.md is out of reach.
     facts: dict[str, Any] | None
     blob: str
     problems: list[Problem]
@@ -51,11 +50,11 @@ class Reader:
             return Reading(found.folder, None, "", remarks.problems)
         digest = package_hash(records)
         known = self.known.get(to_text(found.folder))
-        if known and known.hash == digest and self.store.is_intact(known.document):
-            facts = {name: getattr(known, name) for name in _PARSED}
-        else:
-            facts = self._parse(found, entry, list(markdown.values()))
-        state = "partial" if remarks.problems or not found.whole else "recovered" if facts["notes"] else "read"
+        whole = found.whole and not remarks.problems
+        if known and known.history and known.hash == digest and known.state != "partial" and whole:
+            return Reading(found.folder, {}, known.history.blob, [])
+        facts = self._parse(found, entry, list(markdown.values()))
+        state = "partial" if not whole else "recovered" if facts["notes"] else "read"
         facts |= {"hash": digest, "files": tuple(sorted(records)), "entry": found.entry, "state": state}
         blob = hashlib.sha1(b"blob %d\0%b" % (len(entry), entry), usedforsecurity=False).hexdigest()
         return Reading(found.folder, facts, blob, remarks.problems)

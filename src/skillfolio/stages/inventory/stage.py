@@ -56,15 +56,20 @@ def _read_skills(job: Job[InventoryOptions], discovery: Discovery, reader: Reade
     size = 50 if unknown > 100 else 1000
     readings = [reading for batch in in_batches(reader, found, size) for reading in batch]
     discovery.remarks.problems += [problem for reading in readings for problem in reading.problems]
-    blobs = {reading.folder: reading.blob for reading in readings if reading.facts}
+    readings = [reading for reading in readings if reading.facts is not None]
+    blobs = {reading.folder: reading.blob for reading in readings}
     history = {} if job.narrow else histories(blobs, Cache(job.folder, "git"))
     identities = Identities(job.options.scope, discovery.links)
-    skills = [
-        SkillRecord(path=to_text(folder), history=history.get(folder), **identities.of(folder)._asdict(), **facts)
-        for folder, facts, _, _ in readings
-        if facts
-    ]
+    skills = []
+    for folder, facts, _, _ in readings:
+        path = to_text(folder)
+        placement = identities.of(folder)._asdict() | {"history": history.get(folder)}
+        skills.append(SkillRecord(path=path, **placement, **facts) if facts else _placed(reader.known[path], placement))
     return sorted(skills, key=lambda skill: skill.id)
+
+
+def _placed(known: SkillRecord, placement: dict[str, object]) -> SkillRecord:
+    return known if placement.items() <= vars(known).items() else known.model_copy(update=placement)
 
 
 def _newest_of_each(earlier: dict[str, list[SkillRecord]]) -> list[SkillRecord]:
