@@ -32,6 +32,7 @@ class Owner:
             "HOME": str(self.home),
             "LANG": "C.UTF-8",
             "SKILLFOLIO_WORKBENCH": str(self.workbench),
+            "SKILLFOLIO_SYSTEM_ROOT": str(folder / "system"),
         }
 
     def run(self, *arguments, code=0, env=None):

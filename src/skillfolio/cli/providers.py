@@ -1,43 +1,34 @@
 """skillfolio providers"""
 
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 from skillfolio.cli import options, shell
-from skillfolio.contracts.paths import to_text
-from skillfolio.providers.agents import AGENTS
-from skillfolio.providers.config_files import ConfigFiles
-from skillfolio.providers.machine import Machine
-from skillfolio.providers.places import places_of, resolve_agent
-from skillfolio.report.screen import Screen
 
 
-def providers(provider: options.Providers = None, as_json: options.AsJson = False) -> None:
-    """Show where each agent looks for skills, and how well it is supported."""
-    settings, machine, files = shell.read_settings(), Machine.current(), ConfigFiles()
-    agents = [resolve_agent(name, settings.glm_host) for name in provider or AGENTS]
-    found = [(agent, [place for place in places_of(agent, machine, files) if place.live]) for agent in agents]
+def providers(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FOLDER|ZIP]...", readable=False, help="An export, or other skills, in place of the agent's roots."
+        ),
+    ] = None,
+    provider: options.Providers = None,
+    everything: Annotated[bool, typer.Option("--all", help="List every root and skill.")] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show what each agent loads, what it does not and why, and what its list of skills costs."""
+    # Every command imports this module, and only this one needs these.
+    from skillfolio.providers.survey import survey
+    from skillfolio.report.providers_json import providers_json
+
+    found = survey(provider or (), paths or (), shell.read_settings().glm_host)
     if as_json:
-        listing = [
-            {
-                "name": agent.name,
-                "tier": agent.tier,
-                "facts_as_of": agent.facts_as_of,
-                "note": agent.note,
-                "roots": [
-                    {"label": one.label, "path": to_text(one.path), "scope": one.scope, "exists": one.exists}
-                    for one in places
-                ],
-            }
-            for agent, places in found
-        ]
-        shell.print_json({"providers": listing, "problems": files.problems})
+        shell.print_json(providers_json(found))
         return
-    screen = Screen()
-    for agent, places in found:
-        screen.line((agent.name, "bold"), f" ({agent.tier}) ", (agent.note, "dim"))
-        for place in places:
-            screen.line(
-                (f"{place.scope}: {place.path}", "" if place.exists else "dim"),
-                "" if place.exists else " (not there)",
-                indent=2,
-            )
-    for problem in files.problems:
-        screen.line((problem.path, "yellow"), f": {problem.message}")
+    from skillfolio.report.providers_screen import print_providers
+    from skillfolio.report.screen import Screen
+
+    print_providers(found, Screen(), asked_for=bool(provider or paths), everything=everything)

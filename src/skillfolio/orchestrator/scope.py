@@ -169,7 +169,9 @@ def _linked_roots(readers: dict[str, list[tuple[Agent, Place]]], roots: list[Roo
     targets: dict[str, Agent] = {}
     for real, found in readers.items():
         # A plugin's links are its author's choice, not the owner's.
-        followers = {agent.depth: agent for agent, place in found if agent.follows_links and not place.plugin}
+        followers = {
+            agent.search.depth: agent for agent, place in found if agent.search.follows_links and not place.plugin
+        }
         for depth, agent in followers.items():
             for link in linked_skill_folders(Path(real), depth):
                 if not fence.excludes_on_the_way(str(link)):

@@ -10,6 +10,7 @@ from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import to_text
 from skillfolio.skill.files import read_file
+from skillfolio.text.redaction import redact
 
 _STRING = r'("(?:[^"\\\n]|\\.)*+")'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -49,8 +50,10 @@ class ConfigFiles:
         return path in self._problems
 
     def complain(self, path: Path, fault: str) -> None:
-        message = f"{fault} What it sets is unknown until it is mended."
-        self._problems.setdefault(path, Problem(path=to_text(path), code="broken-config", message=message))
+        self.report(path, "broken-config", f"{fault} What it sets is unknown until it is mended.")
+
+    def report(self, path: Path, code: str, message: str) -> None:
+        self._problems.setdefault(path, Problem(path=to_text(path), code=code, message=redact(message)))
 
     def require(self, path: Path) -> None:
         """Without this file some skills cannot be found, so a fault in it leaves the inventory incomplete."""
@@ -73,6 +76,8 @@ class ConfigFiles:
                 raise ValueError("it is too large for a settings file")
             text = decode(data).text.rstrip()
             table = tomllib.loads(text) if path.suffix == ".toml" else parse_json(text)
+            # JSON can spell half a surrogate pair, which no path or output can hold.
+            json.dumps(table, ensure_ascii=False, default=str).encode()
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except (OSError, ValueError, RecursionError) as error:

@@ -10,6 +10,9 @@ from pathlib import Path
 
 from skillfolio.providers.description import Agent
 
+# Stands in for `/` before the administrator's folders, which HOME does not move.
+SYSTEM_ROOT = "SKILLFOLIO_SYSTEM_ROOT"
+
 _MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
 
 
@@ -48,5 +51,20 @@ class Machine:
             case "{project}":
                 return self.project_folders[-1] / rest
             case "{managed}":
-                return Path(_MANAGED.get(sys.platform, "/etc/claude-code"), rest)
+                return self.expand(f"{_MANAGED.get(sys.platform, '/etc/claude-code')}/{rest}", agent)
+            case "{xdg}":
+                return (self.from_variable("XDG_CONFIG_HOME") or self.home / ".config") / rest
+        if anchor.startswith("$"):
+            return (self.from_variable(anchor[1:]) or self.cwd) / rest
+        if (path := Path(template)).is_absolute() and (system := self.from_variable(SYSTEM_ROOT)):
+            return system.joinpath(*path.parts[1:])
         return self.cwd / template
+
+    def has(self, template: str) -> bool:
+        """Whether the variable that a template begins with, if any, is set."""
+        return not template.startswith("$") or self.from_variable(template[1:].partition("/")[0]) is not None
+
+    def as_written(self, path: str, base: Path) -> Path:
+        """A path from a settings file."""
+        first, _, rest = path.replace("\0", "").partition("/")
+        return Path(os.path.normpath(self.home / rest if first == "~" else base / path.replace("\0", "")))

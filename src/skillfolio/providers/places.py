@@ -1,13 +1,14 @@
 """Where an agent looks for skills on this machine."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.providers.agent_settings import AgentSettings
 from skillfolio.providers.agents import AGENTS, GLM, agent_named
-from skillfolio.providers.config_files import ConfigFiles
+from skillfolio.providers.config_files import ConfigFiles, dig, strings
 from skillfolio.providers.description import Agent, RootRule, ScopeName
 from skillfolio.providers.machine import Machine
 from skillfolio.providers.plugins import Plugin, find_plugins, skill_folders
@@ -22,6 +23,8 @@ class Place:
     owner: str
     plugin: Plugin | None = None
     note: str = ""
+    any_depth: bool = False
+    unconfirmed: bool = False
 
     @property
     def exists(self) -> bool:
@@ -47,26 +50,54 @@ def resolve_agent(name: str, glm_host: str) -> Agent:
 
 def places_of(agent: Agent, machine: Machine, files: ConfigFiles) -> list[Place]:
     """Strongest first, whether they exist or not."""
-    places = [place for rule in agent.roots for place in _places_by(rule, agent, machine)]
-    # In the home folder, a project root is the user's root under another name.
-    own = {place.path for place in places if place.scope != "project"}
-    places = [place for place in places if place.scope != "project" or place.path not in own]
+    places = places_under([rule for rule in agent.roots if not rule.after_plugins], agent, machine, files)
     for plugin in find_plugins(agent, machine, files):
         for folder in skill_folders(plugin, files) or [plugin.folder / "skills"]:
             within = Path(os.path.relpath(folder, plugin.folder)).as_posix()
             label = plugin.label if within in {"skills", "."} else f"{plugin.label}/{within}"
             places.append(Place(label, folder, "plugin", agent.name, plugin))
-    return places
+    return places + places_under([rule for rule in agent.roots if rule.after_plugins], agent, machine, files)
 
 
-def _places_by(rule: RootRule, agent: Agent, machine: Machine) -> Iterator[Place]:
-    if any(machine.environment.get(variable) for variable in rule.unless):
+def places_under(rules: Sequence[RootRule], agent: Agent, machine: Machine, files: ConfigFiles) -> list[Place]:
+    settings = AgentSettings(agent, machine, files)
+    places = [
+        place
+        for rule in rules
+        for place in (_declared(rule, settings) if rule.setting else fixed_places(rule, agent, machine))
+    ]
+    # In the home folder, a project root is the user's root under another name.
+    own = {place.path for place in places if place.scope != "project"}
+    return [place for place in places if place.scope != "project" or place.path not in own]
+
+
+def _declared(rule: RootRule, settings: AgentSettings) -> Iterator[Place]:
+    machine, owner = settings.machine, settings.agent.name
+    top = machine.project_folders[-1]
+    for found in settings.every(rule.setting, list):
+        if found.file.in_project != (rule.scope == "project"):
+            continue
+        for text in strings([dig(item, "path") or item for item in found.value]):
+            path = machine.as_written(text, found.file.base)
+            # A project's settings come with a download, so they may not widen what is read.
+            if found.file.in_project and not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(top)):
+                message = f"Its `{rule.setting}` names {text}, outside the project. To read it, give it by path."
+                settings.files.report(found.file.path, "root-outside-project", message)
+            else:
+                name = path.parent.name if path.name == "skills" else path.name
+                yield Place(f"{owner}-declared/{name}", path, rule.scope, owner, note=f"Named by {found}.")
+
+
+def fixed_places(rule: RootRule, agent: Agent, machine: Machine) -> Iterator[Place]:
+    """The places of a rule that needs no settings file."""
+    if rule.setting or not machine.has(rule.path) or any(map(machine.environment.get, rule.unless)):
         return
     owner = rule.owner or agent.name
     label = f"{owner}-{rule.scope}"
     if rule.scope != "project":
         paths = machine.listed_in(rule.listed_in) if rule.listed_in else [machine.expand(rule.path, agent)]
-        yield from (Place(label, path, rule.scope, owner, note=rule.note) for path in paths)
+        for path in paths:
+            yield Place(label, path, rule.scope, owner, None, rule.note, rule.any_depth, rule.unconfirmed)
         return
     chain = machine.project_folders
     for folder in {"here": chain[:1], "top": chain[-1:], "upwards": chain}[rule.search]:
@@ -78,7 +109,7 @@ def is_installed(agent: Agent, machine: Machine) -> bool:
     """Whether its own folder is there, or a root that bears its name."""
     if agent.tier != "native":
         return False
-    own_roots = (place for rule in agent.roots if not rule.owner for place in _places_by(rule, agent, machine))
+    own_roots = (place for rule in agent.roots if not rule.owner for place in fixed_places(rule, agent, machine))
     return os.path.isdir(machine.expand("{config}", agent)) or any(place.exists for place in own_roots)
 
 

@@ -12,7 +12,10 @@ from skillfolio.providers.description import Agent, PluginRule
 from skillfolio.providers.machine import Machine
 from skillfolio.skill.folders import is_skill
 
-_MANIFESTS = (".claude-plugin/plugin.json", ".codex-plugin/plugin.json", ".cursor-plugin/plugin.json", "plugin.json")
+_MANIFESTS = (
+    *(f".{maker}-plugin/plugin.json" for maker in ("claude", "codex", "cursor", "kimi")),
+    *("plugin.json", "gemini-extension.json", "qwen-extension.json"),
+)
 
 
 class Plugin(NamedTuple):
@@ -48,14 +51,27 @@ def find_plugins(agent: Agent, machine: Machine, files: ConfigFiles) -> Iterator
                 yield from _versioned(path)
             case "folders":
                 yield from _folders(path, rule, agent)
+            case "marked":
+                marked = (folder for folder in _subfolders(path, "*") if os.path.isfile(folder / _MANIFESTS[0]))
+                yield from (Plugin(f"{folder.name}@skills-dir", folder, _store(path)) for folder in marked)
 
 
 def manifest_of(plugin: Plugin, files: ConfigFiles) -> dict[str, object]:
     return next((table for name in _MANIFESTS if (table := files.table(plugin.folder / name))), {})
 
 
+def name_of(plugin: Plugin, files: ConfigFiles) -> str:
+    return next(iter(strings(manifest_of(plugin, files).get("name"))), plugin.label.partition("@")[0])
+
+
+def declared_folders(plugin: Plugin, files: ConfigFiles) -> list[Path]:
+    """Where the search for its skills starts."""
+    paths = ["skills", *strings(manifest_of(plugin, files).get("skills"))]
+    return [Path(os.path.normpath(plugin.folder / path)) for path in paths]
+
+
 def skill_folders(plugin: Plugin, files: ConfigFiles) -> list[Path]:
-    declared = [plugin.folder / path for path in ["skills", *strings(manifest_of(plugin, files).get("skills"))]]
+    declared = declared_folders(plugin, files)
     # The manifest is the plugin's own word, so it may name nothing outside the plugin.
     top = plugin.folder.resolve()
     real = [path.resolve() for path in declared if os.path.isdir(path)]

@@ -1,0 +1,19 @@
+"""Where a skill came from, by its installer's own account."""
+
+from typing import Literal
+
+from skillfolio.contracts.base import Contract
+
+# A lock file, provenance fields in the frontmatter, or the plugin that holds the skill.
+Record = Literal["lock", "frontmatter", "plugin"]
+
+
+class Origin(Contract):
+    recorded_in: Record
+    # A repository, an address, a local folder, or `plugin@marketplace`.
+    source: str
+    ref: str | None = None
+    # Where the skill lies within the source.
+    path: str | None = None
+    # What a lock file holds of the folder as it was installed: a git tree id, or the installer's own SHA-256.
+    digest: str | None = None

@@ -1,0 +1,121 @@
+"""Every skill under a root, whether or not an agent would find it. Agents share roots, so each is walked once."""
+
+import os
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from skillfolio.contracts.paths import is_within
+from skillfolio.providers.config_files import ConfigFiles
+from skillfolio.skill.folders import CLUTTER, ENTRY, MAX_DEPTH, Fence, entry_among
+
+if TYPE_CHECKING:
+    from skillfolio.providers.entry_file import EntryFile
+
+# Links can multiply the paths under a root, or lead to a whole disk.
+MAX_FOLDERS = 50_000
+
+
+class Candidate(NamedTuple):
+    # As it is reached from the root: a folder, or a single file that acts as a skill.
+    path: Path
+    real: str
+    entry: Path
+    # The folders from the root down to it.
+    parts: tuple[str, ...] = ()
+    through_link: bool = False
+    # The entry files of the skills that it lies in.
+    within: tuple[Path, ...] = ()
+
+    @property
+    def single_file(self) -> bool:
+        return self.path == self.entry
+
+    @property
+    def own_name(self) -> str:
+        return self.path.stem if self.single_file else self.path.name
+
+
+class _Step(NamedTuple):
+    path: str
+    # The real folders on the way, with this one last.
+    trail: tuple[str, ...]
+    parts: tuple[str, ...] = ()
+    through_link: bool = False
+    within: tuple[Path, ...] = ()
+
+
+class Disk:
+    def __init__(self, files: ConfigFiles, fence: Fence | None = None) -> None:
+        """With a fence, nothing outside it or excluded by it is read."""
+        self.files = files
+        self._fence = fence
+        self._walks: dict[Path, list[Candidate]] = {}
+        self._entries: dict[tuple[str, str], EntryFile] = {}
+
+    def skills_under(self, root: Path) -> list[Candidate]:
+        """Shallowest first."""
+        if root not in self._walks:
+            self._walks[root] = list(self._walk(root)) if os.path.isdir(root) else []
+        return self._walks[root]
+
+    def files_in(self, root: Path) -> list[Candidate]:
+        children = self._children(str(root)) if os.path.isdir(root) else []
+        names = (child.name for child in children if child.name.endswith(".md") and os.path.isfile(child.path))
+        paths = [root / name for name in names if name.lower() not in {ENTRY.lower(), "readme.md"}]
+        return [Candidate(path, os.path.realpath(path), path) for path in paths]
+
+    def entry(self, path: Path) -> "EntryFile":
+        # An audit with nothing switched off by name never gets here, and is spared the YAML parser.
+        from skillfolio.providers.entry_file import EntryFile, read_entry
+
+        key = real, _ = os.path.realpath(path), path.name
+        if key not in self._entries:
+            self._entries[key] = read_entry(path) if self._may_read(real) else EntryFile()
+        return self._entries[key]
+
+    def _may_read(self, real: str) -> bool:
+        return self._fence is None or (self._fence.allows(real) and not self._fence.excludes(real))
+
+    def _children(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            with os.scandir(folder) as scan:
+                return sorted((child for child in scan if child.name not in CLUTTER), key=lambda child: child.name)
+        except OSError as error:
+            self.files.report(Path(folder), "unreadable", f"It cannot be read ({error.strerror}). Make it readable.")
+            return []
+
+    def _walk(self, root: Path) -> Iterator[Candidate]:
+        pending = deque([_Step(str(root), (os.path.realpath(root),))])
+        for _ in range(MAX_FOLDERS):
+            if not pending:
+                return
+            step = pending.popleft()
+            children = self._children(step.path)
+            if name := entry_among([child.name for child in children if not _is_folder(child)]):
+                path = Path(step.path)
+                yield Candidate(path, step.trail[-1], path / name, step.parts, step.through_link, step.within)
+                step = step._replace(within=(*step.within, path / name))
+            if len(step.parts) < MAX_DEPTH:
+                pending.extend(filter(None, (self._step_to(child, step) for child in children)))
+        message = (
+            f"It holds more than {MAX_FOLDERS:,} folders, and the deepest were not searched. Look for a stray link."
+        )
+        self.files.report(root, "too-many-folders", message)
+
+    def _step_to(self, child: os.DirEntry[str], step: _Step) -> _Step | None:
+        linked = child.is_symlink()
+        if linked and not step.within and not os.path.exists(child.path):
+            self.files.report(Path(child.path), "dangling-link", "The link leads nowhere. Mend or delete it.")
+        if not _is_folder(child):
+            return None
+        real = os.path.realpath(child.path) if linked else os.path.join(step.trail[-1], child.name)
+        if (linked and any(is_within(passed, real) for passed in step.trail)) or not self._may_read(real):
+            return None
+        parts = (*step.parts, child.name)
+        return _Step(child.path, (*step.trail, real), parts, step.through_link or linked, step.within)
+
+
+def _is_folder(child: os.DirEntry[str]) -> bool:
+    return os.path.isdir(child.path) if child.is_symlink() else child.is_dir()

@@ -1,0 +1,106 @@
+"""A SKILL.md as an agent's loader meets it: its fields, and what could make one skip it."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from skillfolio.contracts.decoding import UTF8, decode
+from skillfolio.providers.description import Fault, Parsing
+from skillfolio.skill.files import read_file
+from skillfolio.skill.folders import ENTRY
+from skillfolio.skill.frontmatter import Frontmatter, read_frontmatter
+
+MAX_BYTES = 1_000_000
+MAX_NAME = 64
+MAX_DESCRIPTION = 1024
+
+# What is wrong, and the fix.
+Reason = tuple[str, str]
+
+_FENCES = {
+    "no-frontmatter": ("It has no frontmatter.", "Begin the file with ---, a name, a description and ---."),
+    "frontmatter-not-first": ("Blank lines come before its frontmatter.", "Delete them."),
+    "frontmatter-unclosed": ("Its frontmatter never ends.", "Close it with a line that holds only ---."),
+}
+_UNQUOTED_COLON = re.compile(r"[\w.-]+: +[^\s\"'\[{].*:(\s|$)")
+
+
+@dataclass
+class EntryFile:
+    """Its text is not redacted."""
+
+    fields: dict[str, str] = field(default_factory=dict)
+    first_paragraph: str = ""
+    faults: dict[Fault, Reason] = field(default_factory=dict)
+    unreadable: Reason | None = None
+
+    def says(self, key: str) -> bool:
+        return self.fields.get(key, "").lower() in {"true", "yes", "on", "1"}
+
+    def faults_under(self, parsing: Parsing, folder: str) -> Iterator[tuple[Fault, Reason]]:
+        yield from self.faults.items()
+        name, kind = self.fields.get("name"), self.fields.get("type")
+        if name and parsing.name_pattern and not re.fullmatch(parsing.name_pattern, name):
+            yield Fault.NAME_CHARACTERS, ("Its name has other characters than allowed.", "Use a-z, 0-9 and hyphens.")
+        if name and name != folder:
+            yield Fault.NAME_NOT_FOLDER, ("Its name is not its folder's.", "Rename one of them.")
+        if kind and kind not in parsing.types:
+            yield Fault.UNKNOWN_TYPE, (f"Its type is none of {', '.join(parsing.types)}.", "Delete the `type` field.")
+
+
+def read_entry(path: Path) -> EntryFile:
+    try:
+        data = read_file(path.name, str(path))[1]
+    except OSError as error:
+        return EntryFile(unreadable=(f"It cannot be read ({error.strerror}).", "Make it a readable file."))
+    too_large = (f"It is larger than {MAX_BYTES:,} bytes.", "Move most of its text to reference files.")
+    if data is None:
+        return EntryFile(unreadable=too_large)
+    text, encoding = decode(data)
+    lines = text.split("\n")
+    frontmatter = read_frontmatter(lines)
+    faults = dict(_file_faults(path, encoding))
+    if len(data) > MAX_BYTES:
+        faults[Fault.TOO_LARGE] = too_large
+    for note in frontmatter.notes:
+        if note.code in _FENCES:
+            faults.setdefault(Fault.NO_FRONTMATTER, _FENCES[note.code])
+    # Past a frontmatter that is not found, no loader sees a field.
+    if Fault.NO_FRONTMATTER not in faults:
+        faults |= _field_faults(frontmatter, lines)
+    body = (line.strip("# \t") for line in lines[frontmatter.body_line - 1 :])
+    return EntryFile({key: one.value for key, one in frontmatter.fields.items()}, next(filter(None, body), ""), faults)
+
+
+def _file_faults(path: Path, encoding: str) -> Iterator[tuple[Fault, Reason]]:
+    if path.name != ENTRY and path.name.lower() == ENTRY.lower():
+        misnamed = (f"Its file is named {path.name}.", f"Rename it to {ENTRY}.")
+        yield Fault.FILE_CASE, misnamed
+        if not os.path.exists(path.with_name(ENTRY)):
+            yield Fault.FILE_NAME, misnamed
+    if encoding != UTF8:
+        # Read as UTF-8, a wider encoding shows no fence.
+        other = Fault.NO_FRONTMATTER if encoding in {"UTF-16", "UTF-32"} else Fault.LEGACY_ENCODING
+        fault = Fault.BOM if encoding.startswith(UTF8) else other
+        yield fault, (f"It is saved as {encoding}.", "Save it as plain UTF-8.")
+
+
+def _field_faults(frontmatter: Frontmatter, lines: list[str]) -> Iterator[tuple[Fault, Reason]]:
+    for note in frontmatter.notes:
+        if note.code == "invalid-yaml" and _UNQUOTED_COLON.match(lines[note.line - 1]):
+            yield Fault.UNQUOTED_COLON, (f"Line {note.line} has a colon in an unquoted value.", "Quote the value.")
+        elif note.code == "invalid-yaml":
+            yield Fault.INVALID_YAML, (f"Line {note.line} is not valid YAML.", "Quote values; indent with spaces.")
+        elif note.code == "field-not-text":
+            yield Fault.NOT_TEXT, (f"YAML does not read the value on line {note.line} as text.", "Quote the value.")
+    for key, most, missing, long in (
+        ("name", MAX_NAME, Fault.NO_NAME, Fault.LONG_NAME),
+        ("description", MAX_DESCRIPTION, Fault.NO_DESCRIPTION, Fault.LONG_DESCRIPTION),
+    ):
+        length = len(frontmatter.fields[key].value) if key in frontmatter.fields else 0
+        if not length:
+            yield missing, (f"It has no {key}.", f"Add `{key}` at the top level of its frontmatter.")
+        elif length > most:
+            yield long, (f"Its {key} has {length:,} characters.", f"Shorten it to {most:,}.")

@@ -1,0 +1,76 @@
+"""Installers' lock files, and the skill folders that their entries describe."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from skillfolio.contracts.origin import Origin
+from skillfolio.contracts.paths import is_within, to_text
+from skillfolio.providers.agents import AGENTS
+from skillfolio.providers.config_files import ConfigFiles, dig, strings
+from skillfolio.providers.machine import Machine
+from skillfolio.providers.places import fixed_places
+from skillfolio.providers.provenance import make_origin
+
+USER_LOCK = ".skill-lock.json"
+PROJECT_LOCK = "skills-lock.json"
+
+
+def locked_origins(roots: Iterable[str], machine: Machine, files: ConfigFiles) -> dict[str, Origin]:
+    """By real folder. An entry names a skill, not a path, so it stands for each copy of that name in its reach."""
+    roots = set(roots)
+    reals = {os.path.realpath(root) for root in roots}
+    found = {}
+    for lock, homes in _locks(roots, machine):
+        homes = [home for home in homes if os.path.isdir(home)]
+        if not any(_overlap(os.path.realpath(home), real) for home in homes for real in reals):
+            continue
+        for name, origin in _entries(lock, files):
+            folders = (home / spelling for home in homes for spelling in _folder_names(name))
+            found |= {to_text(os.path.realpath(folder)): origin for folder in folders if os.path.isdir(folder)}
+    return dict(sorted(found.items()))
+
+
+def _overlap(one: str, other: str) -> bool:
+    return is_within(one, other) or is_within(other, one)
+
+
+def _locks(roots: set[str], machine: Machine) -> Iterator[tuple[Path, list[Path]]]:
+    """Each lock file, with the folders into which its skills are installed. A later one overrules an earlier."""
+    state = machine.from_variable("XDG_STATE_HOME")
+    own = [machine.home / ".agents" / USER_LOCK, *([state / "skills" / USER_LOCK] if state else [])]
+    for lock in filter(os.path.lexists, own):
+        rules = ((rule, agent) for agent in AGENTS.values() for rule in agent.roots if rule.scope == "user")
+        yield lock, list({place.path for rule, agent in rules for place in fixed_places(rule, agent, machine)})
+    # A root may be a project, an agent's folder in it, that folder's `skills`, or one skill.
+    for folder in sorted({near for root in map(Path, roots) for near in (root, *root.parents[:3])}):
+        if os.path.lexists(lock := folder / USER_LOCK) and lock not in own:
+            yield lock, [folder / "skills"]
+        if os.path.lexists(lock := folder / PROJECT_LOCK):
+            yield lock, [folder / home for home in ("skills", *glob.glob(".*/skills", root_dir=folder))]
+
+
+def _entries(lock: Path, files: ConfigFiles) -> Iterator[tuple[str, Origin]]:
+    skills = files.table(lock).get("skills", {})
+    if not isinstance(skills, dict):
+        files.complain(lock, "Its `skills` is not an object.")
+        return
+    for name, entry in skills.items():
+        if not (source := _text(entry, "source", "sourceUrl")):
+            files.complain(lock, f"Its entry for {name} names no source.")
+            continue
+        ref, digest = _text(entry, "pinnedRef", "ref"), _text(entry, "computedHash", "skillFolderHash")
+        yield name, make_origin("lock", source, ref, _text(entry, "skillPath"), digest)
+
+
+def _text(entry: Any, *keys: str) -> str:
+    return next((value for key in keys for value in strings(dig(entry, key))), "")
+
+
+def _folder_names(name: str) -> set[str]:
+    """`Code Review` is installed as `code-review`."""
+    spellings = {name, re.sub(r"[^a-z0-9._]+", "-", name.lower()).strip(".-")}
+    return {one for one in spellings if one.strip(".") and not re.search(r"[/\\\0]", one)}

@@ -1,0 +1,57 @@
+"""Whether an agent's search of a root finds a skill."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from skillfolio.providers.description import Search
+from skillfolio.providers.disk import Candidate, Disk
+from skillfolio.providers.places import Place
+from skillfolio.providers.plugins import declared_folders
+from skillfolio.text.display import counted
+
+
+class Reach:
+    def __init__(self, search: Search, place: Place, disk: Disk) -> None:
+        self._search, self._place, self._disk = search, place, disk
+        # A plugin's manifest can name folders below its root, and the search starts afresh in each.
+        self._starts = declared_folders(place.plugin, disk.files) if place.plugin else []
+
+    def _way_to(self, skill: Candidate) -> tuple[str, ...]:
+        ways = (skill.path.relative_to(start).parts for start in self._starts if skill.path.is_relative_to(start))
+        return min((skill.parts, *ways), key=len)
+
+    def obstacles(self, skill: Candidate) -> Iterator[tuple[str, str]]:
+        """Why it is not found, and the fix."""
+        if skill.single_file:
+            return
+        search, place, way = self._search, self._place, self._way_to(skill)
+        if not way and not search.root_itself and place.scope not in {"plugin", "path"}:
+            yield "Its SKILL.md lies in the root itself.", "Move it into a folder of its own."
+        if search.depth is not None and len(way) > search.depth and not place.any_depth:
+            why = f"It lies deeper than the {counted(search.depth, 'level')} that this agent searches."
+            yield why, "Move it up to the root, or link to it from there."
+        hidden = {"skipped": way, "own": way[:-1]}.get(search.dot_folders or "", ())
+        if any(name.startswith(".") for name in hidden):
+            yield "It lies in a dot folder, which this agent does not search.", "Move it out, or drop the dot."
+        if search.ignores and way and re.search(search.ignores, way[-1]):
+            yield "Its folder is named like an installer's leftover.", "Delete or rename the folder."
+        if skill.through_link and place.scope in search.no_links_in:
+            yield "It lies behind a link, which this agent does not follow here.", "Copy the folder instead."
+        if not search.linked_entry and os.path.islink(skill.entry):
+            yield "Its SKILL.md is a link, which this agent does not see.", "Link the whole folder instead."
+        if (key := search.nesting_field) and way and not all(self._disk.entry(one).says(key) for one in skill.within):
+            yield "It lies inside another skill.", f"Move it out, or set `{key}: true` in the outer one."
+
+    def doubts(self, skill: Candidate) -> Iterator[str]:
+        search, way = self._search, self._way_to(skill)
+        if self._place.unconfirmed:
+            yield "Whether this agent still reads its root is unconfirmed."
+        if self._place.scope == "path":
+            return
+        if len(way) > 1 and search.depth is None and not search.any_depth_confirmed:
+            yield "Whether this agent searches so deep is unconfirmed."
+        if skill.through_link and search.follows_links is None:
+            yield "Whether this agent follows the link to it is unconfirmed."
+        if search.dot_folders is None and any(name.startswith(".") for name in way):
+            yield "Whether this agent searches dot folders is unconfirmed."

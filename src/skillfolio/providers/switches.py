@@ -1,0 +1,188 @@
+"""The settings that turn a skill off, or keep it off the list: a reader for each kind of switch."""
+
+import os
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from skillfolio.contracts.paths import to_text
+from skillfolio.providers.agent_settings import AgentSettings, Setting
+from skillfolio.providers.config_files import dig, strings
+from skillfolio.providers.description import Switch
+from skillfolio.providers.plugins import Plugin, manifest_of, name_of
+from skillfolio.providers.sighting import Sighting
+
+Effect = Literal["off", "unlisted", "name-only", "unconfirmed"]
+
+
+class Ruling(NamedTuple):
+    effect: Effect
+    # The setting and its file.
+    by: str
+
+
+Test = Callable[[Sighting], Ruling | None]
+
+_MODES: dict[str, Effect] = {"off": "off", "user-invocable-only": "unlisted", "name-only": "name-only"}
+
+
+def _off(by: Setting | str | None) -> Ruling | None:
+    return Ruling("off", str(by)) if by else None
+
+
+def _flag(switch: Switch, settings: AgentSettings) -> Test:
+    found = settings.strongest(switch.key, bool)
+    ruling = Ruling("off" if switch.kind == "flag" else "unlisted", str(found)) if found and not found.value else None
+    return lambda _: ruling
+
+
+def _variable(switch: Switch, settings: AgentSettings) -> Test:
+    is_set = settings.machine.environment.get(switch.key, "").lower() in {"1", "true"}
+    return lambda _: _off(f"the variable {switch.key}" if is_set else None)
+
+
+def _names(switch: Switch, settings: AgentSettings) -> Test:
+    fold: Callable[[str], str] = str.lower if switch.any_case else str
+    spared = set(map(fold, settings.united(switch.unless) if switch.unless else ()))
+    names = {fold(name): found for name, found in settings.united(switch.key).items() if fold(name) not in spared}
+    return lambda one: _off(names.get(fold(one.name))) if names else None
+
+
+def _levels(switch: Switch, settings: AgentSettings) -> Test:
+    levels = settings.united(switch.key)
+    return lambda one: _off(levels.get("extension" if one.place.plugin else one.place.scope))
+
+
+def _modes(switch: Switch, settings: AgentSettings) -> Test:
+    rulings = {
+        name: Ruling(effect, str(found))
+        for name, found in settings.merged(switch.key).items()
+        if (effect := _MODES.get(str(found.value)))
+    }
+    return lambda one: None if one.place.plugin else rulings.get(one.name)
+
+
+def _real(path: str, found: Setting, settings: AgentSettings) -> str:
+    return os.path.realpath(settings.machine.as_written(path, found.file.path.parent))
+
+
+def _entries(switch: Switch, settings: AgentSettings) -> Test:
+    """Each entry selects by exactly one of path and name, and the last that applies wins."""
+    latest: dict[str, dict[str, tuple[int, Ruling | None]]] = {"path": {}, "name": {}}
+    entries = ((found, entry) for found in settings.every(switch.key, list) for entry in found.value)
+    for order, (found, entry) in enumerate(entries):
+        selectors = [(key, value) for key in latest for value in strings(dig(entry, key))]
+        if len(selectors) == 1:
+            [(key, value)] = selectors
+            target = _real(value, found, settings) if key == "path" else value.strip()
+            latest[key][target] = order, _off(found if entry.get("enabled") is False else None)
+
+    def test(one: Sighting) -> Ruling | None:
+        by_path = latest["path"].get(os.path.realpath(one.skill.entry)) if latest["path"] else None
+        by_name = latest["name"].get(one.name) if latest["name"] else None
+        return max(filter(None, (by_path, by_name)), key=lambda entry: entry[0], default=(0, None))[1]
+
+    return test
+
+
+def _paths(switch: Switch, settings: AgentSettings) -> Test:
+    entries = settings.merged(switch.key).items()
+    off = {_real(path, found, settings): found for path, found in entries if dig(found.value, "enable") is False}
+    return lambda one: _off(off.get(os.path.realpath(one.skill.entry))) if off else None
+
+
+def _permission(switch: Switch, settings: AgentSettings) -> Test:
+    """One action for every skill, or an action for each pattern, of which the last that matches wins."""
+    rules = [
+        (pattern, found if action == "deny" else None)
+        for found in settings.every(switch.key)
+        for pattern, action in (found.value if isinstance(found.value, dict) else {"*": found.value}).items()
+    ]
+    return lambda one: _off(next((found for pattern, found in reversed(rules) if fnmatchcase(one.name, pattern)), None))
+
+
+def _for_plugins(test: Callable[[Plugin], Ruling | None]) -> Test:
+    return lambda one: test(one.place.plugin) if one.place.plugin else None
+
+
+def _plugin_table(switch: Switch, settings: AgentSettings) -> Test:
+    table = settings.merged(switch.key)
+
+    def test(plugin: Plugin) -> Ruling | None:
+        if found := table.get(plugin.label) or table.get(plugin.label.removesuffix("@_direct")):
+            return _off(found if found.value is False else None)
+        by_default = manifest_of(plugin, settings.files).get("defaultEnabled") is False
+        return _off("defaultEnabled in its plugin's manifest" if by_default else None)
+
+    return _for_plugins(test)
+
+
+def _plugin_entries(switch: Switch, settings: AgentSettings) -> Test:
+    table = settings.merged(switch.key)
+
+    def test(plugin: Plugin) -> Ruling | None:
+        if found := table.get(plugin.label):
+            return _off(found if dig(found.value, "enabled") is False else None)
+        return Ruling("unconfirmed", "Whether a cached plugin with no entry in the settings loads is unconfirmed.")
+
+    return _for_plugins(test)
+
+
+def _records_file(switch: Switch, settings: AgentSettings) -> Path:
+    return settings.machine.expand(switch.key, settings.agent)
+
+
+def _plugin_records(switch: Switch, settings: AgentSettings) -> Test:
+    records = settings.files.table(path := _records_file(switch, settings)).get("plugins", [])
+    if not isinstance(records, list):
+        settings.files.complain(path, "Its `plugins` is not a list.")
+        records = []
+    off = [dig(record, "id") for record in records if dig(record, "enabled") is False]
+    return _for_plugins(lambda plugin: _off(f"enabled in {to_text(path)}" if plugin.folder.name in off else None))
+
+
+def _plugin_folders(switch: Switch, settings: AgentSettings) -> Test:
+    """Each plugin has patterns of working directories. The last that matches wins, and `!` turns it off."""
+    table = settings.files.table(path := _records_file(switch, settings))
+    here = settings.machine.cwd.as_posix()
+
+    def test(plugin: Plugin) -> Ruling | None:
+        patterns = strings(dig(table, name_of(plugin, settings.files), "overrides"))
+        matching = [one for one in patterns if any(fnmatchcase(here + end, one.lstrip("!")) for end in ("", "/"))]
+        return _off(f"overrides in {to_text(path)}" if matching and matching[-1].startswith("!") else None)
+
+    return _for_plugins(test)
+
+
+_READERS: dict[str, Callable[[Switch, AgentSettings], Test]] = {
+    "flag": _flag,
+    "list-flag": _flag,
+    "variable": _variable,
+    "names": _names,
+    "levels": _levels,
+    "modes": _modes,
+    "entries": _entries,
+    "paths": _paths,
+    "permission": _permission,
+    "plugin-table": _plugin_table,
+    "plugin-entries": _plugin_entries,
+    "plugin-records": _plugin_records,
+    "plugin-folders": _plugin_folders,
+}
+
+
+class Switches:
+    def __init__(self, settings: AgentSettings) -> None:
+        self._tests = [(switch, _READERS[switch.kind](switch, settings)) for switch in settings.agent.switches]
+
+    def rulings(self, one: Sighting) -> dict[Effect, str]:
+        """For each effect, the first setting that has it on this skill."""
+        found: dict[Effect, str] = {}
+        for switch, test in self._tests:
+            applies = switch.scope in {None, one.place.scope} and (
+                not switch.owners or one.place.owner in switch.owners
+            )
+            if applies and (ruling := test(one)):
+                found.setdefault(*ruling)
+        return found

@@ -1,0 +1,168 @@
+"""What each agent loads: a row an agent, then only what needs attention."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from skillfolio.providers.standing import STATES, Standing
+from skillfolio.providers.survey import Survey
+from skillfolio.providers.view import View
+from skillfolio.report.providers_json import NOTE
+from skillfolio.report.screen import Part, Screen
+from skillfolio.text.display import counted, listed, shorten
+
+_MOST_OF_A_KIND = 3
+_MOST_OF_A_KIND_ASKED_FOR = 8
+_MOST_COSTS = 3
+_MOST_NAME = 60
+_KINDS = {
+    "unloadable": "Cannot be loaded",
+    "conflict": "One name, several skills",
+    "shadowed": "Shadowed",
+    "unconfirmed": "May not load",
+}
+
+
+class _Item(NamedTuple):
+    kind: str
+    subject: str
+    words: str
+
+
+def print_providers(survey: Survey, screen: Screen, *, asked_for: bool, everything: bool) -> None:
+    """`asked_for`: the owner named these agents, so each is shown with its roots, installed or not."""
+    _Page(survey, screen, asked_for, everything).print()
+
+
+class _Page:
+    def __init__(self, survey: Survey, screen: Screen, asked_for: bool, everything: bool) -> None:
+        self._survey, self._screen, self._asked_for, self._everything = survey, screen, asked_for, everything
+        self._views = sorted((one for one in survey.views if asked_for or one.installed), key=lambda v: not v.installed)
+        self._most = None if everything else _MOST_OF_A_KIND_ASKED_FOR if asked_for else _MOST_OF_A_KIND
+        # The inner folder first, since either may lie in the other.
+        folders = sorted({Path.cwd(): ".", Path.home(): "~"}.items(), key=lambda item: -len(item[0].parts))
+        self._signs = [(re.compile(rf"(?<!\S){re.escape(f'{path}{os.sep}')}"), f"{sign}/") for path, sign in folders]
+
+    def print(self) -> None:
+        screen = self._screen
+        if self._views:
+            screen.table(["agent", *STATES, "list, in characters (estimate)"], map(_row, self._views))
+        else:
+            screen.line("No agent was found on this machine. For any folder of skills: skillfolio providers FOLDER")
+        self._print_budgets()
+        self._print_items()
+        if self._survey.problems:
+            screen.heading("Problems")
+        for problem in self._survey.problems[: self._most]:
+            screen.line((self._short(problem.path), "yellow"), f": {problem.message}", indent=2)
+        self._print_rest(len(self._survey.problems))
+        for view in self._views if self._asked_for or self._everything else ():
+            self._print_details(view)
+        screen.line()
+        for view in () if self._asked_for or self._everything else self._views:
+            for note in {one.note for one in view.places if one.scope == "project" and one.note and one.exists}:
+                screen.paragraph((f"{view.agent.name}, project skills: {self._short(note)}", "dim"))
+        absent = [one.agent.name for one in self._survey.views if one.agent.tier == "native" and not one.installed]
+        if absent and not self._asked_for:
+            screen.paragraph((f"Not found here: {', '.join(absent)}.", "dim"))
+        screen.paragraph((NOTE, "dim"))
+        if not self._everything:
+            one_agent = "" if self._asked_for else " --provider NAME shows one agent, with its roots."
+            screen.line((f"--all lists every skill.{one_agent}", "dim"))
+
+    def _short(self, text: Path | str) -> str:
+        text = self._survey.shown(text)
+        for folder, sign in self._signs:
+            text = folder.sub(sign, text)
+        return text
+
+    def _print_rest(self, total: int) -> None:
+        if self._most is not None and total > self._most:
+            self._screen.line((f"and {total - self._most:,} more", "dim"), indent=2)
+
+    def _print_budgets(self) -> None:
+        over = [view for view in self._views if view.budget.over]
+        if over:
+            self._screen.heading("Over the list budget")
+        for view in over:
+            self._screen.paragraph((view.agent.name, "yellow"), f": {view.agent.listing.past_budget}", indent=2)
+            self._screen.paragraph((_costliest(view), "dim"), indent=4)
+
+    def _print_items(self) -> None:
+        # Agents share folders, so one fault is told once, with every agent that it concerns.
+        agents: dict[_Item, list[str]] = defaultdict(list)
+        for view in self._views:
+            for item in self._items(view):
+                agents[item].append(view.agent.name)
+        for kind, title in _KINDS.items():
+            items = sorted((item for item in agents if item.kind == kind), key=lambda item: -len(agents[item]))
+            if items:
+                self._screen.heading(title)
+            for item in items[: self._most]:
+                whose = f" ({', '.join(agents[item])})" if len(self._views) > 1 else ""
+                self._screen.line((item.subject, "yellow"), (whose, "dim"), f": {item.words}", indent=2)
+            self._print_rest(len(items))
+
+    def _items(self, view: View) -> Iterator[_Item]:
+        for skill in view.skills:
+            if skill.state == "unloadable":
+                yield _Item("unloadable", self._short(skill.path), f"{skill.reason} {skill.fix}")
+            elif skill.shadowed_by:
+                yield _Item("shadowed", self._short(skill.path), f"{self._short(skill.shadowed_by)} wins.")
+            elif skill.unconfirmed:
+                yield _Item("unconfirmed", self._short(skill.path), skill.unconfirmed[0])
+        for conflict in view.conflicts:
+            paths = listed(list(map(self._short, conflict.paths)), 1000 if self._everything else 3)
+            yield _Item("conflict", shorten(conflict.name, _MOST_NAME), f"{paths}. {conflict.consequence}")
+
+    def _print_details(self, view: View) -> None:
+        screen, agent, budget = self._screen, view.agent, view.budget
+        screen.heading(f"{agent.name} ({agent.tier}; facts as of {agent.facts_as_of})")
+        cut = sum(skill.cut_from is not None for skill in view.skills)
+        for remark in (
+            agent.note,
+            f"Unconfirmed: {', '.join(agent.unconfirmed)}." if agent.unconfirmed else "",
+            self._short(f"Budget: {budget.basis}. The list takes about {budget.tokens:,} tokens.")
+            if view.skills
+            else "",
+            _costliest(view) if budget.skills and not budget.over else "",
+            f"The list cuts {counted(cut, 'description')} short." if cut else "",
+        ):
+            if remark:
+                screen.paragraph(remark, indent=2)
+        counts = Counter(skill.place.path for skill in view.skills)
+        places = [place for place in view.places if self._everything or not place.plugin]
+        for place in places:
+            there = place.exists or place.path in self._survey.zips
+            holds = f"{counted(counts[place.path], 'skill')}. {self._short(place.note)}" if there else "not there"
+            screen.line((f"{place.scope} {self._short(place.path)}: {holds}".strip(), "" if there else "dim"), indent=2)
+        if plugins := {place.plugin.label for place in view.places if place.plugin and place not in places}:
+            screen.paragraph(f"plugins: {listed(sorted(plugins), _MOST_OF_A_KIND_ASKED_FOR)}", indent=2)
+        self._print_skills([one for one in view.skills if self._everything or one.state == "disabled"])
+
+    def _print_skills(self, skills: list[Standing]) -> None:
+        for skill in sorted(skills, key=lambda one: (STATES.index(one.state), one.name))[: self._most]:
+            where = f" {self._short(skill.path)} {self._short(skill.reason)}".rstrip()
+            self._screen.line(f"{skill.state}: ", (shorten(skill.name, _MOST_NAME), "bold"), (where, "dim"), indent=2)
+        self._print_rest(len(skills))
+
+
+def _row(view: View) -> list[Part]:
+    counts, budget = Counter(skill.state for skill in view.skills), view.budget
+    if budget.limit is None:
+        against = ", budget unconfirmed" if budget.basis == "unconfirmed" else ", no budget"
+    else:
+        against = f" of {budget.limit:,} ({budget.size / budget.limit:.0%})"
+    size = (f"{budget.size:,}{against}", "yellow" if budget.over else "")
+    return [(view.agent.name, "bold"), *(f"{counts[one]:,}" if counts[one] else ("-", "dim") for one in STATES), size]
+
+
+def _costliest(view: View) -> str:
+    skills, plugins = (
+        ", ".join(f"{shorten(one.name, _MOST_NAME)} {one.size:,}" for one in costs[:_MOST_COSTS])
+        for costs in (view.budget.skills, view.budget.plugins)
+    )
+    return f"Costliest skills: {skills}." + (f" Plugins: {plugins}." if plugins else "")
