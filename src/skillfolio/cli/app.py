@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from skillfolio import __version__
-from skillfolio.cli import audit, compare, providers, show, stage, verify
+from skillfolio.cli import audit, compare, providers, route, show, stage, verify
 from skillfolio.cli.shell import print_json, warn
 from skillfolio.contracts.failures import SkillfolioError, StageFailure
 from skillfolio.contracts.paths import to_text
@@ -20,7 +20,7 @@ app = typer.Typer(
 )
 
 _COMMANDS = {
-    "Audit a portfolio": (audit.audit, show.show, compare.compare, providers.providers),
+    "Audit a portfolio": (audit.audit, show.show, compare.compare, providers.providers, route.route),
     "Look inside a run": (verify.verify, stage.stage),
 }
 for _panel, _functions in _COMMANDS.items():

@@ -1,0 +1,112 @@
+"""One simulation: from a selection of skills and some requests to rankings."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.inventory import Problem
+from skillfolio.contracts.paths import to_text
+from skillfolio.orchestrator.crew import Progress
+from skillfolio.orchestrator.layout import check_layout
+from skillfolio.orchestrator.scope import Selection
+from skillfolio.orchestrator.skill_list import SkillList, skill_list
+from skillfolio.routing.expectations import resolve
+from skillfolio.routing.model_files import DEFAULT_MODEL, find_model, require_extra
+from skillfolio.routing.own_evals import read_own_evals
+from skillfolio.routing.ranking import Result, Router
+from skillfolio.routing.requests import Request, Requests
+from skillfolio.routing.tally import Tally, tally
+from skillfolio.text.redaction import redact
+from skillfolio.workbench.cache import Cache
+from skillfolio.workbench.workbench import Workbench
+
+_HOW_TO_ASK = 'Give a request in quotes, or --prompts with a {"prompt": "…", "skill": "…"} on each line.'
+
+
+@dataclass(frozen=True)
+class Question:
+    selection: Selection
+    prompt: str | None
+    files: Sequence[Path]
+    own_evals: bool
+    top: int
+    semantic: bool
+    model: str | None
+
+
+class ModelUse(NamedTuple):
+    name: str
+    sha256: str
+    # Texts of skills that the cache did not hold.
+    embedded: int
+
+
+@dataclass(frozen=True)
+class Simulation:
+    skills: SkillList
+    results: list[Result]
+    tally: Tally | None
+    problems: list[Problem]
+    model: ModelUse | None
+
+
+def route(question: Question, workbench: Workbench, progress: Progress) -> Simulation:
+    if question.semantic:
+        require_extra()
+    requests = _given_requests(question)
+    skills = skill_list(question.selection, workbench, progress)
+    if question.own_evals or (question.prompt is None and not question.files):
+        read_own_evals(skills.entries, requests)
+    if not requests.found:
+        raise SkillfolioError(_why_none(question, requests.problems), _HOW_TO_ASK)
+    model, closeness = _meanings(question, skills, workbench, progress) if question.semantic else (None, lambda _: [])
+    progress("Ranking skills")
+    router = Router(skills.entries)
+    expected, unresolved = resolve(requests.found, skills.entries, skills.left_out)
+    results = [
+        router.route(request, places, question.top, closeness(request.prompt))
+        for request, places in zip(requests.found, expected, strict=True)
+    ]
+    # What leaves the list incomplete comes first, since a screen shows only a few.
+    problems = sorted([*requests.problems, *unresolved, *skills.problems], key=lambda one: not one.blocking)
+    return Simulation(skills, results, tally(results), problems, model)
+
+
+def _given_requests(question: Question) -> Requests:
+    requests = Requests()
+    if question.prompt is not None:
+        if not question.prompt.strip():
+            raise SkillfolioError("The request is empty.", _HOW_TO_ASK)
+        requests.found.append(Request(redact(to_text(question.prompt))))
+    for path in dict.fromkeys(question.files):
+        try:
+            data = path.read_bytes()
+        except OSError as error:
+            raise SkillfolioError(f"{path} cannot be read: {error.strerror}.", _HOW_TO_ASK) from None
+        requests.read(data, to_text(path.absolute()))
+    return requests
+
+
+def _why_none(question: Question, problems: list[Problem]) -> str:
+    if problems:
+        first = problems[0]
+        return f"No request could be read. {first.path}{f':{first.line}' if first.line else ''}: {first.message}"
+    if question.files:
+        return f"There is no request in {', '.join(map(str, question.files))}."
+    return "No request was given, and no listed skill has any in a file such as evals/evals.json."
+
+
+def _meanings(
+    question: Question, skills: SkillList, workbench: Workbench, progress: Progress
+) -> tuple[ModelUse, Callable[[str], list[float]]]:
+    from skillfolio.routing.embedding import Embedder, Meanings
+
+    # The cache is the one thing that outlasts this command.
+    check_layout(skills.scope, workbench.path, None)
+    files = find_model(question.model or DEFAULT_MODEL, progress)
+    embedder = Embedder(files)
+    with workbench.writing(progress):
+        meanings = Meanings(embedder, skills.entries, Cache(workbench.path, "embeddings"), progress)
+    return ModelUse(to_text(files.name), embedder.sha256, meanings.embedded), meanings.closeness

@@ -1,0 +1,1 @@
+"""From a request to the skills that it would draw."""

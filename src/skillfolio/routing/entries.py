@@ -1,0 +1,39 @@
+"""The list that an agent chooses from: a name and a description for each skill."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from skillfolio.contracts.document import Document
+from skillfolio.contracts.inventory import SkillRecord
+
+MANUAL_ONLY = "disable-model-invocation"
+_YES = frozenset({"true", "yes", "on", "1"})
+
+
+class Entry(NamedTuple):
+    skill: SkillRecord
+    # Skills that read the same, in the lists of other agents. They never compete with it.
+    mirrors: tuple[SkillRecord, ...] = ()
+
+    @property
+    def copies(self) -> tuple[SkillRecord, ...]:
+        return (self.skill, *self.mirrors)
+
+
+def is_manual_only(document: Document) -> bool:
+    return document.value(MANUAL_ONLY).lower() in _YES
+
+
+def entries_of(skills: Iterable[SkillRecord]) -> tuple[Entry, ...]:
+    """In the order of their ids, which settles a tie."""
+    alike: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for skill in sorted(skills, key=lambda skill: skill.id):
+        known = alike[skill.name, skill.description]
+        for at, entry in enumerate(known):
+            if all(set(skill.agents).isdisjoint(copy.agents) for copy in entry.copies):
+                known[at] = Entry(entry.skill, (*entry.mirrors, skill))
+                break
+        else:
+            known.append(Entry(skill))
+    return tuple(sorted((entry for known in alike.values() for entry in known), key=lambda entry: entry.skill.id))
