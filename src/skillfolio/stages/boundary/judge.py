@@ -88,7 +88,7 @@ def _as_copy(pair: Pair, model: Model) -> Judgment | None:
 
 
 def _by_job(pair: Pair, model: Model) -> Judgment:
-    odds = model.likelihoods("job", job_cues(pair))
+    odds = _with_narrowing(model.likelihoods("job", job_cues(pair)), pair)
     allowed = _allowed(pair)
     if _named_as_versions(pair) and pair.signals.topics >= _SAME_GROUND and Relation.OVERLAP in allowed:
         return Judgment(Relation.OVERLAP, 0.9)
@@ -105,13 +105,18 @@ def _leaning(relation: Relation, pair: Pair) -> float:
     said = {Relation.SEQUENTIAL: "follows", Relation.SHARED_WORKER: "requires"}.get(relation)
     if any(naming.role == said for naming in pair.namings):
         return 1.6
-    if relation is not Relation.OVERLAP:
-        return 1
-    narrower = lt(*subjects_of(*(skill.name for skill in broad_and_narrow(pair))))
-    if not narrower:
-        return 0.9
-    # Where the names say that one is narrower, only the bodies can show that it is not.
-    return 0.7 if pair.signals.topics >= _SAME_GROUND else 0
+    return 0.9 if relation is Relation.OVERLAP else 1
+
+
+def _with_narrowing(odds: dict[Relation, float], pair: Pair) -> dict[Relation, float]:
+    """Where the names say that one is narrower, only the bodies can show that it is not."""
+    if not lt(*subjects_of(*(skill.name for skill in broad_and_narrow(pair)))):
+        return odds
+    moved = odds[Relation.OVERLAP] * (0.15 if pair.signals.topics >= _SAME_GROUND else 0.7)
+    return odds | {
+        Relation.OVERLAP: odds[Relation.OVERLAP] - moved,
+        Relation.SPECIALIZATION: odds[Relation.SPECIALIZATION] + moved,
+    }
 
 
 def _named_as_versions(pair: Pair) -> bool:

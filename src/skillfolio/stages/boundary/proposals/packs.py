@@ -5,35 +5,49 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from skillfolio.contracts.analysis import Proposal
-from skillfolio.contracts.relations import COPIES, Action, Relation
+from skillfolio.contracts.relations import COPIES, REDUNDANT, Action, Relation
 from skillfolio.stages.boundary.proposals.keeper import replacement
 from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Edge, Portfolio, make_proposal
+from skillfolio.stages.boundary.proposals.usage import clearly_more_used
 from skillfolio.text.display import counted, listed
 from skillfolio.text.purpose import backup_of
 
 # So many copies between two packs are no accident; nor are a few, if they are half of a pack.
 MANY, FEW = 6, 3
-_WORDS = {Relation.IDENTICAL: "identical", Relation.TRANSLATION: "translated", Relation.VARIANT: "edited"}
+_WORDS = {
+    Relation.IDENTICAL: "identical",
+    Relation.TRANSLATION: "translated",
+    Relation.VARIANT: "edited",
+    Relation.OVERLAP: "rewritten",
+}
 
 
 def stale_packs(portfolio: Portfolio) -> Iterator[Proposal]:
     skills = portfolio.skills
     sizes = Counter(skill.pack for skill in skills.values())
     between: dict[tuple[str, str], list[Edge]] = defaultdict(list)
-    for edge in portfolio.edges(COPIES):
+    namesakes: dict[tuple[str, str], list[Edge]] = defaultdict(list)
+    for edge in portfolio.edges(REDUNDANT):
         one, other = sorted((skills[edge.a].pack, skills[edge.b].pack))
-        if one != other and portfolio.loaded_together(edge.a, edge.b) and edge.claim.newer_by != "redirect":
+        if one == other or not portfolio.loaded_together(edge.a, edge.b) or edge.claim.newer_by == "redirect":
+            continue
+        if edge.claim.relation in COPIES:
             between[one, other].append(edge)
+        elif skills[edge.a].name == skills[edge.b].name:
+            namesakes[one, other].append(edge)
     # The closest packs go first, so that an old copy is matched with its own later version.
     for packs in sorted(between, key=lambda packs: (-len(between[packs]) / sum(sizes[pack] for pack in packs), packs)):
         edges = _one_to_one([edge for edge in between[packs] if portfolio.retired.isdisjoint(edge[:2])])
         if len(edges) >= MANY or (len(edges) >= FEW and 2 * len(edges) >= min(sizes[pack] for pack in packs)):
-            yield _Repetition(packs, edges, sizes, portfolio).proposal()
+            # Between two such packs, a namesake with the same job is a copy too, rewritten past recognition.
+            rewritten = [edge for edge in namesakes[packs] if portfolio.retired.isdisjoint(edge.pair)]
+            yield _Repetition(packs, _one_to_one([*edges, *rewritten]), sizes, portfolio).proposal()
 
 
 def _one_to_one(edges: Sequence[Edge]) -> list[Edge]:
     def closest_first(edge: Edge) -> tuple[object, ...]:
-        return edge.claim.relation is not Relation.IDENTICAL, -edge.claim.overlap.of_larger, edge.pair
+        relation = edge.claim.relation
+        return relation is not Relation.IDENTICAL, relation not in COPIES, -edge.claim.overlap.of_larger, edge.pair
 
     matched: set[str] = set()
     kept = []
@@ -77,6 +91,8 @@ class _Repetition:
         for live, backup in (self.packs, self.packs[::-1]):
             if backup_of(_title(backup)) == _title(live):
                 return live, "the other is named as a copy of it"
+        if won := self._ahead(clearly_more_used(edge.pair, self.portfolio.usage) for edge in edges):
+            return won[0], f"its copy is the one that you use in {won[1]} of the {total}"
         if won := self._ahead(map(self._in_main_language, edges)):
             return won[0], "it is in the language of most of your skills"
         if won := self._ahead(edge.own(edge.claim.newer) for edge in edges):
@@ -95,14 +111,15 @@ class _Repetition:
             by = edge.own(edge.claim.newer) or by
         return edge.other(by), by
 
-    def _maturity(self, pack: str) -> int:
+    def _standing(self, pack: str) -> tuple[int, int]:
+        """Where nothing decides, the rest of the report is written as if the fuller or the larger pack stayed."""
         members = (skill for edge in self.edges for skill in edge.pair if self.portfolio.skills[skill].pack == pack)
-        return sum(len(self.portfolio.sources[skill].maturity) for skill in members)
+        return sum(len(self.portfolio.skills[skill].files) for skill in members), self.sizes[pack]
 
     def proposal(self) -> Proposal:
         portfolio, count = self.portfolio, len(self.edges)
         kept, because = self._choose()
-        stays = kept or max(self.packs, key=self._maturity)
+        stays = kept or max(self.packs, key=self._standing)
         goes = self.packs[self.packs[0] == stays]
         moves = sorted(self._move(edge, stays) for edge in self.edges)
         replacements = tuple(replacement(skill, by, portfolio) for skill, by in moves)
@@ -131,4 +148,5 @@ class _Repetition:
             keeper_because=because,
             replacements=replacements,
             tokens_saved=tokens,
+            savings=portfolio.savings(moves),
         )

@@ -8,9 +8,11 @@ from skillfolio.contracts.relations import Action, Relation
 from skillfolio.stages.boundary.proposals.keeper import replacement
 from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Edge, Portfolio, make_proposal
 from skillfolio.text.display import listed
+from skillfolio.text.purpose import subject_of
 
 _WORTH = 0.4
 _OTHER_USERS = 3
+_CLEARLY = 0.65
 
 
 def parts(portfolio: Portfolio) -> Iterator[Proposal]:
@@ -39,6 +41,7 @@ def parts(portfolio: Portfolio) -> Iterator[Proposal]:
             keeper_because="it is the whole",
             replacements=tuple(replacement(one, whole, portfolio) for one in narrow),
             tokens_saved=tokens,
+            savings=portfolio.savings((one, whole) for one in narrow),
         )
 
 
@@ -54,4 +57,7 @@ def _serves_only(part: str, whole: str, edge: Edge, portfolio: Portfolio) -> boo
     others = set(portfolio.referrers(part)) - {portfolio.index.first_of(whole)}
     called = naming is not None and naming.role in {"requires", "calls"} and edge.own(naming.skill) == whole
     tied = (naming is not None and naming.role != "excludes") or edge.claim.overlap.of_smaller >= 0.3
-    return tied and len(others) <= (_OTHER_USERS if called else 0)
+    of_its_subject = called or subject_of(portfolio.skills[whole].name) <= subject_of(portfolio.skills[part].name)
+    return (
+        tied and (of_its_subject or edge.claim.strength >= _CLEARLY) and len(others) <= (_OTHER_USERS if called else 0)
+    )
