@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from skillfolio.contracts.base import Contract, Payload, Sha256
+from skillfolio.contracts.origin import Origin
 
 Tier = Literal["native", "compatible", "export-only", "custom"]
 
@@ -73,6 +74,9 @@ class SkillRecord(Contract):
     roots: tuple[str, ...]
     agents: tuple[str, ...]
     history: History | None
+    origin: Origin | None = None
+    # None where no installer's digest can tell.
+    edited_since_install: bool | None = None
 
     @property
     def folder(self) -> str:
@@ -85,16 +89,20 @@ class SkillRecord(Contract):
         return f"{label}:{relative.rpartition('/')[0]}"
 
     def same_for_analysis(self, other: "SkillRecord | None") -> bool:
-        facts = ("hash", "document", "name", "state", "agents", "history")
+        facts = ("hash", "document", "name", "state", "agents", "history", "origin", "edited_since_install")
         return other is not None and all(getattr(self, fact) == getattr(other, fact) for fact in facts)
 
 
 class Scope(Contract):
-    """What may be read."""
+    """What may be read, and what agents' settings and lock files say of it."""
 
     roots: tuple[Root, ...]
     link_roots: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    # By a skill's real folder: the agents of its roots that have it disabled or cannot reach it.
+    left_out_by: dict[str, tuple[str, ...]] = {}
+    # By a skill's real folder: its entry in an installer's lock file.
+    locked: dict[str, Origin] = {}
 
 
 class Manifest(Payload):

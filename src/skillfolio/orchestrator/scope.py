@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Problem, Root, Scope
-from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.providers.agents import AGENTS, CUSTOM, SHARED
 from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.providers.description import Agent
+from skillfolio.providers.installers import locked_origins
 from skillfolio.providers.machine import Machine
 from skillfolio.providers.places import Place, installed_agents, linked_skill_folders, places_of, resolve_agent
 from skillfolio.providers.plugins import stores_of
@@ -50,17 +51,31 @@ def pin(selection: Selection, baselines: dict[str, Baseline]) -> Pinned:
     settings, files = selection.settings, ConfigFiles()
     agents = [resolve_agent(name, settings.glm_host) for name in dict.fromkeys(selection.providers)]
     configured = [Path(path) for path in settings.roots.values()]
+    machine = Machine.current()
+    readings: list[tuple[Agent, Place]] = []
     if selection.paths or (configured and not any(agent.roots for agent in agents)):
         roots = _given_roots(selection.paths or configured, agents or [CUSTOM], settings, baselines)
     else:
-        roots = _provider_roots(agents, Machine.current(), files, baselines, settings.exclude)
+        roots, readings = _provider_roots(agents, machine, files, baselines, settings.exclude)
     link_roots = [*map(real_path, selection.link_roots), *map(real_path, settings.allow_link_roots)]
     scope = Scope(
         roots=tuple(sorted(roots, key=lambda root: root.label)),
         link_roots=tuple(sorted(set(map(to_text, link_roots)))),
         exclude=tuple(sorted(settings.exclude)),
     )
-    return Pinned(scope, files.problems)
+    return Pinned(_with_records(scope, readings, machine, files), files.problems)
+
+
+def _with_records(scope: Scope, readings: list[tuple[Agent, Place]], machine: Machine, files: ConfigFiles) -> Scope:
+    """What settings and lock files say goes into the scope, so that it is hashed and no stage reads them."""
+    folders = [from_text(path) for root in scope.roots if root.scope != "plugin" for path in (root.path, *root.aliases)]
+    scope = scope.model_copy(update={"locked": locked_origins(folders, machine, files)})
+    if not readings:
+        return scope
+    # Roots given by path are spared both the import and the walk.
+    from skillfolio.providers.absences import absences
+
+    return scope.model_copy(update={"left_out_by": absences(readings, machine, files, Fence(scope))})
 
 
 def _given_roots(
@@ -100,7 +115,8 @@ def _provider_roots(
     files: ConfigFiles,
     baselines: dict[str, Baseline],
     exclude: tuple[str, ...],
-) -> list[Root]:
+) -> tuple[list[Root], list[tuple[Agent, Place]]]:
+    """The roots, and each agent's way to each of them."""
     agents = chosen or installed_agents(machine)
     readings = [(agent, place) for agent in agents for place in places_of(agent, machine, files) if place.live]
     looked_in = [place.path for _, place in readings]
@@ -123,7 +139,7 @@ def _provider_roots(
         roots += _uninstalled_plugins([place for _, place in readings if place.exists], roots, stores, baselines)
     if not roots:
         raise NoRoots(looked_in)
-    return roots
+    return roots, [reading for found in readers.values() for reading in found]
 
 
 def _key(place: Place) -> str:

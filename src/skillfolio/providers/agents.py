@@ -21,7 +21,7 @@ SHARED = "agents"
 _SHARED_USER = RootRule("user", "{home}/.agents/skills", SHARED)
 _SHARED_UPWARDS = RootRule("project", ".agents/skills", SHARED, "upwards")
 _OWN_USER = RootRule("user", "{config}/skills")
-_TRUSTED = "Loaded only in a folder that you have trusted; it is taken as trusted here."
+TRUSTED = "Loaded only in a folder that you have trusted; it is taken as trusted here."
 _OLD_LOCATION = "Named by older documentation; whether current builds load it is unconfirmed."
 _NO_BUDGET = "it has none"
 
@@ -120,8 +120,8 @@ GEMINI = Agent(
     config="{home}/.gemini",
     home_variable="GEMINI_CLI_HOME",
     roots=(
-        RootRule("project", ".agents/skills", SHARED, note=_TRUSTED),
-        RootRule("project", ".gemini/skills", note=_TRUSTED),
+        RootRule("project", ".agents/skills", SHARED, note=TRUSTED),
+        RootRule("project", ".gemini/skills", note=TRUSTED),
         _SHARED_USER,
         _OWN_USER,
     ),

@@ -52,7 +52,7 @@ class Disk:
         self.files = files
         self._fence = fence
         self._walks: dict[Path, list[Candidate]] = {}
-        self._entries: dict[tuple[str, str], EntryFile] = {}
+        self._entries: dict[Path, EntryFile] = {}
 
     def skills_under(self, root: Path) -> list[Candidate]:
         """Shallowest first."""
@@ -70,10 +70,9 @@ class Disk:
         # An audit with nothing switched off by name never gets here, and is spared the YAML parser.
         from skillfolio.providers.entry_file import EntryFile, read_entry
 
-        key = real, _ = os.path.realpath(path), path.name
-        if key not in self._entries:
-            self._entries[key] = read_entry(path) if self._may_read(real) else EntryFile()
-        return self._entries[key]
+        if path not in self._entries:
+            self._entries[path] = read_entry(path) if self._may_read(os.path.realpath(path)) else EntryFile()
+        return self._entries[path]
 
     def _may_read(self, real: str) -> bool:
         return self._fence is None or (self._fence.allows(real) and not self._fence.excludes(real))

@@ -45,7 +45,7 @@ class EntryFile:
         if name and parsing.name_pattern and not re.fullmatch(parsing.name_pattern, name):
             yield Fault.NAME_CHARACTERS, ("Its name has other characters than allowed.", "Use a-z, 0-9 and hyphens.")
         if name and name != folder:
-            yield Fault.NAME_NOT_FOLDER, ("Its name is not its folder's.", "Rename one of them.")
+            yield Fault.NAME_NOT_FOLDER, ("Its name is not its folder's.", "Make the two agree.")
         if kind and kind not in parsing.types:
             yield Fault.UNKNOWN_TYPE, (f"Its type is none of {', '.join(parsing.types)}.", "Delete the `type` field.")
 

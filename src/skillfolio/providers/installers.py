@@ -23,7 +23,7 @@ def locked_origins(roots: Iterable[str], machine: Machine, files: ConfigFiles) -
     """By real folder. An entry names a skill, not a path, so it stands for each copy of that name in its reach."""
     roots = set(roots)
     reals = {os.path.realpath(root) for root in roots}
-    found = {}
+    found: dict[str, Origin] = {}
     for lock, homes in _locks(roots, machine):
         homes = [home for home in homes if os.path.isdir(home)]
         if not any(_overlap(os.path.realpath(home), real) for home in homes for real in reals):

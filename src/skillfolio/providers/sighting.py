@@ -1,7 +1,7 @@
 """One skill in one of an agent's roots."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from skillfolio.contracts.paths import to_text
@@ -9,9 +9,16 @@ from skillfolio.providers.description import Naming
 from skillfolio.providers.disk import Candidate, Disk
 from skillfolio.providers.places import Place
 from skillfolio.providers.plugins import name_of
+from skillfolio.text.redaction import redact
 
 if TYPE_CHECKING:
     from skillfolio.providers.entry_file import EntryFile
+
+
+@cache
+def shown(text: str) -> str:
+    """On one line and without secrets. Agents share skills, so the same text comes often."""
+    return " ".join(redact(text).split())
 
 
 @dataclass(frozen=True)
@@ -32,9 +39,9 @@ class Sighting:
         """What the agent calls it."""
         naming, plugin = self.naming, self.place.plugin
         declared = "" if naming.by_folder and not plugin else self.file.fields.get("name", "")
-        name = " ".join(declared.split()) or to_text(self.skill.own_name)
+        name = shown(declared or to_text(self.skill.own_name))
         name = name.translate(dict.fromkeys(map(ord, naming.replaces), "-"))
         if plugin and naming.plugins == "prefixed":
-            prefix = f"{to_text(name_of(plugin, self.disk.files))}:"
+            prefix = f"{shown(to_text(name_of(plugin, self.disk.files)))}:"
             return prefix + name.removeprefix(prefix)
         return name

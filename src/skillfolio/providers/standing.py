@@ -10,11 +10,10 @@ from skillfolio.providers.description import Agent, Fault
 from skillfolio.providers.entry_file import Reason
 from skillfolio.providers.places import Place
 from skillfolio.providers.reach import Reach
-from skillfolio.providers.sighting import Sighting
+from skillfolio.providers.sighting import Sighting, shown
 from skillfolio.providers.switches import Effect, Switches
 from skillfolio.skill.files import read_file
 from skillfolio.skill.frontmatter import read_frontmatter
-from skillfolio.text.redaction import redact
 
 State = Literal["live", "shadowed", "disabled", "unloadable", "stale"]
 # Nearest to being loaded first.
@@ -56,7 +55,7 @@ class Judge:
 
     def standing(self, one: Sighting, reach: Reach) -> Standing:
         skill, parsing = one.skill, self._agent.parsing
-        found = Standing(redact(one.name)[:_MOST_NAME], skill.path, skill.real, one.place, skill.single_file)
+        found = Standing(one.name[:_MOST_NAME], skill.path, skill.real, one.place, skill.single_file)
         if not one.place.live:
             return replace(found, state="stale", reason="It is a cached version of a plugin that is not the live one.")
         rulings = self._switches.rulings(one)
@@ -95,7 +94,7 @@ def _description(one: Sighting, agent: Agent) -> str:
     fields = {} if Fault.NO_FRONTMATTER in one.file.faults else one.file.fields
     text = fields.get("description") or (one.file.first_paragraph if agent.parsing.describes_from_body else "")
     when = fields.get("when_to_use", "") if agent.listing.with_when_to_use else ""
-    return " ".join(redact(f"{text} {when}").split())
+    return shown(f"{text}\n{when}")
 
 
 def _opt_out(one: Sighting, agent: Agent) -> str | None:

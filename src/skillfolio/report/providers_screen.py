@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from skillfolio.providers.agents import TRUSTED
 from skillfolio.providers.standing import STATES, Standing
 from skillfolio.providers.survey import Survey
 from skillfolio.providers.view import View
@@ -63,8 +64,8 @@ class _Page:
             self._print_details(view)
         screen.line()
         for view in () if self._asked_for or self._everything else self._views:
-            for note in {one.note for one in view.places if one.scope == "project" and one.note and one.exists}:
-                screen.paragraph((f"{view.agent.name}, project skills: {self._short(note)}", "dim"))
+            if any(place.note == TRUSTED and place.exists for place in view.places):
+                screen.paragraph((f"{view.agent.name}, project skills: {TRUSTED}", "dim"))
         absent = [one.agent.name for one in self._survey.views if one.agent.tier == "native" and not one.installed]
         if absent and not self._asked_for:
             screen.paragraph((f"Not found here: {', '.join(absent)}.", "dim"))

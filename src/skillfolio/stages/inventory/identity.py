@@ -36,17 +36,19 @@ class Identities:
         for place, target in sorted(links.items()):
             self._links_to[target].append(place)
         self._ids: set[str] = set()
+        self._left_out_by = scope.left_out_by
 
     def of(self, folder: str) -> Identity:
         places = self._places(folder)
         reached = [(place, path) for place in places for path in _upwards(place) if path in self._roots]
         roots: list[Root] = list({path: self._roots[path] for _, path in reached}.values())
         through_aliases = [alias + place[len(path) :] for place, path in reached for alias in self._roots[path].aliases]
+        left_out_by = self._left_out_by.get(to_text(folder), ()) if self._left_out_by else ()
         return Identity(
             id=self._id(folder),
             locations=tuple(dict.fromkeys(map(to_text, [*places, *through_aliases]))),
             roots=tuple(sorted(root.key for root in roots)),
-            agents=tuple(sorted({agent for root in roots for agent in root.agents})),
+            agents=tuple(sorted({agent for root in roots for agent in root.agents if agent not in left_out_by})),
         )
 
     def _id(self, folder: str) -> str:

@@ -12,6 +12,7 @@ from skillfolio.stages.inventory.discovery import Discovery, discover
 from skillfolio.stages.inventory.history import histories
 from skillfolio.stages.inventory.identity import Identities
 from skillfolio.stages.inventory.losses import lost_roots, with_lost_links
+from skillfolio.stages.inventory.origins import Origins
 from skillfolio.stages.inventory.reading import Reader
 from skillfolio.workbench.cache import Cache
 from skillfolio.workbench.store import Store
@@ -65,7 +66,8 @@ def _read_skills(job: Job[InventoryOptions], discovery: Discovery, reader: Reade
         path = to_text(folder)
         placement = identities.of(folder)._asdict() | {"history": history.get(folder)}
         skills.append(SkillRecord(path=path, **placement, **facts) if facts else _placed(reader.known[path], placement))
-    return sorted(skills, key=lambda skill: skill.id)
+    origins = Origins(job.options.scope, reader.store, reader.known)
+    return sorted(map(origins.added_to, skills), key=lambda skill: skill.id)
 
 
 def _placed(known: SkillRecord, placement: dict[str, object]) -> SkillRecord:
