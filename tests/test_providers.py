@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 
 import pytest
@@ -8,21 +7,12 @@ from support import Owner, write_skill
 
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.orchestrator.scope import Selection, pin
-from skillfolio.providers.agents import AGENTS
 from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.providers.machine import Machine
 from skillfolio.providers.places import places_of, resolve_agent
 
-ADMIN_ROOTS = [
-    Machine.current().expand(rule.path, agent)
-    for agent in AGENTS.values()
-    for rule in agent.roots
-    if rule.scope == "admin"
-]
-# HOME does not move these, so an audit would read them.
-reads_the_machine = pytest.mark.skipif(any(map(os.path.exists, ADMIN_ROOTS)), reason="This machine has managed skills.")
-
 CLAUDE = ["~/.claude", "sub/.claude", ".claude"]
+OPENCODE = ["~/.config/opencode", "~/.opencode", "sub/.opencode", ".opencode"]
 ROOTS = {
     "codex": ["sub/.codex", ".codex", "sub/.agents", ".agents", "~/.codex", "~/.agents"],
     "claude-code": CLAUDE,
@@ -38,8 +28,18 @@ ROOTS = {
     "zai": ["~/.zcode", "~/.agents", "sub/.zcode", ".zcode", "sub/.agents", ".agents"],
     "glm": CLAUDE,
     "custom-filesystem": [],
+    "cursor": [
+        *(f"{folder}{name}" for name in (".agents", ".cursor", ".claude", ".codex") for folder in ("sub/", "")),
+        *(f"~/{name}" for name in (".agents", ".cursor", ".claude", ".codex")),
+    ],
+    "opencode": ["~/.claude", "~/.agents", *CLAUDE[1:], "sub/.agents", ".agents", *OPENCODE],
 }
+SHARED_ROOTS = ["~/.claude/skills", "~/.agents/skills"]
 TIERS = {"glm": "compatible", "perplexity": "export-only", "custom-filesystem": "custom"}
+
+
+def in_both_spellings(*folders):
+    return [f"{folder}/{name}" for folder in folders for name in ("skills", "skill")]
 
 
 def write_json(path, value):
@@ -71,13 +71,17 @@ def described(tmp_path_factory):
     return {one["name"]: one for one in json.loads(listing)["providers"]}
 
 
-def test_there_are_eleven_providers(described):
+def test_there_are_thirteen_providers(described):
     assert list(described) == list(ROOTS)
 
 
 @pytest.mark.parametrize("name", ROOTS)
 def test_a_provider_has_its_tier_and_its_roots(described, name):
     roots = [root["path"] for root in described[name]["roots"] if root["scope"] in {"user", "project"}]
+    # opencode reads `skill` beside each `skills` of its own.
+    singular = [f"{one}/skill" for one in OPENCODE] if name == "opencode" else []
+    assert [root for root in roots if root.endswith("/skill")] == singular
+    roots = [root for root in roots if root not in singular]
     assert (described[name]["tier"], roots) == (TIERS.get(name, "native"), [f"{one}/skills" for one in ROOTS[name]])
 
 
@@ -92,6 +96,8 @@ def test_a_provider_has_its_tier_and_its_roots(described, name):
         ("github-copilot", "COPILOT_SKILLS_DIRS", ["~/.copilot/skills", "~/.agents/skills", "/moved"]),
         ("qwen", "QWEN_HOME", ["/moved/skills", "~/.agents/skills"]),
         ("kimi", "KIMI_CODE_HOME", ["/moved/skills", "~/.agents/skills"]),
+        ("opencode", "XDG_CONFIG_HOME", [*SHARED_ROOTS, *in_both_spellings("/moved/opencode", "~/.opencode")]),
+        ("opencode", "OPENCODE_CONFIG_DIR", [*SHARED_ROOTS, *in_both_spellings(*OPENCODE[:2], "/moved")]),
     ],
 )
 def test_a_variable_moves_the_users_roots(owner, name, variable, roots):
@@ -152,7 +158,6 @@ def test_a_plugin_can_name_only_folders_of_its_own(owner, tmp_path):
     }
 
 
-@reads_the_machine
 def test_with_no_agent_an_audit_says_where_it_looked(owner):
     message = owner.run("audit", code=2).stderr
     assert all(str(owner.home / name / "skills") in message for name in (".claude", ".codex", ".agents", ".zcode"))
@@ -167,7 +172,6 @@ def test_a_provider_without_roots_lends_its_tier_to_a_given_one(root):
     assert (given.provider, given.tier) == ("perplexity", "export-only")
 
 
-@reads_the_machine
 def test_with_no_root_every_agent_is_found(owner, tmp_path):
     shared = write_skill(owner.home / ".agents/skills/shared").parent
     link(owner.home / ".claude/skills", shared)
@@ -188,7 +192,6 @@ def test_with_no_root_every_agent_is_found(owner, tmp_path):
     assert [root["label"] for root in manifest["scope"]["roots"] if root["scope"] == "link"] == ["mine"]
 
 
-@reads_the_machine
 def test_plugins_come_go_and_are_upgraded(owner, tmp_path):
     config = owner.home / ".claude"
     install(config, tool=["2.0.0"], dropped=["1"], local=["1", owner.cwd])

@@ -1,0 +1,78 @@
+"""Origins from lock files and provenance fields, and edits since an install."""
+
+import hashlib
+import shutil
+import subprocess
+
+import pytest
+from homes import write
+from inventories import inventory
+from support import write_skill
+
+FILES = {"scripts/run.sh": "#!/bin/sh\n", "scripts-old.md": "Old\n", "_notes.md": "Notes\n", "Zeta.md": "Z\n"}
+# As JavaScript's localeCompare orders them, which is not as Python does.
+LOCALE_ORDER = ["_notes.md", "scripts-old.md", "scripts/run.sh", "SKILL.md", "Zeta.md"]
+
+
+def computed_hash(folder):
+    return hashlib.sha256(b"".join(name.encode() + (folder / name).read_bytes() for name in LOCALE_ORDER)).hexdigest()
+
+
+def tree_id(folder, owner):
+    git = ["git", f"--git-dir={owner.home}/{folder.name}.git", f"--work-tree={folder}"]
+    for arguments in (["init", "-q"], ["add", "-A"], ["write-tree"]):
+        output = subprocess.check_output([*git, *arguments], env=owner.env, cwd=folder, text=True)
+    return output.strip()
+
+
+def marks(skills):
+    return {one["name"]: (one["origin"] and one["origin"]["source"], one["edited_since_install"]) for one in skills}
+
+
+def test_a_project_lock_shows_which_skills_were_edited(owner):
+    root = owner.cwd / ".agents/skills"
+    names = ("intact", "edited", "grown", "crlf", "nested", "no-hash")
+    lock = {name: {"source": "acme/pack"} for name in names}
+    for name in names:
+        lock[name]["computedHash"] = computed_hash(write_skill(root / name, files=FILES)) * (name != "no-hash")
+    lock["Two Words"] = lock["../outside"] = {"source": "acme/other"}
+    write(owner.cwd / "skills-lock.json", {"version": 1, "skills": lock})
+    write(root / "intact/.DS_Store", "")
+    write(root / "edited/Zeta.md", "Mine\n")
+    write(root / "grown/new.md", "Mine\n")
+    write(root / "crlf/Zeta.md", "Z\r\n")
+    # The installer may have counted the inner skill's files, so a mismatch proves nothing.
+    write_skill(root / "nested/inner")
+    write(root / "nested/Zeta.md", "Mine\n")
+    write_skill(root / "two-words")
+    write_skill(root / "by-gh", fields="metadata:\n  github-repo: https://github.com/acme/gh\n  github-ref: v1\n")
+    assert marks(inventory(owner, root)["skills"]) == {
+        "intact": ("acme/pack", False),
+        "edited": ("acme/pack", True),
+        "grown": ("acme/pack", True),
+        "crlf": ("acme/pack", False),
+        "nested": ("acme/pack", None),
+        "inner": (None, None),
+        "no-hash": ("acme/pack", None),
+        "two-words": ("acme/other", None),
+        "by-gh": ("https://github.com/acme/gh", None),
+    }
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="git gives the expected tree id.")
+def test_the_users_lock_holds_git_tree_ids(owner):
+    folder = write_skill(owner.home / ".agents/skills/tool", files=FILES)
+    (folder / "scripts/run.sh").chmod(0o755)
+    entry = {"source": "acme/pack", "skillFolderHash": tree_id(folder, owner)}
+    (folder / "scripts/run.sh").chmod(0o644)
+    write(owner.home / ".agents/.skill-lock.json", {"version": 3, "skills": {"tool": entry}})
+    write(shutil.copytree(folder, owner.home / ".claude/skills/tool") / "Zeta.md", "Mine\n")
+    shutil.copytree(folder, owner.cwd / ".claude/skills/tool")
+    broken = write(owner.cwd / "skills-lock.json", "{")
+    manifest = inventory(owner)
+    assert {one["id"]: one["edited_since_install"] for one in manifest["skills"]} == {
+        "agents-user:tool": False,
+        "claude-code-user:tool": True,
+        "claude-code-project:tool": None,
+    }
+    assert [(one["path"], one["code"]) for one in manifest["problems"]] == [(str(broken), "broken-config")]
