@@ -9,6 +9,7 @@ from skillfolio.cli import options, shell
 from skillfolio.contracts.run import Mode
 from skillfolio.orchestrator import audit as orchestrator
 from skillfolio.orchestrator.scope import Selection
+from skillfolio.providers.given import as_folders
 from skillfolio.report.audit_json import audit_json
 from skillfolio.report.audit_screen import print_audit
 from skillfolio.report.screen import Screen
@@ -21,7 +22,7 @@ def audit(
         typer.Argument(
             metavar="[ROOT]...",
             readable=False,
-            help="Folders of skills. By default, those of every agent on this machine.",
+            help="Folders or zips of skills. By default, those of every agent on this machine.",
         ),
     ] = None,
     provider: options.Providers = None,
@@ -31,21 +32,24 @@ def audit(
     wiki: options.Wiki = None,
     allow_link_root: options.LinkRoots = None,
     accept_removals: options.AcceptRemovals = False,
+    usage: options.UsageFlag = False,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Inventory skills, show what changed, and propose what to do. It never changes a skill."""
     settings = shell.read_settings()
-    request = orchestrator.Request(
-        Selection(roots or (), provider or (), allow_link_root or (), settings),
-        mode=mode,
-        pair_budget=settings.pair_budget if pair_budget is None else pair_budget,
-        previous=previous,
-        wiki=real_path(wiki) if wiki else None,
-        accept_removals=accept_removals,
-    )
-    with shell.progress_on_long_work() as progress:
-        results = orchestrator.audit(request, shell.open_workbench(workbench, settings), progress)
+    with as_folders(roots or (), same_place=True) as folders:
+        request = orchestrator.Request(
+            Selection(list(folders), provider or (), allow_link_root or (), settings),
+            mode=mode,
+            pair_budget=settings.pair_budget if pair_budget is None else pair_budget,
+            previous=previous,
+            wiki=real_path(wiki) if wiki else None,
+            accept_removals=accept_removals,
+            usage=usage,
+        )
+        with shell.progress_on_long_work() as progress:
+            results = orchestrator.audit(request, shell.open_workbench(workbench, settings), progress)
     if as_json:
         shell.print_json(audit_json(results))
     else:

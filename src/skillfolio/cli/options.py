@@ -33,6 +33,9 @@ Previous = Annotated[
     str | None, Option("--previous", metavar="RUN|FILE", help="Take the delta against this run or manifest.")
 ]
 Wiki = Annotated[Path | None, Option("--wiki", metavar="DIR", readable=False, help="Stage wiki pages in DIR/_staging.")]
+UsageFlag = Annotated[
+    bool, Option("--usage", help="Count each skill's uses in the agents' local logs. Only counts and dates are kept.")
+]
 AcceptRemovals = Annotated[
     bool, Option("--accept-removals", help="Take a root that is now missing or empty as removed on purpose.")
 ]

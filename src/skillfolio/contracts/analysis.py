@@ -9,6 +9,7 @@ from skillfolio.contracts.hashing import digest
 from skillfolio.contracts.relations import Action, Dimension, Relation
 
 QUOTE_LENGTH = 200
+HOW_OFTEN = "how often it is used"
 
 Likeness = Literal["same", "similar", "different", "one-sided", "absent"]
 # Strongest first.
@@ -99,6 +100,8 @@ class Source(Contract):
     listed: bool = True
     # Whether a secret in its SKILL.md was masked, so that quotes and counts are of the masked text.
     masked: bool = False
+    # Whether the usage input had data for it.
+    observed: bool = False
 
 
 class Replacement(Contract):
@@ -150,6 +153,8 @@ class Proposal(Contract):
     replacements: tuple[Replacement, ...] = ()
     # An estimate, of the skill list that an agent is sent with every prompt.
     tokens_saved: int = 0
+    # The same, for each agent that loads one of its skills.
+    savings: dict[str, int] = {}
     contested: tuple[str, ...] = ()
 
 
@@ -169,6 +174,9 @@ class Analysis(Payload):
     proposals: tuple[Proposal, ...]
     # Evidence of maturity that files cannot give.
     unavailable: tuple[str, ...]
+
+    def unavailable_for(self, skill: str) -> tuple[str, ...]:
+        return tuple(fact for fact in self.unavailable if fact != HOW_OFTEN or not self.sources[skill].observed)
 
     def copies(self) -> dict[str, tuple[str, ...]]:
         """For each skill that has identical copies: all of them, led by the one that claims name."""

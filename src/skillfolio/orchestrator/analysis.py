@@ -32,10 +32,20 @@ def analyse(
     earlier: Mapping[str, str],
     *,
     fresh: bool,
+    usage: str | None = None,
 ) -> Reviewed:
     """`earlier` holds, by kind, the artifacts of a run whose findings on unchanged skills carry over."""
     crew.start_ahead("similarity", "boundary", "verification")
-    return _Review(crew, manifest, search, judging, earlier, fresh).perform()
+    return _Review(crew, manifest, search, judging, earlier, fresh, usage).perform()
+
+
+def propose_again(
+    crew: Crew, judging: BoundaryOptions, earlier: Mapping[str, str], usage: str | None
+) -> Reviewed | None:
+    """The claims of an earlier run on the same manifest, under other usage. None if the verifier rejects that."""
+    crew.start_ahead("boundary", "verification")
+    no_search = SimilarityOptions(pair_budget=0)
+    return _Review(crew, earlier["manifest"], no_search, judging, earlier, False, usage).repeat()
 
 
 @dataclass
@@ -46,17 +56,33 @@ class _Review:
     judging: BoundaryOptions
     earlier: Mapping[str, str]
     fresh: bool
+    usage: str | None
     inputs: dict[str, str] = field(init=False)
     coverage: Coverage = field(init=False)
 
     def perform(self) -> Reviewed:
         self._find_candidates()
-        analysis, verdicts = self._first_round()
+        return self._conclude(*self._first_round(), self.coverage)
+
+    def repeat(self) -> Reviewed | None:
+        self._take_inputs(self.earlier["candidates"])
+        analysis = self.crew.run(Analysis, self.inputs | {"judged_analysis": self.earlier["analysis"]}, self.judging)
+        verdicts = self._verify(analysis, self._carried("analysis", "verdicts"))
+        return self._conclude(analysis, verdicts, None) if verdicts else None
+
+    def _conclude(
+        self, analysis: Product[Analysis], verdicts: Product[Verdicts], coverage: Coverage | None
+    ) -> Reviewed:
         if verdicts.payload.outcome == "returned":
             analysis, verdicts = self._second_round(analysis, verdicts)
         outputs = analysis.outputs | verdicts.outputs
         self.crew.journal.reached("boundary", State.VERIFIED, artifacts=outputs)
-        return Reviewed(analysis.payload, verdicts.payload, self.coverage, self.inputs | outputs)
+        return Reviewed(analysis.payload, verdicts.payload, coverage, self.inputs | outputs)
+
+    def _take_inputs(self, candidates: str) -> None:
+        self.inputs = {"manifest": self.manifest, "candidates": candidates}
+        if self.usage:
+            self.inputs["usage"] = self.usage
 
     def _carried(self, *kinds: str) -> dict[str, str]:
         return {f"earlier_{kind}": self.earlier[kind] for kind in kinds if self.earlier}
@@ -64,7 +90,7 @@ class _Review:
     def _find_candidates(self) -> None:
         inputs = {"manifest": self.manifest} | self._carried("manifest", "candidates")
         found, address, _ = self.crew.run(Candidates, inputs, self.search, fresh=self.fresh)
-        self.inputs = {"manifest": self.manifest, "candidates": address}
+        self._take_inputs(address)
         self.coverage = Coverage(
             pair_budget=found.pair_budget,
             pairs_judged=len(found.pairs),

@@ -7,13 +7,14 @@ from typing import Literal
 from skillfolio import __version__
 from skillfolio.contracts.analysis import Analysis
 from skillfolio.contracts.failures import Failure, RefusedLayout
-from skillfolio.contracts.inventory import Delta, Manifest
+from skillfolio.contracts.inventory import Delta, Manifest, Problem
 from skillfolio.contracts.jobs import BoundaryOptions, InventoryOptions, SimilarityOptions, WikiOptions
 from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.run import Blockage, Coverage, Mode, RunRecord, State
+from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.contracts.wiki import WikiReport
-from skillfolio.orchestrator.analysis import Reviewed, StaleSources, analyse
+from skillfolio.orchestrator.analysis import Reviewed, StaleSources, analyse, propose_again
 from skillfolio.orchestrator.crew import Blocked, Crew, Product, Progress
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.layout import check_layout
@@ -22,6 +23,7 @@ from skillfolio.orchestrator.previous import from_baselines, from_flag, own_base
 from skillfolio.orchestrator.results import Results
 from skillfolio.orchestrator.scope import Pinned, Selection, pin
 from skillfolio.orchestrator.work import working_in
+from skillfolio.providers.machine import Machine
 from skillfolio.workbench.workbench import Workbench
 
 
@@ -33,6 +35,7 @@ class Request:
     previous: str | None = None
     wiki: Path | None = None
     accept_removals: bool = False
+    usage: bool = False
 
 
 class Survey:
@@ -72,6 +75,8 @@ class _Run:
     artifacts: dict[str, str] = field(default_factory=dict)
     manifest: Manifest | None = None
     reviewed: Reviewed | None = None
+    usage: Usage | None = None
+    log_problems: tuple[Problem, ...] = ()
 
     def perform(self) -> Results:
         wiki = None
@@ -94,8 +99,11 @@ class _Run:
             scope=self.survey.pinned.scope,
             manifest=self.manifest,
             delta=store.get(run.artifacts["delta"], Delta) if self.manifest else None,
-            findings=Findings(self.manifest, *self.reviewed[:2]) if self.manifest and self.reviewed else None,
+            findings=Findings(self.manifest, *self.reviewed[:2], self.usage)
+            if self.manifest and self.reviewed
+            else None,
             wiki=wiki.payload if wiki else None,
+            log_problems=self.log_problems,
         )
 
     def _reach_verdicts(self) -> None:
@@ -107,33 +115,52 @@ class _Run:
         while self.reviewed is None:
             inventory = self.survey.take_inventory(self.crew, fresh=fresh)
             self.manifest, self.artifacts = inventory.payload, dict(inventory.outputs)
+            if self.request.usage:
+                self._count_usage(inventory)
             try:
-                unchanged = earlier and earlier.artifacts["manifest"] == inventory.address
-                self.reviewed = (
-                    self._reuse(earlier) if earlier and unchanged else self._analyse(inventory, earlier, fresh=fresh)
-                )
+                if earlier and earlier.artifacts["manifest"] == inventory.address:
+                    self.reviewed = self._reuse(earlier) or self._analyse(inventory, None, fresh=True)
+                else:
+                    self.reviewed = self._analyse(inventory, earlier, fresh=fresh)
             except StaleSources:
                 continue
+            except Blocked:
+                # A stored document is trusted until it is used. If one proves damaged, all are made again.
+                if fresh or all(workbench.store.is_intact(skill.document) for skill in inventory.payload.skills):
+                    raise
+                earlier, fresh = None, True
         self.artifacts |= self.reviewed.artifacts
+
+    def _count_usage(self, inventory: Product[Manifest]) -> None:
+        from skillfolio.providers.usage.counting import count_usage
+        from skillfolio.providers.usage.matching import owned_in
+
+        self.crew.progress("Reading the agents' logs")
+        self.usage, self.log_problems = count_usage(owned_in(inventory.payload), Machine.current())
+        self.artifacts["usage"] = self.crew.workbench.store.put(self.usage, {"manifest": inventory.address})
 
     def _analyse(self, inventory: Product[Manifest], earlier: RunRecord | None, *, fresh: bool) -> Reviewed:
         budget = self.request.pair_budget
         budget = default_budget(self.request.mode, len(inventory.payload.skills)) if budget is None else budget
         carried = earlier.artifacts if earlier else {}
-        return analyse(
-            self.crew, inventory.address, SimilarityOptions(pair_budget=budget), BoundaryOptions(), carried, fresh=fresh
-        )
+        search, usage = SimilarityOptions(pair_budget=budget), self.artifacts.get("usage")
+        return analyse(self.crew, inventory.address, search, BoundaryOptions(), carried, fresh=fresh, usage=usage)
 
-    def _reuse(self, earlier: RunRecord) -> Reviewed:
+    def _reuse(self, earlier: RunRecord) -> Reviewed | None:
+        """No skill has changed, so at most the proposals are made again. None if those are rejected."""
         store, artifacts = self.crew.workbench.store, {kind: earlier.artifacts[kind] for kind in ANALYSIS_KINDS}
         records = {record.name: record for record in earlier.stages}
-        for stage, kind in (("similarity", "candidates"), ("boundary", "analysis"), ("verification", "verdicts")):
-            self.crew.reuse(records[stage], {kind: artifacts[kind]})
-        analysis = store.get(artifacts["analysis"], Analysis, manifest=artifacts["manifest"])
-        verdicts = store.get(artifacts["verdicts"], Verdicts, analysis=artifacts["analysis"])
         coverage: Coverage | None = earlier.coverage and earlier.coverage.model_copy(
             update={"pairs_judged": 0, "examined": 0}
         )
+        self.crew.reuse(records["similarity"], {"candidates": artifacts["candidates"]})
+        if (usage := self.artifacts.get("usage")) != earlier.artifacts.get("usage"):
+            reviewed = propose_again(self.crew, BoundaryOptions(), artifacts, usage)
+            return reviewed._replace(coverage=coverage) if reviewed else None
+        for stage, kind in (("boundary", "analysis"), ("verification", "verdicts")):
+            self.crew.reuse(records[stage], {kind: artifacts[kind]})
+        analysis = store.get(artifacts["analysis"], Analysis, manifest=artifacts["manifest"])
+        verdicts = store.get(artifacts["verdicts"], Verdicts, analysis=artifacts["analysis"])
         return Reviewed(analysis, verdicts, coverage, artifacts)
 
     def _save(self, blockage: Blockage | None = None) -> RunRecord:

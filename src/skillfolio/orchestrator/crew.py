@@ -57,7 +57,7 @@ class Crew:
         self.workbench = workbench
         self.journal = journal
         self._timeout = timeout
-        self._progress = progress
+        self.progress = progress
         self._waiting: dict[str, Worker] = {}
         self._budgets: dict[str, RetryBudget] = defaultdict(RetryBudget)
 
@@ -86,7 +86,7 @@ class Crew:
     ) -> Product[P]:
         """`narrower` makes smaller inputs, for a stage that ran out of time and cannot cut its own work."""
         stage, narrow = contract.producer, False
-        self._progress(_ACTIVITIES[stage])
+        self.progress(_ACTIVITIES[stage])
         while True:
             job = Job[Contract](
                 workbench=to_text(self.workbench.path),
@@ -140,5 +140,6 @@ class Crew:
         for kind in contract.companions:
             store.header(outputs[kind])
         address = outputs[contract.kind]
-        header, payload = store.open(address, contract, {name: job.inputs[name] for name in contract.made_from})
+        named = (*contract.made_from, *job.inputs.keys() & {"usage"})
+        header, payload = store.open(address, contract, {name: job.inputs[name] for name in named})
         return Product(payload, address, {kind: outputs[kind] for kind in kinds}), header.payload_sha256

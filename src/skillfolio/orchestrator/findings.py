@@ -8,6 +8,7 @@ from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Proposal
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.relations import Action, Relation
+from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Outcome, Verdicts
 
 _UNGROUNDED = "The verifier found too little evidence for it."
@@ -25,11 +26,12 @@ class Evidence(NamedTuple):
 
 
 class Findings:
-    def __init__(self, manifest: Manifest, analysis: Analysis, verdicts: Verdicts) -> None:
+    def __init__(self, manifest: Manifest, analysis: Analysis, verdicts: Verdicts, usage: Usage | None = None) -> None:
         self.manifest = manifest
         self.skills = manifest.by_id()
         self.analysis = analysis
         self.verdicts = verdicts
+        self.usage = usage
 
     @cached_property
     def claims(self) -> list[Claim]:

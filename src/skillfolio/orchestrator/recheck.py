@@ -8,6 +8,7 @@ from skillfolio.contracts.candidates import Candidates
 from skillfolio.contracts.failures import StageFailure
 from skillfolio.contracts.inventory import Delta, Manifest
 from skillfolio.contracts.run import RunRecord, State
+from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.contracts.wiki import WikiReport
 from skillfolio.orchestrator.crew import Progress
@@ -32,9 +33,9 @@ class Recheck(NamedTuple):
 
 def _broken_links(run: RunRecord, store: Store) -> Iterator[Fault]:
     recorded = {stage.name: stage.sha256 for stage in run.stages}
-    for contract in (Manifest, Delta, Candidates, Analysis, Verdicts, WikiReport):
+    for contract in (Manifest, Delta, Usage, Candidates, Analysis, Verdicts, WikiReport):
         if contract.kind not in run.artifacts:
-            if contract is not WikiReport:
+            if contract not in (Usage, WikiReport):
                 yield Fault("broken-chain", (contract.kind,), "The run ended without it.")
             continue
         try:
@@ -45,7 +46,9 @@ def _broken_links(run: RunRecord, store: Store) -> Iterator[Fault]:
         except StageFailure as error:
             yield Fault("broken-chain", (contract.kind,), error.cause)
             continue
-        if contract is not Delta and header.payload_sha256 != recorded.get(contract.producer):
+        if contract is Analysis and header.inputs.get("usage") != run.artifacts.get("usage"):
+            yield Fault("broken-chain", ("usage",), "It is not the one that the analysis was made from.")
+        if contract not in (Delta, Usage) and header.payload_sha256 != recorded.get(contract.producer):
             yield Fault("broken-chain", (contract.kind,), "It is not the one that the run recorded.")
 
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from skillfolio.contracts.analysis import Analysis
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
-from skillfolio.contracts.inventory import Delta, Manifest, Scope
+from skillfolio.contracts.inventory import Delta, Manifest, Problem, Scope
 from skillfolio.contracts.run import RunRecord
+from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.contracts.wiki import WikiReport
 from skillfolio.orchestrator.findings import Findings
@@ -22,6 +23,7 @@ class Results:
     delta: Delta | None
     findings: Findings | None
     wiki: WikiReport | None = None
+    log_problems: tuple[Problem, ...] = ()
 
     @property
     def exit_code(self) -> ExitCode:
@@ -38,4 +40,5 @@ def stored_findings(workbench: Workbench, run: RunRecord) -> Findings:
         store.get(artifacts["manifest"], Manifest),
         store.get(artifacts["analysis"], Analysis, manifest=artifacts["manifest"]),
         store.get(artifacts["verdicts"], Verdicts, analysis=artifacts["analysis"]),
+        store.get(artifacts["usage"], Usage, manifest=artifacts["manifest"]) if "usage" in artifacts else None,
     )

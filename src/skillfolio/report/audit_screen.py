@@ -9,7 +9,9 @@ from skillfolio.contracts.run import Mode
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.results import Results
+from skillfolio.providers.agents import CUSTOM
 from skillfolio.report.screen import Screen
+from skillfolio.report.usage import summarize_usage
 from skillfolio.text.display import counted, listed
 
 TOP = 5
@@ -30,6 +32,8 @@ def print_audit(results: Results, screen: Screen, show_command: Callable[[str], 
         waiting = counted(len(findings.open_proposals), "proposal")
         still = f"; {waiting} still open ({show_command('')})" if findings.open_proposals else ""
         screen.line(f"No changes in {counted(len(manifest.skills), 'skill')}{still}.")
+        _print_usage(findings, screen)
+        _print_problems(results.log_problems, screen)
         return
     if manifest and delta:
         roots = listed([root.label for root in manifest.scope.roots if not root.retired])
@@ -38,7 +42,8 @@ def print_audit(results: Results, screen: Screen, show_command: Callable[[str], 
             (f"  run {results.run.id}, {results.run.status}", "dim"),
         )
         _print_delta(delta, screen)
-        _print_problems(manifest.problems, screen)
+        _print_usage(findings, screen)
+        _print_problems((*manifest.problems, *results.log_problems), screen)
     if findings and delta:
         _print_proposals(results, findings, delta, screen, show_command)
     _print_ending(results, screen)
@@ -89,6 +94,11 @@ def _print_delta(delta: Delta, screen: Screen) -> None:
             screen.line((name, "cyan"), f" {line}", indent=2)
 
 
+def _print_usage(findings: Findings | None, screen: Screen) -> None:
+    if findings and findings.usage:
+        screen.line(summarize_usage(findings.usage, len(findings.skills)))
+
+
 def _print_problems(problems: Sequence[Problem], screen: Screen) -> None:
     by_code = defaultdict(list)
     for problem in problems:
@@ -108,8 +118,19 @@ def print_proposal(proposal: Proposal, screen: Screen, number: str = "") -> None
     indent = len(number)
     screen.paragraph(number, (proposal.title, "bold"), (f" [{proposal.action}]", "cyan"))
     screen.paragraph(proposal.reason, indent=indent)
-    saving = f" Saves about {counted(proposal.tokens_saved, 'token')} a prompt." if proposal.tokens_saved else ""
-    screen.paragraph(proposal.advice, (saving, "green"), indent=indent)
+    screen.paragraph(proposal.advice, (_saving(proposal), "green"), indent=indent)
+
+
+def _saving(proposal: Proposal) -> str:
+    by_tokens: dict[int, list[str]] = defaultdict(list)
+    for agent, tokens in sorted(proposal.savings.items(), key=lambda item: (-item[1], item[0])):
+        by_tokens[tokens].append(agent)
+    if not any(by_tokens):
+        return ""
+    (most, agents), *others = by_tokens.items()
+    where = "" if agents == [CUSTOM.name] and not others else f" in {listed(agents, 6)}"
+    rest = "".join(f"; {f'{tokens:,}' if tokens else 'none'} in {listed(names, 6)}" for tokens, names in others)
+    return f" Saves about {counted(most, 'token')} a prompt{where}{rest}."
 
 
 def _print_proposals(

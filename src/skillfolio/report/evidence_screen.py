@@ -9,6 +9,7 @@ from skillfolio.orchestrator.findings import Evidence, Findings
 from skillfolio.report.audit_screen import print_proposal
 from skillfolio.report.packets import maturity_json
 from skillfolio.report.screen import Part, Screen
+from skillfolio.report.usage import describe_uses, describe_windows
 from skillfolio.text.display import counted, listed, shorten
 
 _PAIRS_IN_FULL = 3
@@ -65,6 +66,7 @@ def print_packet(proposal: Proposal, findings: Findings, screen: Screen) -> None
     else:
         screen.heading(counted(len(proposal.skills), "skill"))
         screen.paragraph(listed(proposal.skills, _MOST_ROWS), indent=2)
+    _print_usage(proposal, findings, screen)
     pairs = sorted(findings.evidence(proposal), key=lambda evidence: -evidence.claim.strength)
     for evidence in pairs[: _PAIRS_IN_FULL if len(pairs) <= _PAIRS_IN_FULL else 1]:
         screen.line()
@@ -73,6 +75,18 @@ def print_packet(proposal: Proposal, findings: Findings, screen: Screen) -> None
         screen.line()
         screen.line(f"That is one of {len(pairs):,} pairs. `skillfolio compare ID ID` shows any other.")
     print_unknowns(proposal.skills[0], findings, screen)
+
+
+def _print_usage(proposal: Proposal, findings: Findings, screen: Screen) -> None:
+    if (usage := findings.usage) is None:
+        return
+    screen.heading(f"Usage ({describe_windows(usage) or 'no logs'})")
+    for skill in proposal.skills[:_MOST_ROWS]:
+        unseen = sorted(usage.unobserved(skill))
+        caveat = f"; no data from {listed(unseen)}" if unseen else ""
+        screen.line((skill, "bold"), f": {describe_uses(usage.total(skill))}{caveat}", indent=2)
+    if len(proposal.skills) > _MOST_ROWS:
+        screen.line(f"and {len(proposal.skills) - _MOST_ROWS:,} more (--json lists them)", indent=2)
 
 
 def _print_replacements(proposal: Proposal, screen: Screen) -> None:

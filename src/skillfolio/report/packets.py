@@ -6,6 +6,7 @@ from skillfolio.contracts.analysis import Extras, Proposal
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator.findings import Evidence, Findings
+from skillfolio.report.usage import usage_json, windows_json
 
 Json = dict[str, Any]
 
@@ -71,6 +72,7 @@ def proposal_json(proposal: Proposal, findings: Findings) -> Json:
         "keeper_because": proposal.keeper_because or None,
         "replacements": [vars(one) | {"would_lose": _extras(one.would_lose)} for one in proposal.replacements],
         "tokens_saved": proposal.tokens_saved,
+        "savings": proposal.savings,
         "contested": proposal.contested,
         "hashes": {skill: findings.skills[skill].hash for skill in proposal.skills},
     }
@@ -78,8 +80,10 @@ def proposal_json(proposal: Proposal, findings: Findings) -> Json:
 
 def maturity_json(skill: str, findings: Findings) -> Json | None:
     source, history = findings.analysis.sources.get(skill), findings.skills[skill].history
-    unavailable = [*findings.analysis.unavailable, *([] if history and history.repository else ["its git history"])]
-    return {"signals": source.maturity, "unavailable": unavailable} if source else None
+    if source is None:
+        return None
+    no_history = [] if history and history.repository else ["its git history"]
+    return {"signals": source.maturity, "unavailable": [*findings.analysis.unavailable_for(skill), *no_history]}
 
 
 def packet_json(proposal: Proposal, findings: Findings) -> Json:
@@ -88,7 +92,16 @@ def packet_json(proposal: Proposal, findings: Findings) -> Json:
     members = [findings.skills[skill] for skill in proposal.skills]
     return {
         "proposal": proposal_json(proposal, findings),
-        "skills": [{"id": one.id, "path": one.path, "maturity": maturity_json(one.id, findings)} for one in members],
+        "skills": [
+            {
+                "id": one.id,
+                "path": one.path,
+                "maturity": maturity_json(one.id, findings),
+                "usage": usage_json(one.id, findings.usage),
+            }
+            for one in members
+        ],
+        "usage": windows_json(findings.usage),
         "pairs": [evidence_json(evidence, findings) for evidence in shown],
         "pairs_left_out": len(proposal.rests_on) - len(shown),
         "note": MEANING,

@@ -2,12 +2,12 @@
 
 import re
 
-from skillfolio.contracts.analysis import Source
+from skillfolio.contracts.analysis import HOW_OFTEN, Source
 from skillfolio.contracts.document import Document
 from skillfolio.stages.boundary.profile import Profile
 from skillfolio.text.redaction import MASK
 
-UNAVAILABLE = ("how often it is used", "whether its evals pass", "how well it works")
+UNAVAILABLE = (HOW_OFTEN, "whether its evals pass", "how well it works")
 
 _SAYS_WHEN = re.compile(r"\bwhen(?:ever)?\b|\btriggers?\b|\buse (?:it |this )?for\b|时使用|触发", re.IGNORECASE)
 _CHECKS = re.compile(r"verif|validat|checklist|criteria|验证|検証", re.IGNORECASE)

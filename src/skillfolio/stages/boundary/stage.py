@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from skillfolio.contracts.analysis import Analysis, Claim, Source
+from skillfolio.contracts.analysis import Analysis, Claim, Group, Source
 from skillfolio.contracts.candidates import Candidate, Candidates
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.jobs import BoundaryOptions, Job
+from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.stages.boundary.claims import CopyJudge, Describer, Findings, Judge, conceded
 from skillfolio.stages.boundary.groups import find_groups
@@ -24,13 +25,32 @@ def run(job: Job[BoundaryOptions]) -> dict[str, str]:
     manifest = store.get(job.inputs["manifest"], Manifest)
     candidates = store.get(job.inputs["candidates"], Candidates, manifest=job.inputs["manifest"])
     shelf = Shelf(store, {skill.id: skill for skill in manifest.skills if skill.state != "partial"}, candidates)
+    usage = store.get(job.inputs["usage"], Usage, manifest=job.inputs["manifest"]) if "usage" in job.inputs else None
+    sources, claims, groups = _judged(job, shelf, candidates)
+    observed = usage.skills if usage else {}
+    sources = {
+        skill: source
+        if source.observed == (skill in observed)
+        else source.model_copy(update={"observed": skill in observed})
+        for skill, source in sources.items()
+    }
+    proposals = propose(Portfolio(shelf, sources, claims, groups, usage))
+    analysis = Analysis(sources=sources, claims=claims, groups=groups, proposals=proposals, unavailable=UNAVAILABLE)
+    return {"analysis": store.put(analysis, job.inputs, job.options)}
+
+
+def _judged(
+    job: Job[BoundaryOptions], shelf: Shelf, candidates: Candidates
+) -> tuple[dict[str, Source], tuple[Claim, ...], tuple[Group, ...]]:
+    if "judged_analysis" in job.inputs:
+        # Only the usage is new, and no claim depends on that.
+        same = {kind: job.inputs[kind] for kind in Analysis.made_from}
+        judged = shelf.store.get(job.inputs["judged_analysis"], Analysis, **same)
+        return judged.sources, judged.claims, judged.groups
     findings = _reconsider(job, shelf, candidates) if "verdicts" in job.inputs else _examine(job, shelf, candidates)
     claims = tuple(sorted(findings.claims, key=lambda claim: claim.pair))
     sources = _sources(findings, claims, shelf, candidates)
-    groups = find_groups(candidates, claims, shelf.skills, findings.distinct)
-    proposals = propose(Portfolio(shelf, sources, claims, groups))
-    analysis = Analysis(sources=sources, claims=claims, groups=groups, proposals=proposals, unavailable=UNAVAILABLE)
-    return {"analysis": store.put(analysis, job.inputs, job.options)}
+    return sources, claims, find_groups(candidates, claims, shelf.skills, findings.distinct)
 
 
 def _examine(job: Job[BoundaryOptions], shelf: Shelf, candidates: Candidates) -> Findings:

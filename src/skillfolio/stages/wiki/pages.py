@@ -72,7 +72,7 @@ def render_pages(manifest: Manifest, analysis: Analysis, verdicts: Verdicts) -> 
             description=skill.description,
             hash=skill.hash,
             maturity=analysis.sources[skill.id].maturity,
-            unavailable=analysis.unavailable,
+            unavailable=analysis.unavailable_for(skill.id),
             copy_of=_link(skills[first]) if first != skill.id else None,
             related=related[skill.id] if first == skill.id else (),
             proposals=proposed[skill.id],

@@ -7,6 +7,7 @@ from skillfolio.stages.boundary.proposals.parts import parts
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
 from skillfolio.stages.boundary.proposals.redundancy import copies, overlaps, redirects
 from skillfolio.stages.boundary.proposals.separations import collisions, deferred, drifted_mirrors, justified
+from skillfolio.stages.boundary.proposals.usage import weighed
 
 # The order matters: a copy that one proposal would retire is left out of those after it.
 _PROPOSERS = (
@@ -26,11 +27,17 @@ _PROPOSERS = (
 )
 
 
+def _for_each_agent(proposal: Proposal, portfolio: Portfolio) -> Proposal:
+    """That an agent saves nothing is worth stating too."""
+    agents = sorted({agent for skill in proposal.skills for agent in portfolio.skills[skill].agents})
+    return proposal.model_copy(update={"savings": {agent: proposal.savings.get(agent, 0) for agent in agents}})
+
+
 def propose(portfolio: Portfolio) -> tuple[Proposal, ...]:
     """Best first, and one for each set of skills."""
     found: dict[str, Proposal] = {}
     for proposer in _PROPOSERS:
         for proposal in proposer(portfolio):
-            found.setdefault(proposal.id, proposal)
+            found.setdefault(proposal.id, weighed(_for_each_agent(proposal, portfolio), portfolio.usage))
             portfolio.spoken_for.update(proposal.rests_on)
     return tuple(sorted(found.values(), key=lambda proposal: (-proposal.gain, proposal.skills)))

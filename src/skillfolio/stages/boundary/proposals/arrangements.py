@@ -67,7 +67,11 @@ def _family(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
             advice=advice,
             **facts,
         )
-    saved = tokens - 2 * tokens // len(members) if len(members) > 2 else tokens // 3
+    saved = _saved_by_one_entry(members, portfolio)
+    loaded: dict[str, list[str]] = defaultdict(list)
+    for one in members:
+        for agent in portfolio.skills[one].agents:
+            loaded[agent].append(one)
     return make_proposal(
         members,
         edges,
@@ -77,8 +81,17 @@ def _family(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
         advice=f"Put the shared part ({_shared_part(members, portfolio)}) in one orchestrator, "
         "and leave each subject to a worker or a reference file.",
         tokens_saved=saved,
+        savings={agent: _saved_by_one_entry(skills, portfolio) for agent, skills in loaded.items()},
         **facts,
     )
+
+
+def _saved_by_one_entry(members: Sequence[str], portfolio: Portfolio) -> int:
+    """An orchestrator's entry is taken to be as long as two of those that it replaces."""
+    count, tokens = sum(portfolio.sources[one].listed for one in members), portfolio.tokens(members)
+    if count < 2:
+        return 0
+    return tokens - 2 * tokens // count if count > 2 else tokens // 3
 
 
 def _shared_part(members: Sequence[str], portfolio: Portfolio) -> str:
@@ -161,4 +174,5 @@ def private_helpers(portfolio: Portfolio) -> Iterator[Proposal]:
             advice=f"Unless you also ask for {names} yourself, make {name} the orchestrator: "
             "move each worker into its reference files, or take it off the agent's list.",
             tokens_saved=portfolio.tokens(members),
+            savings=portfolio.savings((one, caller) for one in members),
         )

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from skillfolio.contracts.analysis import Extras, Replacement
 from skillfolio.contracts.relations import Relation
 from skillfolio.stages.boundary.proposals.portfolio import Edge, Portfolio
-from skillfolio.text.display import listed
+from skillfolio.stages.boundary.proposals.usage import CLEAR_LEAD, comparable_counts, standing
+from skillfolio.text.display import counted, listed
 from skillfolio.text.purpose import backup_of, slug
 
 
@@ -25,17 +26,34 @@ class _Test(NamedTuple):
     margin: float = 1
 
 
+def _by_usage(members: Sequence[str], portfolio: Portfolio) -> list[_Test]:
+    counts = comparable_counts(members, portfolio.usage)
+    if counts is None:
+        return []
+
+    def because(keeper: str) -> str:
+        others = [f"{counts[one]:,}" for one in members if one != keeper]
+        return f"it is the one that you use ({counted(counts[keeper], 'time')} against {listed(others)})"
+
+    return [_Test(lambda one: standing(counts[one]), because, CLEAR_LEAD)]
+
+
 def _tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Iterator[_Test]:
     skills, sources, first = portfolio.skills, portfolio.sources, portfolio.index.first_of
     older = {edge.claim.other(edge.claim.newer) for edge in edges if edge.claim.newer}
     newer = {edge.claim.newer: edge.claim.newer_because for edge in edges if edge.claim.newer}
     folders = {skills[one].folder for one in members}
+    by_usage = _by_usage(members, portfolio)
+    current = _Test(lambda one: not sources[one].deprecated, lambda _: "it is not deprecated")
     yield _Test(lambda one: backup_of(skills[one].folder) not in folders, lambda _: "it is the live one, not a backup")
+    # Of two ways to do one job, habit is the best guide. Of two copies, the older has had more time to be used.
+    if by_usage and all(edge.claim.relation is Relation.OVERLAP for edge in edges):
+        yield from (current, *by_usage)
     yield _Test(
         lambda one: (first(one) in newer) - 2 * (first(one) in older),
         lambda one: f"it is newer: {newer[first(one)]}" if first(one) in newer else "the others are older copies",
     )
-    yield _Test(lambda one: not sources[one].deprecated, lambda _: "it is not deprecated")
+    yield from (current, *by_usage)
     yield _Test(lambda one: not skills[one].notes, lambda _: "every agent can read its frontmatter")
     yield _Test(portfolio.in_main_language, lambda _: "it is in the language of most of your skills")
     yield _Test(lambda one: len(skills[one].agents), lambda _: "more of your agents load it")

@@ -49,6 +49,7 @@ def merge(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -
         keeper_because=choice.because,
         replacements=replacements,
         tokens_saved=tokens,
+        savings=portfolio.savings((one, choice.stays) for one in others),
         contested=tuple(dict.fromkeys(phrase for edge in edges for phrase in edge.claim.contested)),
     )
 
@@ -88,7 +89,7 @@ def _advice(kind: ProposalKind, choice: Choice, replacements: Sequence[Replaceme
     if kind == "overlap" and len(
         {portfolio.skills[one.skill].name for one in replacements} & {portfolio.skills[choice.stays].name}
     ):
-        keep += " They share a name, so an agent may load only one."
+        keep += " An agent may load only one of those that share a name."
     lost = [one.would_lose for one in replacements]
     counts = [(sum(len(getattr(one, part)) for one in lost), part[:-1]) for part in ("sections", "files", "triggers")]
     counts = [count for count in counts if count[0]] or [(sum(one.lines for one in lost), "line")]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from skillfolio.contracts.analysis import Claim, ClaimIndex, Group, Proposal, Source, proposal_id
 from skillfolio.contracts.relations import Relation
+from skillfolio.contracts.usage import Usage
 from skillfolio.stages.boundary.pair import Shelf
 from skillfolio.text.cost import listing_tokens
 
@@ -37,13 +38,19 @@ class Edge(NamedTuple):
 
 class Portfolio:
     def __init__(
-        self, shelf: Shelf, sources: Mapping[str, Source], claims: Sequence[Claim], groups: Sequence[Group]
+        self,
+        shelf: Shelf,
+        sources: Mapping[str, Source],
+        claims: Sequence[Claim],
+        groups: Sequence[Group],
+        usage: Usage | None,
     ) -> None:
         self.shelf = shelf
         self.skills = shelf.skills
         self.sources = sources
         self.claims = claims
         self.groups = groups
+        self.usage = usage
         self.copies = {
             one: group.members for group in groups if group.relation is Relation.IDENTICAL for one in group.members
         }
@@ -96,7 +103,16 @@ class Portfolio:
         return name if self._names[name] == 1 else skill
 
     def tokens(self, skills: Iterable[str]) -> int:
-        return sum(listing_tokens(self.skills[skill].name, self.skills[skill].description) for skill in skills)
+        on_list = (self.skills[skill] for skill in skills if self.sources[skill].listed)
+        return sum(listing_tokens(skill.name, skill.description) for skill in on_list)
+
+    def savings(self, moves: Iterable[tuple[str, str]]) -> dict[str, int]:
+        """By agent, if each first skill gave way to its second. An agent that lacks the second would have to add it."""
+        saved: Counter[str] = Counter()
+        for goes, stays in moves:
+            agents = set(self.skills[goes].agents).intersection(self.skills[stays].agents)
+            saved.update(dict.fromkeys(agents, self.tokens([goes])))
+        return dict(saved)
 
     def callers(self, skill: str) -> list[str]:
         """Those that lead to it in a claim, or whose lines call or require it."""

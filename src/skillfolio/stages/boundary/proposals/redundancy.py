@@ -110,4 +110,5 @@ def redirects(portfolio: Portfolio) -> Iterator[Proposal]:
             keeper_because="the other redirects to it",
             replacements=replacements,
             tokens_saved=portfolio.tokens([stub]),
+            savings={agent: saved for one in targets for agent, saved in portfolio.savings([(stub, one)]).items()},
         )
