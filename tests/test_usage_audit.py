@@ -132,3 +132,17 @@ def test_an_overlap_that_no_agent_loads_together_ranks_below_one_that_collides(s
     assert {one.partition(":")[0] for one in colliding["skills"]} == {"claude-code-user"}
     assert apart["savings"] == {"claude-code": 0, "kimi": 0}
     assert colliding["gain"] > 5 * apart["gain"]
+
+
+def test_providers_counts_for_each_agent(story):
+    report, screen = story.owner.json("providers", "--usage"), story.owner.run("providers", "--usage").stdout
+    counts = {
+        agent["name"]: one["usage"] and one["usage"]["count"]
+        for agent in report["providers"]
+        for one in agent["skills"]
+        if one["name"] == "commit-messages"
+    }
+    assert [counts[agent] for agent in ("github-copilot", "codex", "kimi")] == [1, 0, None]
+    assert [one["code"] for one in report["problems"]] == ["log-line-broken"]
+    assert f"{TDD[1]}: 20 uses, last on 2026-11-12" in screen
+    assert PRIVATE not in json.dumps(report) + screen

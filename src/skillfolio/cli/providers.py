@@ -17,6 +17,7 @@ def providers(
     ] = None,
     provider: options.Providers = None,
     everything: Annotated[bool, typer.Option("--all", help="List every root and skill.")] = False,
+    usage: options.UsageFlag = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Show what each agent loads, what it does not and why, and what its list of skills costs."""
@@ -24,7 +25,7 @@ def providers(
     from skillfolio.providers.survey import survey
     from skillfolio.report.providers_json import providers_json
 
-    found = survey(provider or (), paths or (), shell.read_settings().glm_host)
+    found = survey(provider or (), paths or (), shell.read_settings().glm_host, usage=usage)
     if as_json:
         shell.print_json(providers_json(found))
         return

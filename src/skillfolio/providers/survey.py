@@ -9,6 +9,7 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.origin import Origin
 from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.usage import Usage
 from skillfolio.providers.agents import AGENTS, CUSTOM
 from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.providers.disk import Disk
@@ -17,6 +18,7 @@ from skillfolio.providers.installers import locked_origins
 from skillfolio.providers.machine import Machine
 from skillfolio.providers.places import resolve_agent
 from skillfolio.providers.provenance import make_origin, origin_in
+from skillfolio.providers.usage.views import count_in_views
 from skillfolio.providers.view import View, view_of
 from skillfolio.skill.folders import ENTRY
 
@@ -29,6 +31,7 @@ class Survey:
     origins: Mapping[str, Origin]
     # From the temporary folder of each zip, which is gone by now, to the zip.
     zips: Mapping[Path, Path]
+    usage: Usage | None = None
 
     def shown(self, path: Path | str) -> str:
         """A path as the owner knows it: what was unpacked lies under its zip's name."""
@@ -38,7 +41,7 @@ class Survey:
         return text
 
 
-def survey(names: Sequence[str], paths: Sequence[Path], glm_host: str) -> Survey:
+def survey(names: Sequence[str], paths: Sequence[Path], glm_host: str, *, usage: bool = False) -> Survey:
     names = names or ([CUSTOM.name] if paths else list(AGENTS))
     agents = {agent.name: agent for agent in (resolve_agent(name, glm_host) for name in names)}
     machine, disk = Machine.current(), Disk(ConfigFiles())
@@ -48,8 +51,9 @@ def survey(names: Sequence[str], paths: Sequence[Path], glm_host: str) -> Survey
             raise SkillfolioError(f"{folder} {fault}.", "Give a folder that holds skills, or a zip of one.")
         views = [view_of(agent, machine, disk, list(folders)) for agent in agents.values()]
         origins = _origins(views, machine, disk)
+        counts, log_problems = count_in_views(views, given=bool(paths)) if usage else (None, ())
     zips = {folder: given for folder, given in folders.items() if folder != given}
-    return Survey(views, disk.files.problems, origins, zips)
+    return Survey(views, (*disk.files.problems, *log_problems), origins, zips, counts)
 
 
 def _origins(views: list[View], machine: Machine, disk: Disk) -> dict[str, Origin]:

@@ -10,6 +10,7 @@ from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator.findings import Evidence, Findings
 from skillfolio.orchestrator.results import Results
 from skillfolio.report.packets import Json, maturity_json, packet_json, pair_json, proposal_json
+from skillfolio.report.usage import usage_json, windows_json
 
 # Past these, a group says in N ids what pairs would say in N².
 _MOST_COPIES_AS_PAIRS = 4
@@ -36,7 +37,8 @@ def audit_json(results: Results) -> Json:
         "pairs": list(_pairs(findings)) if findings else [],
         "groups": list(_groups(findings)) if findings else [],
         "proposals": [proposal_json(one, findings) for one in findings.proposals] if findings else [],
-        "problems": [*(manifest.problems if manifest else ()), *_blockage(results)],
+        "problems": [*(manifest.problems if manifest else ()), *results.log_problems, *_blockage(results)],
+        "usage": windows_json(findings.usage if findings else None),
         "wiki": results.wiki and {"pages": len(results.wiki.pages), "left_alone": results.wiki.left_alone},
         "note": MEANING,
     }
@@ -59,6 +61,8 @@ def _skill(skill: SkillRecord, findings: Findings | None) -> Json:
         name: getattr(skill, name)
         for name in ("id", "name", "description", "path", "hash", "state", "locations", "agents")
     }
+    facts |= {"origin": skill.origin, "edited_since_install": skill.edited_since_install}
+    facts["usage"] = usage_json(skill.id, findings.usage if findings else None)
     return facts | {"maturity": findings and maturity_json(skill.id, findings)}
 
 

@@ -7,7 +7,9 @@ from skillfolio.contracts.paths import to_text
 from skillfolio.providers.places import Place
 from skillfolio.providers.standing import STATES, Standing
 from skillfolio.providers.survey import Survey
+from skillfolio.providers.usage.views import id_in
 from skillfolio.providers.view import View
+from skillfolio.report.usage import usage_json, windows_json
 
 Json = dict[str, Any]
 
@@ -19,6 +21,7 @@ def providers_json(survey: Survey) -> Json:
     return {
         "providers": [_provider(view, survey) for view in survey.views],
         "problems": [problem.model_copy(update={"path": survey.shown(problem.path)}) for problem in survey.problems],
+        "usage": windows_json(survey.usage),
         "note": NOTE,
     }
 
@@ -35,7 +38,11 @@ def _provider(view: View, survey: Survey) -> Json:
         "unconfirmed": agent.unconfirmed,
         "roots": [_root(place, survey) for place in view.places],
         "counts": {state: counts[state] for state in STATES},
-        "skills": [_skill(skill, survey) for skill in view.skills if not skill.single_file],
+        "skills": [
+            _skill(skill, survey) | {"usage": usage_json(id_in(view, skill), survey.usage)}
+            for skill in view.skills
+            if not skill.single_file
+        ],
         "single_files": [_skill(skill, survey) for skill in view.skills if skill.single_file],
         "conflicts": [
             {"name": one.name, "paths": list(map(survey.shown, one.paths)), "consequence": one.consequence}

@@ -10,9 +10,11 @@ from typing import NamedTuple
 from skillfolio.providers.agents import TRUSTED
 from skillfolio.providers.standing import STATES, Standing
 from skillfolio.providers.survey import Survey
+from skillfolio.providers.usage.views import id_in
 from skillfolio.providers.view import View
 from skillfolio.report.providers_json import NOTE
 from skillfolio.report.screen import Part, Screen
+from skillfolio.report.usage import describe_uses, describe_windows
 from skillfolio.text.display import counted, listed, shorten
 
 _MOST_OF_A_KIND = 3
@@ -55,6 +57,7 @@ class _Page:
             screen.line("No agent was found on this machine. For any folder of skills: skillfolio providers FOLDER")
         self._print_budgets()
         self._print_items()
+        self._print_usage()
         if self._survey.problems:
             screen.heading("Problems")
         for problem in self._survey.problems[: self._most]:
@@ -91,6 +94,20 @@ class _Page:
         for view in over:
             self._screen.paragraph((view.agent.name, "yellow"), f": {view.agent.listing.past_budget}", indent=2)
             self._screen.paragraph((_costliest(view), "dim"), indent=4)
+
+    def _print_usage(self) -> None:
+        if (usage := self._survey.usage) is None:
+            return
+        self._screen.heading(f"Usage ({describe_windows(usage) or 'no logs'})")
+        for view in self._views:
+            known = [(one.name, uses) for one in view.skills if (uses := usage.total(id_in(view, one)))]
+            known.sort(key=lambda item: (-item[1].count, item[0]))
+            used = sum(uses.count > 0 for _, uses in known)
+            summary = f"{used:,} of {counted(len(known), 'skill')} used" if known else "no data"
+            self._screen.line((view.agent.name, "bold"), f": {summary}", indent=2)
+            for name, uses in known[: self._most]:
+                self._screen.line(f"{shorten(name, _MOST_NAME)}: {describe_uses(uses)}", indent=4)
+            self._print_rest(len(known))
 
     def _print_items(self) -> None:
         # Agents share folders, so one fault is told once, with every agent that it concerns.
