@@ -42,7 +42,7 @@ def route(
     prompts: _Files = None,
     evals: Annotated[bool, Option("--evals", help="Use the requests in the skills' own evals files.")] = False,
     top: Annotated[int, Option("--top", min=1, metavar="N", help="Rank so many skills for each request.")] = 5,
-    everything: Annotated[bool, Option("--all", help="Show every ranking, theft and problem.")] = False,
+    everything: Annotated[bool, Option("--all", help="Show every ranking, theft, problem and skill left out.")] = False,
     semantic: Annotated[
         bool, Option("--semantic", help="Add a small local embedding model, which is downloaded once.")
     ] = False,

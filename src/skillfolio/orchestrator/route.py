@@ -60,7 +60,7 @@ def route(question: Question, workbench: Workbench, progress: Progress) -> Simul
     if question.own_evals or (question.prompt is None and not question.files):
         read_own_evals(skills.entries, requests)
     if not requests.found:
-        raise SkillfolioError(_why_none(question, requests.problems), _HOW_TO_ASK)
+        raise _no_requests(question, requests.problems)
     model, closeness = _meanings(question, skills, workbench, progress) if question.semantic else (None, lambda _: [])
     progress("Ranking skills")
     router = Router(skills.entries)
@@ -89,23 +89,25 @@ def _given_requests(question: Question) -> Requests:
     return requests
 
 
-def _why_none(question: Question, problems: list[Problem]) -> str:
+def _no_requests(question: Question, problems: list[Problem]) -> SkillfolioError:
     if problems:
         first = problems[0]
-        return f"No request could be read. {first.path}{f':{first.line}' if first.line else ''}: {first.message}"
+        place = f"{first.path}:{first.line}" if first.line else first.path
+        return SkillfolioError("No request could be read.", f"{place}: {first.message}")
     if question.files:
-        return f"There is no request in {', '.join(map(str, question.files))}."
-    return "No request was given, and no listed skill has any in a file such as evals/evals.json."
+        return SkillfolioError(f"There is no request in {', '.join(map(str, question.files))}.", _HOW_TO_ASK)
+    return SkillfolioError("No request was given, and no listed skill has an evals/evals.json.", _HOW_TO_ASK)
 
 
 def _meanings(
     question: Question, skills: SkillList, workbench: Workbench, progress: Progress
 ) -> tuple[ModelUse, Callable[[str], list[float]]]:
-    from skillfolio.routing.embedding import Embedder, Meanings
-
     # The cache is the one thing that outlasts this command.
     check_layout(skills.scope, workbench.path, None)
     files = find_model(question.model or DEFAULT_MODEL, progress)
+    # It brings numpy with it.
+    from skillfolio.routing.embedding import Embedder, Meanings
+
     embedder = Embedder(files)
     with workbench.writing(progress):
         meanings = Meanings(embedder, skills.entries, Cache(workbench.path, "embeddings"), progress)

@@ -5,15 +5,15 @@ import tempfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skillfolio.contracts.document import Document
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.contracts.inventory import Manifest, Problem, Scope, SkillRecord
+from skillfolio.contracts.inventory import Manifest, Problem, Scope
 from skillfolio.contracts.paths import from_text
 from skillfolio.orchestrator.audit import Request, Survey
 from skillfolio.orchestrator.crew import Progress
 from skillfolio.orchestrator.scope import NoRoots, Selection
+from skillfolio.orchestrator.unlisted import unlisted
 from skillfolio.orchestrator.work import working_in
-from skillfolio.routing.entries import Entry, entries_of, is_manual_only
+from skillfolio.routing.entries import Entry, LeftOut, entries_of
 from skillfolio.skill.files import read_file
 from skillfolio.workbench.settings import real_path
 from skillfolio.workbench.workbench import Workbench
@@ -22,8 +22,7 @@ from skillfolio.workbench.workbench import Workbench
 class SkillList(NamedTuple):
     scope: Scope
     entries: tuple[Entry, ...]
-    # Skills that only their owner can start.
-    left_out: tuple[SkillRecord, ...]
+    left_out: tuple[LeftOut, ...]
     problems: tuple[Problem, ...]
     complete: bool
     # None where the skills were read just now.
@@ -50,9 +49,9 @@ def _listed(manifest: Manifest, workbench: Workbench) -> SkillList:
         fault = "".join(f" {one.path}: {one.message}" for one in manifest.problems[:1])
         roots = ", ".join(root.path for root in manifest.scope.roots)
         raise SkillfolioError(f"Found no skill in {roots}.{fault}", "Pass --root with a folder that holds skills.")
-    manual = {one.id: one for one in manifest.skills if is_manual_only(workbench.store.get(one.document, Document))}
-    entries = entries_of(skill for skill in manifest.skills if skill.id not in manual)
-    return SkillList(manifest.scope, entries, tuple(manual.values()), manifest.problems, manifest.complete)
+    left_out = {one.skill.id: one for one in unlisted(manifest, workbench.store)}
+    entries = entries_of(skill for skill in manifest.skills if skill.id not in left_out)
+    return SkillList(manifest.scope, entries, tuple(left_out.values()), manifest.problems, manifest.complete)
 
 
 def _edited(manifest: Manifest) -> Iterator[Problem]:

@@ -4,7 +4,6 @@ from typing import Any
 
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.orchestrator.route import Simulation
-from skillfolio.routing.entries import MANUAL_ONLY
 from skillfolio.routing.ranking import SIMULATION, Match, Result
 from skillfolio.routing.tally import Tally, Theft
 
@@ -20,7 +19,7 @@ def route_json(simulation: Simulation) -> dict[str, Any]:
         "complete": skills.complete,
         "roots": [{"label": root.label, "path": root.path, "provider": root.provider} for root in skills.scope.roots],
         "listed": len(skills.entries),
-        "left_out": [_skill(skill) | {"reason": MANUAL_ONLY} for skill in skills.left_out],
+        "left_out": [_skill(skill) | {"reason": reason} for skill, reason in skills.left_out],
         "results": [_result(result) for result in simulation.results],
         "summary": tally and _summary(tally),
         "thefts": [_theft(theft) for theft in tally.thefts] if tally else [],

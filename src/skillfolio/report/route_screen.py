@@ -5,7 +5,6 @@ from collections import Counter
 from skillfolio.contracts.inventory import Problem, SkillRecord
 from skillfolio.orchestrator.route import Simulation
 from skillfolio.report.screen import Screen
-from skillfolio.routing.entries import MANUAL_ONLY
 from skillfolio.routing.ranking import SIMULATION, Match, Result
 from skillfolio.routing.tally import Tally
 from skillfolio.text.display import counted, listed, shorten
@@ -73,8 +72,10 @@ class _View:
         method = f"by words and by meaning ({model.name})" if model else "by words"
         self._screen.paragraph(f"Routing among {counted(len(skills.entries), 'skill')} {source}, {method}.")
         if skills.left_out:
-            names = listed([skill.name for skill in skills.left_out])
-            self._screen.paragraph(f"{counted(len(skills.left_out), 'skill')} left out for {MANUAL_ONLY}: {names}.")
+            count, names = counted(len(skills.left_out), "skill"), listed([one.skill.name for one in skills.left_out])
+            self._screen.paragraph(f"{count} left out, which an agent would not list: {names}.")
+        for skill, reason in skills.left_out if self._everything else ():
+            self._screen.line((f"{skill.id}: ", "cyan"), reason, indent=2)
         if not skills.complete:
             self._screen.line(("Not every skill could be read; see the problems.", "yellow"))
 

@@ -23,7 +23,6 @@ Vectors = NDArray[np.float32]
 
 _MOST_TOKENS = 256
 _MOST_CHARACTERS = 4000
-_SENTENCE_END = re.compile(r"\.\s|。")
 
 
 class Embedder:
@@ -73,10 +72,9 @@ def _file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _texts(entry: Entry) -> tuple[str, str]:
-    """The first sentence is read alone too, since a long list of triggers blurs what a skill is for."""
-    name, stated = re.sub("[-_]", " ", entry.skill.name), split_purpose(entry.skill.description).stated
-    return f"{name}: {stated}", f"{name}: {_SENTENCE_END.split(stated)[0]}"
+def _text(entry: Entry) -> str:
+    """Without its exclusions, which a model would take for its subject."""
+    return f"{re.sub('[-_]', ' ', entry.skill.name)}: {split_purpose(entry.skill.description).stated}"
 
 
 class Meanings:
@@ -86,8 +84,8 @@ class Meanings:
         self, embedder: Embedder, entries: Sequence[Entry], cache: Cache, progress: Callable[[str], None]
     ) -> None:
         self._embedder = embedder
-        texts = [_texts(entry) for entry in entries]
-        keys = {text: digest([embedder.sha256, text]) for pair in texts for text in pair}
+        texts = [_text(entry) for entry in entries]
+        keys = {text: digest([embedder.sha256, text]) for text in texts}
         known, new = dict(cache.read(keys.values())), {}
         progress("Embedding descriptions")
         try:
@@ -97,10 +95,10 @@ class Meanings:
         finally:
             cache.write(new)
         self.embedded = len(new)
-        self._vectors = np.array([[np.frombuffer(known[keys[text]], np.float32) for text in pair] for pair in texts])
+        self._vectors = np.array([np.frombuffer(known[keys[text]], np.float32) for text in texts])
 
     def closeness(self, prompt: str) -> list[float]:
         """A cosine for each entry."""
         if not self._vectors.size:
             return []
-        return [round(float(cosine), 4) for cosine in (self._vectors @ self._embedder.embed(prompt)).mean(axis=1)]
+        return [round(float(cosine), 4) for cosine in self._vectors @ self._embedder.embed(prompt)]

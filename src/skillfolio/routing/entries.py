@@ -4,11 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skillfolio.contracts.document import Document
 from skillfolio.contracts.inventory import SkillRecord
-
-MANUAL_ONLY = "disable-model-invocation"
-_YES = frozenset({"true", "yes", "on", "1"})
 
 
 class Entry(NamedTuple):
@@ -21,8 +17,9 @@ class Entry(NamedTuple):
         return (self.skill, *self.mirrors)
 
 
-def is_manual_only(document: Document) -> bool:
-    return document.value(MANUAL_ONLY).lower() in _YES
+class LeftOut(NamedTuple):
+    skill: SkillRecord
+    reason: str
 
 
 def entries_of(skills: Iterable[SkillRecord]) -> tuple[Entry, ...]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from skillfolio.contracts.inventory import Problem, SkillRecord
-from skillfolio.routing.entries import MANUAL_ONLY, Entry
+from skillfolio.routing.entries import Entry, LeftOut
 from skillfolio.routing.requests import Request
 from skillfolio.text.display import counted, shorten
 from skillfolio.text.purpose import slug
@@ -30,11 +30,11 @@ class _Names:
 
 
 def resolve(
-    requests: Sequence[Request], entries: Sequence[Entry], left_out: Sequence[SkillRecord]
+    requests: Sequence[Request], entries: Sequence[Entry], left_out: Sequence[LeftOut]
 ) -> tuple[list[list[int]], list[Problem]]:
     """For each request, the places of its skills in the list; and a problem for each name that is not there."""
     listed = _Names((at, skill) for at, entry in enumerate(entries) for skill in entry.copies)
-    unlisted = _Names(enumerate(left_out))
+    unlisted = _Names(enumerate(one.skill for one in left_out))
     places = []
     missing: dict[str, list[Request]] = defaultdict(list)
     for request in requests:
@@ -48,11 +48,11 @@ def resolve(
     return places, [_problem(name, naming, bool(unlisted.find(name))) for name, naming in missing.items()]
 
 
-def _problem(name: str, naming: list[Request], manual: bool) -> Problem:
-    fault = f"sets {MANUAL_ONLY}" if manual else "is not among these skills"
+def _problem(name: str, naming: list[Request], unlisted: bool) -> Problem:
+    fault = "is left out of the list" if unlisted else "is not among these skills"
     return Problem(
         path=naming[0].path or "",
         line=naming[0].line,
-        code="unlisted-skill" if manual else "unknown-skill",
+        code="unlisted-skill" if unlisted else "unknown-skill",
         message=f"{shorten(name, 80)}, named by {counted(len(naming), 'request')}, {fault}.",
     )

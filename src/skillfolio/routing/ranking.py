@@ -10,7 +10,7 @@ from skillfolio.routing.requests import Request
 SIMULATION = (
     "This is a simulation from names and descriptions. No agent was asked, and a real one may choose otherwise."
 )
-_MEANING = 8.0
+_MEANING = 5.0
 # Unrelated texts come this close by chance.
 _CHANCE_CLOSENESS = 0.1
 

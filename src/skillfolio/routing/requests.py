@@ -131,7 +131,7 @@ def _document_rows(document: object, line: int | None = None) -> Iterator[_Row]:
         return map(_Row, document)
     fields = _fields(document)
     lists = [key for key in _POLARITY if isinstance(fields.get(key), list)]
-    if not lists:
+    if not lists or "prompt" in fields:
         return iter([_Row(document, line)])
     return (_Row(value, None, _first(fields, _SKILL), _POLARITY[key]) for key in lists for value in fields[key])
 

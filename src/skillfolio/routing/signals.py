@@ -44,7 +44,7 @@ def _identifier_parts(clause: str) -> Iterator[tuple[str, str]]:
     """`OutputPath` also says "output" and "path"."""
     for word in _LATIN_WORD.findall(clause) if _HUMP.search(clause) else ():
         if _HUMP.search(word):
-            yield from spelled_terms(_HUMP.sub(" ", word))
+            yield from ((stem, word.lower()) for stem, _ in spelled_terms(_HUMP.sub(" ", word)))
 
 
 def readable(spellings: list[str], text: str) -> list[str]:

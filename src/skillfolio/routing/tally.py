@@ -30,7 +30,7 @@ class Tally(NamedTuple):
     # Requests that should not draw a listed skill, and the places of those that put it first.
     negatives: int
     false_triggers: list[int]
-    # Requests that name no listed skill.
+    # Requests from files that name no listed skill.
     unjudged: int
     thefts: list[Theft]
 
@@ -48,7 +48,7 @@ def tally(results: Sequence[Result]) -> Tally | None:
         unanswered=sum(not one.ranking for one in wanted.values()),
         negatives=len(unwanted),
         false_triggers=[at for at, one in unwanted.items() if one.rank == 1],
-        unjudged=len(results) - len(wanted) - len(unwanted),
+        unjudged=sum(not one.expected for one in results if one.request.path),
         thefts=_thefts(wanted),
     )
 
