@@ -17,7 +17,7 @@ LEAST_BODY = 10
 # Shares of the shorter text. Less than a trace is chance; from a clear share on, descent needs no other sign.
 TRACE, CLEAR, MUCH, NEARLY_ALL = 0.012, 0.15, 0.45, 0.8
 # A wrong "duplicate" costs more than a missed one.
-COPY_FROM = 0.55
+COPY_FROM, _SURE = 0.55, 0.8
 _ON_TOPIC, _SAME_GROUND = 0.15, 0.3
 _LARGE_BLOCK = 200
 
@@ -84,7 +84,16 @@ def _as_copy(pair: Pair, model: Model) -> Judgment | None:
     else:
         return None
     likelihood = model.likelihoods(question, cues)[relation]
-    return Judgment(relation, round(likelihood, 2)) if likelihood >= COPY_FROM else None
+    if likelihood < COPY_FROM or (relation is Relation.VARIANT and _fills_one_template(pair, likelihood)):
+        return None
+    return Judgment(relation, round(likelihood, 2))
+
+
+def _fills_one_template(pair: Pair, likelihood: float) -> bool:
+    """Names such as excel-to-md and pdf-to-md take more than a likely descent to make copies."""
+    ours, theirs = subjects_of(pair.a.name, pair.b.name)
+    one_term_each = len(ours - theirs) == len(theirs - ours) == 1 and bool(ours & theirs)
+    return one_term_each and (likelihood < _SURE or subjects_differ(*pair.profiles, pair.signals.wording))
 
 
 def _by_job(pair: Pair, model: Model) -> Judgment:

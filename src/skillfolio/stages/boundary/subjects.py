@@ -1,6 +1,5 @@
 """Where two skills share most of their text: are the words that differ the subject, or only wording?"""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from statistics import median
@@ -25,7 +24,9 @@ _MOST_ALIGNED = 80
 def _terms_outside_names(lines: Iterable[str], profile: Profile) -> Counter[str]:
     """Renaming a skill changes its name wherever it stands, and changes no subject."""
     text, parts = "\n".join(lines).lower(), slug(profile.skill.name).split("-")
-    return Counter(terms(re.sub("[-_ ]".join(map(re.escape, parts)), " ", text) if len(parts) > 1 else text))
+    for spelling in (joint.join(parts) for joint in "-_ " if len(parts) > 1):
+        text = text.replace(spelling, " ")
+    return Counter(terms(text))
 
 
 def _own_lines(own: Profile, other: Profile) -> list[str]:

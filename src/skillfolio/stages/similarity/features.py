@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
-from datasketch import MinHash
 from numpy.typing import NDArray
 
 from skillfolio.contracts.document import Document
 from skillfolio.skill.document import line_checksums
+from skillfolio.stages.similarity.sketches import datasketch
 from skillfolio.text.language import language_of
 from skillfolio.text.purpose import split_purpose
 from skillfolio.text.references import references
@@ -26,7 +26,7 @@ PERMUTATIONS = 48
 # Set in the id of a term from a script without spaces.
 UNSPACED = 1 << 31
 UNSPACED_LANGUAGES = frozenset({"Chinese", "Traditional Chinese", "Japanese", "Korean", "Thai"})
-BLANK_SKETCH = MinHash(num_perm=PERMUTATIONS, hashfunc=int)
+BLANK_SKETCH = datasketch.MinHash(num_perm=PERMUTATIONS, hashfunc=int)
 
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)
 # The runs of words with the lowest hashes are a fair sample, and the same one in two copies.

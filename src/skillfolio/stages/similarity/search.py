@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import combinations, compress
 
 import numpy as np
-from datasketch import LeanMinHash, MinHashLSH
 from rapidfuzz import fuzz, process
 
 from skillfolio.stages.similarity.corpus import Corpus
 from skillfolio.stages.similarity.features import BLANK_SKETCH, PERMUTATIONS
 from skillfolio.stages.similarity.signals import ScoredPair
+from skillfolio.stages.similarity.sketches import datasketch
 from skillfolio.stages.similarity.vectors import Matrix, Values, dots
 from skillfolio.text.purpose import base_name
 from skillfolio.workers.pool import in_batches
@@ -21,7 +21,8 @@ PURPOSE_FLOOR, TOPICS_FLOOR, JACCARD_FLOOR, NAME_FLOOR = 0.17, 0.14, 0.3, 88
 LIKENESS_FLOOR = 0.42
 # In a larger crowd or bucket, pairing everyone with everyone would be quadratic.
 FEW = 16
-NEIGHBOURS_IN_CROWD = 2
+_NEIGHBOURS_IN_CROWD = 2
+_STANDS_OUT_BY = 0.15
 _BANDS = (16, 3)
 _NAME_WINDOW = 8
 _TELLING_SHAPE = 12
@@ -43,11 +44,11 @@ def _with_company(corpus: Corpus) -> list[int]:
 
 def find_crowds(corpus: Corpus) -> list[list[int]]:
     """Each skill joins the leader whose text is closest to its own, or leads. Only leaders are indexed."""
-    index = MinHashLSH(num_perm=PERMUTATIONS, params=_BANDS)
+    index = datasketch.MinHashLSH(num_perm=PERMUTATIONS, params=_BANDS)
     crowds: dict[int, list[int]] = {}
     for at in _with_company(corpus):
         features = corpus.features[at]
-        sketch = LeanMinHash(seed=BLANK_SKETCH.seed, hashvalues=features.sketch, scheme=BLANK_SKETCH.scheme)
+        sketch = datasketch.LeanMinHash(seed=BLANK_SKETCH.seed, hashvalues=features.sketch, scheme=BLANK_SKETCH.scheme)
         agreement = {
             leader: np.count_nonzero(features.sketch == corpus.features[leader].sketch) / PERMUTATIONS
             for leader in sorted(index.query(sketch))
@@ -59,6 +60,12 @@ def find_crowds(corpus: Corpus) -> list[list[int]]:
             crowds[at] = [at]
             index.insert(at, sketch)
     return [members for members in crowds.values() if len(members) > 1]
+
+
+def _standing_out(ranked: Values, scores: Values) -> Values:
+    """In a crowd all are close. Only one that is much closer than the rest may be more than a fellow member."""
+    best = ranked[:_NEIGHBOURS_IN_CROWD]
+    return best[scores[best] >= scores[ranked[FEW]] + _STANDS_OUT_BY] if len(ranked) > FEW else best
 
 
 @dataclass
@@ -82,7 +89,7 @@ class _Nearest:
             others, values = scores.indices[span][close], np.minimum(scores.data[span][close], 1)
             order = np.lexsort((others, -values))
             inside = self.crowd_of[others[order]] == self.crowd_of[row]
-            kept = np.concatenate([order[inside][:NEIGHBOURS_IN_CROWD], order[~inside][:NEIGHBOURS]])
+            kept = np.concatenate([_standing_out(order[inside], values), order[~inside][:NEIGHBOURS]])
             pairs += [(row, *found) for found in zip(others[kept].tolist(), values[kept].tolist(), strict=True)]
         return pairs
 

@@ -33,7 +33,7 @@ def drifted_mirrors(portfolio: Portfolio) -> Iterator[Proposal]:
     mirrors = (
         edge
         for edge in portfolio.edges({Relation.IDENTICAL, Relation.VARIANT})
-        if not portfolio.loaded_together(*edge[:2])
+        if not portfolio.loaded_together(*edge[:2]) and all(skills[one].agents for one in edge.pair)
     )
     for members, edges in _components(edge for edge in mirrors if skills[edge.a].hash != skills[edge.b].hash):
         changes = {
