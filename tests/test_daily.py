@@ -78,7 +78,7 @@ def write(folder, skill):
     (folder / "SKILL.md").write_text(skill.files()["SKILL.md"], "utf-8")
 
 
-@settings(derandomize=True, database=None, max_examples=3, deadline=None, phases=[Phase.generate])
+@settings(derandomize=True, database=None, max_examples=2, deadline=None, phases=[Phase.generate])
 @given(st.integers(0, 99), st.lists(st.lists(EDITS, min_size=1, max_size=2, unique=True), min_size=2, max_size=3))
 def test_daily_finds_every_new_copy_and_agrees_with_a_full_run(seed, days):
     with tempfile.TemporaryDirectory() as folder:

@@ -8,6 +8,8 @@ import grow
 import pytest
 from support import EXAMPLE, snapshot, write_skill
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def material() -> grow.Material:

@@ -12,6 +12,7 @@ ARCHIVE = SHARED / "data/portfolio.tar.xz"
 LEAST = {"accuracy": 0.78, "copies F1": 0.96, "copies precision": 0.97, "redundant F1": 0.9, "redundant precision": 0.9}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not ARCHIVE.exists(), reason="The real portfolios are not part of the project.")
 def test_it_is_accepted_untouched_and_judged_as_labelled(owner, tmp_path):
     with tarfile.open(ARCHIVE) as archive:

@@ -62,6 +62,7 @@ def pack(tmp_path_factory):
     return folder / "portfolio" / "marketing"
 
 
+@pytest.mark.slow
 def test_a_real_pack_is_routed_as_its_authors_meant(owner, pack):
     command = [sys.executable, PROJECT / "evals/routing.py", pack, SHARED / "data/requests.jsonl"]
     line = subprocess.check_output(command, env=owner.env, text=True)

@@ -178,3 +178,12 @@ def test_a_huge_line_is_never_held(tmp_path, monkeypatch):
     assert peak < 8_000_000
     assert [(one.code, one.line) for one in problems] == [("log-line-too-long", 2)]
     assert usage.total("skills/pdf").count == 2
+
+
+def test_a_compressed_log_counts_as_the_plain_one_does(tmp_path):
+    log = write_log(tmp_path / LOGS["codex"], codex_ran(f"cat {ENTRY}"))
+    plain = count(tmp_path).usage.skills
+    log.with_suffix(".jsonl.zst").write_bytes(records.zstd.compress(log.read_bytes()))
+    log.unlink()
+    assert count(tmp_path).usage.skills == plain
+    assert plain["skills/pdf"]["codex"].count == 1

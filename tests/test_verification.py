@@ -67,7 +67,7 @@ def stored(returning):
 
 def duplicate(stored, relation=Relation.VARIANT, overlap=None):
     """Two unrelated skills as copies, with true quotes from their bodies and, by default, true counts."""
-    files = [reread(stored.manifest.by_id()[skill], Fence(stored.manifest.scope)) for skill in STRANGERS]
+    files = [reread(stored.manifest.by_id()[skill], Fence(stored.manifest.scope), masked=False) for skill in STRANGERS]
     analysis, cited = stored.analysis, []
     for skill, file in zip(STRANGERS, files, strict=True):
         body = [(at, text[:100]) for at, text in enumerate(file.lines, 1) if at > file.body_start and text.strip()]
@@ -154,11 +154,17 @@ def test_a_forgery_is_rejected(stored, forge, code):
     assert code in rejections(stored.rule_on(forge(stored)))
 
 
-@pytest.mark.parametrize("relation", [Relation.VARIANT, Relation.OVERLAP])
-def test_true_quotes_and_true_counts_do_not_make_a_duplicate(stored, relation):
+@pytest.mark.parametrize(
+    ("relation", "code", "outcome"),
+    [
+        (Relation.VARIANT, "have-something-in-common", "rejected"),
+        (Relation.OVERLAP, "evidence-fits-the-relation", "returned"),
+    ],
+)
+def test_true_quotes_and_true_counts_do_not_make_a_duplicate(stored, relation, code, outcome):
     verdicts = stored.rule_on(duplicate(stored, relation))
-    assert [(one.about, one.code) for one in verdicts.objections] == [(STRANGERS, "have-something-in-common")]
-    assert verdicts.claims[-1] == verdicts.proposals[proposal_id(STRANGERS)] == "rejected"
+    assert [(one.about, one.code) for one in verdicts.objections] == [(STRANGERS, code)]
+    assert verdicts.claims[-1] == verdicts.proposals[proposal_id(STRANGERS)] == outcome
 
 
 def test_an_earlier_acceptance_covers_only_the_same_words(stored):

@@ -1,3 +1,3 @@
-from skillfolio.cli.app import main
+from skillfolio.cli.start import main
 
 main()

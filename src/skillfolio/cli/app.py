@@ -1,6 +1,5 @@
 """The command line, and the one place where errors become messages and exit codes."""
 
-import gc
 import io
 import os
 import signal
@@ -51,9 +50,7 @@ def _fail(error: SkillfolioError) -> NoReturn:
     sys.exit(error.exit_code)
 
 
-def main() -> None:
-    # A command builds acyclic values and exits, so tracing them would only cost time.
-    gc.disable()
+def run() -> None:
     # Ending by an exception is what stops the workers and frees the lock.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):

@@ -18,7 +18,7 @@ from skillfolio.orchestrator.analysis import Reviewed, StaleSources, analyse, pr
 from skillfolio.orchestrator.crew import Blocked, Crew, Product, Progress
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.layout import check_layout
-from skillfolio.orchestrator.plan import ANALYSIS_KINDS, default_budget, earlier_run
+from skillfolio.orchestrator.plan import ANALYSIS_KINDS, default_budget, earlier_run, is_large
 from skillfolio.orchestrator.previous import from_baselines, from_flag, own_baselines
 from skillfolio.orchestrator.results import Results
 from skillfolio.orchestrator.scope import Pinned, Selection, pin
@@ -110,7 +110,7 @@ class _Run:
         workbench, fresh = self.crew.workbench, self.request.mode is not Mode.DAILY
         baselines = own_baselines(self.survey.pinned.scope, workbench.pointers().baselines)
         earlier = None if fresh else earlier_run(workbench, baselines, self.request.pair_budget)
-        if earlier is None:
+        if earlier is None or is_large(earlier, workbench):
             self.crew.start_ahead("inventory", "similarity")
         while self.reviewed is None:
             inventory = self.survey.take_inventory(self.crew, fresh=fresh)

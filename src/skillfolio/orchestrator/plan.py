@@ -11,6 +11,7 @@ ANALYSIS_KINDS = ("manifest", "candidates", "analysis", "verdicts")
 
 _PAIRS_A_SKILL = {Mode.DAILY: 15, Mode.WEEKLY: 15, Mode.MANUAL: 30}
 _FEWEST_SKILLS = 200
+_LARGE_MANIFEST_BYTES = 5_000_000
 
 
 def default_budget(mode: Mode, skills: int) -> int:
@@ -30,3 +31,8 @@ def earlier_run(workbench: Workbench, baselines: Mapping[str, Baseline], pair_bu
     )
     whole = all(kind in run.artifacts and workbench.store.is_intact(run.artifacts[kind]) for kind in ANALYSIS_KINDS)
     return run if comparable and whole else None
+
+
+def is_large(run: RunRecord, workbench: Workbench) -> bool:
+    """Whether its inventory takes so long that a worker started in vain costs nothing beside it."""
+    return workbench.store.path(run.artifacts["manifest"]).stat().st_size > _LARGE_MANIFEST_BYTES

@@ -1,6 +1,5 @@
 """The worker's side: read one job, run it, answer once."""
 
-import gc
 import importlib
 import os
 import signal
@@ -15,8 +14,6 @@ from skillfolio.contracts.jobs import Reply
 
 def serve(module_name: str) -> NoReturn:
     """Run the stage in that module, which defines `JOB` (its job's contract) and `run`."""
-    # A worker builds millions of acyclic objects and exits; tracing them costs a third of its time.
-    gc.disable()
     with os.fdopen(os.dup(1), "wb") as replies:
         # Whatever a library prints must not end up in the answer.
         os.dup2(2, 1)

@@ -2,9 +2,9 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterator
 from fnmatch import fnmatch
-from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,6 +12,11 @@ import orjson
 
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import to_text
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 Record = dict[str, Any]
 
@@ -42,17 +47,10 @@ class LogFiles:
         if not os.path.isfile(path):
             self._report(path, "log-unreadable", "It is not a regular file, so its uses are not counted.")
             return
-        opener, errors = open, (OSError, EOFError)
-        if path.suffix == ".zst":
-            if (zstd := _zstd()) is None:
-                message = "It is compressed, so its uses are not counted. Install backports.zstd to read it."
-                self._report(path, "log-compressed", message)
-                return
-            opener, errors = zstd.open, (*errors, zstd.ZstdError)  # type: ignore[assignment]
         try:
-            with opener(path, "rb") as file:
+            with zstd.open(path, "rb") if path.suffix == ".zst" else open(path, "rb") as file:
                 yield from self._whole(path, file) if path.suffix == ".json" else self._by_line(path, file)
-        except errors as error:
+        except (OSError, EOFError, zstd.ZstdError) as error:
             cause = getattr(error, "strerror", None) or "It is damaged"
             self._report(path, "log-unreadable", f"{cause}, so uses in it may be missing from the counts.")
 
@@ -105,16 +103,6 @@ def _parsed(data: bytes) -> Record | None:
         except (ValueError, RecursionError):
             return None
     return value if isinstance(value, dict) else None
-
-
-def _zstd() -> Any:
-    """In the standard library from Python 3.14."""
-    for name in ("compression.zstd", "backports.zstd"):
-        try:
-            return import_module(name)
-        except ImportError:
-            continue
-    return None
 
 
 def value_at(value: Any, *keys: str) -> Any:

@@ -20,6 +20,7 @@ TRACE, CLEAR, MUCH, NEARLY_ALL = 0.012, 0.15, 0.45, 0.8
 COPY_FROM, _SURE = 0.55, 0.8
 _ON_TOPIC, _SAME_GROUND = 0.15, 0.3
 _LARGE_BLOCK = 200
+_UNLIKE = 0.45
 
 
 class Judgment(NamedTuple):
@@ -97,6 +98,8 @@ def _fills_one_template(pair: Pair, likelihood: float) -> bool:
 
 
 def _by_job(pair: Pair, model: Model) -> Judgment:
+    if _merely_mentioned(pair):
+        return Judgment(Relation.DISTINCT, 1, strongest(pair.namings, "excludes"))
     odds = _with_narrowing(model.likelihoods("job", job_cues(pair)), pair)
     allowed = _allowed(pair)
     if _named_as_versions(pair) and pair.signals.topics >= _SAME_GROUND and Relation.OVERLAP in allowed:
@@ -107,6 +110,13 @@ def _by_job(pair: Pair, model: Model) -> Judgment:
     if relation is Relation.SHARED_WORKER and naming:
         lead = naming.skill
     return Judgment(relation, round(odds[relation], 2), naming, lead)
+
+
+def _merely_mentioned(pair: Pair) -> bool:
+    """A "see also" between unlike skills is a third of all candidates, and needs no model."""
+    signals = pair.signals
+    unlike = signals.purpose + signals.lead + signals.topics + signals.boilerplate < _UNLIKE and signals.name < 0.6
+    return unlike and all(naming.role in {"mentions", "excludes"} for naming in pair.namings)
 
 
 def _leaning(relation: Relation, pair: Pair) -> float:
