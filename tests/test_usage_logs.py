@@ -181,7 +181,7 @@ def test_a_huge_line_is_never_held(tmp_path, monkeypatch):
 
 
 def test_a_compressed_log_counts_as_the_plain_one_does(tmp_path):
-    log = write_log(tmp_path / LOGS["codex"], codex_ran(f"cat {ENTRY}"))
+    log = write_log(tmp_path / LOGS["codex"], codex_ran(cmd=f"cat {ENTRY}"))
     plain = count(tmp_path).usage.skills
     log.with_suffix(".jsonl.zst").write_bytes(records.zstd.compress(log.read_bytes()))
     log.unlink()

@@ -5,8 +5,9 @@ import os
 import sys
 from collections.abc import Iterator
 from fnmatch import fnmatch
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import orjson
 
@@ -54,7 +55,7 @@ class LogFiles:
             cause = getattr(error, "strerror", None) or "It is damaged"
             self._report(path, "log-unreadable", f"{cause}, so uses in it may be missing from the counts.")
 
-    def _whole(self, path: Path, file: IO[bytes]) -> Iterator[Record]:
+    def _whole(self, path: Path, file: BufferedIOBase) -> Iterator[Record]:
         data = file.read(LONGEST_RECORD + 1)
         fault = "log-line-too-long" if len(data) > LONGEST_RECORD else "log-line-broken"
         if len(data) <= LONGEST_RECORD and (record := _parsed(data)) is not None:
@@ -62,7 +63,7 @@ class LogFiles:
         else:
             self._report(path, "log-unreadable", f"It {_FAULTS[fault]}, so its uses are not counted.")
 
-    def _by_line(self, path: Path, file: IO[bytes]) -> Iterator[Record]:
+    def _by_line(self, path: Path, file: BufferedIOBase) -> Iterator[Record]:
         # For each kind of fault: its first line, and how many have it.
         faults: dict[str, list[int]] = {}
         for number, line in enumerate(_lines(file), 1):
@@ -82,7 +83,7 @@ class LogFiles:
         self.problems.append(Problem(path=to_text(path), code=code, message=message, line=line))
 
 
-def _lines(file: IO[bytes]) -> Iterator[bytes | None]:
+def _lines(file: BufferedIOBase) -> Iterator[bytes | None]:
     """None stands for a line that is too long to hold."""
     while line := file.readline(LONGEST_RECORD + 1):
         if len(line) <= LONGEST_RECORD or line.endswith(b"\n"):
