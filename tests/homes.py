@@ -58,6 +58,7 @@ def _claude(home, project):
     write_skill(config / "skills/kit/skills/part")
     write(config / "commands/review.md", "Review it.\n")
     write(config / "commands/ship.md", "Ship it.\n")
+    write_skill(config / "skills/synced/ship")
     cache = config / "plugins/cache/market"
     write_skill(cache / "tool/2/skills/review", description="long " * 400)
     write_skill(cache / "tool/2/skills/area/named")
@@ -65,7 +66,7 @@ def _claude(home, project):
     for folder in ("tool/1/skills/review", "idle/1/skills/nap", "shy/1/skills/hide"):
         write_skill(cache / folder)
     write(cache / "shy/1/.claude-plugin/plugin.json", {"defaultEnabled": False})
-    versions = {"tool": "2", "idle": "1", "shy": "1"}
+    versions = {"tool": "2", "idle": "1", "shy": "1", "lost": "1"}
     records = {f"{name}@market": [{"installPath": str(cache / name / version)}] for name, version in versions.items()}
     write(config / "plugins/installed_plugins.json", {"version": 2, "plugins": records})
     settings = {

@@ -12,27 +12,33 @@ from skillfolio.providers.machine import Machine
 from skillfolio.providers.places import places_of, resolve_agent
 
 CLAUDE = ["~/.claude", "sub/.claude", ".claude"]
+
+
+def upwards(*names):
+    return [f"{folder}{name}" for folder in ("sub/", "") for name in names]
+
+
 OPENCODE = ["~/.config/opencode", "~/.opencode", "sub/.opencode", ".opencode"]
 ROOTS = {
-    "codex": ["sub/.codex", ".codex", "sub/.agents", ".agents", "~/.codex", "~/.agents"],
+    "codex": [*upwards(".codex", ".agents"), "~/.codex", "~/.agents"],
     "claude-code": CLAUDE,
     "gemini": ["sub/.agents", "sub/.gemini", "~/.agents", "~/.gemini"],
     "antigravity": [
-        *(f"{folder}{name}" for name in (".agents", ".agent", "_agents", "_agent") for folder in ("sub/", "")),
+        *upwards(".agents", ".agent", "_agents", "_agent"),
         *(f"~/.gemini/{name}" for name in ("config", "antigravity", "antigravity-cli")),
     ],
-    "github-copilot": ["sub/.github", ".github", "sub/.agents", ".agents", *CLAUDE[1:], "~/.copilot", "~/.agents"],
+    "github-copilot": [*upwards(".github", ".agents", ".claude"), "~/.copilot", "~/.agents"],
     "qwen": ["sub/.qwen", "sub/.agents", "~/.qwen", "~/.agents"],
     "kimi": [".kimi-code", ".agents", "~/.kimi-code", "~/.agents"],
     "perplexity": [],
-    "zai": ["~/.zcode", "~/.agents", "sub/.zcode", ".zcode", "sub/.agents", ".agents"],
+    "zai": ["~/.zcode", "~/.agents", *upwards(".zcode", ".agents")],
     "glm": CLAUDE,
     "custom-filesystem": [],
     "cursor": [
-        *(f"{folder}{name}" for name in (".agents", ".cursor", ".claude", ".codex") for folder in ("sub/", "")),
+        *upwards(".agents", ".cursor", ".claude", ".codex"),
         *(f"~/{name}" for name in (".agents", ".cursor", ".claude", ".codex")),
     ],
-    "opencode": ["~/.claude", "~/.agents", *CLAUDE[1:], "sub/.agents", ".agents", *OPENCODE],
+    "opencode": ["~/.claude", "~/.agents", *upwards(".claude", ".agents"), *OPENCODE],
 }
 SHARED_ROOTS = ["~/.claude/skills", "~/.agents/skills"]
 TIERS = {"glm": "compatible", "perplexity": "export-only", "custom-filesystem": "custom"}

@@ -94,6 +94,7 @@ def test_an_unloadable_skill_says_why_and_how_to_mend_it(agents, agent, folder, 
                 f"{CLAUDE}/policy": "/etc/claude-code/.claude/skills/policy",
                 "./.claude/skills/review": f"{CLAUDE}/review",
                 f"{CLAUDE}/synced/review": f"{CLAUDE}/review",
+                f"{CLAUDE}/synced/ship": "~/.claude/commands/ship.md",
                 "~/.claude/commands/review.md": f"{CLAUDE}/review",
             },
         ),
@@ -216,6 +217,7 @@ def test_broken_files_are_named_and_the_rest_goes_on(report, agents):
         "~/.agents/.skill-lock.json": "broken-config",
         "./.qwen/settings.json": "root-outside-project",
         f"{CLAUDE}/gone": "dangling-link",
+        f"{CACHE}/lost/1": "plugin-missing",
     }
     assert "diary" not in json.dumps(report)
     origin = skill(agents, "claude-code", f"{CLAUDE}/plain")["origin"]
@@ -278,6 +280,31 @@ def test_a_setting_moves_the_budget(owner, agent, settings, environment, limit):
     write(owner.home / ".codex/config.toml", settings)
     machine = Machine(owner.home, owner.cwd, owner.env | environment)
     assert view_of(AGENTS[agent], machine, Disk(ConfigFiles())).budget.limit == limit
+
+
+@pytest.mark.parametrize(
+    ("agent", "written", "seen", "why"),
+    [
+        ("claude-code", "Sorts --- and files\ndisable-model-invocation: true", "Sorts", "line 3"),
+        ("claude-code", "Sorts\n  and files", "Sorts and files", ""),
+        ("zai", "Sorts\n  and files", "Sorts", "first line"),
+        ("zai", ">\n  Sorts ---\n  and files", "Sorts --- and files", ""),
+    ],
+)
+def test_an_agent_can_miss_part_of_a_frontmatter(owner, agent, written, seen, why):
+    for folder in (".claude", ".zcode"):
+        write(owner.home / folder / "skills/sort/SKILL.md", f"---\nname: sort\ndescription: {written}\n---\nText\n")
+    [found] = live_skills(AGENTS[agent], Machine(owner.home, owner.cwd, owner.env))
+    assert (found.description, bool(found.misread)) == (seen, bool(why))
+    assert why in found.misread
+
+
+def test_the_nearer_project_folder_wins_whatever_its_root(owner):
+    (owner.cwd / ".git").mkdir()
+    write_skill(owner.cwd / ".github/skills/build")
+    near = write_skill(owner.cwd / "web/.claude/skills/build")
+    machine = Machine(owner.home, owner.cwd / "web", owner.env)
+    assert [one.path for one in live_skills(AGENTS["github-copilot"], machine)] == [near]
 
 
 def test_an_audit_counts_only_the_agents_that_reach_a_skill_and_have_it_on(home):

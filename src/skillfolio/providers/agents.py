@@ -97,7 +97,7 @@ CLAUDE_CODE = Agent(
         "{managed}/managed-settings.json",
     ),
     search=Search(1, follows_links=True, dot_folders="searched", root_itself=False),
-    parsing=Parsing(skips=Fault.FILE_NAME | Fault.TOO_LARGE, describes_from_body=True),
+    parsing=Parsing(skips=Fault.FILE_NAME | Fault.TOO_LARGE, describes_from_body=True, closes_anywhere=True),
     naming=Naming("first", by_folder=True, plugins="prefixed"),
     switches=(Switch("plugin-table", "enabledPlugins"), Switch("modes", "skillOverrides")),
     listing=ListRule(
@@ -286,7 +286,9 @@ ZAI = Agent(
     ),
     settings=("{config}/config.json", "{config}/cli/config.json", ".zcode/config.json"),
     search=Search(1, follows_links=True),
-    parsing=Parsing(skips=Fault.FILE_NAME | Fault.NO_NAME | Fault.NO_DESCRIPTION | Fault.LONG_DESCRIPTION),
+    parsing=Parsing(
+        skips=Fault.FILE_NAME | Fault.NO_NAME | Fault.NO_DESCRIPTION | Fault.LONG_DESCRIPTION, reads_by_line=True
+    ),
     naming=Naming("both", "Each is listed, and a call by name takes the first.", plugins="prefixed"),
     switches=(Switch("paths", "skill"),),
     listing=ListRule(

@@ -96,6 +96,10 @@ class Parsing:
     # The values that the `type` field may have.
     types: tuple[str, ...] = ()
     describes_from_body: bool = False
+    # Whether `---` ends the frontmatter even inside a value.
+    closes_anywhere: bool = False
+    # Whether an unquoted value that wraps keeps only its first line.
+    reads_by_line: bool = False
 
 
 @dataclass(frozen=True)

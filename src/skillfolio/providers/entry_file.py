@@ -35,6 +35,8 @@ class EntryFile:
     first_paragraph: str = ""
     faults: dict[Fault, Reason] = field(default_factory=dict)
     unreadable: Reason | None = None
+    # The frontmatter's lines, with the opening fence.
+    head: tuple[str, ...] = ()
 
     def says(self, key: str) -> bool:
         return self.fields.get(key, "").lower() in {"true", "yes", "on", "1"}
@@ -71,7 +73,10 @@ def read_entry(path: Path) -> EntryFile:
     if Fault.NO_FRONTMATTER not in faults:
         faults |= _field_faults(frontmatter, lines)
     body = (line.strip("# \t") for line in lines[frontmatter.body_line - 1 :])
-    return EntryFile({key: one.value for key, one in frontmatter.fields.items()}, next(filter(None, body), ""), faults)
+    fields = {key: one.value for key, one in frontmatter.fields.items()}
+    return EntryFile(
+        fields, next(filter(None, body), ""), faults, head=tuple(lines[: max(frontmatter.body_line - 2, 0)])
+    )
 
 
 def _file_faults(path: Path, encoding: str) -> Iterator[tuple[Fault, Reason]]:

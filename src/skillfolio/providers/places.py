@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, groupby
 from pathlib import Path
 
 from skillfolio.contracts.failures import SkillfolioError
@@ -61,11 +62,11 @@ def places_of(agent: Agent, machine: Machine, files: ConfigFiles) -> list[Place]
 
 def places_under(rules: Sequence[RootRule], agent: Agent, machine: Machine, files: ConfigFiles) -> list[Place]:
     settings = AgentSettings(agent, machine, files)
-    places = [
-        place
-        for rule in rules
-        for place in (_declared(rule, settings) if rule.setting else fixed_places(rule, agent, machine))
-    ]
+    places: list[Place] = []
+    for upwards, alike in groupby(rules, key=lambda rule: rule.search == "upwards"):
+        found = [_declared(rule, settings) if rule.setting else fixed_places(rule, agent, machine) for rule in alike]
+        # Every root of one folder comes before those of its parent.
+        places += chain.from_iterable(zip(*found, strict=False) if upwards else found)
     # In the home folder, a project root is the user's root under another name.
     own = {place.path for place in places if place.scope != "project"}
     return [place for place in places if place.scope != "project" or place.path not in own]
@@ -99,9 +100,9 @@ def fixed_places(rule: RootRule, agent: Agent, machine: Machine) -> Iterator[Pla
         for path in paths:
             yield Place(label, path, rule.scope, owner, None, rule.note, rule.any_depth, rule.unconfirmed)
         return
-    chain = machine.project_folders
-    for folder in {"here": chain[:1], "top": chain[-1:], "upwards": chain}[rule.search]:
-        below_top = "/".join((label, *folder.relative_to(chain[-1]).parts))
+    way_up = machine.project_folders
+    for folder in {"here": way_up[:1], "top": way_up[-1:], "upwards": way_up}[rule.search]:
+        below_top = "/".join((label, *folder.relative_to(way_up[-1]).parts))
         yield Place(below_top, folder / rule.path, rule.scope, owner, note=rule.note)
 
 

@@ -7,7 +7,8 @@ from typing import Literal
 from skillfolio.contracts.decoding import decode
 from skillfolio.providers.agent_settings import AgentSettings
 from skillfolio.providers.description import Agent, Fault
-from skillfolio.providers.entry_file import Reason
+from skillfolio.providers.entry_file import EntryFile, Reason
+from skillfolio.providers.misreading import as_read
 from skillfolio.providers.places import Place
 from skillfolio.providers.reach import Reach
 from skillfolio.providers.sighting import Sighting, shown
@@ -44,6 +45,8 @@ class Standing:
     # The length of a description that the list cuts short.
     cut_from: int | None = None
     unconfirmed: tuple[str, ...] = ()
+    # What this agent misses of its frontmatter, and the fix.
+    misread: str = ""
 
 
 class Judge:
@@ -61,11 +64,12 @@ class Judge:
         rulings = self._switches.rulings(one)
         if by := rulings.get("off"):
             return replace(found, state="disabled", reason=f"It is turned off by {by}.", disabled_by=by)
-        faults = dict(one.file.faults_under(parsing, skill.own_name))
+        file, misread = as_read(one.file, parsing)
+        faults = dict(file.faults_under(parsing, skill.own_name))
         if skill.single_file:
             faults = {fault: why for fault, why in faults.items() if fault not in Fault.NO_NAME | Fault.NO_FRONTMATTER}
         fatal = (reason for fault, reason in faults.items() if fault in parsing.skips)
-        obstacle: Reason | None = next(reach.obstacles(skill), None) or one.file.unreadable or next(fatal, None)
+        obstacle: Reason | None = next(reach.obstacles(skill), None) or file.unreadable or next(fatal, None)
         if obstacle:
             return replace(found, state="unloadable", reason=obstacle[0], fix=obstacle[1])
         doubts = [
@@ -74,11 +78,12 @@ class Judge:
             if fault in parsing.unconfirmed
         ]
         doubts += [*reach.doubts(skill), *filter(None, [rulings.get("unconfirmed")])]
-        return self._with_entry(replace(found, unconfirmed=tuple(doubts)), one, rulings)
+        found = replace(found, unconfirmed=tuple(doubts), misread=" ".join(misread or ()))
+        return self._with_entry(found, one, file, rulings)
 
-    def _with_entry(self, found: Standing, one: Sighting, rulings: dict[Effect, str]) -> Standing:
-        description = _description(one, self._agent)
-        if by := rulings.get("unlisted") or _opt_out(one, self._agent):
+    def _with_entry(self, found: Standing, one: Sighting, file: EntryFile, rulings: dict[Effect, str]) -> Standing:
+        description = _description(file, self._agent)
+        if by := rulings.get("unlisted") or _opt_out(one, file, self._agent):
             return replace(found, reason=f"It is kept off the list by {by}.")
         if self._agent.listing.needs_description and not description:
             return replace(found, reason="It has no description, so it is not listed.", fix="Add a description.")
@@ -90,15 +95,15 @@ class Judge:
         )
 
 
-def _description(one: Sighting, agent: Agent) -> str:
-    fields = {} if Fault.NO_FRONTMATTER in one.file.faults else one.file.fields
-    text = fields.get("description") or (one.file.first_paragraph if agent.parsing.describes_from_body else "")
+def _description(file: EntryFile, agent: Agent) -> str:
+    fields = {} if Fault.NO_FRONTMATTER in file.faults else file.fields
+    text = fields.get("description") or (file.first_paragraph if agent.parsing.describes_from_body else "")
     when = fields.get("when_to_use", "") if agent.listing.with_when_to_use else ""
     return shown(f"{text}\n{when}")
 
 
-def _opt_out(one: Sighting, agent: Agent) -> str | None:
-    if agent.listing.opt_out == "field" and one.file.says("disable-model-invocation"):
+def _opt_out(one: Sighting, file: EntryFile, agent: Agent) -> str | None:
+    if agent.listing.opt_out == "field" and file.says("disable-model-invocation"):
         return "disable-model-invocation in its frontmatter"
     if agent.listing.opt_out == "policy" and _policy_forbids(one.skill.path / "agents" / "openai.yaml"):
         return "policy.allow_implicit_invocation in agents/openai.yaml"

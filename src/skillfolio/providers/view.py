@@ -1,9 +1,11 @@
 """What an agent would load from this machine, worked out from its description. No agent is run."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from skillfolio.contracts.paths import to_text
 from skillfolio.providers.agent_settings import AgentSettings
 from skillfolio.providers.budget import Budget, estimate
 from skillfolio.providers.clashes import Conflict, settle
@@ -39,8 +41,13 @@ def view_of(agent: Agent, machine: Machine, disk: Disk, given: Sequence[Path] = 
     for place, candidates in _contents(agent, places, commands, disk):
         reach = Reach(agent.search, place, disk)
         standings += [judge.standing(Sighting(one, place, agent.naming, disk), reach) for one in candidates]
+    # A synced copy loses even to a command file.
+    standings.sort(key=lambda one: one.place.scope == "synced")
     skills, conflicts = settle(_each_once(standings), agent.naming)
     live = [place for place in places if place.live]
+    for plugin in (place.plugin for place in live if place.plugin and not os.path.isdir(place.plugin.folder)):
+        message = f"The plugin {to_text(plugin.label)} is recorded as installed here, but is gone. Install it again."
+        disk.files.report(plugin.folder, "plugin-missing", message)
     return View(agent, is_installed(agent, machine), live, skills, conflicts, estimate(skills, settings))
 
 

@@ -70,6 +70,7 @@ def _skill(skill: Standing, survey: Survey) -> Json:
         "real_path": survey.shown(skill.real),
         "root": to_text(skill.place.label),
         "scope": skill.place.scope,
+        "misread": skill.misread or None,
         "plugin": skill.place.plugin and to_text(skill.place.plugin.label),
         "listed": skill.listed,
         "reason": skill.reason or None,

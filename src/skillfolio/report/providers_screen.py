@@ -25,6 +25,7 @@ _KINDS = {
     "unloadable": "Cannot be loaded",
     "conflict": "One name, several skills",
     "shadowed": "Shadowed",
+    "misread": "Read only in part",
     "unconfirmed": "May not load",
 }
 
@@ -61,7 +62,8 @@ class _Page:
         if self._survey.problems:
             screen.heading("Problems")
         for problem in self._survey.problems[: self._most]:
-            screen.line((self._short(problem.path), "yellow"), f": {problem.message}", indent=2)
+            line = f", line {problem.line}" if problem.line else ""
+            screen.line((self._short(problem.path), "yellow"), f"{line}: {problem.message}", indent=2)
         self._print_rest(len(self._survey.problems))
         for view in self._views if self._asked_for or self._everything else ():
             self._print_details(view)
@@ -130,6 +132,8 @@ class _Page:
                 yield _Item("unloadable", self._short(skill.path), f"{skill.reason} {skill.fix}")
             elif skill.shadowed_by:
                 yield _Item("shadowed", self._short(skill.path), f"{self._short(skill.shadowed_by)} wins.")
+            elif skill.misread:
+                yield _Item("misread", self._short(skill.path), skill.misread)
             elif skill.unconfirmed:
                 yield _Item("unconfirmed", self._short(skill.path), skill.unconfirmed[0])
         for conflict in view.conflicts:
