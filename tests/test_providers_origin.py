@@ -76,3 +76,36 @@ def test_the_users_lock_holds_git_tree_ids(owner):
         "claude-code-project:tool": None,
     }
     assert [(one["path"], one["code"]) for one in manifest["problems"]] == [(str(broken), "broken-config")]
+
+
+def test_proposals_respect_edits_plugins_and_other_agents(owner):
+    config, project = owner.home / ".claude", owner.cwd / ".github/skills"
+    plugin = config / "plugins/cache/market/kit/1"
+
+    def put(folder, subject, steps=9, version=""):
+        lines = (f"{n}. Weigh the {subject}{n} against {subject}{n}x, then note {subject}{n}y.\n" for n in range(steps))
+        fields = version and f"version: {version}\n"
+        return write_skill(folder, subject, body=f"# {subject}\n\n{''.join(lines)}", fields=fields, files=FILES)
+
+    installed = (put(owner.cwd / ".claude/skills/cut", "cut"), put(project / "old", "old"))
+    lock = {one.name: {"source": "acme/pack", "computedHash": computed_hash(one)} for one in installed}
+    write(owner.cwd / "skills-lock.json", {"skills": lock})
+    put(config / "skills/wide", "wide")
+    put(owner.cwd / ".claude/skills/wide", "wide", steps=10)
+    put(project / "cut", "cut", steps=8)
+    put(project / "old", "old", version="1.0.0")
+    put(project / "fresh", "old", version="2.0.0")
+    for root, version in ((plugin, "1.0.0"), (config, "2.0.0")):
+        put(root / "skills/tied", "tied")
+        put(root / "skills/worn", "worn", version=version)
+    for root in (owner.home.parent / "system/etc/claude-code", owner.cwd):
+        put(root / ".claude/skills/policy", "policy")
+    write(config / "plugins/installed_plugins.json", {"plugins": {"kit@market": {"installPath": str(plugin)}}})
+    report = owner.json("audit", "--provider", "claude-code", "--provider", "github-copilot")
+    advice = {one["keeper"]: one["advice"] for one in report["proposals"]}
+    assert "it was edited since its install" in advice["github-copilot-project:cut"]
+    assert "claude-code would lose a skill" in advice["github-copilot-project:cut"]
+    assert "github-copilot-project:old was edited since its install" in advice["github-copilot-project:fresh"]
+    assert "Deleting kit@market:worn" in advice["claude-code-user:worn"]
+    assert "other projects would lose claude-code-user:wide" in advice["claude-code-project:wide"]
+    assert {"kit@market:tied", "claude-code-admin:policy"} <= advice.keys()

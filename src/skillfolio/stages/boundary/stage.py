@@ -34,7 +34,7 @@ def run(job: Job[BoundaryOptions]) -> dict[str, str]:
         else source.model_copy(update={"observed": skill in observed})
         for skill, source in sources.items()
     }
-    proposals = propose(Portfolio(shelf, sources, claims, groups, usage))
+    proposals = propose(Portfolio(shelf, sources, claims, groups, usage, manifest.scope.roots))
     analysis = Analysis(sources=sources, claims=claims, groups=groups, proposals=proposals, unavailable=UNAVAILABLE)
     return {"analysis": store.put(analysis, job.inputs, job.options)}
 

@@ -2,6 +2,7 @@
 
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.stages.boundary.proposals.arrangements import families, helpers, journeys, private_helpers
+from skillfolio.stages.boundary.proposals.cautions import with_cautions
 from skillfolio.stages.boundary.proposals.packs import stale_packs
 from skillfolio.stages.boundary.proposals.parts import parts
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
@@ -38,6 +39,7 @@ def propose(portfolio: Portfolio) -> tuple[Proposal, ...]:
     found: dict[str, Proposal] = {}
     for proposer in _PROPOSERS:
         for proposal in proposer(portfolio):
-            found.setdefault(proposal.id, weighed(_for_each_agent(proposal, portfolio), portfolio.usage))
+            whole = with_cautions(_for_each_agent(proposal, portfolio), portfolio)
+            found.setdefault(proposal.id, weighed(whole, portfolio.usage))
             portfolio.spoken_for.update(proposal.rests_on)
     return tuple(sorted(found.values(), key=lambda proposal: (-proposal.gain, proposal.skills)))

@@ -4,11 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from skillfolio.contracts.analysis import Extras, Replacement
+from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import Relation
 from skillfolio.stages.boundary.proposals.portfolio import Edge, Portfolio
 from skillfolio.stages.boundary.proposals.usage import CLEAR_LEAD, comparable_counts, standing
 from skillfolio.text.display import counted, listed
 from skillfolio.text.purpose import backup_of, slug
+
+SUPPLIED = "it is kept up to date for you, and a plain copy is not"
+_EDITED = "it was edited since its install"
 
 
 class Choice(NamedTuple):
@@ -38,6 +42,10 @@ def _by_usage(members: Sequence[str], portfolio: Portfolio) -> list[_Test]:
     return [_Test(lambda one: standing(counts[one]), because, CLEAR_LEAD)]
 
 
+def _installed_as(skill: SkillRecord) -> str | None:
+    return skill.origin.digest if skill.origin else None
+
+
 def _tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Iterator[_Test]:
     skills, sources, first = portfolio.skills, portfolio.sources, portfolio.index.first_of
     older = {edge.claim.other(edge.claim.newer) for edge in edges if edge.claim.newer}
@@ -47,13 +55,24 @@ def _tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) 
     current = _Test(lambda one: not sources[one].deprecated, lambda _: "it is not deprecated")
     yield _Test(lambda one: backup_of(skills[one].folder) not in folders, lambda _: "it is the live one, not a backup")
     # Of two ways to do one job, habit is the best guide. Of two copies, the older has had more time to be used.
-    if by_usage and all(edge.claim.relation is Relation.OVERLAP for edge in edges):
+    are_copies = any(edge.claim.relation is not Relation.OVERLAP for edge in edges)
+    if by_usage and not are_copies:
         yield from (current, *by_usage)
+    # An edit that only cuts text looks older than the install that it was made from.
+    edited_from = {_installed_as(skills[one]) for one in members if skills[one].edited_since_install}
+    yield _Test(
+        lambda one: skills[one].edited_since_install is not False or _installed_as(skills[one]) not in edited_from,
+        lambda _: _EDITED,
+    )
     yield _Test(
         lambda one: (first(one) in newer) - 2 * (first(one) in older),
         lambda one: f"it is newer: {newer[first(one)]}" if first(one) in newer else "the others are older copies",
     )
-    yield from (current, *by_usage)
+    yield current
+    if are_copies:
+        yield _Test(lambda one: bool(skills[one].edited_since_install), lambda _: _EDITED)
+    yield from by_usage
+    yield _Test(lambda one: "admin" in portfolio.scopes(one), lambda _: "your administrator provides it")
     yield _Test(lambda one: not skills[one].notes, lambda _: "every agent can read its frontmatter")
     yield _Test(portfolio.in_main_language, lambda _: "it is in the language of most of your skills")
     yield _Test(lambda one: len(skills[one].agents), lambda _: "more of your agents load it")
@@ -71,6 +90,7 @@ def _tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) 
         ),
     )
     yield _Test(lambda one: slug(skills[one].folder) == slug(skills[one].name), lambda _: "its folder bears its name")
+    yield _Test(lambda one: bool(portfolio.supplier(one)), lambda _: SUPPLIED)
 
 
 def choose_keeper(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Choice:

@@ -1,12 +1,12 @@
 """A pack that repeats another is one finding."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Action, Relation
-from skillfolio.stages.boundary.proposals.keeper import replacement
+from skillfolio.stages.boundary.proposals.keeper import SUPPLIED, replacement
 from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Edge, Portfolio, make_proposal
 from skillfolio.stages.boundary.proposals.usage import clearly_more_used
 from skillfolio.text.display import counted, listed
@@ -76,9 +76,15 @@ class _Repetition:
         clear = wins[ahead] > 2 * wins[behind] and 3 * wins[ahead] >= len(self.edges)
         return (ahead, wins[ahead]) if clear else None
 
+    def _only(self, edge: Edge, holds: Callable[[str], object]) -> str | None:
+        found = list(filter(holds, edge.pair))
+        return found[0] if len(found) == 1 else None
+
     def _in_main_language(self, edge: Edge) -> str | None:
-        native = [skill for skill in edge.pair if self.portfolio.in_main_language(skill)]
-        return native[0] if len(native) == 1 else None
+        return self._only(edge, self.portfolio.in_main_language)
+
+    def _is_edited(self, skill: str) -> bool:
+        return bool(self.portfolio.skills[skill].edited_since_install)
 
     def _with_more_files(self, edge: Edge) -> str | None:
         a, b = (len(self.portfolio.skills[skill].files) for skill in edge.pair)
@@ -99,14 +105,18 @@ class _Repetition:
             return won[0], f"its copy holds the other and more in {won[1]} of the {total}"
         if won := self._ahead(map(self._with_more_files, edges)):
             return won[0], f"nothing shows which is newer, but its copy has more files in {won[1]} of the {total}"
+        if won := self._ahead(self._only(edge, self.portfolio.supplier) for edge in edges):
+            return won[0], SUPPLIED
         smaller, larger = sorted(self.packs, key=self.sizes.__getitem__)
         if self.sizes[larger] > self.sizes[smaller] == total:
             return larger, f"it has every skill of the other, and {self.sizes[larger] - total} more"
         return None, "nothing in the files shows which is newer"
 
     def _move(self, edge: Edge, stays: str) -> tuple[str, str]:
-        """The skill that would go, and the one that replaces it. A copy known to be newer stays, whatever its pack."""
+        """The skill that would go, and the one that replaces it. A newer or edited copy stays, whatever its pack."""
         by = edge.a if self.portfolio.skills[edge.a].pack == stays else edge.b
+        if edge.claim.relation is not Relation.IDENTICAL:
+            by = self._only(edge, self._is_edited) or by
         if edge.claim.newer_by != "containment":
             by = edge.own(edge.claim.newer) or by
         return edge.other(by), by
@@ -128,7 +138,10 @@ class _Repetition:
         kinds = Counter(_WORDS[edge.claim.relation] for edge in self.edges).most_common()
         share = f"All {count}" if count == self.sizes[goes] else f"{count} of the {self.sizes[goes]}"
         advice = f"Keep those in {_title(stays)}: {because}." if kept else f"Keep one of the two sets; {because}."
-        if newer := [portfolio.label(by) for _, by in moves if portfolio.skills[by].pack == goes]:
+        spared = [by for _, by in moves if portfolio.skills[by].pack == goes]
+        if edited := [portfolio.label(one) for one in spared if self._is_edited(one)]:
+            advice += f" But keep {listed(edited)}, edited since the install."
+        if newer := [portfolio.label(one) for one in spared if not self._is_edited(one)]:
             advice += f" But keep {listed(newer)}, which {'is' if len(newer) == 1 else 'are'} newer."
         if files := sum(len(one.would_lose.files) for one in replacements):
             advice += f" First look at the {counted(files, 'file')} that only {_title(goes)} has in that form."

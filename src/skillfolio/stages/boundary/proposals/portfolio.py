@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from skillfolio.contracts.analysis import Claim, ClaimIndex, Group, Proposal, Source, proposal_id
+from skillfolio.contracts.inventory import Root
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.usage import Usage
 from skillfolio.stages.boundary.pair import Shelf
@@ -15,6 +16,8 @@ from skillfolio.text.cost import listing_tokens
 CHOICE = 150
 # Of a larger group of identical skills, only so many are paired with others.
 _MOST_COPIES_PAIRED = 12
+# By a root's scope, who puts its skills there, if not the owner.
+_SUPPLIERS = {"plugin": "a plugin's update", "admin": "the administrator", "bundled": "the agent", "synced": "a sync"}
 
 
 class Edge(NamedTuple):
@@ -44,6 +47,7 @@ class Portfolio:
         claims: Sequence[Claim],
         groups: Sequence[Group],
         usage: Usage | None,
+        roots: Sequence[Root] = (),
     ) -> None:
         self.shelf = shelf
         self.skills = shelf.skills
@@ -51,6 +55,7 @@ class Portfolio:
         self.claims = claims
         self.groups = groups
         self.usage = usage
+        self._scopes = {root.key: root.scope for root in roots}
         self.copies = {
             one: group.members for group in groups if group.relation is Relation.IDENTICAL for one in group.members
         }
@@ -93,6 +98,14 @@ class Portfolio:
 
     def loaded_together(self, a: str, b: str) -> bool:
         return not set(self.skills[a].agents).isdisjoint(self.skills[b].agents)
+
+    def scopes(self, skill: str) -> set[str]:
+        return {self._scopes[key] for key in self.skills[skill].roots if key in self._scopes}
+
+    def supplier(self, skill: str) -> str:
+        """Empty for a plain copy, which the owner can simply delete."""
+        scopes = self.scopes(skill)
+        return next((who for scope, who in _SUPPLIERS.items() if scope in scopes), "")
 
     def in_main_language(self, skill: str) -> bool:
         return self.shelf.languages.get(self.index.first_of(skill), "English") == self._main_language

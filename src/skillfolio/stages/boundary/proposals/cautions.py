@@ -1,0 +1,30 @@
+"""What an owner must know before retiring a skill, beyond the text that would be lost."""
+
+from collections.abc import Iterator
+
+from skillfolio.contracts.analysis import Proposal
+from skillfolio.stages.boundary.proposals.portfolio import Portfolio
+from skillfolio.text.display import listed
+
+
+def with_cautions(proposal: Proposal, portfolio: Portfolio) -> Proposal:
+    cautions = list(_cautions(proposal, portfolio)) if proposal.replacements else []
+    return proposal.model_copy(update={"advice": " ".join([proposal.advice, *cautions])}) if cautions else proposal
+
+
+def _cautions(proposal: Proposal, portfolio: Portfolio) -> Iterator[str]:
+    skills, moves = portfolio.skills, proposal.replacements
+    going = [one.skill for one in moves]
+    # Where the owner is left to choose, any of them may go.
+    at_risk = going if proposal.keeper or proposal.keeper_pack or proposal.kind == "redirect" else proposal.skills
+    if edited := [portfolio.label(one) for one in at_risk if skills[one].edited_since_install]:
+        verb = "was edited since its install" if len(edited) == 1 else "were edited since their install"
+        yield f"{listed(edited, 3)} {verb}: carry the edits over first."
+    if supplied := [one for one in going if portfolio.supplier(one)]:
+        suppliers = listed(sorted({portfolio.supplier(one) for one in supplied}))
+        yield f"Deleting {listed([*map(portfolio.label, supplied)], 3)} will not last: {suppliers} would undo it."
+    local = [one.skill for one in moves if portfolio.scopes(one.by) == {"project"}]
+    if lost := [portfolio.label(one) for one in local if "user" in portfolio.scopes(one)]:
+        yield f"Your other projects would lose {listed(lost, 3)}."
+    if bereft := sorted({agent for one in moves for agent in {*skills[one.skill].agents} - {*skills[one.by].agents}}):
+        yield f"{listed(bereft)} would lose a skill: leave a link to the one that stays."
