@@ -100,7 +100,8 @@ def test_without_a_run_it_reads_the_agents_and_a_mirror_does_not_compete(owner):
         write_skill(owner.home / agent / "skills" / "billing", description="Send invoices.")
     write_skill(owner.home / ".codex" / "skills" / "dunning", description="Chase invoices that are late.")
     write_skill(owner.home / ".claude" / "skills" / "off", description="Send invoices now.")
-    (owner.home / ".claude" / "settings.json").write_text('{"skillOverrides": {"off": "off"}}')
+    write_skill(owner.home / ".claude" / "skills" / "terse", description="Send invoices unseen.")
+    (owner.home / ".claude" / "settings.json").write_text('{"skillOverrides": {"off": "off", "terse": "name-only"}}')
     report = owner.json("route", "send invoices")
     [everywhere], [left_out] = report["results"], report["left_out"]
     assert (names(everywhere), len(everywhere["ranking"][0]["mirrors"])) == (["billing", "dunning"], 1)

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from skillfolio.contracts.failures import SkillfolioError
@@ -10,8 +10,8 @@ from skillfolio.contracts.inventory import Manifest, Problem, Scope
 from skillfolio.contracts.paths import from_text
 from skillfolio.orchestrator.audit import Request, Survey
 from skillfolio.orchestrator.crew import Progress
+from skillfolio.orchestrator.listing import Listing
 from skillfolio.orchestrator.scope import NoRoots, Selection
-from skillfolio.orchestrator.unlisted import unlisted
 from skillfolio.orchestrator.work import working_in
 from skillfolio.routing.entries import Entry, LeftOut, entries_of
 from skillfolio.skill.files import read_file
@@ -32,7 +32,9 @@ class SkillList(NamedTuple):
 def skill_list(selection: Selection, workbench: Workbench, progress: Progress) -> SkillList:
     if not (selection.paths or selection.providers) and (run := workbench.pointers().last_accepted):
         manifest = workbench.store.get(workbench.load_run(run).artifacts["manifest"], Manifest)
-        return _listed(manifest, workbench)._replace(run=run, problems=(*_edited(manifest), *manifest.problems))
+        edited = tuple(_edited(manifest))
+        found = _listed(manifest, workbench, {one.path for one in edited})
+        return found._replace(run=run, problems=(*edited, *manifest.problems))
     with tempfile.TemporaryDirectory(prefix="skillfolio-") as folder:
         scratch = Workbench(real_path(folder))
         try:
@@ -44,13 +46,16 @@ def skill_list(selection: Selection, workbench: Workbench, progress: Progress) -
             return _listed(survey.take_inventory(crew, fresh=True).payload, scratch)
 
 
-def _listed(manifest: Manifest, workbench: Workbench) -> SkillList:
+def _listed(manifest: Manifest, workbench: Workbench, edited: Container[str] = ()) -> SkillList:
     if not manifest.skills:
         fault = "".join(f" {one.path}: {one.message}" for one in manifest.problems[:1])
         roots = ", ".join(root.path for root in manifest.scope.roots)
         raise SkillfolioError(f"Found no skill in {roots}.{fault}", "Pass --root with a folder that holds skills.")
-    left_out = {one.skill.id: one for one in unlisted(manifest, workbench.store)}
+    listing = Listing(manifest, workbench.store)
+    left_out = {one.skill.id: one for one in listing.left_out()}
     entries = entries_of(skill for skill in manifest.skills if skill.id not in left_out)
+    # The agents' words are read from the disk, and a stored run is ranked as it was.
+    entries = tuple(one if one.skill.path in edited else listing.as_seen(one) for one in entries)
     return SkillList(manifest.scope, entries, tuple(left_out.values()), manifest.problems, manifest.complete)
 
 
