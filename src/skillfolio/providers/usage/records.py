@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 from io import BufferedIOBase
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import orjson
 
@@ -49,7 +49,7 @@ class LogFiles:
             self._report(path, "log-unreadable", "It is not a regular file, so its uses are not counted.")
             return
         try:
-            with cast("IO[bytes]", zstd.open(path, "rb")) if path.suffix == ".zst" else open(path, "rb") as file:
+            with zstd.open(path, "rb") if path.suffix == ".zst" else open(path, "rb") as file:
                 yield from self._whole(path, file) if path.suffix == ".json" else self._by_line(path, file)
         except (OSError, EOFError, zstd.ZstdError) as error:
             cause = getattr(error, "strerror", None) or "It is damaged"

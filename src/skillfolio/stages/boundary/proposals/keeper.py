@@ -90,7 +90,7 @@ def _tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) 
         ),
     )
     yield _Test(lambda one: slug(skills[one].folder) == slug(skills[one].name), lambda _: "its folder bears its name")
-    yield _Test(lambda one: bool(portfolio.supplier(one)), lambda _: SUPPLIED)
+    yield _Test(portfolio.is_maintained, lambda _: SUPPLIED)
 
 
 def choose_keeper(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Choice:

@@ -105,7 +105,7 @@ class _Repetition:
             return won[0], f"its copy holds the other and more in {won[1]} of the {total}"
         if won := self._ahead(map(self._with_more_files, edges)):
             return won[0], f"nothing shows which is newer, but its copy has more files in {won[1]} of the {total}"
-        if won := self._ahead(self._only(edge, self.portfolio.supplier) for edge in edges):
+        if won := self._ahead(self._only(edge, self.portfolio.is_maintained) for edge in edges):
             return won[0], SUPPLIED
         smaller, larger = sorted(self.packs, key=self.sizes.__getitem__)
         if self.sizes[larger] > self.sizes[smaller] == total:

@@ -107,6 +107,10 @@ class Portfolio:
         scopes = self.scopes(skill)
         return next((who for scope, who in _SUPPLIERS.items() if scope in scopes), "")
 
+    def is_maintained(self, skill: str) -> bool:
+        """Not a synced copy, which loses every clash."""
+        return not self.scopes(skill).isdisjoint({"plugin", "bundled"})
+
     def in_main_language(self, skill: str) -> bool:
         return self.shelf.languages.get(self.index.first_of(skill), "English") == self._main_language
 
