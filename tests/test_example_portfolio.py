@@ -1,6 +1,7 @@
 """The example portfolio shows every relation and every kind of action, and its owner can follow the output."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -123,7 +124,7 @@ def test_compare_puts_two_skills_in_the_order_given(audit, reviewer):
 def test_compare_tells_siblings_from_copies_without_their_family(owner):
     screen = owner.run("compare", EXAMPLE / "deploy-nomad", EXAMPLE / "deploy-ecs").stdout
     assert screen.startswith("sibling: ")
-    assert screen.index(" deploy-nomad:") < screen.index(" deploy-ecs:")
+    assert re.search(r" deploy-nomad +deploy-ecs\b", screen)
 
 
 @pytest.mark.parametrize(
@@ -132,3 +133,7 @@ def test_compare_tells_siblings_from_copies_without_their_family(owner):
 def test_compare_refuses_what_is_not_a_second_skill(owner, other, message):
     (owner.cwd / "link").symlink_to(EXAMPLE / "csv-cleanup")
     assert message in owner.run("compare", EXAMPLE / "csv-cleanup", other, code=2).stderr
+
+
+def test_a_bad_flag_is_an_error_in_json_too(owner):
+    assert "--pair-budget" in owner.json("audit", EXAMPLE, "--pair-budget", "-1", code=2)["error"]["message"]

@@ -31,6 +31,40 @@ Read the {0} address from the environment and open one connection for the whole 
 
 Close the connection and give the requester a table of what you found.
 """
+HAND_OFF = "\nWhen the report is approved, hand off to `ticket-filer`.\n"
+TICKETS = "1. Make one Jira issue for each item in the list.\n2. Give each an assignee and a label.\n"
+STUBS = {
+    "pm": ("Alias for postmortem.", "Run /postmortem."),
+    "outage": ("Write an outage report.", "See [postmortem](../postmortem/SKILL.md)."),
+    "old-incident": ("Old reports.", "This skill was merged into postmortem and is no longer maintained."),
+    "retro": ("Renamed.", "This is now called `postmortem`. Please load that one."),
+    "rca": ("DEPRECATED: use postmortem instead.", TICKETS.replace("Jira issue", "finding") * 9),
+}
+COMMAND = """# acme deploy {0}
+
+{1}
+
+```sh
+acme deploy {0} --service NAME --env ENV
+```
+
+- `--service` is the service to act on, as the catalogue names it.
+- `--env` is staging or production; production asks for a second approval.
+- `--dry-run` prints what would happen and changes nothing.
+
+Log in first, and report the new state of the service to the requester when the command ends.
+"""
+STEPS = "# {}\n\nPostgreSQL 16.\n\n## {}\n\n1. {} `pg_dump --format=custom`.\n2. {} `sha256sum dump.bin`.\n\n## {}\n\n- {}\n- {}\n"
+LANGUAGES = {
+    "nightly-dump": (
+        *("Back up the database.", "Nightly dump", "Steps", "Save the data with", "Check the file with", "Rules"),
+        *("Keep the copies for a month.", "Never store them on the same disk."),
+    ),
+    "copia-nocturna": (
+        *("Respalda la base.", "Copia nocturna", "Pasos", "Guarda los datos con", "Revisa el archivo con", "Reglas"),
+        *("Conserva las copias por un mes.", "Nunca las dejes en el disco del servidor."),
+    ),
+}
 BROKERS = ("rabbitmq", "kafka", "pulsar", "sqs", "nats")
 JOBS = {
     "tide-tables": ("Predict tides for a harbour.", "Look up the harmonic constants and sum them for each hour."),
@@ -64,6 +98,26 @@ def add_copies(root):
     entry.write_text(entry.read_text("utf-8").replace(" the ", " this ", 9), "utf-8")
 
 
+def add_links(root):
+    fork("incident-postmortem", root / "postmortem", ("name: incident-postmortem", "name: postmortem"), append=HAND_OFF)
+    write_skill(root / "ticket-filer", description="File tickets.", body=TICKETS)
+    for name, (description, body) in STUBS.items():
+        write_skill(root / name, description=description, body=body)
+    write_skill(
+        root / "mover", description="Tidy a desk.", body="Drafts are moved weekly, so read the postmortem notes."
+    )
+    for verb, state in (("pause", "running"), ("resume", "paused")):
+        description = f"{verb.title()} a {state} deployment."
+        write_skill(root / f"deploy-{verb}", description=description, body=COMMAND.format(verb, description))
+    for name, (description, *steps) in LANGUAGES.items():
+        write_skill(root / name, description=description, body=STEPS.format(*steps))
+    sections = (EXAMPLE / "test-driven-development/SKILL.md").read_text("utf-8").split("\n## ")
+    fork("test-driven-development", root / "test-driven-development")
+    write_skill(
+        root / "failing-example", description="Write one failing example.", body="## ".join(["", *sections[1:3]])
+    )
+
+
 def add_lookalikes(root):
     for broker in BROKERS:
         description = f"Inspect and manage {broker} queues. Use when a {broker} consumer falls behind."
@@ -87,6 +141,7 @@ def audit(tmp_path_factory):
     root = folder / "skills"
     add_copies(root)
     add_lookalikes(root)
+    add_links(root)
     return Audit(Owner(folder).json("audit", root))
 
 
@@ -94,7 +149,13 @@ def test_a_copy_with_more_is_newer_and_is_kept_whatever_its_place(audit):
     pair, proposal = audit.pair("csv-cleanup", "a-csv-cleanup"), audit.proposal("a-csv-cleanup")
     assert (pair["relation"], pair["newer"]) == ("variant", audit.id("csv-cleanup"))
     assert proposal["keeper"] == audit.id("csv-cleanup")
-    assert proposal["replacements"][0]["would_lose"] == {"sections": [], "files": [], "triggers": [], "lines": 0}
+    assert proposal["replacements"][0]["would_lose"] == {
+        "sections": [],
+        "files": [],
+        "triggers": [],
+        "lines": 0,
+        "at_lines": [],
+    }
 
 
 def test_a_renamed_fork_is_a_variant_and_nothing_says_which_is_newer(audit):
@@ -145,6 +206,26 @@ def test_skills_that_compete_get_their_shared_phrases_and_what_sets_them_apart(a
     proposal = audit.proposal("close-books", "investor-deck")
     assert (proposal["action"], proposal["contested"]) == ("keep-separate", ["quarterly numbers", "board pack"])
     assert "only investor-deck speaks of" in proposal["advice"]
+
+
+@pytest.mark.parametrize("stub", STUBS)
+def test_a_redirect_is_known_in_any_wording(audit, stub):
+    proposal = audit.proposal(stub, "postmortem")
+    assert (proposal["kind"], proposal["keeper"]) == ("redirect", audit.id("postmortem"))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "relation"),
+    [
+        ("mover", "postmortem", "distinct"),
+        ("postmortem", "ticket-filer", "sequential"),
+        ("deploy-pause", "deploy-resume", "sibling"),
+        ("nightly-dump", "copia-nocturna", "translation"),
+        ("test-driven-development", "failing-example", "specialization"),
+    ],
+)
+def test_relation(audit, a, b, relation):
+    assert audit.relation(a, b) == relation
 
 
 @pytest.fixture(scope="module")

@@ -50,6 +50,18 @@ def _fail(error: SkillfolioError) -> NoReturn:
     sys.exit(error.exit_code)
 
 
+def _dispatch() -> None:
+    if "--json" not in sys.argv:
+        app(prog_name="skillfolio")
+    try:
+        sys.exit(app(prog_name="skillfolio", standalone_mode=False))
+    except Exception as error:
+        # The parser's errors have no public base class, but each can describe itself.
+        if not hasattr(error, "format_message"):
+            raise
+        raise SkillfolioError(error.format_message(), "Run the command with --help.") from None
+
+
 def run() -> None:
     # Ending by an exception is what stops the workers and frees the lock.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
@@ -57,7 +69,7 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="skillfolio")
+        _dispatch()
     except SkillfolioError as error:
         _fail(error)
     except BrokenPipeError:

@@ -37,7 +37,7 @@ def verify(
         screen.line((f"The run {run} is not valid: {counted(len(faults), 'fault')}.", "bold red"))
         for fault in faults[:_MOST_FAULTS]:
             screen.line(f"{listed(fault.about)} ({fault.code}): {fault.reason}", indent=2)
-        screen.line(f"`{shell.command_line('audit --mode weekly', workbench)}` on the same roots makes a new one.")
+        screen.line("To make a new one, audit the same roots with --mode weekly.")
     else:
         screen.line(
             (f"The run {run} is valid: ", "bold"),

@@ -34,6 +34,8 @@ class Naming(NamedTuple):
     token: str
     role: Role
     quote: str
+    # Whether the line says so in words that leave no doubt.
+    plain: bool = False
 
 
 class Extras(NamedTuple):
@@ -42,8 +44,9 @@ class Extras(NamedTuple):
     sections: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     triggers: tuple[str, ...] = ()
-    # Lines of its SKILL.md.
+    # Lines of its SKILL.md: how many, and where the first of them are.
     lines: int = 0
+    at_lines: tuple[int, ...] = ()
 
 
 class Claim(Contract):

@@ -141,7 +141,9 @@ def _print_proposals(
         screen.heading("Nothing to propose." if findings.skills else "No folder here holds a SKILL.md.")
         return
     touched = {*delta.added, *(change.id for change in delta.changed), *(move.new for move in delta.moved)}
-    is_news = results.run.mode is Mode.DAILY and delta.has_baseline
+    # Where no skill changed but all were judged again, as with a new budget, any proposal may be new.
+    judged_anew = not touched and results.run.coverage is not None and results.run.coverage.examined is None
+    is_news = results.run.mode is Mode.DAILY and delta.has_baseline and not judged_anew
     shown = [proposal for proposal in waiting if not is_news or not touched.isdisjoint(proposal.skills)]
     actions = ", ".join(f"{count:,} {action}" for action, count in Counter(one.action for one in waiting).most_common())
     screen.heading(f"{counted(len(waiting), 'open proposal')}: {actions}")

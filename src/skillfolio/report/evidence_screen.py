@@ -22,7 +22,13 @@ def describe_extras(extras: Extras | None, limit: int = 4) -> str:
         return ""
     named = ((name, getattr(extras, name)) for name in ("sections", "files", "triggers"))
     parts = [f"{name} {listed([f'“{item}”' for item in items], limit)}" for name, items in named if items]
-    return "; ".join([counted(extras.lines, "line")] * bool(extras.lines) + parts)
+    places = ", ".join(map(str, extras.at_lines)) + "…" * (extras.lines > len(extras.at_lines))
+    return "; ".join([f"{counted(extras.lines, 'line')} (at {places})"] * bool(extras.lines) + parts)
+
+
+def _shown(skill: str | None) -> str:
+    """A root that is itself a skill is known by its label alone."""
+    return (skill or "").removesuffix(":.")
 
 
 def _rows(evidence: Evidence, findings: Findings) -> Iterator[list[Part]]:
@@ -42,14 +48,14 @@ def print_evidence(evidence: Evidence, findings: Findings, screen: Screen, first
     claim, order = evidence.claim, -1 if first == evidence.b else 1
     screen.paragraph((claim.relation, "bold cyan"), f": {claim.reason}")
     if claim.newer:
-        screen.paragraph(f"{evidence.own(claim.newer)} is newer: {claim.newer_because}.")
+        screen.paragraph(f"{_shown(evidence.own(claim.newer))} is newer: {claim.newer_because}.")
     if claim.naming:
         screen.paragraph(
-            f"{evidence.own(claim.naming.skill)}, line {claim.naming.line}: ", (claim.naming.quote, "italic")
+            f"{_shown(evidence.own(claim.naming.skill))}, line {claim.naming.line}: ", (claim.naming.quote, "italic")
         )
     screen.line()
     rows = ([*row[:2], *row[2:][::order]] for row in _rows(evidence, findings))
-    screen.table(["", "", *evidence[:2][::order]], rows, equal_from=2)
+    screen.table(["", "", *map(_shown, evidence[:2][::order])], rows, equal_from=2)
 
 
 def print_unknowns(skill: str, findings: Findings, screen: Screen) -> None:

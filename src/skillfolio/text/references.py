@@ -17,10 +17,17 @@ _SET_OFF = [
         rb"the ([a-z][a-z0-9]++) skill\b",
     )
 ]
+# A redirect names its successor at its start, and in plain prose.
+_SUCCESSOR = re.compile(rb"\b(?:use|see|run|to|into|by|for|of|called|now) ([a-z][a-z0-9]++)(?![\w-])")
+_RETIRES = re.compile(rb"deprecated|superseded|retired|alias|redirect|renamed|moved|merged|replaced")
+_START = 1000
 
 
 def references(text: str) -> set[bytes]:
     """In lower case, with hyphens for underscores."""
     lowered = text.encode().lower()
     compounds = {token.strip(b"-") for token in set(lowered.translate(_BREAKS).split()) if 45 in token}
-    return {token for token in compounds if 45 in token}.union(*(pattern.findall(lowered) for pattern in _SET_OFF))
+    successors = _SUCCESSOR.findall(lowered, 0, _START) if _RETIRES.search(lowered, 0, _START) else ()
+    return {token for token in compounds if 45 in token}.union(
+        successors, *(pattern.findall(lowered) for pattern in _SET_OFF)
+    )

@@ -8,13 +8,14 @@ from skillfolio.contracts.analysis import Claim, Source
 from skillfolio.contracts.candidates import Candidate, Overlap
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
 from skillfolio.stages.boundary.differences import contested_phrases, only_in
-from skillfolio.stages.boundary.judge import Judgment, judge
+from skillfolio.stages.boundary.judge import judge
 from skillfolio.stages.boundary.maturity import describe
 from skillfolio.stages.boundary.model import fitted_model
 from skillfolio.stages.boundary.newer import Newer, find_newer
 from skillfolio.stages.boundary.pair import Pair, Shelf
 from skillfolio.stages.boundary.profile import compare_dimensions
 from skillfolio.stages.boundary.reasons import identical_reason, reason
+from skillfolio.stages.boundary.rules import Judgment
 
 # Below this, two descriptions have too little in common to share a trigger.
 _COMPETING_PURPOSE = 0.2

@@ -1,5 +1,7 @@
 """What one skill has that the other lacks, and where the two ask for the same requests."""
 
+from itertools import islice
+
 from skillfolio.contracts.analysis import Extras
 from skillfolio.contracts.inventory import SkillRecord, file_changes
 from skillfolio.stages.boundary.profile import Profile
@@ -7,6 +9,7 @@ from skillfolio.text.triggers import triggers
 from skillfolio.text.words import terms
 
 MOST_LISTED = 30
+_MOST_PLACES = 10
 
 
 def only_in(own: Profile, other: Profile, *, translated: bool = False) -> Extras:
@@ -18,9 +21,10 @@ def only_in(own: Profile, other: Profile, *, translated: bool = False) -> Extras
     sections = [text for key, text in own.sections.items() if key not in other.sections]
     covered = set(terms(f"{other.skill.name} {other.skill.description}"))
     phrases = [trigger.phrase for stems, trigger in triggers(own.skill.description).items() if not stems <= covered]
-    return Extras(
-        tuple(sections[:MOST_LISTED]), files, tuple(phrases[:MOST_LISTED]), len(own.body_lines - other.body_lines)
-    )
+    lines = own.body_lines - other.body_lines
+    places = (number for number, line in enumerate(own.lines, 1) if line.strip() in lines)
+    listed = tuple(sections[:MOST_LISTED]), files, tuple(phrases[:MOST_LISTED])
+    return Extras(*listed, len(lines), tuple(islice(places, _MOST_PLACES)))
 
 
 def contested_phrases(a: SkillRecord, b: SkillRecord, *, from_one_template: bool) -> tuple[str, ...]:

@@ -1,69 +1,26 @@
 """One relation for a pair. Rules settle plain cases and say what the evidence allows; a model chooses within that."""
 
 from operator import lt
-from typing import NamedTuple
 
-from skillfolio.contracts.analysis import Naming
 from skillfolio.contracts.relations import Relation
 from skillfolio.stages.boundary.cues import broad_and_narrow, descent_cues, job_cues, translation_cues
 from skillfolio.stages.boundary.model import Model
 from skillfolio.stages.boundary.naming import strongest
 from skillfolio.stages.boundary.pair import Pair
-from skillfolio.stages.boundary.subjects import is_reworded, subjects_differ
-from skillfolio.text.purpose import affixes, stated_terms, subject_of, subjects_of, version_in_name
+from skillfolio.stages.boundary.rules import LARGE_BLOCK, NEARLY_ALL, Judgment, by_rule
+from skillfolio.stages.boundary.subjects import subjects_differ
+from skillfolio.text.purpose import affixes, subject_of, subjects_of, version_in_name
 
-# A body with fewer runs of three words says too little to be compared.
-LEAST_BODY = 10
 # Shares of the shorter text. Less than a trace is chance; from a clear share on, descent needs no other sign.
-TRACE, CLEAR, MUCH, NEARLY_ALL = 0.012, 0.15, 0.45, 0.8
+TRACE, CLEAR = 0.012, 0.15
 # A wrong "duplicate" costs more than a missed one.
 COPY_FROM, _SURE = 0.55, 0.8
 _ON_TOPIC, _SAME_GROUND = 0.15, 0.3
-_LARGE_BLOCK = 200
 _UNLIKE = 0.45
-
-
-class Judgment(NamedTuple):
-    relation: Relation
-    strength: float
-    naming: Naming | None = None
-    lead: str | None = None
 
 
 def judge(pair: Pair, model: Model) -> Judgment:
     return by_rule(pair) or _as_copy(pair, model) or _by_job(pair, model)
-
-
-def by_rule(pair: Pair) -> Judgment | None:
-    overlap, signals, naming = pair.overlap, pair.signals, strongest(pair.namings)
-    if naming and naming.role == "redirects":
-        return Judgment(Relation.VARIANT, 1, naming)
-    if min(overlap.in_a, overlap.in_b) < LEAST_BODY:
-        alike = pair.same_name or signals.purpose >= 0.8
-        return Judgment(Relation.UNDETERMINED if alike else Relation.DISTINCT, 0.5)
-    if overlap.of_smaller < MUCH or pair.in_two_languages:
-        return None
-    alike = signals.wording >= 0.5 or pair.a.description == pair.b.description
-    # Under two unlike descriptions, boilerplate is only a footer that both were given.
-    telling = alike or pair.same_name or overlap.of_smaller - signals.boilerplate >= MUCH
-    if not telling:
-        return None
-    if pair.a.name != pair.b.name and subjects_differ(*pair.profiles, signals.wording):
-        if alike and is_reworded(*pair.profiles):
-            return Judgment(Relation.VARIANT, 0.8)
-        return Judgment(Relation.SIBLING, 0.9, naming) if overlap.of_larger >= MUCH else None
-    if _are_placeholders(pair):
-        return Judgment(Relation.UNDETERMINED, 0.5)
-    same_aim = pair.a.description == pair.b.description or (pair.same_name and alike)
-    return Judgment(Relation.VARIANT, 1) if overlap.of_larger >= NEARLY_ALL or same_aim else None
-
-
-def _are_placeholders(pair: Pair) -> bool:
-    """Two names over a few lines that many skills have, and that speak of neither."""
-    ours, theirs = subjects_of(pair.a.name, pair.b.name)
-    short_and_common = max(pair.overlap[1:]) < _LARGE_BLOCK and pair.signals.boilerplate >= MUCH
-    said = stated_terms(pair.a.description) | stated_terms(pair.b.description)
-    return short_and_common and bool(ours - theirs and theirs - ours) and said.isdisjoint(ours ^ theirs)
 
 
 def _as_copy(pair: Pair, model: Model) -> Judgment | None:
@@ -72,14 +29,6 @@ def _as_copy(pair: Pair, model: Model) -> Judgment | None:
         relation, question, cues = Relation.TRANSLATION, "translation", translation_cues(pair)
         if not pair.same_name and signals.shape < 0.7:
             return None
-        # Hardly any two skills have the very same blocks in the very same order.
-        if (
-            signals.shape >= 0.88
-            and signals.code >= 0.6
-            and not pair.namings
-            and cues["a subject that only one has"] < 0.3
-        ):
-            return Judgment(relation, 0.9)
     elif share >= (TRACE if subject_of(pair.a.name) & subject_of(pair.b.name) else CLEAR):
         relation, question, cues = Relation.VARIANT, "descent", descent_cues(pair)
     else:
@@ -100,11 +49,18 @@ def _fills_one_template(pair: Pair, likelihood: float) -> bool:
 def _by_job(pair: Pair, model: Model) -> Judgment:
     if _merely_mentioned(pair):
         return Judgment(Relation.DISTINCT, 1, strongest(pair.namings, "excludes"))
+    if whole := _holder_of_a_part(pair):
+        return Judgment(Relation.SPECIALIZATION, 0.9, strongest(pair.namings), whole)
     odds = _with_narrowing(model.likelihoods("job", job_cues(pair)), pair)
     allowed = _allowed(pair)
     if _named_as_versions(pair) and pair.signals.topics >= _SAME_GROUND and Relation.OVERLAP in allowed:
         return Judgment(Relation.OVERLAP, 0.9)
     relation = max(allowed, key=lambda one: odds[one] * _leaning(one, pair))
+    if relation is Relation.DISTINCT and (plain := strongest(one for one in pair.namings if one.plain)):
+        follows = plain.role == "follows"
+        return Judgment(
+            Relation.SEQUENTIAL if follows else Relation.SHARED_WORKER, 0.5, plain, None if follows else plain.skill
+        )
     naming = strongest(pair.namings, {Relation.SEQUENTIAL: "follows", Relation.DISTINCT: "excludes"}.get(relation))
     lead = broad_and_narrow(pair)[0].id if relation is Relation.SPECIALIZATION else None
     if relation is Relation.SHARED_WORKER and naming:
@@ -117,6 +73,14 @@ def _merely_mentioned(pair: Pair) -> bool:
     signals = pair.signals
     unlike = signals.purpose + signals.lead + signals.topics + signals.boilerplate < _UNLIKE and signals.name < 0.6
     return unlike and all(naming.role in {"mentions", "excludes"} for naming in pair.namings)
+
+
+def _holder_of_a_part(pair: Pair) -> str | None:
+    """The skill that holds the other's text word for word, and a good deal more."""
+    overlap = pair.overlap
+    if overlap.of_smaller - pair.signals.boilerplate >= NEARLY_ALL and overlap.of_larger <= 0.7:
+        return pair.a.id if overlap.in_a > overlap.in_b else pair.b.id
+    return None
 
 
 def _leaning(relation: Relation, pair: Pair) -> float:
@@ -156,7 +120,7 @@ def _allowed(pair: Pair) -> list[Relation]:
         Relation.DISTINCT: True,
         # One that sends some requests to the other has said that their jobs differ.
         Relation.OVERLAP: on_topic and names_meet and "excludes" not in roles,
-        Relation.SIBLING: templated and bool(kin or pair.overlap.shared >= _LARGE_BLOCK),
+        Relation.SIBLING: templated and bool(kin or pair.overlap.shared >= LARGE_BLOCK),
         Relation.SPECIALIZATION: on_topic or (names_meet and not pair.same_name),
         Relation.SEQUENTIAL: bool(roles & {"follows", "calls", "requires"}),
         Relation.SHARED_WORKER: bool(roles - {"excludes"}),

@@ -18,6 +18,13 @@ def stated_version(document: Document) -> str:
     return document.value("version", "metadata.version")[:40]
 
 
+def is_deprecated(profile: Profile) -> bool:
+    document = profile.document
+    state = document.value("lifecycle_state", "status", "metadata.status", "metadata.lifecycle_state")
+    flagged = document.value("deprecated", "metadata.deprecated").lower() in {"true", "yes"}
+    return flagged or any(_DEPRECATED.match(text) for text in (state, profile.skill.description))
+
+
 def describe(profile: Profile) -> Source:
     skill, document = profile.skill, profile.document
     folders = {file.path.partition("/")[0].lower() for file in skill.files if "/" in file.path}
@@ -31,8 +38,6 @@ def describe(profile: Profile) -> Source:
         "tests or evals": folders & {"tests", "test", "evals"},
         "a version": stated_version(document),
     }
-    state = document.value("lifecycle_state", "status", "metadata.status", "metadata.lifecycle_state")
-    flagged = document.value("deprecated", "metadata.deprecated").lower() in {"true", "yes"}
     return Source(
         hash=skill.hash,
         quotes={},
@@ -40,5 +45,5 @@ def describe(profile: Profile) -> Source:
         version=stated_version(document),
         listed=document.value("disable-model-invocation").lower() not in {"true", "yes"},
         masked=MASK in document.text,
-        deprecated=flagged or any(_DEPRECATED.match(text) for text in (state, skill.description)),
+        deprecated=is_deprecated(profile),
     )

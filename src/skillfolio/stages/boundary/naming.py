@@ -10,11 +10,26 @@ from skillfolio.stages.boundary.profile import Profile
 
 ROLES: tuple[Role, ...] = get_args(Role)
 STUB_LINES = 14
+_POINTER_LENGTH = 120
 
 _REDIRECT = re.compile(
-    r"\b(?:redirect|deprecated|renamed|moved|replaced|superseded|merged into|alias|no longer|retired|is now|shortcut)"
-    r"|已(?:弃用|合并|迁移|更名)"
+    r"\b(?:redirect\w*|deprecated|superseded|alias|retired|no longer maintained)\b|已(?:弃用|合并|迁移|更名)"
+    r"|\b(?:renamed|moved|replaced|merged|folded|now|shortcut)\W+(?:(?:to|by|with|into|in|for|called|part|of|the)\W+){0,3}◆"
 )
+_SUCCESSOR = re.compile(r"\b(?:use|see|to|into|by|for|of|called|now)\W+(?:the )?\W*◆")
+_POINTER = re.compile(r"^\W*(?:please )?(?:see|use|run|load|read|invoke)\W+(?:the )?\W*◆")
+# Orders and statements that leave no doubt, outside a list of related skills.
+_PLAIN = {
+    "follows": re.compile(
+        r"\bhand(?:s|ed)?[ -]?(?:\w+ ){0,3}(?:off|over)\b.{0,25}◆|\b(?:after|before) this\b.{0,40}◆"
+        r"|\bnext step\b.{0,25}◆"
+        r"|\b(?:run|use|invoke)\W+(?:the )?\W*◆\W*(?:skill )?(?:first|next|afterwards)\b"
+        r"|\brun this (?:after|before)\b.{0,12}◆"
+        r"|\b(?:then|next),? (?:run|use|invoke)\W+(?:the )?\W*◆"
+    ),
+    "requires": re.compile(r"\b(?:required (?:sub-)?skill|requires|must (?:first )?(?:use|load|invoke))\b.{0,25}◆"),
+    "calls": re.compile(r"^\W*(?:\d+\W+)?(?:invoke|load|call)\W+(?:the )?\W*◆\W*skill"),
+}
 _RETIRED = re.compile(r"\W*(?:this skill (?:is|has been) )?(?:deprecated|superseded|retired|alias (?:for|of))\b")
 # In the patterns for a clause, ◆ stands where the name was.
 _EXCLUDES = re.compile(
@@ -28,7 +43,8 @@ _REQUIRES = re.compile(
 _HANDS_OVER = re.compile(
     r"\b(?:afterwards|next steps?|precedes?|followed by|follow-up|upstream|downstream|hand(?:s|ed)?[ -]?(?:off|over|to)"
     r"|feeds?|outputs? (?:of|from)|(?:produced|created|generated|written) by|consume[sd]?|(?:after|before) this)\b"
-    r"|◆\W*(?:skill )?(?:output|first|next|before|after)\b|\b(?:before|after|next|then)\W+(?:\w+\W+)?◆|下一步"
+    r"|◆\W*(?:skill )?(?:output|first|next|before|after)\b|\b(?:before|after|next|then)\W+(?:\w+\W+)?(?:the )?\W*◆"
+    r"|\bhand(?:s|ed)? (?:\w+ ){1,3}(?:off|over)\b|下一步"
 )
 _INVOKES = re.compile(
     r"\b(?:invok\w+|call(?:s|ed)?|load(?:s|ed)?|dispatch(?:es)?|spawns?|runs?|trigger|uses?|using|via|through|apply"
@@ -69,7 +85,7 @@ def _places(profile: Profile, token: str) -> dict[int, str]:
         if not (_IN_A_WORD.match(before[-1:]) or _IN_A_WORD.match(after[:1])):
             number, counted = number + text.count("\n", counted, at), at
             marked = f"{before.replace('◆', ' ')}◆{after.replace('◆', ' ')}"
-            if _is_a_name(token, marked, _context(profile, number)):
+            if _is_a_name(token, marked, _context(profile, number)) or _redirects(profile, number, token, marked):
                 found.setdefault(number, marked)
         at = text.find(token, end)
     return found
@@ -97,10 +113,28 @@ def _context(profile: Profile, number: int) -> str:
     return _key_above(profile, number) if number < profile.document.body_line else profile.heading_above(number).lower()
 
 
-def _role(profile: Profile, number: int, token: str, marked: str) -> Role:
-    quote, context, clause = profile.quote(number, token).lower(), _context(profile, number), _clause(marked)
-    if _RETIRED.match(quote.removeprefix("description:")) or (is_stub(profile) and _REDIRECT.search(quote)):
-        return "redirects"
+def _redirects(profile: Profile, number: int, token: str, marked: str) -> bool:
+    quote = profile.quote(number, token).lower()
+    if _RETIRED.match(quote.removeprefix("description:")):
+        # A name of several words needs no preposition to show that it is one.
+        return "-" in token or bool(_SUCCESSOR.search(marked))
+    if not is_stub(profile):
+        return False
+    says_nothing_else = sum(map(len, profile.body_lines)) < _POINTER_LENGTH and len(profile.body_lines) <= 2
+    in_body = number >= profile.document.body_line
+    # The verifier sees only the quote, so the words that say so must be in it.
+    announced = _REDIRECT.search(marked) and _REDIRECT.search(quote.replace("_", "-").replace(token, "◆"))
+    return bool((announced and _SUCCESSOR.search(marked)) or (in_body and says_nothing_else and _POINTER.match(marked)))
+
+
+def _naming(profile: Profile, number: int, token: str, marked: str) -> Naming:
+    context, clause = _context(profile, number), _clause(marked)
+    role: Role = "redirects" if _redirects(profile, number, token, marked) else _role(profile, token, clause, context)
+    plain = role in _PLAIN and bool(_PLAIN[role].search(clause)) and not _LISTS_NEIGHBOURS.search(context)
+    return Naming(profile.skill.id, number, token, role, profile.quote(number, token), plain)
+
+
+def _role(profile: Profile, token: str, clause: str, context: str) -> Role:
     if _EXCLUDES.search(clause) or _EXCLUDES.search(context) or _is_excluded_in_description(profile, token, context):
         return "excludes"
     return _role_in(clause, context)
@@ -131,11 +165,7 @@ def is_stub(profile: Profile) -> bool:
 
 
 def read_namings(profile: Profile, mention: Mention) -> list[Naming]:
-    source, _, token = mention
-    places = _places(profile, token).items()
-    return [
-        Naming(source, at, token, _role(profile, at, token, marked), profile.quote(at, token)) for at, marked in places
-    ]
+    return [_naming(profile, at, mention.token, marked) for at, marked in _places(profile, mention.token).items()]
 
 
 def strongest(namings: Iterable[Naming], preferred: str | None = None) -> Naming | None:

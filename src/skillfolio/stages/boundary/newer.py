@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from skillfolio.contracts.analysis import NewerBy
 from skillfolio.contracts.inventory import file_changes
-from skillfolio.stages.boundary.maturity import stated_version
+from skillfolio.stages.boundary.maturity import is_deprecated, stated_version
 from skillfolio.stages.boundary.pair import Pair
 from skillfolio.stages.boundary.profile import Profile
 from skillfolio.text.display import counted
@@ -80,7 +80,8 @@ def _by_commit(new: Profile, old: Profile, _: _Shared) -> str | None:
 def _by_containment(new: Profile, old: Profile, shared: _Shared) -> str | None:
     changes = [change.change for change in file_changes(old.skill.files, new.skill.files)]
     lines = len(new.body_lines - old.body_lines)
-    if "removed" in changes or shared.runs < CONTAINED_FROM * shared.in_old:
+    # A notice of deprecation is an addition too.
+    if is_deprecated(new) or "removed" in changes or shared.runs < CONTAINED_FROM * shared.in_old:
         return None
     if lines > 2 * len(old.body_lines - new.body_lines) and shared.own_in_new >= _LEAST_ADDED:
         whole = "all" if old.body_lines <= new.body_lines else "nearly all"

@@ -41,6 +41,7 @@ _CUES = {
 }
 _FIELDS = {Dimension.INPUTS: ("argument-hint",), Dimension.TOOLS: ("allowed-tools", "tools")}
 _NUMBERED = re.compile(r"\s*\d+[.)]\s")
+_COMMAND = re.compile(r"(?<![\w`])`[a-z][\w.-]* [^`]{2,200}`")
 _SCANNED_LINES = 150
 
 
@@ -143,6 +144,8 @@ class Profile:
         first = self.document.body_line
         for number, line in enumerate(self.lines[first - 1 : first + _SCANNED_LINES], first):
             if len(line) > 20 and number not in self.code_lines:
+                if "`" in line and _COMMAND.search(line):
+                    found.setdefault(Dimension.TOOLS, []).append(number)
                 if _NUMBERED.match(line):
                     found.setdefault(Dimension.WORKFLOW, []).append(number)
                 for word in sorted(_CUES.keys() & line.lower().split()):

@@ -2,9 +2,9 @@
 
 from skillfolio.contracts.inventory import SkillRecord, file_changes
 from skillfolio.contracts.relations import Relation
-from skillfolio.stages.boundary.judge import Judgment
 from skillfolio.stages.boundary.pair import Pair
-from skillfolio.text.display import counted, listed
+from skillfolio.stages.boundary.rules import Judgment
+from skillfolio.text.display import counted, listed, shorten
 from skillfolio.text.purpose import split_purpose
 from skillfolio.text.triggers import common_words, own_words
 
@@ -22,7 +22,10 @@ def _subject(skill: SkillRecord, other: SkillRecord) -> str:
 
 def _names(pair: Pair) -> dict[str, str]:
     """Two skills of one name are told apart by their ids."""
-    return {skill.id: skill.id if pair.a.name == pair.b.name else skill.name for skill in (pair.a, pair.b)}
+    return {
+        skill.id: skill.id.removesuffix(":.") if pair.a.name == pair.b.name else skill.name
+        for skill in (pair.a, pair.b)
+    }
 
 
 def _variant(pair: Pair, judgment: Judgment) -> str:
@@ -99,9 +102,11 @@ def _distinct(pair: Pair, judgment: Judgment) -> str:
     if judgment.naming and judgment.naming.role == "excludes":
         names, (source, target) = _names(pair), pair.with_first(judgment.naming.skill)
         return f"{names[source.id]} itself sends other requests to {names[target.id]} (line {judgment.naming.line})."
-    return (
-        f"They do different jobs: one is about {_subject(pair.a, pair.b)}, the other about {_subject(pair.b, pair.a)}."
-    )
+    return f"They do different jobs: “{_job(pair.a)}” against “{_job(pair.b)}”."
+
+
+def _job(skill: SkillRecord) -> str:
+    return shorten(" ".join(skill.description.split()).partition(". ")[0].rstrip(".") or skill.name, 80)
 
 
 def _undetermined(pair: Pair, _: Judgment) -> str:

@@ -34,9 +34,9 @@ def _own_lines(own: Profile, other: Profile) -> list[str]:
     return sorted(own.body_lines - other.body_lines - {title})
 
 
-def _each_has_its_own(subjects: list[frozenset[str]], counts: list[Counter[str]]) -> bool:
+def _each_has_its_own(subjects: list[frozenset[str]], counts: list[Counter[str]], lead: int = 3) -> bool:
     sides = zip(subjects, counts, reversed(counts), strict=True)
-    return all(any(own[stem] > 3 * other[stem] for stem in subject) for subject, own, other in sides)
+    return all(any(own[stem] > lead * other[stem] for stem in subject) for subject, own, other in sides)
 
 
 def _filled_in_with_names(a: Profile, b: Profile, subjects: list[frozenset[str]]) -> bool:
@@ -53,6 +53,17 @@ def subjects_differ(a: Profile, b: Profile, wording: float) -> bool:
     ours, theirs = (frozenset(terms(one.skill.name)) for one in (a, b))
     subjects = [ours - theirs, theirs - ours]
     in_bodies = [_terms_outside_names(_own_lines(own, other), own) for own, other in ((a, b), (b, a))]
+    # Two commands of one tool may well speak of each other, as pause and resume do.
+    if ours & theirs and len(subjects[0]) == len(subjects[1]) == 1:
+        whole = [
+            Counter(terms("\n".join([own.skill.description, *own.body_lines - other.body_lines])))
+            for own, other in ((a, b), (b, a))
+        ]
+        stated = all(
+            subject <= stated_terms(one.skill.description) for subject, one in zip(subjects, (a, b), strict=True)
+        )
+        if stated and _each_has_its_own(subjects, whole, lead=1):
+            return True
     if wording < _ONE_FRAME:
         return _each_has_its_own(subjects, in_bodies)
     in_descriptions = [_terms_outside_names([one.skill.description], one) for one in (a, b)]

@@ -25,7 +25,7 @@ _NEIGHBOURS_IN_CROWD = 2
 _STANDS_OUT_BY = 0.15
 _BANDS = (16, 3)
 _NAME_WINDOW = 8
-_TELLING_SHAPE = 12
+_TELLING_SHAPE = 8
 
 
 def _with_company(corpus: Corpus) -> list[int]:

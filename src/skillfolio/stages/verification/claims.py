@@ -19,8 +19,9 @@ _EMPTY = beginnings(
     "name description use when the a an and or for to of in on with this that skill user wants asks needs any from"
     " by is it as are be you your also version license metadata author mit"
 )
+_POINTER_RUNS = 60
 _POINTS_ON = re.compile(
-    r"redirect|deprecat|renamed|moved|replaced|supersed|merged|alias|no longer|retired|is now|shortcut|已",
+    r"redirect|deprecat|renamed|moved|replaced|supersed|merged|alias|no longer|retired|now|folded|shortcut|已",
     re.IGNORECASE,
 )
 
@@ -45,11 +46,12 @@ class Case:
 
     @property
     def redirects(self) -> bool:
-        return (
-            (naming := self.claim.naming) is not None
-            and naming.role == "redirects"
-            and bool(_POINTS_ON.search(naming.quote))
-        )
+        """Whether a line says that its skill has moved, or is all that the skill says."""
+        naming = self.claim.naming
+        if naming is None or naming.role != "redirects":
+            return False
+        stub = self.a if naming.skill == self.claim.a else self.b
+        return bool(_POINTS_ON.search(naming.quote)) or len(stub.runs) <= _POINTER_RUNS
 
 
 def _bytes_agree(case: Case) -> Iterator[str]:
