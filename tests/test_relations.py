@@ -38,6 +38,7 @@ STUBS = {
     "outage": ("Write an outage report.", "See [postmortem](../postmortem/SKILL.md)."),
     "old-incident": ("Old reports.", "This skill was merged into postmortem and is no longer maintained."),
     "retro": ("Renamed.", "This is now called `postmortem`. Please load that one."),
+    "legacy": (f"Deprecated. {'It once did many things. ' * 9}Requests go to postmortem.", TICKETS * 9),
     "rca": ("DEPRECATED: use postmortem instead.", TICKETS.replace("Jira issue", "finding") * 9),
 }
 COMMAND = """# acme deploy {0}
@@ -54,7 +55,8 @@ acme deploy {0} --service NAME --env ENV
 
 Log in first, and report the new state of the service to the requester when the command ends.
 """
-STEPS = "# {}\n\nPostgreSQL 16.\n\n## {}\n\n1. {} `pg_dump --format=custom`.\n2. {} `sha256sum dump.bin`.\n\n## {}\n\n- {}\n- {}\n"
+STEPS = "# {}\n\nPostgreSQL 16.\n\n## {}\n\n"
+STEPS += "1. {} `pg_dump --format=custom`.\n2. {} `sha256sum dump.bin`.\n\n## {}\n\n- {}\n- {}\n"
 LANGUAGES = {
     "nightly-dump": (
         *("Back up the database.", "Nightly dump", "Steps", "Save the data with", "Check the file with", "Rules"),

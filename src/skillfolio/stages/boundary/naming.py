@@ -115,7 +115,8 @@ def _context(profile: Profile, number: int) -> str:
 
 def _redirects(profile: Profile, number: int, token: str, marked: str) -> bool:
     quote = profile.quote(number, token).lower()
-    if _RETIRED.match(quote.removeprefix("description:")):
+    opening = profile.lines[number - 1].lower() if number < profile.document.body_line else quote
+    if _RETIRED.match(opening.removeprefix("description:")):
         # A name of several words needs no preposition to show that it is one.
         return "-" in token or bool(_SUCCESSOR.search(marked))
     if not is_stub(profile):

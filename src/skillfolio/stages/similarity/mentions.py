@@ -14,6 +14,8 @@ from skillfolio.text.purpose import slug
 
 MOST_NAMESAKES = 6
 _MOST_BEARERS = 200
+# A longer one would not fit in a quote.
+_LONGEST_NAME = 100
 
 
 def _tokens(skills: Sequence[SkillRecord]) -> set[str]:
@@ -27,7 +29,7 @@ def find_mentions(corpus: Corpus, copies: Mapping[str, Sequence[SkillRecord]]) -
     for skill, tokens in zip(corpus.skills, own, strict=True):
         for token in tokens:
             bearers[token].append(skill)
-    by_id = {text_id(token): token for token in sorted(bearers)}
+    by_id = {text_id(token): token for token in sorted(bearers) if len(token) <= _LONGEST_NAME}
     known = np.array(sorted(by_id), np.uint32)
     mentions: dict[tuple[str, str], Mention] = {}
     for skill, features, own_tokens in zip(corpus.skills, corpus.features, own, strict=True):

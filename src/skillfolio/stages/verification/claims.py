@@ -20,6 +20,7 @@ _EMPTY = beginnings(
     " by is it as are be you your also version license metadata author mit"
 )
 _POINTER_RUNS = 60
+_RETIRED = beginnings("deprecated superseded retired alias")
 _POINTS_ON = re.compile(
     r"redirect|deprecat|renamed|moved|replaced|supersed|merged|alias|no longer|retired|now|folded|shortcut|已",
     re.IGNORECASE,
@@ -51,7 +52,7 @@ class Case:
         if naming is None or naming.role != "redirects":
             return False
         stub = self.a if naming.skill == self.claim.a else self.b
-        return bool(_POINTS_ON.search(naming.quote)) or len(stub.runs) <= _POINTER_RUNS
+        return bool(_POINTS_ON.search(naming.quote) or stub.head_words & _RETIRED) or len(stub.runs) <= _POINTER_RUNS
 
 
 def _bytes_agree(case: Case) -> Iterator[str]:
@@ -97,7 +98,7 @@ def _newer_has_grounds(case: Case) -> Iterator[str]:
         "history": new.history and old.history and old.history.blob in new.history.earlier,
         "commit": new.history and old.history and (new.history.committed or 0) > (old.history.committed or 0),
         "version": case.sources[new.id].version != case.sources[old.id].version,
-        "date": any("updated" in key and value != old.fields.get(key, value) for key, value in new.fields.items()),
+        "date": all(any("updated" in key for key in one.fields) for one in (new, old)),
         "name": new.folder != old.folder,
         "containment": claim.overlap.shared >= 0.9 * older_runs,
     }
