@@ -13,6 +13,9 @@ VENV = Path(os.environ.get("SKILLFOLIO_VENV") or PROJECT / ".venv").absolute()
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 TOOL_UNAVAILABLE = 3
+# Importing these once compiles what a run needs.
+STAGES = ("inventory", "similarity", "boundary", "verification", "wiki")
+IMPORTED = ("skillfolio.cli.app", "pydantic.fields", *(f"skillfolio.stages.{stage}.stage" for stage in STAGES))
 
 
 def _stop(message: str) -> NoReturn:
@@ -42,10 +45,13 @@ def prepare(pins: str) -> None:
             "or set SKILLFOLIO_VENV to a folder that you can write.",
         )
     pip = [PYTHON, "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"]
+    # Compiling every module would take most of the time, and few of them are ever imported.
+    pip.append("--no-compile")
     _run([*pip, "-r", SCRIPTS / pins], "pip could not install the pinned versions. Check the network and run again.")
     for site in VENV.glob("Lib/site-packages" if os.name == "nt" else "lib/python*/site-packages"):
         (site / "skillfolio.pth").write_text(f"{PROJECT / 'src'}\n", encoding="utf-8")
     compile_sources()
+    subprocess.run([PYTHON, "-I", "-c", f"import {', '.join(IMPORTED)}"], stderr=subprocess.DEVNULL, check=False)
     stamp.write_text(wanted)
 
 

@@ -38,7 +38,7 @@ STUBS = {
     "outage": ("Write an outage report.", "See [postmortem](../postmortem/SKILL.md)."),
     "old-incident": ("Old reports.", "This skill was merged into postmortem and is no longer maintained."),
     "retro": ("Renamed.", "This is now called `postmortem`. Please load that one."),
-    "legacy": (f"Deprecated. {'It once did many things. ' * 9}Requests go to postmortem.", TICKETS * 9),
+    "legacy": (f"Deprecated. {'It once did many things. ' * 9}Requests go to postmortem.", "Old advice. " * 99),
     "rca": ("DEPRECATED: use postmortem instead.", TICKETS.replace("Jira issue", "finding") * 9),
 }
 COMMAND = """# acme deploy {0}
