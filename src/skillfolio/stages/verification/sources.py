@@ -5,7 +5,6 @@ import re
 import zlib
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +20,7 @@ from skillfolio.text.redaction import redact
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3]")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 _SEPARATORS = bytes(32 if byte < 128 and not chr(byte).isalnum() else byte for byte in range(256))
+_NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalpha())
 _ODD = np.uint64(0xD6E8FEB86659FD93)
 
 
@@ -109,9 +109,7 @@ def measure(source: Reread) -> Measures:
         runs=runs[np.append(True, runs[1:] != runs[:-1])[: len(runs)]],
         head_words=beginnings("\n".join(source.lines[: source.body_start])),
         headings=frozenset(
-            zlib.crc32(" ".join(filterfalse(str.isdigit, split_words(line))).encode())
-            for line in body
-            if line.startswith("##")
+            zlib.crc32(line.encode().lower().translate(None, _NOT_LETTERS)) for line in body if line[:2] == "##"
         ),
     )
 
