@@ -2,6 +2,7 @@
 
 import hashlib
 import zlib
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -71,15 +72,18 @@ class _Lexicon(dict[bytes, int]):
 
     def __init__(self) -> None:
         super().__init__({_BREAK: 0})
-        self.table = np.zeros((1024, 2), np.uint64)
+        self._table = array("Q", (0, 0))
 
     def __missing__(self, word: bytes) -> int:
         self[word] = row = len(self)
-        if row == len(self.table):
-            self.table = np.concatenate([self.table, self.table])
         stem = term(word.decode())
-        self.table[row] = int.from_bytes(hashlib.blake2b(word, digest_size=8).digest()), (stem and text_id(stem)) or 0
+        self._table.extend(
+            (int.from_bytes(hashlib.blake2b(word, digest_size=8).digest()), text_id(stem) if stem else 0)
+        )
         return row
+
+    def rows(self, numbers: NDArray[np.intp]) -> NDArray[np.uint64]:
+        return np.frombuffer(self._table, np.uint64).reshape(-1, 2)[numbers]
 
 
 _LEXICON = _Lexicon()
@@ -101,7 +105,7 @@ def _read_words(passages: list[str]) -> tuple[NDArray[np.uint64], NDArray[np.uin
     """For each word: its hash, the id of its term or 0, and whether it is code."""
     body = b" BREAK ".join(map(spaced_words, passages)).split()
     rows = np.fromiter(map(_LEXICON.__getitem__, body), np.intp, len(body))
-    hashes, term_ids = _LEXICON.table[rows[rows > 0]].T
+    hashes, term_ids = _LEXICON.rows(rows[rows > 0]).T
     return hashes, term_ids.astype(np.uint32), np.logical_xor.accumulate(rows == 0)[rows > 0]
 
 

@@ -22,7 +22,7 @@ LIKENESS_FLOOR = 0.42
 # In a larger crowd or bucket, pairing everyone with everyone would be quadratic.
 FEW = 16
 _NEIGHBOURS_IN_CROWD = 2
-_STANDS_OUT_BY = 0.15
+_CLOSE_IN_CROWD, _STANDS_OUT_BY = 0.7, 0.15
 _BANDS = (16, 3)
 _NAME_WINDOW = 8
 _TELLING_SHAPE = 8
@@ -65,7 +65,8 @@ def find_crowds(corpus: Corpus) -> list[list[int]]:
 def _standing_out(ranked: Values, scores: Values) -> Values:
     """In a crowd all are close. Only one that is much closer than the rest may be more than a fellow member."""
     best = ranked[:_NEIGHBOURS_IN_CROWD]
-    return best[scores[best] >= scores[ranked[FEW]] + _STANDS_OUT_BY] if len(ranked) > FEW else best
+    usual = scores[ranked[FEW]] if len(ranked) > FEW else 0
+    return np.asarray(best[scores[best] >= max(_CLOSE_IN_CROWD, usual + _STANDS_OUT_BY)])
 
 
 @dataclass
