@@ -187,6 +187,25 @@ class Analysis(Payload):
         return {member: members for members in groups for member in members}
 
 
+class Edge(NamedTuple):
+    """Two skills, and the claim about them or about identical copies of them. `a` is on the claim's side a."""
+
+    a: str
+    b: str
+    claim: Claim
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return min(self.a, self.b), max(self.a, self.b)
+
+    def other(self, skill: str) -> str:
+        return self.b if skill == self.a else self.a
+
+    def own(self, named: str | None) -> str | None:
+        """The skill of this edge for which the claim says `named`."""
+        return {self.claim.a: self.a, self.claim.b: self.b}.get(named or "")
+
+
 class ClaimIndex:
     """Finds the claim about two skills, through the copies that stand for them."""
 
@@ -201,3 +220,9 @@ class ClaimIndex:
         a, b = sorted((self.first_of(one), self.first_of(other)))
         # A group of copies has one claim, between its first two.
         return self._claims.get((a, self._copies[a][1]) if a == b and a in self._copies else (a, b))
+
+    def edge(self, one: str, other: str) -> Edge | None:
+        claim = self.find(one, other)
+        if claim is None:
+            return None
+        return Edge(one, other, claim) if self.first_of(one) == claim.a else Edge(other, one, claim)

@@ -4,13 +4,14 @@ import os
 import tempfile
 from pathlib import Path
 
+from skillfolio.contracts.analysis import Edge
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Manifest, SkillRecord
 from skillfolio.contracts.jobs import BoundaryOptions, InventoryOptions, SimilarityOptions
 from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.orchestrator.analysis import StaleSources, analyse
 from skillfolio.orchestrator.crew import Progress
-from skillfolio.orchestrator.findings import Evidence, Findings
+from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.layout import check_layout
 from skillfolio.orchestrator.scope import Selection, pin
 from skillfolio.orchestrator.work import working_in
@@ -50,7 +51,7 @@ def _whole_skill(folder: Path, manifest: Manifest) -> SkillRecord:
     )
 
 
-def compare(selection: Selection, progress: Progress) -> tuple[Findings, Evidence]:
+def compare(selection: Selection, progress: Progress) -> tuple[Findings, Edge]:
     """`selection` holds the two folders. The evidence has them in either order."""
     scope = pin(selection, {}).scope
     with tempfile.TemporaryDirectory(prefix="skillfolio-") as folder:

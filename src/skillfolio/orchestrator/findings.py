@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
-from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Proposal
+from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Edge, Proposal
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.relations import Action, Relation
@@ -12,17 +11,6 @@ from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Outcome, Verdicts
 
 _UNGROUNDED = "The verifier found too little evidence for it."
-
-
-class Evidence(NamedTuple):
-    """Two skills, and the claim about them or about identical copies of them. `a` is on the claim's side a."""
-
-    a: str
-    b: str
-    claim: Claim
-
-    def own(self, named: str | None) -> str | None:
-        return {self.claim.a: self.a, self.claim.b: self.b}.get(named or "")
 
 
 class Findings:
@@ -64,13 +52,10 @@ class Findings:
     def outcome(self, proposal: Proposal) -> Outcome:
         return self.verdicts.proposals[proposal.id]
 
-    def between(self, one: str, other: str) -> Evidence | None:
-        claim = self._index.find(one, other)
-        if claim is None:
-            return None
-        return Evidence(one, other, claim) if self._index.first_of(one) == claim.a else Evidence(other, one, claim)
+    def between(self, one: str, other: str) -> Edge | None:
+        return self._index.edge(one, other)
 
-    def evidence(self, proposal: Proposal) -> Iterator[Evidence]:
+    def evidence(self, proposal: Proposal) -> Iterator[Edge]:
         return filter(None, (self.between(*pair) for pair in proposal.rests_on))
 
     def proposal(self, reference: str) -> Proposal:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
+from skillfolio.contracts.analysis import Edge
 from skillfolio.contracts.inventory import Delta, Problem, Root, SkillRecord
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.run import Mode
 from skillfolio.contracts.verdicts import MEANING
-from skillfolio.orchestrator.findings import Evidence, Findings
+from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.results import Results
 from skillfolio.report.packets import Json, maturity_json, packet_json, pair_json, proposal_json
 from skillfolio.report.usage import usage_json, windows_json
@@ -95,7 +96,7 @@ def _pairs(findings: Findings) -> Iterator[Json]:
             pairs = list(combinations(ours, 2)) if len(ours) <= _MOST_COPIES_AS_PAIRS else []
         else:
             pairs = list(product(ours, theirs)) if len(ours) * len(theirs) <= _MOST_PAIRS_OF_A_CLAIM else [claim.pair]
-        yield from (pair_json(Evidence(a, b, claim)) for a, b in pairs)
+        yield from (pair_json(Edge(a, b, claim)) for a, b in pairs)
     reason = "They belong to one family, but have nothing else in common."
     for one, other in sorted({pair for group in findings.analysis.groups for pair in group.apart}):
         for a, b in product(_copies(one, findings), _copies(other, findings)):

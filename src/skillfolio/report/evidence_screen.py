@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from skillfolio.contracts.analysis import Extras, Proposal
+from skillfolio.contracts.analysis import Edge, Extras, Proposal
 from skillfolio.contracts.relations import Action, Relation
 from skillfolio.contracts.verdicts import MEANING
-from skillfolio.orchestrator.findings import Evidence, Findings
+from skillfolio.orchestrator.findings import Findings
 from skillfolio.report.audit_screen import print_proposal
 from skillfolio.report.packets import maturity_json
 from skillfolio.report.screen import Part, Screen
@@ -31,7 +31,7 @@ def _shown(skill: str | None) -> str:
     return (skill or "").removesuffix(":.")
 
 
-def _rows(evidence: Evidence, findings: Findings) -> Iterator[list[Part]]:
+def _rows(evidence: Edge, findings: Findings) -> Iterator[list[Part]]:
     claim, sources = evidence.claim, findings.analysis.sources
     for aspect in claim.aspects:
         sides = zip(claim.pair, (aspect.line_a, aspect.line_b), strict=True)
@@ -43,7 +43,7 @@ def _rows(evidence: Evidence, findings: Findings) -> Iterator[list[Part]]:
     yield ["hash", "", *(sources[skill].hash[:12] for skill in evidence[:2])]
 
 
-def print_evidence(evidence: Evidence, findings: Findings, screen: Screen, first: str | None = None) -> None:
+def print_evidence(evidence: Edge, findings: Findings, screen: Screen, first: str | None = None) -> None:
     """`first` is the skill to show on the left."""
     claim, order = evidence.claim, -1 if first == evidence.b else 1
     screen.paragraph((claim.relation, "bold cyan"), f": {claim.reason}")

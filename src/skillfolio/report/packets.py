@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from skillfolio.contracts.analysis import Extras, Proposal
+from skillfolio.contracts.analysis import Edge, Extras, Proposal
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.verdicts import MEANING
-from skillfolio.orchestrator.findings import Evidence, Findings
+from skillfolio.orchestrator.findings import Findings
 from skillfolio.report.usage import usage_json, windows_json
 
 Json = dict[str, Any]
@@ -18,7 +18,7 @@ def _extras(extras: Extras | None) -> Json | None:
     return extras._asdict() if extras else None
 
 
-def pair_json(evidence: Evidence) -> Json:
+def pair_json(evidence: Edge) -> Json:
     claim = evidence.claim
     return {
         "a": evidence.a,
@@ -29,7 +29,7 @@ def pair_json(evidence: Evidence) -> Json:
     }
 
 
-def evidence_json(evidence: Evidence, findings: Findings) -> Json:
+def evidence_json(evidence: Edge, findings: Findings) -> Json:
     claim, sources = evidence.claim, findings.analysis.sources
 
     def cited(skill: str, line: int | None) -> Json | None:
@@ -114,7 +114,7 @@ def _swapped(value: Any) -> Any:
     return {key: _swapped(value[sides.get(key, key)]) for key in value} if isinstance(value, dict) else value
 
 
-def comparison_json(evidence: Evidence, findings: Findings, first: str) -> Json:
+def comparison_json(evidence: Edge, findings: Findings, first: str) -> Json:
     """Outside an audit ids mean nothing, so skills are named by their folders."""
     document = evidence_json(evidence, findings)
     document = document if first == evidence.a else _swapped(document)

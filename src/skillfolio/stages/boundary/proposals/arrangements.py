@@ -6,10 +6,10 @@ from statistics import median
 
 import networkx as nx
 
-from skillfolio.contracts.analysis import Proposal
+from skillfolio.contracts.analysis import Edge, Proposal
 from skillfolio.contracts.relations import Action, Relation
-from skillfolio.stages.boundary.proposals.clusters import cliques, edges_among, graph_of
-from skillfolio.stages.boundary.proposals.portfolio import Edge, Portfolio, make_proposal
+from skillfolio.stages.boundary.proposals.clusters import cliques, edges_among, graph_of, skills_of, strongest_edge
+from skillfolio.stages.boundary.proposals.portfolio import Portfolio, make_proposal
 from skillfolio.text.display import counted, listed
 from skillfolio.text.purpose import affixes
 from skillfolio.text.triggers import own_words
@@ -26,17 +26,13 @@ def families(portfolio: Portfolio) -> Iterator[Proposal]:
             edges = edges_among(graph, (one for first in group.members for one in portfolio.standing(first)))
             if edges:
                 yield _family(edges, portfolio)
-                graph.remove_nodes_from(_skills_of(edges))
+                graph.remove_nodes_from(skills_of(edges))
     for members in cliques(graph, lambda *_: False):
         yield _family(edges_among(graph, members), portfolio)
 
 
-def _skills_of(edges: Sequence[Edge]) -> list[str]:
-    return sorted({skill for edge in edges for skill in edge[:2]})
-
-
 def _family(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
-    members = _skills_of(edges)
+    members = skills_of(edges)
     names = [portfolio.skills[one].name for one in members]
     shared = median(edge.claim.overlap.of_smaller for edge in edges)
     patterns = [
@@ -113,7 +109,7 @@ def journeys(portfolio: Portfolio) -> Iterator[Proposal]:
     # Communities, not components: one hand-off between two journeys does not make them one.
     for members in sorted(map(sorted, nx.community.louvain_communities(graph, seed=0))) if graph else ():
         if edges := edges_among(graph, members):
-            steps = _skills_of(edges)
+            steps = skills_of(edges)
             repeated = median(edge.claim.overlap.of_smaller for edge in edges) >= MUCH_REPEATED
             yield make_proposal(
                 steps,
@@ -122,7 +118,7 @@ def journeys(portfolio: Portfolio) -> Iterator[Proposal]:
                 action=Action.ORCHESTRATOR_WORKER if repeated else Action.GROUP,
                 kind="journey",
                 title=f"{listed([*map(portfolio.label, steps)], 3)} are steps of one journey",
-                reason=max(edges, key=lambda edge: edge.claim.strength).claim.reason,
+                reason=strongest_edge(edges).claim.reason,
                 advice="Let one orchestrator hold what they repeat, and call each step as a worker."
                 if repeated
                 else "Keep them together, and install or remove them as a set.",
@@ -136,7 +132,7 @@ def helpers(portfolio: Portfolio) -> Iterator[Proposal]:
         if edge.claim.overlap.of_smaller >= MUCH_REPEATED and portfolio.loaded_together(*edge[:2]):
             callers[edge.b if edge.own(edge.claim.lead) == edge.a else edge.a].append(edge)
     for worker, edges in sorted(callers.items()):
-        members, name = _skills_of(edges), portfolio.label(worker)
+        members, name = skills_of(edges), portfolio.label(worker)
         others = [portfolio.label(one) for one in members if one != worker]
         yield make_proposal(
             members,
@@ -170,7 +166,7 @@ def private_helpers(portfolio: Portfolio) -> Iterator[Proposal]:
             action=Action.ORCHESTRATOR_WORKER,
             kind="helper",
             title=f"Only {name} calls {names}",
-            reason=max(edges, key=lambda edge: edge.claim.strength).claim.reason,
+            reason=strongest_edge(edges).claim.reason,
             advice=f"Unless you also ask for {names} yourself, make {name} the orchestrator: "
             "move each worker into its reference files, or take it off the agent's list.",
             tokens_saved=portfolio.tokens(members),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import networkx as nx
 
-from skillfolio.stages.boundary.proposals.portfolio import Edge
+from skillfolio.contracts.analysis import Edge
 
 
 def graph_of(edges: Iterable[Edge]) -> "nx.Graph[str]":
@@ -40,4 +40,12 @@ def cliques(graph: "nx.Graph[str]", compatible: Callable[[str, str], bool]) -> I
 def leftovers(graph: "nx.Graph[str]", taken: set[str]) -> Iterator[Edge]:
     """A skill that went with no whole set still goes with one member: its strongest edge."""
     for skill in sorted(graph.nodes - taken):
-        yield max((link["edge"] for link in graph[skill].values()), key=lambda edge: edge.claim.strength)
+        yield strongest_edge(link["edge"] for link in graph[skill].values())
+
+
+def skills_of(edges: Iterable[Edge]) -> list[str]:
+    return sorted({skill for edge in edges for skill in edge.pair})
+
+
+def strongest_edge(edges: Iterable[Edge]) -> Edge:
+    return max(edges, key=lambda edge: edge.claim.strength)

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from skillfolio.contracts.analysis import Extras, Replacement
+from skillfolio.contracts.analysis import Edge, Extras, Replacement
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import Relation
-from skillfolio.stages.boundary.proposals.portfolio import Edge, Portfolio
+from skillfolio.stages.boundary.proposals.portfolio import Portfolio
 from skillfolio.stages.boundary.proposals.usage import CLEAR_LEAD, comparable_counts, standing
 from skillfolio.text.display import counted, listed
 from skillfolio.text.purpose import backup_of, slug
@@ -109,7 +109,7 @@ def choose_keeper(members: Sequence[str], edges: Sequence[Edge], portfolio: Port
 
 
 def replacement(skill: str, by: str, portfolio: Portfolio, fallback: Relation = Relation.VARIANT) -> Replacement:
-    edge = portfolio.edge(skill, by)
+    edge = portfolio.index.edge(skill, by)
     extras = edge and (edge.claim.only_a if edge.a == skill else edge.claim.only_b)
     # A reference is by name, so it still resolves if the keeper has the same one.
     renamed = portfolio.skills[skill].name != portfolio.skills[by].name

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from skillfolio.contracts.analysis import Proposal, ProposalKind, Replacement
+from skillfolio.contracts.analysis import Edge, Proposal, ProposalKind, Replacement
 from skillfolio.contracts.relations import Action, Relation
 from skillfolio.stages.boundary.proposals.keeper import Choice, choose_keeper, replacement
-from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Edge, Portfolio, make_proposal
+from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Portfolio, make_proposal
 from skillfolio.text.display import counted, listed
 from skillfolio.text.purpose import backup_of, base_name, version_in_name
 

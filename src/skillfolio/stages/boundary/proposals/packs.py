@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from skillfolio.contracts.analysis import Proposal
+from skillfolio.contracts.analysis import Edge, Proposal
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Action, Relation
 from skillfolio.stages.boundary.proposals.keeper import SUPPLIED, replacement
-from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Edge, Portfolio, make_proposal
+from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Portfolio, make_proposal
 from skillfolio.stages.boundary.proposals.usage import clearly_more_used
 from skillfolio.text.display import counted, listed
 from skillfolio.text.purpose import backup_of

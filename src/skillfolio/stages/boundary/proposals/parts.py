@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from skillfolio.contracts.analysis import Proposal
+from skillfolio.contracts.analysis import Edge, Proposal
 from skillfolio.contracts.relations import Action, Relation
 from skillfolio.stages.boundary.proposals.keeper import replacement
-from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Edge, Portfolio, make_proposal
+from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Portfolio, make_proposal
 from skillfolio.text.display import listed
 from skillfolio.text.purpose import subject_of
 

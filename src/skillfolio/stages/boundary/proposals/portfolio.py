@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
-from skillfolio.contracts.analysis import Claim, ClaimIndex, Group, Proposal, Source, proposal_id
+from skillfolio.contracts.analysis import Claim, ClaimIndex, Edge, Group, Proposal, Source, proposal_id
 from skillfolio.contracts.inventory import Root
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.usage import Usage
@@ -18,25 +19,6 @@ CHOICE = 150
 _MOST_COPIES_PAIRED = 12
 # By a root's scope, who puts its skills there, if not the owner.
 _SUPPLIERS = {"plugin": "a plugin's update", "admin": "the administrator", "bundled": "the agent", "synced": "a sync"}
-
-
-class Edge(NamedTuple):
-    """Two skills and the claim that holds between them, which may name identical copies in their place."""
-
-    a: str
-    b: str
-    claim: Claim
-
-    @property
-    def pair(self) -> tuple[str, str]:
-        return min(self.a, self.b), max(self.a, self.b)
-
-    def other(self, skill: str) -> str:
-        return self.b if skill == self.a else self.a
-
-    def own(self, named: str | None) -> str | None:
-        """The skill of this edge for which the claim says `named`."""
-        return {self.claim.a: self.a, self.claim.b: self.b}.get(named or "")
 
 
 class Portfolio:
@@ -77,24 +59,14 @@ class Portfolio:
         return [copy for copy in self.copies.get(skill, (skill,)) if copy not in self.retired][:_MOST_COPIES_PAIRED]
 
     def edges(self, relations: Collection[Relation]) -> Iterator[Edge]:
-        standing = {
-            skill: self.standing(skill)
-            for skill in {skill for claim in self.claims for skill in claim.pair}
-            if self.index.first_of(skill) == skill
-        }
+        standing = cache(self.standing)
         for claim in self.claims:
             if claim.relation not in relations:
                 continue
             if claim.relation is Relation.IDENTICAL:
-                yield from (Edge(a, b, claim) for a, b in product(standing[claim.a], repeat=2) if a < b)
+                yield from (Edge(a, b, claim) for a, b in product(standing(claim.a), repeat=2) if a < b)
             else:
-                yield from (Edge(a, b, claim) for a, b in product(standing[claim.a], standing[claim.b]))
-
-    def edge(self, one: str, other: str) -> Edge | None:
-        claim = self.index.find(one, other)
-        if claim is None:
-            return None
-        return Edge(one, other, claim) if self.index.first_of(one) == claim.a else Edge(other, one, claim)
+                yield from (Edge(a, b, claim) for a, b in product(standing(claim.a), standing(claim.b)))
 
     def loaded_together(self, a: str, b: str) -> bool:
         return not set(self.skills[a].agents).isdisjoint(self.skills[b].agents)

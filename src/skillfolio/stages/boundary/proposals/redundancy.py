@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from skillfolio.contracts.analysis import Proposal
+from skillfolio.contracts.analysis import Edge, Proposal
 from skillfolio.contracts.relations import COPIES, Action, Relation
 from skillfolio.stages.boundary.proposals.clusters import cliques, edges_among, graph_of, leftovers
 from skillfolio.stages.boundary.proposals.keeper import replacement
 from skillfolio.stages.boundary.proposals.merges import merge
-from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Edge, Portfolio, make_proposal
+from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Portfolio, make_proposal
 from skillfolio.text.display import listed
 
 # A weaker overlap is right about half of the time: worth listing as a pair, but not the owner's attention.
@@ -33,7 +33,7 @@ def copies(portfolio: Portfolio) -> Iterator[Proposal]:
     joined = {node for nodes in sets for node in nodes}
     for nodes in [*sets, *([node] for node in bundles if node not in joined)]:
         members = [member for node in nodes for member in bundles.get(node, [node])]
-        within = (portfolio.edge(node, member) for node in nodes for member in bundles.get(node, [])[1:])
+        within = (portfolio.index.edge(node, member) for node in nodes for member in bundles.get(node, [])[1:])
         yield merge(members, [*edges_among(graph, nodes), *filter(None, within)], portfolio)
     for edge in leftovers(graph, joined | bundles.keys()):
         yield merge(edge.pair, [edge], portfolio)

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import networkx as nx
 
-from skillfolio.contracts.analysis import Proposal
+from skillfolio.contracts.analysis import Edge, Proposal
 from skillfolio.contracts.inventory import file_changes
 from skillfolio.contracts.relations import REDUNDANT, Action, Relation
-from skillfolio.stages.boundary.proposals.clusters import edges_among, graph_of
-from skillfolio.stages.boundary.proposals.portfolio import Edge, Portfolio, make_proposal
+from skillfolio.stages.boundary.proposals.clusters import edges_among, graph_of, skills_of, strongest_edge
+from skillfolio.stages.boundary.proposals.portfolio import Portfolio, make_proposal
 from skillfolio.text.display import listed
 from skillfolio.text.purpose import split_purpose
 from skillfolio.text.triggers import own_words
@@ -83,7 +83,7 @@ def collisions(portfolio: Portfolio) -> Iterator[Proposal]:
 
 
 def _collision(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
-    members = sorted({skill for edge in edges for skill in edge[:2]})
+    members = skills_of(edges)
     phrases = edges[0].claim.contested
     aims = {
         one: f"{portfolio.skills[one].name} {split_purpose(portfolio.skills[one].description).stated}"
@@ -136,6 +136,6 @@ def justified(portfolio: Portfolio) -> Iterator[Proposal]:
             kind="justified",
             title=f"{listed([*map(portfolio.label, narrow)], 3)} "
             f"{'narrows' if len(narrow) == 1 else 'narrow'} {portfolio.label(broad)}",
-            reason=max(edges, key=lambda edge: edge.claim.strength).claim.reason,
+            reason=strongest_edge(edges).claim.reason,
             advice="Nothing to do.",
         )
