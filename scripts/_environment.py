@@ -15,7 +15,7 @@ PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 TOOL_UNAVAILABLE = 3
 # Importing these once compiles what a run needs.
 STAGES = ("inventory", "similarity", "boundary", "verification", "wiki")
-IMPORTED = ("skillfolio.cli.app", "pydantic.fields", *(f"skillfolio.stages.{stage}.stage" for stage in STAGES))
+IMPORTED = ("skillfolio.cli.app", "skillfolio.cli.audit", *(f"skillfolio.stages.{stage}.stage" for stage in STAGES))
 
 
 def _stop(message: str) -> NoReturn:

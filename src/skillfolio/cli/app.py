@@ -1,5 +1,6 @@
 """The command line, and the one place where errors become messages and exit codes."""
 
+import importlib
 import io
 import os
 import signal
@@ -9,7 +10,6 @@ from typing import Annotated, NoReturn
 import typer
 
 from skillfolio import __version__
-from skillfolio.cli import audit, compare, providers, route, show, stage, verify
 from skillfolio.cli.shell import print_json, warn
 from skillfolio.contracts.failures import SkillfolioError, StageFailure
 from skillfolio.contracts.paths import to_text
@@ -18,13 +18,25 @@ app = typer.Typer(
     no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
 
+# Each is a module of this package that defines a function, or a group of subcommands, of its own name.
 _COMMANDS = {
-    "Audit a portfolio": (audit.audit, show.show, compare.compare, providers.providers, route.route),
-    "Look inside a run": (verify.verify, stage.stage),
+    "Audit a portfolio": ("audit", "show", "compare", "providers", "route", "vet"),
+    "Decide and carry out": ("review", "decide", "decisions", "migrate"),
+    "Share the results": ("wiki", "report", "bundle"),
+    "Audit single skills": ("check", "scorecard", "lifecycle", "rate", "fix", "rules"),
+    "Look inside a run": ("verify", "stage"),
 }
-for _panel, _functions in _COMMANDS.items():
-    for _function in _functions:
-        app.command(rich_help_panel=_panel)(_function)
+
+
+def _register(asked: str) -> None:
+    """Only the command that was asked for is imported. Help, completion and a mistyped name need them all."""
+    panels = {name: panel for panel, names in _COMMANDS.items() for name in names}
+    for name in [asked] if asked in panels else panels:
+        command = getattr(importlib.import_module(f"skillfolio.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=panels[name])
+        else:
+            app.command(rich_help_panel=panels[name])(command)
 
 
 def _print_version(asked: bool) -> None:
@@ -51,6 +63,7 @@ def _fail(error: SkillfolioError) -> NoReturn:
 
 
 def _dispatch() -> None:
+    _register(sys.argv[1] if sys.argv[1:] else "")
     if "--json" not in sys.argv:
         app(prog_name="skillfolio")
     try:

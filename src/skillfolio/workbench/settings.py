@@ -20,6 +20,17 @@ FILE_NAME = "skillfolio.toml"
 PathText = Annotated[str, StringConstraints(pattern=r"^[^\x00-\x1f]+$")]
 Strings = Annotated[tuple[PathText, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Label = Annotated[str, StringConstraints(pattern=r"^[^:]+$")]
+Command = Annotated[str, StringConstraints(pattern=r"\S")] | Annotated[tuple[str, ...], Field(min_length=1)]
+
+
+class Suppression(Contract):
+    """Findings that the owner has judged and does not want to see again."""
+
+    code: PathText
+    reason: Annotated[str, StringConstraints(pattern=r"\S")]
+    # Globs: of the skill's folder name or the end of its path, and of a file in it.
+    skill: PathText = "*"
+    file: PathText = "*"
 
 
 class Settings(Contract):
@@ -33,8 +44,22 @@ class Settings(Contract):
     pair_budget: int | None = Field(None, ge=0, strict=True)
     stage_timeout_seconds: float = Field(1800, gt=0, le=1_000_000, strict=True)
     glm_host: str = "claude-code"
+    decisions_dir: PathText | None = None
+    baseline: PathText | None = None
+    suppress: tuple[Suppression, ...] = ()
+    controlled_domains: Strings = ()
+    hub_command: Command | None = None
+    reviewer_command: Command | None = None
+    eval_command: Command | None = None
 
 
+# A downloaded pack can hold a settings file, which may neither widen what is read nor name a program to run.
+_OWN_FILE_ONLY = {
+    "allow_link_roots": "--allow-link-root",
+    "hub_command": "--hub-command",
+    "reviewer_command": "--reviewer",
+    "eval_command": "--eval-command",
+}
 _EXAMPLES = {
     "workbench": "workbench = '~/audits'",
     "roots": "roots = { team = 'skills' }",
@@ -43,6 +68,13 @@ _EXAMPLES = {
     "pair_budget": "pair_budget = 5000",
     "stage_timeout_seconds": "stage_timeout_seconds = 600",
     "glm_host": "glm_host = 'codex'",
+    "decisions_dir": "decisions_dir = 'decisions'",
+    "baseline": "baseline = 'skillfolio-baseline.json'",
+    "suppress": "suppress = [{ code = 'body_too_long', skill = 'pdf', reason = 'It is one table.' }]",
+    "controlled_domains": "controlled_domains = ['internal.example.com']",
+    "hub_command": "hub_command = 'clawhub inspect'",
+    "reviewer_command": "reviewer_command = 'claude -p'",
+    "eval_command": "eval_command = './run-evals'",
 }
 
 
@@ -55,17 +87,24 @@ def user_file() -> Path:
     return platformdirs.user_config_path("skillfolio", appauthor=False) / FILE_NAME
 
 
+def project_file(start: Path) -> Path | None:
+    """The nearest settings file, unless that is the user's own."""
+    nearest = next((path for folder in (start, *start.parents) if os.path.isfile(path := folder / FILE_NAME)), None)
+    return None if nearest is None or nearest.resolve() == user_file().resolve() else nearest
+
+
 def load_settings(start: Path) -> Loaded:
     own_path = user_file()
     own = _read(own_path) if os.path.isfile(own_path) else Settings()
-    nearest = next((path for folder in (start, *start.parents) if os.path.isfile(path := folder / FILE_NAME)), None)
-    if nearest is None or nearest.resolve() == own_path.resolve():
+    if (nearest := project_file(start)) is None:
         return Loaded(own, ())
     found = _read(nearest)
-    # A downloaded pack can hold a settings file, so it may not widen what is read.
-    warning = f"allow_link_roots in {nearest} is ignored. Pass --allow-link-root, or set it in {own_path}."
-    warnings = (warning,) if found.allow_link_roots else ()
-    return Loaded(found.model_copy(update={"allow_link_roots": own.allow_link_roots}), warnings)
+    warnings = tuple(
+        f"{key} in {nearest} is ignored. Pass {flag}, or set it in {own_path}."
+        for key, flag in _OWN_FILE_ONLY.items()
+        if getattr(found, key)
+    )
+    return Loaded(found.model_copy(update={key: getattr(own, key) for key in _OWN_FILE_ONLY}), warnings)
 
 
 def workbench_path(flag: Path | None, settings: Settings) -> Path:
@@ -103,6 +142,8 @@ def _read(path: Path) -> Settings:
     return settings.model_copy(
         update={
             "workbench": settings.workbench and anchored(settings.workbench),
+            "decisions_dir": settings.decisions_dir and anchored(settings.decisions_dir),
+            "baseline": settings.baseline and anchored(settings.baseline),
             "roots": {label: anchored(folder) for label, folder in settings.roots.items()},
             "allow_link_roots": tuple(map(anchored, settings.allow_link_roots)),
             "exclude": tuple(dict.fromkeys(form for text in settings.exclude for form in _forms(text, path.parent))),

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from skillfolio.contracts.inventory import Problem, Root, SkillRecord
+from skillfolio.skill.discovery import is_present
 from skillfolio.stages.inventory.delta import lies_under
-from skillfolio.stages.inventory.discovery import is_present
 from skillfolio.text.display import counted
 
 _REMEDY = "Restore it, or pass --accept-removals if that is what you meant."

@@ -10,10 +10,10 @@ from skillfolio.contracts.document import Document
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.inventory import FileRecord, Problem, SkillRecord
 from skillfolio.contracts.paths import to_text
+from skillfolio.skill.discovery import Found
 from skillfolio.skill.document import parse_document
 from skillfolio.skill.files import MAX_TEXT_BYTES, package_hash, read_file
 from skillfolio.skill.folders import ENTRY, Remarks
-from skillfolio.stages.inventory.discovery import Found
 from skillfolio.text.redaction import redact
 from skillfolio.workbench.store import Store
 

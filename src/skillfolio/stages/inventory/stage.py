@@ -7,8 +7,8 @@ from skillfolio.contracts.envelope import Header
 from skillfolio.contracts.inventory import Manifest, Problem, SkillRecord, Skipped
 from skillfolio.contracts.jobs import InventoryOptions, Job
 from skillfolio.contracts.paths import to_text
+from skillfolio.skill.discovery import Discovery, discover
 from skillfolio.stages.inventory.delta import compare
-from skillfolio.stages.inventory.discovery import Discovery, discover
 from skillfolio.stages.inventory.history import histories
 from skillfolio.stages.inventory.identity import Identities
 from skillfolio.stages.inventory.losses import lost_roots, with_lost_links

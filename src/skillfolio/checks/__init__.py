@@ -1,0 +1,1 @@
+"""Four audits of single skills, on one rule engine."""

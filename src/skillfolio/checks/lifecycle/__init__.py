@@ -1,0 +1,1 @@
+"""Lifecycle metadata and mirror parity."""

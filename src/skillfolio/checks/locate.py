@@ -1,0 +1,35 @@
+"""The skills at or under the paths that a command was given."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.inventory import Root, Scope
+from skillfolio.contracts.paths import to_text
+from skillfolio.skill.discovery import Discovery, discover
+from skillfolio.skill.folders import is_skill
+from skillfolio.workbench.settings import Settings, real_path
+
+
+def folder_of(path: Path) -> Path:
+    """A folder stands for itself, and a file for the skill that holds it."""
+    given = Path(os.path.abspath(os.path.expanduser(path)))
+    if given.is_dir():
+        return real_path(given)
+    if not os.path.lexists(given):
+        raise SkillfolioError(f"{to_text(path)} does not exist.", "Give a skill's folder, or a folder of skills.")
+    if holder := next((folder for folder in given.parents if is_skill(str(folder))), None):
+        return real_path(holder)
+    raise SkillfolioError(f"{to_text(path)} is not part of a skill.", "Give a folder that holds a SKILL.md.")
+
+
+def find_skills(paths: Sequence[Path], settings: Settings, link_roots: Sequence[Path] = ()) -> Discovery:
+    """By the inventory's rules for clutter, exclusions and links."""
+    folders = dict.fromkeys(to_text(folder_of(path)) for path in paths)
+    roots = tuple(
+        Root.model_construct(label="", path=folder, provider="", tier="custom", scope="path", key=folder, agents=())
+        for folder in folders
+    )
+    allowed = tuple(to_text(real_path(folder)) for folder in (*link_roots, *settings.allow_link_roots))
+    return discover(Scope.model_construct(roots=roots, link_roots=allowed, exclude=settings.exclude), ())

@@ -1,0 +1,90 @@
+"""One skill as the audits see it. Everything is read when first asked for, and once."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any, TypeVar
+
+from skillfolio.checks.place import Context, Place
+from skillfolio.checks.text_file import TextFile
+from skillfolio.contracts.inventory import FileRecord
+from skillfolio.skill.discovery import Found
+from skillfolio.skill.files import MAX_TEXT_BYTES, package_hash, read_file
+from skillfolio.skill.frontmatter import Frontmatter, read_frontmatter
+
+Value = TypeVar("Value")
+
+_SNIFFED_BYTES = 1024
+_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+
+class Skill:
+    def __init__(self, found: Found) -> None:
+        self.folder = found.folder
+        self.folder_name = os.path.basename(found.folder)
+        self.entry_name = found.entry
+        # Real paths by posix name within the skill.
+        self.paths = found.files
+        self.records: dict[str, FileRecord] = {}
+        self.texts: dict[str, TextFile] = {}
+        # By name, why a file's text was not read. A binary file is in neither this nor `texts`.
+        self.unread: dict[str, str] = {}
+        self.facts: dict[Callable[..., Any], Any] = {}
+        for name, path in sorted(found.files.items()):
+            self._read(name, path)
+
+    def _read(self, name: str, path: str) -> None:
+        try:
+            self.records[name], data = read_file(name, path)
+        except OSError as error:
+            self.unread[name] = error.strerror or "it cannot be read"
+            return
+        if data is None:
+            self.unread[name] = f"larger than the limit of {MAX_TEXT_BYTES:,} bytes"
+        elif name == self.entry_name or data.startswith(_WIDE_MARKS) or b"\0" not in data[:_SNIFFED_BYTES]:
+            self.texts[name] = TextFile(name, data)
+
+    @cached_property
+    def hash(self) -> str:
+        return package_hash(self.records.values())
+
+    @cached_property
+    def entry(self) -> TextFile:
+        """Its SKILL.md; empty if that is among the `unread`."""
+        return self.texts.get(self.entry_name) or TextFile(self.entry_name, b"")
+
+    @cached_property
+    def frontmatter(self) -> Frontmatter:
+        return read_frontmatter(self.entry.lines)
+
+    @cached_property
+    def body(self) -> list[str]:
+        """The lines after the frontmatter, without the empty one that a final newline leaves."""
+        lines = self.entry.lines[self.frontmatter.body_line - 1 :]
+        return lines[:-1] if lines and not lines[-1] else lines
+
+    @property
+    def name(self) -> str:
+        return self.value("name") or self.folder_name
+
+    def value(self, key: str) -> str:
+        """A frontmatter field as it was typed. Nested keys are joined with dots."""
+        field = self.frontmatter.fields.get(key)
+        return field.value if field else ""
+
+    def field_place(self, key: str) -> Place:
+        field = self.frontmatter.fields.get(key)
+        return Place(self.entry_name, field.line if field else 1, Context.FRONTMATTER)
+
+
+def fact(detect: Callable[[Skill], Value]) -> Callable[[Skill], Value]:
+    """Detect it once for a skill, however many rules and audits ask."""
+
+    @wraps(detect)
+    def remembered(skill: Skill) -> Value:
+        if detect not in skill.facts:
+            skill.facts[detect] = detect(skill)
+        value: Value = skill.facts[detect]
+        return value
+
+    return remembered

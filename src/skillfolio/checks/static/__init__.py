@@ -1,0 +1,1 @@
+"""The static check: its rules, its score and its gate."""

@@ -1,0 +1,92 @@
+"""One text file of a skill, and the context of each place in it. The text is not redacted."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+from pathlib import PurePosixPath
+from typing import Literal
+
+from skillfolio.checks.place import Context, Place
+from skillfolio.contracts.decoding import decode
+from skillfolio.skill.outline import Outline, read_outline
+
+Language = Literal["markdown", "text", "python", "shell", "javascript", "typescript", "other-code", "data"]
+
+_SUFFIXES: dict[Language, str] = {
+    "markdown": ".md .markdown .mdx .mdc",
+    "text": ".txt .rst .adoc",
+    "python": ".py",
+    "shell": ".sh .bash .zsh",
+    "javascript": ".js .cjs .mjs .jsx",
+    "typescript": ".ts .cts .mts .tsx",
+    "other-code": ".rb .go .rs .java .kt .swift .c .h .cpp .cs .php .pl .lua .r .ps1 .bat .cmd .sql",
+}
+_LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_INTERPRETERS: dict[str, Language] = {"python": "python", "node": "javascript", "sh": "shell"}
+_SHEBANG = re.compile(r"#![^\n]{0,100}?\b(?:(python)|(node)|(?:ba|z|da)?(sh)\b)")
+_COMMENT = re.compile(r"[ \t]*(?:#|//|/\*|\* )")
+
+
+class TextFile:
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name = name
+        self.text, self.encoding = decode(data)
+
+    @cached_property
+    def language(self) -> Language:
+        if language := _LANGUAGES.get(PurePosixPath(self.name).suffix.lower()):
+            return language
+        shebang = _SHEBANG.match(self.text)
+        return _INTERPRETERS[shebang[shebang.lastindex or 0]] if shebang else "data"
+
+    @property
+    def is_script(self) -> bool:
+        return self.language not in {"markdown", "text", "data"}
+
+    @cached_property
+    def lowered(self) -> bytes:
+        """Lower case at one byte a character, for quick searches whose offsets hold in `text`."""
+        return self.text.encode("ascii", "replace").lower()
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    @cached_property
+    def body_line(self) -> int:
+        """The first line after any frontmatter."""
+        if self.language != "markdown" or not self.text.lstrip().startswith("---"):
+            return 1
+        fences = (number for number, line in enumerate(self.lines, 1) if line.rstrip() == "---")
+        next(fences, None)
+        return next(fences, 0) + 1
+
+    @cached_property
+    def outline(self) -> Outline:
+        return read_outline(self.lines[self.body_line - 1 :], self.body_line)
+
+    @cached_property
+    def example_lines(self) -> set[int]:
+        return {line for block in self.outline.code for line in range(block.first, block.last + 1)}
+
+    def context(self, line: int) -> Context:
+        if self.language == "markdown":
+            if line < self.body_line:
+                return Context.FRONTMATTER
+            return Context.EXAMPLE if line in self.example_lines else Context.PROSE
+        if self.language == "text":
+            return Context.PROSE
+        if _COMMENT.match(self.lines[line - 1]):
+            return Context.COMMENT
+        return Context.CODE if self.is_script else Context.DATA
+
+    def place(self, line: int) -> Place:
+        return Place(self.name, line, self.context(line))

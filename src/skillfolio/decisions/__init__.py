@@ -1,0 +1,1 @@
+"""The owner's decision records, and where each stands."""

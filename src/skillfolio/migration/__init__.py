@@ -1,0 +1,1 @@
+"""Backups, and the only code that writes in a skills root."""
