@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from audited import first_audit, returning  # noqa: F401
 from support import EXAMPLE, Owner
 
 

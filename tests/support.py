@@ -35,18 +35,25 @@ class Owner:
             "SKILLFOLIO_SYSTEM_ROOT": str(folder / "system"),
         }
 
-    def run(self, *arguments, code=0, env=None):
-        """The finished process, which must have ended with `code` and without a traceback."""
+    def run(self, *arguments, code=0, env=None, stdin="", cwd=None):
+        """The finished process, which must have ended with `code` and without a traceback. `stdin` is text."""
         command = [sys.executable, "-P", "-m", "skillfolio", *map(str, arguments)]
         done = subprocess.run(
-            command, cwd=self.cwd, env=self.env | (env or {}), capture_output=True, text=True, timeout=200, check=False
+            command,
+            cwd=cwd or self.cwd,
+            env=self.env | (env or {}),
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=200,
+            check=False,
         )
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == code, done.stderr + done.stdout[-3000:]
         return done
 
-    def json(self, *arguments, code=0, env=None):
-        return json.loads(self.run(*arguments, "--json", code=code, env=env).stdout)
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
 
 
 def write_skill(folder, name=None, description=None, body=None, fields="", files=None):
