@@ -21,7 +21,7 @@ def first_audit(tmp_path_factory):
     folder = tmp_path_factory.mktemp("audited")
     owner, root, wiki = Owner(folder), shutil.copytree(EXAMPLE, folder / "portfolio"), folder / "wiki"
     before = snapshot(root)
-    report = owner.json("audit", root, "--wiki", wiki, env={"PYTHONHASHSEED": "1"})
+    report = owner.json("audit", root, "--wiki", wiki)
     return Audited(owner, root, wiki, report, before)
 
 

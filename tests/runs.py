@@ -1,14 +1,12 @@
 """Looking into a run, and making its workers misbehave."""
 
 import json
-import os
 import shutil
 from contextlib import contextmanager
-from pathlib import Path
 
 from support import EXAMPLE
+from warm import FAULTS_PATH
 
-TESTS = Path(__file__).resolve().parent
 ANALYSIS_STAGES = ["inventory", "similarity", "boundary", "verification"]
 
 
@@ -55,9 +53,12 @@ class Fault:
     def __init__(self, owner, stage, name, times=99):
         self._log = owner.home / "jobs.jsonl"
         self.env = {
-            "PYTHONPATH": os.pathsep.join(map(str, (TESTS / "faults", TESTS))),
+            "PYTHONPATH": FAULTS_PATH,
             "FAULT": json.dumps({"stage": stage, "name": name, "times": times, "log": str(self._log)}),
         }
+        if name == "lose_a_library":
+            # A fork may have the library loaded already.
+            self.env["SKILLFOLIO_WORKERS"] = "spawn"
 
     def jobs(self):
         """What the stage's workers were asked, as they themselves logged it."""

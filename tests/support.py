@@ -2,9 +2,9 @@
 
 import json
 import os
-import subprocess
-import sys
 from pathlib import Path
+
+import warm
 
 PROJECT = Path(__file__).resolve().parents[1]
 EXAMPLE = PROJECT / "evals" / "portfolio"
@@ -35,19 +35,12 @@ class Owner:
             "SKILLFOLIO_SYSTEM_ROOT": str(folder / "system"),
         }
 
-    def run(self, *arguments, code=0, env=None, stdin="", cwd=None):
-        """The finished process, which must have ended with `code` and without a traceback. `stdin` is text."""
-        command = [sys.executable, "-P", "-m", "skillfolio", *map(str, arguments)]
-        done = subprocess.run(
-            command,
-            cwd=cwd or self.cwd,
-            env=self.env | (env or {}),
-            input=stdin,
-            capture_output=True,
-            text=True,
-            timeout=200,
-            check=False,
-        )
+    def run(self, *arguments, code=0, env=None, stdin="", cwd=None, cold=False):
+        """The finished process, which must have ended with `code` and without a traceback. `stdin` is text.
+
+        It is a fork of a Python that has done its imports, unless `cold` or `env` calls for a new one: see warm.py.
+        """
+        done = warm.run([*map(str, arguments)], cwd or self.cwd, self.env | (env or {}), stdin, cold=cold)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == code, done.stderr + done.stdout[-3000:]
         return done

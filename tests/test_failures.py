@@ -12,8 +12,6 @@ from support import PROJECT, write_skill
 
 from skillfolio.contracts.failures import POLICIES, Failure
 
-pytest_plugins = ["audited"]
-
 PROVOCATIONS = {
     Failure.TOOL_UNAVAILABLE: ("inventory", "lose_a_library"),
     Failure.PERMISSION_BLOCKED: ("inventory", "be_denied"),

@@ -8,8 +8,6 @@ from skillfolio.contracts.run import State
 from skillfolio.orchestrator.journal import Journal
 from skillfolio.workbench.workbench import FORMAT_VERSION, Workbench
 
-pytest_plugins = ["audited"]
-
 
 def steps(entries):
     return [(entry["stage"], entry["event"], entry["actor"]) for entry in entries]

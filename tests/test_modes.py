@@ -10,8 +10,6 @@ from support import snapshot
 from skillfolio.workbench.cache import Cache
 from skillfolio.workers import pool
 
-pytest_plugins = ["audited"]
-
 
 def started(report):
     return [stage for stage, pid in by_stage(report, "pid").items() if pid]

@@ -9,8 +9,6 @@ import pytest
 from runs import artifact_path, by_stage, pointers
 from support import PROJECT, snapshot, write_skill
 
-pytest_plugins = ["audited"]
-
 
 def script(owner, name, *arguments, code=0, folder=PROJECT / "scripts", venv=sys.prefix):
     # The environment that runs the tests is ready, so nothing is installed; and if it is not, nothing can be.

@@ -17,8 +17,6 @@ from skillfolio.stages.verification import stage
 from skillfolio.stages.verification.sources import measure, reread
 from skillfolio.workbench.workbench import Workbench
 
-pytest_plugins = ["audited"]
-
 STRANGERS = ("portfolio:cold-outreach-email", "portfolio:deploy-nomad")
 VERSIONS = ("portfolio:release-notes", "portfolio:release-notes-v2")
 

@@ -12,8 +12,6 @@ from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.stages.wiki.pages import as_text, page_name
 from skillfolio.stages.wiki.staging import synchronize
 
-pytest_plugins = ["audited"]
-
 SECRET = "ghp_" + "4eK9xQ2mZ7vB1nT8cW5rY3uL6pD0"
 PAGES = {"index.md": "# Index\n", "skills/a.md": "# A\n", "skills/b.md": "# B\n"}
 

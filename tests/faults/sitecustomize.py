@@ -6,6 +6,8 @@ import os
 import sys
 from pathlib import Path
 
+from skillfolio.workers import serve
+
 
 def _install(stage, name, times, log):
     import mishaps
@@ -30,6 +32,12 @@ def _install(stage, name, times, log):
     module.run = run
 
 
-_fault = json.loads(os.environ["FAULT"])
-if sys.orig_argv[-2:] == ["skillfolio.stages", _fault["stage"]]:
-    _install(**_fault)
+def _answer(module_name, honest=serve._answer):
+    fault = json.loads(os.environ["FAULT"])
+    if module_name == f"skillfolio.stages.{fault['stage']}.stage":
+        _install(**fault)
+    return honest(module_name)
+
+
+# Every worker passes through this, be it a fork or a new Python.
+serve._answer = _answer

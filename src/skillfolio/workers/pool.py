@@ -1,10 +1,8 @@
 """Work on all cores, with results in the order of the input."""
 
-import multiprocessing
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -36,6 +34,9 @@ def in_batches(task: Callable[[Sequence[Item]], Result], items: Sequence[Item], 
     if processes < 2:
         yield from map(task, batches)
         return
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     with ProcessPoolExecutor(processes, context, initializer=_install, initargs=(task,)) as pool:
         yield from pool.map(_perform, batches)

@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import subprocess
-import sys
 import tempfile
 from contextlib import suppress
 
@@ -15,9 +14,8 @@ from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import canonical_json
 from skillfolio.contracts.jobs import Reply
 from skillfolio.text.redaction import redact
+from skillfolio.workers.launch import launch
 
-# Parallel work is done by processes; a BLAS thread pool would only slow their start.
-_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 _OUT_OF_MEMORY = re.compile("MemoryError|BrokenProcessPool")
 
 
@@ -29,15 +27,7 @@ class Worker:
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         try:
-            # -P keeps the working directory, which may be a skill, off the import path.
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "skillfolio.stages", stage],
-                stdin=subprocess.PIPE,
-                stdout=self._output,
-                stderr=self._errors,
-                env=os.environ | _ENVIRONMENT,
-                start_new_session=True,
-            )
+            self._process = launch(stage, self._output, self._errors)
         except OSError as error:
             raise StageFailure(Failure.TOOL_UNAVAILABLE, f"Python could not be started: {error}.") from None
         self.pid = self._process.pid
