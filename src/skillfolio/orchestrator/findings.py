@@ -9,6 +9,7 @@ from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.relations import Action, Relation
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Outcome, Verdicts
+from skillfolio.decisions.ledger import Ledger
 
 _UNGROUNDED = "The verifier found too little evidence for it."
 
@@ -20,6 +21,8 @@ class Findings:
         self.analysis = analysis
         self.verdicts = verdicts
         self.usage = usage
+        # Empty until the owner's decisions are read against these findings.
+        self.ledger = Ledger()
 
     @cached_property
     def claims(self) -> list[Claim]:
@@ -39,7 +42,7 @@ class Findings:
 
     @property
     def open_proposals(self) -> list[Proposal]:
-        return [proposal for proposal in self.proposals if proposal.gain]
+        return [proposal for proposal in self.proposals if self.ledger.is_open(proposal)]
 
     @cached_property
     def copies(self) -> dict[str, tuple[str, ...]]:
@@ -54,6 +57,10 @@ class Findings:
 
     def between(self, one: str, other: str) -> Edge | None:
         return self._index.edge(one, other)
+
+    def relation(self, one: str, other: str) -> Relation:
+        claim = self._index.find(one, other)
+        return claim.relation if claim else Relation.DISTINCT
 
     def evidence(self, proposal: Proposal) -> Iterator[Edge]:
         return filter(None, (self.between(*pair) for pair in proposal.rests_on))

@@ -1,0 +1,169 @@
+"""Finding a record's skills again: after a move, an edit, or in a clone whose roots have other labels."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import NamedTuple
+
+from skillfolio.contracts.decisions import Member, Record
+from skillfolio.contracts.hashing import digest
+from skillfolio.contracts.inventory import Manifest, SkillRecord
+from skillfolio.skill.files import package_hash
+
+
+def label_of(skill: str) -> str:
+    return skill.partition(":")[0]
+
+
+def place_of(skill: str) -> str:
+    """Its path within its root."""
+    return skill.partition(":")[2]
+
+
+def pack_of(skill: str) -> str:
+    return f"{label_of(skill)}:{place_of(skill).rpartition('/')[0]}"
+
+
+def describe(skill: SkillRecord) -> Member:
+    content = digest(sorted([file.path, file.lf_sha256 or file.sha256] for file in skill.files))[:24]
+    description, body = (skill.fields.get(key, "") for key in ("description", "body"))
+    return Member(name=skill.name, content=content, description=description, body=body)
+
+
+def is_unchanged(record: Record, member: str, skill: SkillRecord) -> bool:
+    recorded = record.source_hashes[member]
+    if recorded == skill.hash:
+        return True
+    if content := record.members.get(member, Member()).content:
+        return content == describe(skill).content
+    return recorded == _hash_with_lf(skill)
+
+
+def _hash_with_lf(skill: SkillRecord) -> str:
+    return package_hash(file._replace(sha256=file.lf_sha256 or file.sha256) for file in skill.files)
+
+
+class _Marks(NamedTuple):
+    label: str
+    place: str
+    content: str
+    name: str
+    description: str
+    body: str
+
+
+class _Clue(NamedTuple):
+    # None where the marks that it needs are missing.
+    key: Callable[[_Marks], Hashable]
+    # Whether the bytes are the same, so that one candidate is as good as another.
+    same_content: bool
+
+
+def _all(*marks: str) -> Hashable:
+    return marks if all(marks) else None
+
+
+# Strongest first.
+_CLUES = (
+    _Clue(lambda one: _all(one.content, one.place), True),
+    _Clue(lambda one: _all(one.content, one.place.rpartition("/")[2]), True),
+    _Clue(lambda one: _all(one.content), True),
+    _Clue(lambda one: _all(one.place), False),
+    _Clue(lambda one: _all(one.name, one.description), False),
+    _Clue(lambda one: _all(one.body), False),
+    _Clue(lambda one: _all(one.name, one.place.rpartition("/")[2]), False),
+)
+
+
+class Found(NamedTuple):
+    # Present ids by recorded ones.
+    ids: dict[str, str]
+    # Recorded ids that fitted several copies equally well.
+    guessed: set[str]
+
+
+class Finder:
+    def __init__(self, manifest: Manifest, elsewhere: Collection[str] = ()) -> None:
+        """`elsewhere` holds the labels of roots that exist, but are not in this run."""
+        self.skills = manifest.by_id()
+        self.elsewhere = set(elsewhere) - {root.label for root in manifest.scope.roots}
+        self._labels = {root.label for root in manifest.scope.roots}
+
+    @cached_property
+    def _index(self) -> dict[tuple[int, Hashable], list[str]]:
+        index = defaultdict(list)
+        for skill in self.skills.values():
+            marks = _marks(skill.id, describe(skill))
+            # A record written by hand has only the full hash.
+            forms = [marks, *(marks._replace(content=one) for one in {skill.hash, _hash_with_lf(skill)})]
+            for key in {(at, clue.key(form)) for form in forms for at, clue in enumerate(_CLUES)}:
+                index[key].append(skill.id)
+        return index
+
+    def lookalikes(self, skills: Collection[str]) -> tuple[str, ...]:
+        """The other skills that one of these could be taken for."""
+        marks = [_marks(skill, describe(self.skills[skill])) for skill in skills]
+        keys = {(at, key) for one in marks for at, clue in enumerate(_CLUES) if (key := clue.key(one))}
+        return tuple(sorted({other for key in keys for other in self._index[key]}.difference(skills)))
+
+    def find(self, record: Record) -> Found:
+        found = Found({one: one for one in record.source_hashes if one in self.skills}, set())
+        # With part of a decision in sight, the rest is in its own root and not in some copy here.
+        out_of_sight = self.elsewhere if found.ids else ()
+        lost = [one for one in record.source_hashes if one not in found.ids and label_of(one) not in out_of_sight]
+        if not lost:
+            return found
+        taken = {*found.ids, *record.bystanders}
+        relabelled = {place_of(one) for one in record.bystanders if label_of(one) not in self._labels}
+        for at, clue in enumerate(_CLUES):
+            wanted = defaultdict(list)
+            for one in sorted(set(lost) - found.ids.keys()):
+                member = record.members.get(one) or Member(content=record.source_hashes[one])
+                wanted[clue.key(_marks(one, member))].append(one)
+            wanted.pop(None, None)
+            for key, members in wanted.items():
+                places = relabelled - set(map(place_of, members))
+                free = [
+                    one for one in self._index.get((at, key), ()) if one not in taken and place_of(one) not in places
+                ]
+                if not clue.same_content:
+                    free = [one for one in free if self._may_be_edited(members[0], one, record)]
+                if clue.same_content or len(members) == len(free):
+                    taken.update(_pair_off(members, free, found))
+        return found
+
+    def _may_be_edited(self, member: str, skill: str, record: Record) -> bool:
+        """A path alone tells nothing while the member's own root is there without it."""
+        known, now = record.members.get(member, Member()), describe(self.skills[skill])
+        return label_of(member) not in self._labels or known.name == now.name or known.body == now.body
+
+
+def _marks(skill: str, member: Member) -> _Marks:
+    return _Marks(label_of(skill), place_of(skill), member.content, member.name, member.description, member.body)
+
+
+def _pair_off(members: list[str], free: Iterable[str], found: Found) -> list[str]:
+    """Among equals, a root goes where its other skills went, or else to the label that is most like its own."""
+    went_to = {(label_of(was), label_of(now)) for was, now in found.ids.items() if was not in found.guessed}
+    candidates = defaultdict(list)
+    for skill in free:
+        candidates[label_of(skill)].append(skill)
+    left = defaultdict(list)
+    for member in members:
+        left[label_of(member)].append(member)
+    fits = {
+        (was, now): ((was, now) in went_to, was == now, SequenceMatcher(None, was, now).ratio())
+        for was in left
+        for now in candidates
+    }
+    matched = []
+    for was, now in sorted(fits, key=fits.__getitem__, reverse=True):
+        rivals = [fit for (a, b), fit in fits.items() if (a == was) != (b == now) and left[a] and candidates[b]]
+        unsure = fits[was, now] in rivals or max(len(left[was]), len(candidates[now])) > 1
+        while left[was] and candidates[now]:
+            member, skill = left[was].pop(0), candidates[now].pop(0)
+            found.ids[member] = skill
+            found.guessed.update([member] * unsure)
+            matched.append(skill)
+    return matched

@@ -1,0 +1,161 @@
+"""How one record stands against a run."""
+
+import datetime
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+from skillfolio.contracts.analysis import Proposal
+from skillfolio.contracts.decisions import Answer, Decision, Filed, Pair, Record, Standing
+from skillfolio.contracts.relations import REDUNDANT, Action, Relation
+from skillfolio.decisions.members import Finder, Found, is_unchanged, label_of, pack_of, place_of
+
+RelationOf = Callable[[str, str], Relation]
+
+# These can be asked about a pair beside what its relation suggests.
+_OWN_QUESTIONS = frozenset({"collision", "name-collision", "mirror-drift"})
+# In these, only the listed pairs go together. In every other kind, each member goes with each.
+_LISTED_PAIRS_ONLY = frozenset({"pack", "part", "redirect", "journey", "helper", "justified"})
+_MOST_MEMBERS_PAIRED = 12
+
+
+def topic(kind: str) -> str:
+    return kind if kind in _OWN_QUESTIONS else ""
+
+
+def ordered(one: str, other: str) -> Pair:
+    return (one, other) if one < other else (other, one)
+
+
+def recorded_pairs(record: Record) -> Iterator[tuple[Pair, Relation | None]]:
+    """A record that was written by hand may name no relations; equal hashes still show one."""
+    if record.relations:
+        yield from ((pair, relation) for relation, pairs in record.relations.items() for pair in pairs)
+        return
+    hashes = record.source_hashes
+    first, *others = members = sorted(hashes)
+    pairs = combinations(members, 2) if len(members) <= _MOST_MEMBERS_PAIRED else ((first, one) for one in others)
+    yield from (((a, b), Relation.IDENTICAL if hashes[a] == hashes[b] else None) for a, b in pairs)
+
+
+@dataclass
+class Placed:
+    """A record among the skills of a run. Its pairs and sets hold present ids."""
+
+    filed: Filed
+    finder: Finder
+    relation_of: RelationOf
+    today: datetime.date
+    # Whether the run could read all that it looked for.
+    complete: bool
+
+    @property
+    def record(self) -> Record:
+        return self.filed.record
+
+    @cached_property
+    def found(self) -> Found:
+        return self.finder.find(self.record)
+
+    @cached_property
+    def skills(self) -> frozenset[str]:
+        return frozenset(self.found.ids.values())
+
+    @cached_property
+    def pairs(self) -> dict[Pair, Relation | None]:
+        ids = self.found.ids
+        return {ordered(ids[a], ids[b]): was for (a, b), was in recorded_pairs(self.record) if a in ids and b in ids}
+
+    @cached_property
+    def _unread(self) -> set[str]:
+        return {skill for skill in self.skills if self.finder.skills[skill].state == "partial"}
+
+    @cached_property
+    def _edited(self) -> set[str]:
+        skills = self.finder.skills
+        return {now for was, now in self.found.ids.items() if not is_unchanged(self.record, was, skills[now])}
+
+    @cached_property
+    def shifted(self) -> dict[Pair, str]:
+        """The pairs whose relation an edit has changed, each with a sentence that says so."""
+        edited = (pair for pair in self.pairs if self._edited.intersection(pair) and self._unread.isdisjoint(pair))
+        return {
+            (a, b): f"{a} and {b} were {was}, and are now {now}."
+            if was
+            else f"The record does not say how {a} and {b} were related; they are now {now}."
+            for a, b in edited
+            if (was := self.pairs[a, b]) != (now := self.relation_of(a, b))
+        }
+
+    @property
+    def lapsed(self) -> bool:
+        until = self.record.until
+        return self.record.decision is Answer.DEFER and until is not None and until <= self.today
+
+    def speaks_of(self, pair: Pair, proposal: Proposal) -> bool:
+        """Whether it answered what the proposal asks about this pair, though the answer may no longer hold."""
+        record = self.record
+        if not self.skills.issuperset(pair):
+            return False
+        if not record.kind:
+            return self.skills == set(proposal.skills) or proposal.action is (record.action or Action.MERGE_EVALUATE)
+        if pair in self.shifted:
+            return True
+        if topic(record.kind) != topic(proposal.kind):
+            return False
+        if pair in self.pairs:
+            # Its relation can also move with no edit, as the rest of the portfolio does.
+            return proposal.action is record.action or self.pairs[pair] is self.relation_of(*pair)
+        if self.skills == set(proposal.skills) and proposal.action is record.action:
+            return True
+        alike = REDUNDANT if record.action is Action.MERGE_EVALUATE else record.relations.keys()
+        return record.kind not in _LISTED_PAIRS_ONLY and self.relation_of(*pair) in alike
+
+    def decision(self) -> Decision:
+        record, ids = self.record, self.found.ids
+        standing, changes = self._standing()
+        accepted = record.decision is Answer.ACCEPT
+        packs = {pack_of(now) for was, now in ids.items() if pack_of(was) == record.keeper_pack}
+        return Decision(
+            record=record,
+            path=self.filed.path,
+            standing=standing,
+            members={member: ids.get(member) for member in record.source_hashes},
+            keeper=ids.get(record.keeper or "") if accepted else None,
+            keeper_pack=min(packs) if accepted and len(packs) == 1 else None,
+            replacements={ids[a]: ids[b] for a, b in replacements(record).items() if a in ids and b in ids},
+            changes=tuple(changes),
+        )
+
+    def _standing(self) -> tuple[Standing, list[str]]:
+        record, (ids, guessed) = self.record, self.found
+        missing = [member for member in record.source_hashes if member not in ids]
+        unseen = [one for one in missing if not self.complete or label_of(one) in self.finder.elsewhere]
+        # The first that has anything to say gives the standing.
+        reasons = {
+            Standing.CLOSED: [f"{one} is gone." for one in missing if one not in unseen],
+            Standing.REOPENED: [*self.shifted.values(), *[f"It was deferred until {record.until}."] * self.lapsed],
+            Standing.UNCHECKED: [f"The run did not read {one}." for one in (*unseen, *sorted(self._unread))],
+            Standing.CARRIED: [
+                *(f"{one} was edited." for one in sorted(self._edited - self._unread)),
+                *(f"Several copies could be {one}." for one in sorted(guessed)),
+            ],
+            Standing.CURRENT: [f"{was} is now {now}." for was, now in ids.items() if place_of(was) != place_of(now)],
+        }
+        standing = next((name for name, said in reasons.items() if said), Standing.CURRENT)
+        return standing, [sentence for said in reasons.values() for sentence in said]
+
+
+def replacements(record: Record) -> dict[str, str]:
+    """By recorded ids. Worked out from the keeper, so that changing that line by hand is enough."""
+    if record.decision is not Answer.ACCEPT or record.action is not Action.MERGE_EVALUATE:
+        return {}
+    if record.keeper:
+        return {one: record.keeper for one in record.source_hashes if one not in (record.keeper, *record.spared)}
+    moves = {}
+    for pair, _ in recorded_pairs(record):
+        for goes, stays in (pair, pair[::-1]):
+            if pack_of(stays) == record.keeper_pack != pack_of(goes):
+                moves.update([(stays, goes) if goes in record.spared else (goes, stays)])
+    return moves

@@ -1,0 +1,38 @@
+"""The owner's decisions, read against a run. Nothing here can write one."""
+
+import datetime
+import os
+
+from skillfolio.contracts.inventory import Manifest
+from skillfolio.contracts.paths import from_text, is_within
+from skillfolio.decisions.folder import Records, read_records
+from skillfolio.decisions.ledger import Ledger
+from skillfolio.decisions.members import Finder
+from skillfolio.orchestrator.findings import Findings
+from skillfolio.workbench.settings import Settings
+from skillfolio.workbench.workbench import Baseline, Workbench
+
+
+def read_ledger(workbench: Workbench, settings: Settings, findings: Findings) -> Ledger:
+    """Every decision with its standing today, and what that leaves open."""
+    return ledger_of(read_records(workbench.path, settings), findings, finder_for(findings.manifest, workbench))
+
+
+def ledger_of(records: Records, findings: Findings, finder: Finder) -> Ledger:
+    today = datetime.date.today()
+    return Ledger.against(records, finder, findings.relation, today, complete=findings.manifest.complete)
+
+
+def finder_for(manifest: Manifest, workbench: Workbench) -> Finder:
+    return Finder(manifest, [baseline.root.label for baseline in baselines_elsewhere(manifest, workbench)])
+
+
+def baselines_elsewhere(manifest: Manifest, workbench: Workbench) -> list[Baseline]:
+    """Of roots that are still on disk, and that this run did not look in."""
+    roots = manifest.scope.roots
+    return [
+        baseline
+        for key, baseline in workbench.pointers().baselines.items()
+        if not any(key == root.key or is_within(baseline.root.path, root.path) for root in roots)
+        and os.path.isdir(from_text(baseline.root.path))
+    ]
