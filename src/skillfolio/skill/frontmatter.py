@@ -33,6 +33,8 @@ class Frontmatter:
     fields: dict[str, Field] = field(default_factory=dict)
     body_line: int = 1
     notes: list[Note] = field(default_factory=list)
+    # What YAML reads each key as, mappings included: text, number, list and so on.
+    kinds: dict[str, str] = field(default_factory=dict)
 
 
 class _Entry(NamedTuple):
@@ -76,6 +78,7 @@ def _read_fields(lines: list[str], first_line: int, found: Frontmatter) -> None:
     except yaml.YAMLError:
         entries = _recover(lines, first_line, found.notes)
     found.fields = {entry.key: Field(entry.value, entry.line) for entry in entries if entry.kind != "mapping"}
+    found.kinds = {entry.key: entry.kind for entry in entries}
     kinds = {entry.key: entry for entry in entries}
     for key in _TEXT_FIELDS:
         entry = kinds.get(key)

@@ -1,0 +1,27 @@
+"""What state the frontmatter is in."""
+
+from skillfolio.checks.skill import Skill
+from skillfolio.skill.frontmatter import Note
+
+
+def note(skill: Skill, *codes: str) -> Note | None:
+    """The reader's first note with one of these codes. A file that could not be read has none."""
+    if skill.entry_name in skill.unread:
+        return None
+    return next((one for one in skill.frontmatter.notes if one.code in codes), None)
+
+
+def is_sound(skill: Skill) -> bool:
+    """Whether it was found and parsed. Where not, whatever seems wrong with a field has that one cause."""
+    broken = note(skill, "no-frontmatter", "frontmatter-unclosed", "invalid-yaml")
+    return skill.entry_name not in skill.unread and not broken
+
+
+def text_of(skill: Skill, key: str) -> str:
+    """Empty unless the frontmatter is sound and YAML reads this field as text."""
+    return skill.value(key) if is_sound(skill) and skill.frontmatter.kinds.get(key) == "text" else ""
+
+
+def is_manual(value_of_switch: str) -> bool:
+    """Whether `disable-model-invocation` keeps the agent from choosing the skill by its description."""
+    return value_of_switch.lower() in {"true", "yes", "on", "1"}

@@ -1,0 +1,110 @@
+"""The local files that a skill points at, by a Markdown link or by naming a path in one of its folders."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from skillfolio.checks.facts.fences import fences, in_code_span, text_after, text_before
+from skillfolio.checks.facts.targets import Target, resolve
+from skillfolio.checks.place import Context, Place
+from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.text_file import TextFile
+
+_TITLE = r"""(?:[ \t]++(?:"[^"\n]{0,300}+"|'[^'\n]{0,300}+'))?+"""
+_NOT_LOCAL = r"(?!<?(?:#|//|www\.|[A-Za-z][A-Za-z0-9+.-]{0,30}:))"
+_INLINE = re.compile(
+    rf"\]\( ?{_NOT_LOCAL}(?:<([^<>\n]{{1,300}}+)>|((?:[^\s()]|\([^\s()]{{0,40}}\)){{1,300}}+)){_TITLE} ?\)"
+)
+_DEFINED = re.compile(rf"\]: ++{_NOT_LOCAL}(?:<([^<>\n]{{1,300}}+)>|(\S{{1,300}}+)){_TITLE} *+$", re.MULTILINE)
+_LABEL = re.compile(r" {0,3}\[[^\[\]^]+")
+_OWN_FOLDER = r"(?:\$\{?\w*SKILL_(?:DIR|ROOT|PATH)\}?|[{<]{1,2}(?:base|(?:this[-_])?skill)[-_ ]?(?:dir|root|path)\w*[}>]{1,2})"
+_FROM_OWN_FOLDER = re.compile(rf"{_OWN_FOLDER}/", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"[{}<>$*|\[\]…\"`\0]|\.\.\.|%[sd]\b|^[~@]|(?:^|/)(?:path/to|your[-_]|my[-_])|(?<![A-Za-z])(?:[Xx]{3,}|N{3,}|YYYY)"
+)
+_SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}$")
+_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|co|app|edu|gov)(?:/|$)")
+_LINE_NUMBER = re.compile(r":\d+(?:[-:]\d+)?$")
+_FOLDERS = ("scripts", "references", "assets")
+_MENTIONS = [re.compile(rf"{folder}/[\w./-]{{1,200}}+", re.ASCII) for folder in _FOLDERS]
+_PREFIX = re.compile(r"[^\s`\"'(\[=,;|*（：，、]*")
+
+
+class Reference(NamedTuple):
+    place: Place
+    # As it stands in the text, from `offset` on.
+    written: str
+    offset: int
+    target: Target
+    # Whether it says in so many words that it starts at the skill's folder, as `${CLAUDE_SKILL_DIR}/…` does.
+    anchored: bool = False
+
+
+@fact
+def links(skill: Skill) -> list[Reference]:
+    """From every Markdown file. Left out: links in code or comments, to the web or an anchor, and placeholders."""
+    return [link for file in skill.texts.values() if file.language == "markdown" for link in _links_in(skill, file)]
+
+
+def _links_in(skill: Skill, file: TextFile) -> Iterator[Reference]:
+    text = file.text
+    defined = (match for match in _DEFINED.finditer(text) if _LABEL.fullmatch(text_before(text, match.start())))
+    for match in sorted([*_INLINE.finditer(text), *defined], key=re.Match.start):
+        group, at = match.lastindex or 0, match.start()
+        if fences(skill, file).block_at(at) or in_code_span(text, at) or "[" not in text[max(at - 1000, 0) : at]:
+            continue
+        anchor = _FROM_OWN_FOLDER.match(written := match[group])
+        target = _link_target(skill, written[anchor.end() if anchor else 0 :], "" if anchor else file.name)
+        place = fences(skill, file).place(at)
+        if target and place.context is Context.PROSE and (target.exists or not _is_inert(file, at)):
+            yield Reference(place, written, match.start(group), target, bool(anchor))
+
+
+def _link_target(skill: Skill, written: str, source: str) -> Target | None:
+    """None for what is not meant as a file: `url`, `{path}`, a page of some site."""
+    path = _LINE_NUMBER.sub("", unquote(written.partition("#")[0].partition("?")[0])).replace("\\_", "_")
+    if not path or "\0" in path:
+        return None
+    base = posixpath.dirname(source)
+    target = resolve(skill, path, base)
+    # The specification has paths start at the skill's folder, whichever file holds them.
+    if base and not target.exists and (from_top := resolve(skill, path)).exists and not from_top.outside:
+        return from_top
+    if target.exists or target.actual:
+        return target
+    names_a_file = _SUFFIX.search(path) or path.startswith(("./", "../")) or path.partition("/")[0] in _FOLDERS
+    return target if names_a_file and not _PLACEHOLDER.search(path) and not _HOST.match(path) else None
+
+
+def _is_inert(file: TextFile, offset: int) -> bool:
+    """In an HTML comment or an indented block, or escaped."""
+    before, earlier = text_before(file.text, offset), file.text[max(offset - 3000, 0) : offset]
+    if earlier.rfind("<!--") > earlier.rfind("-->") or before.rpartition("[")[0].endswith("\\"):
+        return True
+    return before.startswith(("    ", "\t")) and file.context(file.line_at(offset)) is Context.EXAMPLE
+
+
+@fact
+def mentions(skill: Skill) -> list[Reference]:
+    """Paths under scripts/, references/ and assets/ in the body of SKILL.md, in prose or code, other than links."""
+    file, text = skill.entry, skill.entry.text
+    found = []
+    for match in sorted((match for pattern in _MENTIONS for match in pattern.finditer(text)), key=re.Match.start):
+        before, after = text_before(text, match.start()), text_after(text, match.end())
+        lead = _PREFIX.match(before[::-1])
+        prefix = lead[0][::-1] if lead else ""
+        anchored = bool(_FROM_OWN_FOLDER.fullmatch(prefix)) or f"/{prefix}".endswith(f"skills/{skill.folder_name}/")
+        path = match[0].rstrip(".")
+        in_link = before.removesuffix(prefix).endswith(("](", "](<", "]: ")) or after.startswith(("](", "`]("))
+        if in_link or "://" in prefix or not (anchored or prefix in {"", "./", "@"}):
+            continue
+        target = resolve(skill, path)
+        is_cut = after[:1].isalnum() and path.endswith(("/", "-", "_")) or after.startswith(tuple("{<[*$"))
+        if not target.exists and ((is_cut and not after.startswith("**")) or _PLACEHOLDER.search(match[0])):
+            continue
+        place = fences(skill, file).place(match.start())
+        if place.context is not Context.FRONTMATTER and (target.exists or _SUFFIX.search(path)):
+            found.append(Reference(place, path, match.start(), target, anchored))
+    return found
