@@ -1,0 +1,5 @@
+"""skillfolio fix"""
+
+
+def fix() -> None:
+    """Repair skills, shown as a diff first."""

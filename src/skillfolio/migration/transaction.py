@@ -1,0 +1,236 @@
+"""Applying a change set, rolling it back, and recovering from either being cut short.
+
+The journal names the one backup in use, and that backup's record says how far things got. No record: no root was
+touched. `applying` or `rolling-back`: the roots go back to the state before. Anything else: the work was done.
+"""
+
+import io
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import StringConstraints
+
+from skillfolio.contracts.base import Contract
+from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
+from skillfolio.contracts.hashing import sha256
+from skillfolio.contracts.paths import to_text
+from skillfolio.migration import backups, guards
+from skillfolio.migration.backups import Backup, Record
+from skillfolio.migration.changes import ChangeSet
+from skillfolio.migration.states import spell
+from skillfolio.migration.unfinished import has_unfinished, journal_path
+from skillfolio.migration.writing import Step, take_steps
+from skillfolio.text.display import listed
+from skillfolio.workbench.workbench import Workbench
+
+Tell = Callable[[str], None]
+
+_UNDER_WAY = ("applying", "rolling-back")
+_RESUMED = "Once that is mended, the next skillfolio command in this workbench puts every file back."
+
+
+class _Journal(Contract):
+    format_version: Literal[1] = 1
+    backup: Annotated[str, StringConstraints(pattern=backups.ID_PATTERN)]
+
+
+class Recovery(NamedTuple):
+    id: str
+    folder: Path
+    # `restored`: the roots are as before the change. `finished`: only the journal was left to clear.
+    outcome: Literal["restored", "finished", "conflicted"]
+    left: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        if self.outcome == "finished":
+            return f"{self.id} was interrupted after its work was done."
+        if self.outcome == "restored":
+            return f"{self.id} was interrupted. Its files are as they were before it."
+        return (
+            f"{self.id} was interrupted, and is undone but for {listed(self.left)}, changed since and left alone. "
+            f"The originals are in {to_text(self.folder)}."
+        )
+
+
+def _silent(_: object) -> None:
+    pass
+
+
+def apply(
+    workbench: Workbench,
+    change: ChangeSet,
+    contents: Mapping[str, bytes],
+    *,
+    command: str,
+    subject: str = "",
+    save_sources: bool = False,
+    tell: Tell = _silent,
+    on_backup: Callable[[Backup], None] = _silent,
+) -> Backup:
+    """All of the change, or none. `contents` holds each new file's bytes by their SHA-256."""
+    for folder in (workbench.path, backups.backups_folder(workbench.path)):
+        guards.require_apart(folder, change.root_folders)
+    _require_contents(change, contents)
+    with _locked(workbench, tell):
+        guards.require_allowed(change)
+        _require_as_planned(guards.changed_since_planned(change))
+        now = datetime.now(UTC)
+        name = f"{command}-{now:%Y%m%d-%H%M%S}-{os.urandom(3).hex()}"
+        made = now.isoformat(timespec="microseconds")
+        record = Record(id=name, command=command, subject=subject, made=made, status="applying", change=change)
+        backup = Backup(backups.backups_folder(workbench.path) / name, record)
+        try:
+            _begin(workbench, backup)
+            backup.fill(with_sources=save_sources)
+            backup.mark("applying")
+            on_backup(backup)
+            missed = _write(_forward(change), contents, name)
+            _require_as_planned([*missed, *guards.changed_sources(change)])
+            backup = backup.mark("applied")
+        except BaseException as error:
+            _abandon(workbench, backup, error)
+            raise
+        journal_path(workbench.path).unlink()
+        return backup
+
+
+def rollback(workbench: Workbench, backup_id: str, *, tell: Tell = _silent) -> Backup:
+    """Every listed path as it was, each read again to prove it. A second call changes nothing."""
+    backups.load_backup(workbench.path, backup_id)
+    with _locked(workbench, tell):
+        backup = backups.load_backup(workbench.path, backup_id)
+        if backup.record.status == "rolled-back":
+            return backup
+        by_hand = f"Undo that first, or copy what you need from {to_text(backup.folder)}."
+        if edited := guards.edited_since_applied(backup.record.change):
+            raise guards.Edited(edited, f"{backup_id} was applied", by_hand)
+        if damaged := backup.damaged():
+            cause = f"The backup of {listed([to_text(path) for path in damaged])} is damaged, so nothing was written."
+            raise StageFailure(Failure.PARTIAL_OUTPUT, cause, f"Copy what is whole from {to_text(backup.folder)}.")
+        guards.require_allowed(backup.record.change)
+        try:
+            _begin(workbench, backup)
+            backup.mark("rolling-back")
+        except OSError as error:
+            raise _failure(error, "Once that is mended, run the command again.") from None
+        recovery = _recover(workbench)
+        if recovery and recovery.left:
+            raise StageFailure(Failure.REGRESSION_DETECTED, str(recovery), "Compare them by hand.")
+        return backups.load_backup(workbench.path, backup_id)
+
+
+def recover(workbench: Workbench, tell: Tell = _silent) -> Recovery | None:
+    """Ends whatever was cut short. None if nothing was, or if its own process was still at work and has finished."""
+    if not has_unfinished(workbench.path):
+        return None
+    with workbench.writing(tell):
+        return _recover(workbench)
+
+
+def rehearse(change: ChangeSet, contents: Mapping[str, bytes], copies: Mapping[Path, Path]) -> list[Path]:
+    """Make the change in scratch copies, given by the folder that each stands for. Returns what did not fit."""
+    _require_contents(change, contents)
+    steps = [
+        step._replace(path=Path(os.path.realpath(copies[folder])) / step.path.relative_to(folder))
+        for step in _forward(change)
+        if (folder := next((folder for folder in (step.path, *step.path.parents) if folder in copies), None))
+    ]
+    return _write(steps, contents, "rehearsal")
+
+
+@contextmanager
+def _locked(workbench: Workbench, tell: Tell) -> Iterator[None]:
+    with workbench.writing(tell):
+        if recovery := _recover(workbench):
+            tell(str(recovery))
+        yield
+
+
+def _forward(change: ChangeSet) -> list[Step]:
+    return [Step(write.location, write.before, write.after) for write in change.writes]
+
+
+def _write(steps: list[Step], contents: Mapping[str, bytes], backup_id: str) -> list[Path]:
+    return take_steps(steps, lambda step: io.BytesIO(contents[step.goal.sha256 or ""]), _temporary(backup_id))
+
+
+def _temporary(backup_id: str) -> str:
+    return f".skillfolio-{backup_id}.tmp"
+
+
+def _require_contents(change: ChangeSet, contents: Mapping[str, bytes]) -> None:
+    for write in change.writes:
+        if (wanted := write.after.sha256) and (wanted not in contents or sha256(contents[wanted]) != wanted):
+            _require_as_planned([write.location])
+
+
+def _require_as_planned(changed: list[Path]) -> None:
+    if changed:
+        raise guards.Edited(changed, "the change was planned", "Plan it again while no skill is being edited.")
+
+
+def _begin(workbench: Workbench, backup: Backup) -> None:
+    backup.folder.parent.mkdir(0o700, exist_ok=True)
+    backups.store(journal_path(workbench.path), _Journal(backup=backup.record.id))
+
+
+def _abandon(workbench: Workbench, backup: Backup, error: BaseException) -> None:
+    """Undo a failed apply at once, and say in what state that leaves the roots."""
+    recovery = _recover(workbench)
+    if recovery and recovery.outcome == "finished" and isinstance(error, OSError):
+        raise _failure(error, f"The change was made all the same; its backup is {to_text(backup.folder)}.") from None
+    if recovery and recovery.left and isinstance(error, OSError | SkillfolioError):
+        raise StageFailure(Failure.REGRESSION_DETECTED, str(recovery), "Compare them by hand.") from None
+    if isinstance(error, OSError):
+        raise _failure(error, "No skill was changed. Once that is mended, run the command again.") from None
+
+
+def _failure(error: OSError, remedy: str) -> StageFailure:
+    failure = StageFailure.from_os_error(error)
+    return StageFailure(failure.failure, to_text(failure.cause), remedy)
+
+
+def _recover(workbench: Workbench) -> Recovery | None:
+    if not has_unfinished(workbench.path):
+        return None
+    journal = journal_path(workbench.path)
+    try:
+        recovery = _settle(workbench, backups.read_stored(journal, _Journal).backup)
+        journal.unlink()
+    except OSError as error:
+        raise _failure(error, _RESUMED) from None
+    return recovery
+
+
+def _settle(workbench: Workbench, backup_id: str) -> Recovery:
+    folder = backups.backups_folder(workbench.path) / backup_id
+    if not (folder / backups.RECORD).exists():
+        backups.discard(folder)
+        return Recovery(backup_id, folder, "restored")
+    backup = backups.load_backup(workbench.path, backup_id)
+    if backup.record.status not in _UNDER_WAY:
+        return Recovery(backup_id, folder, "conflicted" if backup.record.left else "finished", backup.record.left)
+    if left := _restore(backup):
+        backup.mark("conflicted", left)
+        return Recovery(backup_id, folder, "conflicted", left)
+    if backup.record.status == "applying":
+        # It now only repeats what is in the roots, and a full disk needs the room.
+        backups.discard(folder)
+    else:
+        backup.mark("rolled-back")
+    return Recovery(backup_id, folder, "restored")
+
+
+def _restore(backup: Backup) -> tuple[str, ...]:
+    damaged = set(backup.damaged())
+    # A step from its goal to its goal writes nothing, and still reports a path that is not there yet.
+    steps = [
+        Step(write.location, write.before if write.location in damaged else write.after, write.before)
+        for write in backup.record.change.writes
+    ]
+    left = take_steps(steps, lambda step: backup.copy_of(step.path).open("rb"), _temporary(backup.record.id))
+    return tuple(map(spell, left))
