@@ -16,6 +16,7 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -94,7 +95,10 @@ class Bench:
         shutil.rmtree(self.folder)
 
     def python(self, *arguments: str | Path) -> tuple[Timing, bytes]:
-        command = [sys.executable, "-P", *map(str, arguments)]
+        return self.run(sys.executable, "-P", *arguments)
+
+    def run(self, *arguments: str | Path, codes: Container[int] = (0,)) -> tuple[Timing, bytes]:
+        command = list(map(str, arguments))
         # Files, not pipes: no time goes to waiting for a reader.
         out, err = self.folder / "stdout", self.folder / "stderr"
         with out.open("wb") as stdout, err.open("wb") as stderr:
@@ -106,7 +110,7 @@ class Bench:
                 seconds = time.perf_counter() - began
         watch.ended.set()
         watch.join()
-        if process.returncode:
+        if process.returncode not in codes:
             said = (out.read_bytes()[-1000:] + err.read_bytes()[-2000:]).decode(errors="replace")
             raise Failed(f"{' '.join(command)} ended with {process.returncode}:\n{said}")
         return Timing(seconds, watch.peak), out.read_bytes()

@@ -8,8 +8,16 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Root, Scope
 from skillfolio.contracts.paths import to_text
 from skillfolio.skill.discovery import Discovery, discover
-from skillfolio.skill.folders import is_skill
+from skillfolio.skill.folders import ENTRY, is_skill
 from skillfolio.workbench.settings import Settings, real_path
+
+
+def holder_of(path: Path) -> Path | None:
+    """The innermost skill that is, or holds, a path."""
+    given = Path(os.path.abspath(path))
+    holders = [folder for folder in (given, *given.parents) if is_skill(str(folder))]
+    # Inside a skill, a `skill.md` is more likely a page about skills.
+    return min(holders, key=lambda folder: ENTRY not in os.listdir(folder), default=None)
 
 
 def folder_of(path: Path) -> Path:
@@ -19,7 +27,7 @@ def folder_of(path: Path) -> Path:
         return real_path(given)
     if not os.path.lexists(given):
         raise SkillfolioError(f"{to_text(path)} does not exist.", "Give a skill's folder, or a folder of skills.")
-    if holder := next((folder for folder in given.parents if is_skill(str(folder))), None):
+    if holder := holder_of(given):
         return real_path(holder)
     raise SkillfolioError(f"{to_text(path)} is not part of a skill.", "Give a folder that holds a SKILL.md.")
 

@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+from itertools import pairwise
 from typing import Annotated, NoReturn
 
 import typer
@@ -54,9 +55,13 @@ def _skillfolio(
     """See which agent skills you have, what changed, what overlaps, and what to do about it."""
 
 
+def _wants_json() -> bool:
+    return not {"--json", "--format=json"}.isdisjoint(sys.argv) or ("--format", "json") in pairwise(sys.argv)
+
+
 def _fail(error: SkillfolioError) -> NoReturn:
     message = to_text(str(error))
-    if "--json" in sys.argv:
+    if _wants_json():
         print_json({"error": {"code": error.code, "message": message}})
     warn(f"{error.code}: {message}" if error.code != SkillfolioError.code else message)
     sys.exit(error.exit_code)
@@ -64,7 +69,7 @@ def _fail(error: SkillfolioError) -> NoReturn:
 
 def _dispatch() -> None:
     _register(sys.argv[1] if sys.argv[1:] else "")
-    if "--json" not in sys.argv:
+    if not _wants_json():
         app(prog_name="skillfolio")
     try:
         sys.exit(app(prog_name="skillfolio", standalone_mode=False))

@@ -93,14 +93,17 @@ def project_file(start: Path) -> Path | None:
     return None if nearest is None or nearest.resolve() == user_file().resolve() else nearest
 
 
+def own_settings() -> Settings:
+    return _read(path) if os.path.isfile(path := user_file()) else Settings()
+
+
 def load_settings(start: Path) -> Loaded:
-    own_path = user_file()
-    own = _read(own_path) if os.path.isfile(own_path) else Settings()
+    own = own_settings()
     if (nearest := project_file(start)) is None:
         return Loaded(own, ())
     found = _read(nearest)
     warnings = tuple(
-        f"{key} in {nearest} is ignored. Pass {flag}, or set it in {own_path}."
+        f"{key} in {nearest} is ignored. Pass {flag}, or set it in {user_file()}."
         for key, flag in _OWN_FILE_ONLY.items()
         if getattr(found, key)
     )

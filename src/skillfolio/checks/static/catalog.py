@@ -1,0 +1,24 @@
+"""Every rule of the static check. Importing a module of rules is what registers them."""
+
+from typing import Any
+
+from skillfolio.checks.rule import Rule
+from skillfolio.checks.static import (  # noqa: F401
+    adversarial,
+    body,
+    efficiency,
+    isolation,
+    links,
+    metadata,
+    network,
+    portability,
+    privilege,
+    secrets,
+    structure,
+    traversal,
+    wording,
+)
+from skillfolio.checks.static.neighbours import NEIGHBOUR_RULES
+from skillfolio.checks.static.rules import STATIC
+
+CHECK: dict[str, Rule[Any]] = {**STATIC.by_code, **NEIGHBOUR_RULES.by_code}

@@ -1,0 +1,149 @@
+"""skillfolio check"""
+
+import json
+import shlex
+import sys
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillfolio.checks.locate import find_skills, folder_of, holder_of
+from skillfolio.checks.static.baseline import against_baseline, read_baseline, write_baseline
+from skillfolio.checks.static.outcome import FailOn, Outcome
+from skillfolio.checks.static.rules import Surface
+from skillfolio.checks.static.run import check_skills
+from skillfolio.checks.static.suppressions import require_known_codes, suppress
+from skillfolio.cli import edit_hook, options, shell
+from skillfolio.contracts.failures import ExitCode, SkillfolioError
+from skillfolio.contracts.paths import is_within, to_text
+from skillfolio.workbench.settings import Settings, own_settings, project_file, real_path
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    SARIF = "sarif"
+    GITHUB = "github"
+
+
+def check(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="PATH...", readable=False, help="Skills, folders of skills, or files in a skill. By default, here."
+        ),
+    ] = None,
+    surface: Annotated[
+        Surface, typer.Option("--surface", case_sensitive=False, help="Where the skill is to run.")
+    ] = Surface.CLAUDE_CODE,
+    form: Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")] = Format.TEXT,
+    everything: Annotated[bool, typer.Option("--all", help="List every finding.")] = False,
+    only: Annotated[
+        list[str] | None,
+        typer.Option("--only", metavar="CODE", help="List this rule's findings. The gate is the same."),
+    ] = None,
+    fail_on: Annotated[
+        FailOn, typer.Option("--fail-on", case_sensitive=False, help="Also fail on any new error, or any warning.")
+    ] = FailOn.GATE,
+    baseline: Annotated[
+        Path | None, typer.Option("--baseline", metavar="FILE", help="Known findings, which fail nothing.")
+    ] = None,
+    new_baseline: Annotated[
+        Path | None, typer.Option("--write-baseline", metavar="FILE", help="Record today's findings as known.")
+    ] = None,
+    changed: Annotated[
+        bool, typer.Option("--changed", help="The paths are changed files: pass over those in no skill.")
+    ] = False,
+    hook: Annotated[
+        bool, typer.Option("--hook", help="Act as Claude Code's PostToolUse hook, on the file that it has edited.")
+    ] = False,
+    allow_link_root: options.LinkRoots = None,
+    workbench: Annotated[Path | None, typer.Option("--workbench", hidden=True)] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Check skills for defects and dangers, and score each. Under 70, or with a real secret, one fails.
+
+    Examples: skillfolio check skills/pdf · skillfolio check skills --baseline known.json --format github
+    """
+    given = edit_hook.edited_files() if hook else paths or ([] if changed else [Path()])
+    if hook or changed:
+        given = [holder for path in given if (holder := holder_of(path))]
+    if hook and not given:
+        return
+    settings = _owners_settings()
+    require_known_codes([*(one.code for one in settings.suppress), *(only or ())])
+    baseline = new_baseline or baseline or (Path(settings.baseline) if settings.baseline else None)
+    known = read_baseline(baseline) if baseline and not new_baseline else None
+    outcome = _outcome(given, settings, surface, allow_link_root or [], fail_on)
+    if new_baseline:
+        _require_outside_skills(new_baseline, outcome)
+        write_baseline(new_baseline, outcome.reports)
+        known = read_baseline(new_baseline)
+    if known is not None:
+        outcome = replace(outcome, reports=against_baseline(outcome.reports, known))
+    if hook:
+        edit_hook.answer(outcome)
+    if as_json or form is not Format.TEXT:
+        _print_for_programs(outcome, Format.JSON if as_json else form, has_baseline=known is not None)
+    else:
+        _print_text(outcome, given, surface, everything=everything, only=only or [])
+    raise typer.Exit(ExitCode.OK if outcome.passed else ExitCode.GATE_FAILED)
+
+
+def _owners_settings() -> Settings:
+    """Never a file in a skill, by which it could exclude its own files and suppress its own findings."""
+    if (file := project_file(Path.cwd())) and holder_of(file):
+        shell.warn(f"{to_text(file)} is part of a skill, and is ignored. Keep settings outside the skills.")
+        return own_settings()
+    return shell.read_settings()
+
+
+def _outcome(paths: list[Path], settings: Settings, surface: Surface, links: list[Path], fail_on: FailOn) -> Outcome:
+    found = find_skills(paths, settings, links)
+    problems = tuple(found.remarks.problems)
+    if paths and not found.skills and not any(problem.blocking for problem in problems):
+        places = ", ".join(to_text(folder_of(path)) for path in paths[:3])
+        raise SkillfolioError(f"Found no SKILL.md in or under {places}.", "Give a skill's folder, or a folder of them.")
+    with shell.progress_on_long_work() as progress:
+        progress(f"Checking {len(found.skills):,} skills")
+        reports = check_skills([found.skills[folder] for folder in sorted(found.skills)], surface)
+    excluded = sum(one.reason == "excluded" for one in found.remarks.skipped)
+    return Outcome(suppress(reports, settings.suppress), surface, problems, excluded, fail_on)
+
+
+def _require_outside_skills(file: Path, outcome: Outcome) -> None:
+    for report in outcome.reports:
+        if is_within(to_text(real_path(file)), report.path):
+            raise SkillfolioError(f"{file} would lie in the skill {report.path}.", "Keep the baseline outside it.")
+
+
+def _print_for_programs(outcome: Outcome, form: Format, *, has_baseline: bool) -> None:
+    if form is Format.JSON:
+        from skillfolio.report.check_json import check_json
+
+        shell.print_json(check_json(outcome))
+    elif form is Format.SARIF:
+        from skillfolio.report.check_sarif import check_sarif
+
+        json.dump(check_sarif(outcome, Path.cwd(), has_baseline=has_baseline), sys.stdout, indent=1)
+        print()
+    else:
+        from skillfolio.report.check_github import check_github
+
+        print(*check_github(outcome, Path.cwd()), sep="\n")
+
+
+def _print_text(outcome: Outcome, paths: list[Path], surface: Surface, *, everything: bool, only: list[str]) -> None:
+    from skillfolio.report.check_screen import CheckScreen
+    from skillfolio.report.screen import Screen
+
+    def command(name: str, flags: str) -> str:
+        words = [name, *(shlex.quote(to_text(path)) for path in dict.fromkeys(paths)), flags]
+        if name == "check" and surface is not Surface.CLAUDE_CODE:
+            words.append(f"--surface {surface}")
+        return shell.command_line(" ".join(filter(None, words)), None)
+
+    CheckScreen(outcome, Screen(), Path.cwd(), command).print(everything=everything, only=only)

@@ -1,0 +1,50 @@
+"""`check --hook`: the protocol of Claude Code's PostToolUse hook."""
+
+import json
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+
+from skillfolio.checks.rule import Severity
+from skillfolio.checks.static.outcome import Outcome
+from skillfolio.cli import shell
+from skillfolio.report.check_words import LABELS, where
+from skillfolio.text.display import printable
+
+_MOST_TOLD = 10
+# On this code the agent is shown standard error. On 1, only the user is.
+_TELL_THE_AGENT = 2
+
+
+def edited_files() -> list[Path]:
+    try:
+        event = json.loads(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
+        file = event["tool_input"].get("file_path")
+        return [Path(event.get("cwd") or "", file)] if file else []
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        shell.warn(
+            "--hook found no tool event on standard input. Run it as a PostToolUse hook, or give a PATH instead."
+        )
+        raise typer.Exit(1) from None
+
+
+def answer(outcome: Outcome) -> NoReturn:
+    """An error interrupts the agent, a warning informs it, and otherwise it hears nothing."""
+    findings = [one for report in outcome.reports for one in report.new_findings if one.severity is not Severity.INFO]
+    lines = [
+        *(f"{problem.path}: {problem.message}" for problem in outcome.problems if problem.blocking),
+        *(
+            f"[{LABELS[one.severity]}] {one.code} @ {where(one, Path.cwd())}: {one.message} {one.fix}"
+            for one in findings
+        ),
+    ]
+    more = [f"`skillfolio check` lists {len(lines) - _MOST_TOLD:,} more."] if len(lines) > _MOST_TOLD else []
+    text = "\n".join(["skillfolio checked the edited skill:", *map(printable, lines[:_MOST_TOLD]), *more])
+    if not outcome.passed or any(finding.severity is Severity.ERROR for finding in findings):
+        print(text, file=sys.stderr)
+        raise typer.Exit(_TELL_THE_AGENT)
+    if lines:
+        print(json.dumps({"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": text}}))
+    raise typer.Exit

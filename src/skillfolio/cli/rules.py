@@ -1,0 +1,33 @@
+"""skillfolio rules"""
+
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from skillfolio.checks.rulebook import RULES, rules_called
+from skillfolio.cli import options, shell
+from skillfolio.report.rules import manual_page, print_list, print_rule, rule_json
+from skillfolio.report.screen import Screen
+
+
+def rules(
+    code: Annotated[
+        str | None, typer.Argument(help="A rule's code, a category, or check, scorecard or lifecycle.")
+    ] = None,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print them as a page of the manual.")] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """List the rules, or explain one with a bad and a good example.
+
+    Examples: skillfolio rules broken_link · skillfolio rules scorecard
+    """
+    chosen = rules_called(code) if code else list(RULES.values())
+    if as_json:
+        shell.print_json({"rules": list(map(rule_json, chosen))})
+    elif markdown:
+        print(*(manual_page(list(own)) for _, own in groupby(chosen, key=lambda rule: rule.audit)), sep="\n", end="")
+    elif len(chosen) == 1:
+        print_rule(chosen[0], Screen())
+    else:
+        print_list(chosen, Screen())
