@@ -1,0 +1,49 @@
+"""The files beside a SKILL.md. Parity covers every one, so unlike the inventory this knows no clutter."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from skillfolio.checks.lifecycle.project import Member, Project
+from skillfolio.contracts.inventory import FileRecord
+from skillfolio.contracts.paths import is_within
+from skillfolio.skill.files import read_file
+from skillfolio.skill.folders import ENTRY, MAX_DEPTH
+
+
+class Asset(NamedTuple):
+    path: Path
+    record: FileRecord | None = None
+    # Why there is no record.
+    unread: str = ""
+
+
+def assets_of(member: Member, project: Project) -> dict[str, Asset]:
+    """By posix name within the skill. A link is followed only inside the project, its roots and the skill."""
+    allowed = [member.real, *map(os.path.realpath, (project.folder, project.canonical, *project.mirrors))]
+    assets: dict[str, Asset] = {}
+    pending = [""]
+    # Each folder is entered once through a link, so that links can neither loop nor multiply.
+    linked: set[str] = set()
+    while pending:
+        name = pending.pop()
+        path = member.folder / name
+        if name and os.path.islink(path):
+            target = os.path.realpath(path)
+            if not any(is_within(target, folder) for folder in allowed):
+                assets[name] = Asset(path, unread="it is a link that leads out of the project")
+                continue
+            if target in linked or is_within(os.path.realpath(path.parent), target):
+                continue
+            linked.update([target] if os.path.isdir(target) else [])
+        try:
+            if not path.is_dir():
+                assets[name] = Asset(path, read_file(name, str(path))[0])
+            elif name.count("/") >= MAX_DEPTH:
+                assets[name] = Asset(path, unread=f"it is more than {MAX_DEPTH} folders deep")
+            else:
+                children = (f"{name}/{child}".lstrip("/") for child in sorted(os.listdir(path)))
+                pending += [child for child in children if child != ENTRY]
+        except OSError as error:
+            assets[name] = Asset(path, unread=error.strerror or "it cannot be read")
+    return dict(sorted(assets.items()))
