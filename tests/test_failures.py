@@ -1,5 +1,6 @@
 """Each failure, provoked in a real worker process, gets exactly its retries."""
 
+import os
 import re
 import subprocess
 import sys
@@ -166,12 +167,29 @@ def has_ended(pid):
         return True
 
 
-def test_a_worker_does_not_outlive_its_orchestrator(owner, one_skill):
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_a_worker_neither_holds_the_lock_nor_outlives_its_orchestrator(owner, one_skill, start):
     fault = Fault(owner, "inventory", "hang")
     command = [sys.executable, "-P", "-m", "skillfolio", "stage", "inventory", one_skill]
-    with subprocess.Popen(command, cwd=owner.cwd, env=owner.env | fault.env) as orchestrator:
+    env = owner.env | fault.env | {"SKILLFOLIO_WORKERS": start}
+    with subprocess.Popen(command, cwd=owner.cwd, env=env) as orchestrator:
         try:
             [job] = eventually(fault.jobs)
+            worker = psutil.Process(job["pid"])
+            assert (worker.ppid(), os.getpgid(worker.pid)) == (orchestrator.pid, worker.pid)
+            assert ("skillfolio.stages" in worker.cmdline()) == (start == "spawn" or sys.platform != "linux")
+            assert (holds_the_lock(orchestrator.pid), holds_the_lock(worker.pid)) == (True, False)
         finally:
             orchestrator.kill()
     eventually(lambda: has_ended(job["pid"]))
+
+
+def holds_the_lock(pid):
+    return any(os.path.basename(file.path) == "lock" for file in psutil.Process(pid).open_files())
+
+
+def test_a_worker_that_dies_takes_its_pool_along(owner, one_skill):
+    fault = Fault(owner, "inventory", "be_killed_beside_a_pool", times=1)
+    owner.run("stage", "inventory", one_skill, env=fault.env)
+    assert failures(owner) == [("inventory", Failure.PARTIAL_OUTPUT)]
+    eventually(lambda: has_ended(int((owner.home / "pool.pid").read_text())))

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from importlib.util import find_spec
 
 import pytest
 from runs import copy_examples
@@ -31,7 +32,8 @@ def git_url(owner, project):
     return f"git+{project.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
+# Installing from the URL builds a wheel too.
+@pytest.mark.parametrize("source", [pytest.param(wheel, marks=pytest.mark.slow), git_url])
 def test_an_installed_copy_audits(owner, root, tmp_path, source):
     project, environment = tmp_path / "project", tmp_path / "venv"
     shutil.copytree(PROJECT / "src", project / "src", ignore=shutil.ignore_patterns("__pycache__"))
@@ -43,7 +45,9 @@ def test_an_installed_copy_audits(owner, root, tmp_path, source):
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     python = environment / "bin" / "python"
     offline = ("--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check")
-    call(owner, python, "-m", "pip", "install", *offline, source(owner, project))
+    # An environment that uv filled has no pip of its own.
+    has_pip = sys.executable if find_spec("pip") else sys._base_executable
+    call(owner, has_pip, "-m", "pip", "--python", python, "install", *offline, source(owner, project))
     shutil.rmtree(project)
 
     assert call(owner, python, "-c", "import skillfolio; print(skillfolio.__file__)").startswith(str(site))

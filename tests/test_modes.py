@@ -44,9 +44,10 @@ def test_the_root_is_untouched(first_audit):
     assert snapshot(first_audit.root) == first_audit.root_before
 
 
-def test_a_fresh_run_on_one_core_with_another_hash_seed_gives_the_same_bytes(first_audit, owner, tmp_path):
+def test_spawned_workers_on_one_core_with_another_hash_seed_give_the_same_bytes(first_audit, owner, tmp_path):
+    env = {"PYTHONHASHSEED": "2", "SKILLFOLIO_WORKERS": "spawn"}
     with one_core():
-        report = owner.json("audit", first_audit.root, "--wiki", tmp_path / "wiki", env={"PYTHONHASHSEED": "2"})
+        report = owner.json("audit", first_audit.root, "--wiki", tmp_path / "wiki", env=env)
     assert report["run"] != first_audit.report["run"]
     assert by_stage(report, "sha256") == by_stage(first_audit.report, "sha256")
 

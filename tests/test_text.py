@@ -13,7 +13,7 @@ from skillfolio.text.words import words
 
 
 @settings(derandomize=True, database=None, max_examples=300, deadline=None)
-@given(st.text(st.characters(codec="utf-8") | st.sampled_from("ab _-\n数据ア한İß")))
+@given(st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from("ab _-\n数据ア한İß")))
 def test_the_verifier_finds_the_words_that_the_analysis_does(text):
     assert split_words(text) == words(text)
 

@@ -31,6 +31,13 @@ def be_killed(run, job):
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+def be_killed_beside_a_pool(run, job):
+    if not (pid := os.fork()):
+        signal.pause()
+    (Path.home() / "pool.pid").write_text(str(pid))
+    be_killed(run, job)
+
+
 def crash_with_a_secret(run, job):
     raise ValueError(f"cannot parse {SECRET}")
 
