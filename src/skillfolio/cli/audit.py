@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from skillfolio.cli import options, shell
-from skillfolio.contracts.run import Mode
+from skillfolio.contracts.run import FailOn, Mode
 from skillfolio.orchestrator import audit as orchestrator
 from skillfolio.orchestrator.scope import Selection
 from skillfolio.providers.given import as_folders
@@ -35,8 +35,21 @@ def audit(
     usage: options.UsageFlag = False,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
+    fail_on: Annotated[
+        FailOn | None,
+        typer.Option(
+            "--fail-on",
+            case_sensitive=False,
+            help="Exit 1 if a proposal asks for action and has no decision record (new), or none that holds (open).",
+        ),
+    ] = None,
 ) -> None:
-    """Inventory skills, show what changed, and propose what to do. It never changes a skill."""
+    """Inventory skills, show what changed, and propose what to do. It never changes a skill.
+
+    Examples:
+      skillfolio audit ~/skills
+      skillfolio audit skills --fail-on new
+    """
     settings = shell.read_settings()
     with as_folders(roots or (), same_place=True) as folders:
         request = orchestrator.Request(
@@ -47,6 +60,7 @@ def audit(
             wiki=real_path(wiki) if wiki else None,
             accept_removals=accept_removals,
             usage=usage,
+            fail_on=fail_on,
         )
         with shell.progress_on_long_work() as progress:
             results = orchestrator.audit(request, shell.open_workbench(workbench, settings), progress)
@@ -56,6 +70,9 @@ def audit(
         # `show` reads the last accepted run unless it is told another.
         run_flag = "" if results.run.status == "accepted" else f" --run {results.run.id}"
         print_audit(
-            results, Screen(), lambda proposal: shell.command_line(f"show {proposal}".strip() + run_flag, workbench)
+            results,
+            Screen(),
+            lambda proposal: shell.command_line(f"show {proposal}".strip() + run_flag, workbench),
+            "" if run_flag else shell.command_line("review", workbench),
         )
     raise typer.Exit(results.exit_code)

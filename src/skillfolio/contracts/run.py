@@ -13,6 +13,15 @@ class Mode(StrEnum):
     MANUAL = "manual"
 
 
+class FailOn(StrEnum):
+    """Which of the proposals that ask for action fail an audit."""
+
+    # Those with no decision record.
+    NEW = "new"
+    # Also those whose decision was reopened or has lapsed.
+    OPEN = "open"
+
+
 class State(StrEnum):
     """None of these implies the next, and each has one actor who may enter it."""
 

@@ -11,7 +11,7 @@ from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import to_text
 from skillfolio.skill.files import read_file
-from skillfolio.skill.folders import entry_among
+from skillfolio.skill.folders import entry_among, is_skill
 from skillfolio.workbench.settings import Settings, real_path
 
 BROKEN = "broken-decision"
@@ -36,6 +36,24 @@ class Records:
 def decisions_folder(workbench: Path, settings: Settings) -> Path:
     """Where a new record goes."""
     return real_path(settings.decisions_dir or workbench / "decisions")
+
+
+def kept_from_scans(settings: Settings) -> tuple[str, ...]:
+    """The `decisions_dir`, to be excluded, unless a scan finds nothing to read there anyway.
+
+    An exclusion is listed in the manifest once its folder exists, so the first record would cost a new analysis.
+    """
+    if not settings.decisions_dir:
+        return ()
+    folder = real_path(settings.decisions_dir)
+    try:
+        plain_files = all(child.is_file() and not child.is_symlink() for child in folder.iterdir())
+    except OSError as error:
+        plain_files = isinstance(error, FileNotFoundError)
+    in_a_skill = any(is_skill(str(above)) for above in (folder, *folder.parents))
+    if plain_files and not in_a_skill and not os.path.islink(settings.decisions_dir):
+        return ()
+    return (to_text(folder),)
 
 
 def read_records(workbench: Path, settings: Settings) -> Records:

@@ -15,7 +15,7 @@ from skillfolio.text.redaction import redact
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _MAX_DEPTH = 8
-_CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)")
+CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)")
 _TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)[Tt ]+(\d.*)")
 _PAST_TENSES = {"accepted": Answer.ACCEPT, "rejected": Answer.REJECT, "deferred": Answer.DEFER}
 _EXPECTED = {
@@ -37,7 +37,7 @@ def parse_record(text: str) -> tuple[Record, int]:
     """The record, and the line of its id."""
     lines = text.split("\n")
     for number, line in enumerate(lines, 1):
-        if _CONFLICT.match(line):
+        if CONFLICT.match(line):
             raise Broken(number, "It holds a merge conflict")
     first = next((at for at, line in enumerate(lines) if line.strip()), 0)
     if lines[first].rstrip() != "---":

@@ -1,7 +1,7 @@
 """How one record stands against a run."""
 
 import datetime
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -151,11 +151,15 @@ def replacements(record: Record) -> dict[str, str]:
     """By recorded ids. Worked out from the keeper, so that changing that line by hand is enough."""
     if record.decision is not Answer.ACCEPT or record.action is not Action.MERGE_EVALUATE:
         return {}
-    if record.keeper:
-        return {one: record.keeper for one in record.source_hashes if one not in (record.keeper, *record.spared)}
-    moves = {}
-    for pair, _ in recorded_pairs(record):
-        for goes, stays in (pair, pair[::-1]):
-            if pack_of(stays) == record.keeper_pack != pack_of(goes):
-                moves.update([(stays, goes) if goes in record.spared else (goes, stays)])
-    return moves
+    pairs = [pair for pair, _ in recorded_pairs(record)]
+    return moves_to(record.keeper, record.keeper_pack, record.spared, record.source_hashes, pairs)
+
+
+def moves_to(
+    keeper: str | None, pack: str | None, spared: Collection[str], skills: Iterable[str], pairs: Iterable[Pair]
+) -> dict[str, str]:
+    """Each skill that goes, and the one that replaces it."""
+    if keeper:
+        return {one: keeper for one in skills if one != keeper and one not in spared}
+    ways = (way for pair in pairs for way in (pair, pair[::-1]) if pack_of(way[1]) == pack != pack_of(way[0]))
+    return dict((stays, goes) if goes in spared else (goes, stays) for goes, stays in ways)

@@ -6,19 +6,23 @@ from typing import Literal
 
 from skillfolio import __version__
 from skillfolio.contracts.analysis import Analysis
+from skillfolio.contracts.decisions import Pair
 from skillfolio.contracts.failures import Failure, RefusedLayout
 from skillfolio.contracts.inventory import Delta, Manifest, Problem
 from skillfolio.contracts.jobs import BoundaryOptions, InventoryOptions, SimilarityOptions, WikiOptions
 from skillfolio.contracts.paths import to_text
-from skillfolio.contracts.run import Blockage, Coverage, Mode, RunRecord, State
+from skillfolio.contracts.run import Blockage, Coverage, FailOn, Mode, RunRecord, State
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.contracts.wiki import WikiReport
+from skillfolio.decisions.folder import Records, read_records
+from skillfolio.decisions.ledger import decided_pairs
 from skillfolio.orchestrator.analysis import Reviewed, StaleSources, analyse, propose_again
 from skillfolio.orchestrator.crew import Blocked, Crew, Product, Progress
+from skillfolio.orchestrator.decided import finder_for, ledger_of
 from skillfolio.orchestrator.findings import Findings
-from skillfolio.orchestrator.layout import check_layout
-from skillfolio.orchestrator.plan import ANALYSIS_KINDS, default_budget, earlier_run, is_large
+from skillfolio.orchestrator.layout import check_decisions_folder, check_layout
+from skillfolio.orchestrator.plan import ANALYSIS_KINDS, default_budget, earlier_run, has_judged, is_large
 from skillfolio.orchestrator.previous import from_baselines, from_flag, own_baselines
 from skillfolio.orchestrator.results import Results
 from skillfolio.orchestrator.scope import Pinned, Selection, pin
@@ -36,6 +40,7 @@ class Request:
     wiki: Path | None = None
     accept_removals: bool = False
     usage: bool = False
+    fail_on: FailOn | None = None
 
 
 class Survey:
@@ -45,6 +50,7 @@ class Survey:
         self._request = request
         self.pinned: Pinned = pin(request.selection, workbench.pointers().baselines)
         self._outputs = check_layout(self.pinned.scope, workbench.path, request.wiki)
+        check_decisions_folder(self.pinned.scope, request.selection.settings)
 
     def take_inventory(self, crew: Crew, *, fresh: bool) -> Product[Manifest]:
         request, scope, workbench = self._request, self.pinned.scope, crew.workbench
@@ -72,16 +78,18 @@ class _Run:
     request: Request
     survey: Survey
     crew: Crew
+    records: Records
     artifacts: dict[str, str] = field(default_factory=dict)
     manifest: Manifest | None = None
     reviewed: Reviewed | None = None
+    required: tuple[Pair, ...] = ()
     usage: Usage | None = None
     log_problems: tuple[Problem, ...] = ()
 
     def perform(self) -> Results:
-        wiki = None
+        wiki = findings = None
         try:
-            self._reach_verdicts()
+            findings = self._reach_verdicts()
             run = self._save()
             if run.status == "accepted":
                 self.crew.workbench.accept(run, self.survey.pinned.scope.roots)
@@ -99,14 +107,14 @@ class _Run:
             scope=self.survey.pinned.scope,
             manifest=self.manifest,
             delta=store.get(run.artifacts["delta"], Delta) if self.manifest else None,
-            findings=Findings(self.manifest, *self.reviewed[:2], self.usage)
-            if self.manifest and self.reviewed
-            else None,
+            findings=findings,
             wiki=wiki.payload if wiki else None,
             log_problems=self.log_problems,
+            broken_records=tuple(self.records.broken),
+            fail_on=self.request.fail_on,
         )
 
-    def _reach_verdicts(self) -> None:
+    def _reach_verdicts(self) -> Findings:
         workbench, fresh = self.crew.workbench, self.request.mode is not Mode.DAILY
         baselines = own_baselines(self.survey.pinned.scope, workbench.pointers().baselines)
         earlier = None if fresh else earlier_run(workbench, baselines, self.request.pair_budget)
@@ -115,11 +123,13 @@ class _Run:
         while self.reviewed is None:
             inventory = self.survey.take_inventory(self.crew, fresh=fresh)
             self.manifest, self.artifacts = inventory.payload, dict(inventory.outputs)
+            finder = finder_for(inventory.payload, workbench)
+            self.required = decided_pairs(self.records, finder)
             if self.request.usage:
                 self._count_usage(inventory)
             try:
                 if earlier and earlier.artifacts["manifest"] == inventory.address:
-                    self.reviewed = self._reuse(earlier) or self._analyse(inventory, None, fresh=True)
+                    self.reviewed = self._reuse(inventory, earlier) or self._analyse(inventory, None, fresh=True)
                 else:
                     self.reviewed = self._analyse(inventory, earlier, fresh=fresh)
             except StaleSources:
@@ -130,6 +140,9 @@ class _Run:
                     raise
                 earlier, fresh = None, True
         self.artifacts |= self.reviewed.artifacts
+        findings = Findings(inventory.payload, *self.reviewed[:2], self.usage)
+        findings.ledger = ledger_of(self.records, findings, finder)
+        return findings
 
     def _count_usage(self, inventory: Product[Manifest]) -> None:
         from skillfolio.providers.usage.counting import count_usage
@@ -143,12 +156,15 @@ class _Run:
         budget = self.request.pair_budget
         budget = default_budget(self.request.mode, len(inventory.payload.skills)) if budget is None else budget
         carried = earlier.artifacts if earlier else {}
-        search, usage = SimilarityOptions(pair_budget=budget), self.artifacts.get("usage")
+        search, usage = SimilarityOptions(pair_budget=budget, required=self.required), self.artifacts.get("usage")
         return analyse(self.crew, inventory.address, search, BoundaryOptions(), carried, fresh=fresh, usage=usage)
 
-    def _reuse(self, earlier: RunRecord) -> Reviewed | None:
+    def _reuse(self, inventory: Product[Manifest], earlier: RunRecord) -> Reviewed | None:
         """No skill has changed, so at most the proposals are made again. None if those are rejected."""
         store, artifacts = self.crew.workbench.store, {kind: earlier.artifacts[kind] for kind in ANALYSIS_KINDS}
+        analysis = store.get(artifacts["analysis"], Analysis, manifest=artifacts["manifest"])
+        if not has_judged(earlier, analysis, self.required, self.crew.workbench):
+            return self._analyse(inventory, earlier, fresh=False)
         records = {record.name: record for record in earlier.stages}
         coverage: Coverage | None = earlier.coverage and earlier.coverage.model_copy(
             update={"pairs_judged": 0, "examined": 0}
@@ -159,7 +175,6 @@ class _Run:
             return reviewed._replace(coverage=coverage) if reviewed else None
         for stage, kind in (("boundary", "analysis"), ("verification", "verdicts")):
             self.crew.reuse(records[stage], {kind: artifacts[kind]})
-        analysis = store.get(artifacts["analysis"], Analysis, manifest=artifacts["manifest"])
         verdicts = store.get(artifacts["verdicts"], Verdicts, analysis=artifacts["analysis"])
         return Reviewed(analysis, verdicts, coverage, artifacts)
 
@@ -190,4 +205,4 @@ def stage_wiki(crew: Crew, artifacts: dict[str, str], folder: Path) -> Product[W
 def audit(request: Request, workbench: Workbench, progress: Progress) -> Results:
     survey = Survey(request, workbench)
     with working_in(workbench, request.selection.settings, progress) as crew:
-        return _Run(request, survey, crew).perform()
+        return _Run(request, survey, crew, read_records(workbench.path, request.selection.settings)).perform()

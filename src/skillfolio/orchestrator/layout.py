@@ -9,7 +9,7 @@ from skillfolio.contracts.inventory import Scope
 from skillfolio.contracts.paths import from_text
 from skillfolio.contracts.wiki import STAGING
 from skillfolio.skill.folders import Fence, Remarks, list_folder
-from skillfolio.workbench.settings import real_path
+from skillfolio.workbench.settings import Settings, real_path
 
 
 def _contains(outer: Path, inner: Path) -> bool:
@@ -68,3 +68,12 @@ def check_layout(scope: Scope, workbench: Path, wiki: Path | None) -> tuple[Path
     if staging.is_symlink():
         raise RefusedLayout(f"{staging} is a link, so pages would land outside the wiki.", "Delete the link.")
     return workbench, staging
+
+
+def check_decisions_folder(scope: Scope, settings: Settings) -> None:
+    """It may lie inside a root, where a team commits it beside the skills, but no root may lie inside it."""
+    folder = real_path(settings.decisions_dir) if settings.decisions_dir else None
+    for root in (Path(from_text(root.path)) for root in scope.roots if not root.retired):
+        if folder and _contains(folder, root):
+            cause = f"The decisions_dir {folder} holds the root {root}."
+            raise RefusedLayout(cause, "Give the records a folder of their own, such as decisions_dir = 'decisions'.")

@@ -1,8 +1,11 @@
 """What a run may take over from an earlier one, and how many pairs it may judge."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from skillfolio import __version__
+from skillfolio.contracts.analysis import Analysis, ClaimIndex
+from skillfolio.contracts.candidates import Candidates
+from skillfolio.contracts.decisions import Pair
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.run import Mode, RunRecord
 from skillfolio.workbench.workbench import Baseline, Workbench
@@ -36,3 +39,14 @@ def earlier_run(workbench: Workbench, baselines: Mapping[str, Baseline], pair_bu
 def is_large(run: RunRecord, workbench: Workbench) -> bool:
     """Whether its inventory takes so long that a worker started in vain costs nothing beside it."""
     return workbench.store.path(run.artifacts["manifest"]).stat().st_size > _LARGE_MANIFEST_BYTES
+
+
+def has_judged(run: RunRecord, analysis: Analysis, pairs: Iterable[Pair], workbench: Workbench) -> bool:
+    """A decision that was made on this run has its pairs there. One that a teammate made may not."""
+    index = ClaimIndex(analysis.claims, analysis.copies())
+    readable = (pair for pair in pairs if pair[0] in analysis.sources and pair[1] in analysis.sources)
+    unclaimed = {tuple(sorted(map(index.first_of, pair))) for pair in readable if index.find(*pair) is None}
+    if not unclaimed:
+        return True
+    # A pair that was judged distinct leaves no claim.
+    return unclaimed <= {pair[:2] for pair in workbench.store.get(run.artifacts["candidates"], Candidates).pairs}

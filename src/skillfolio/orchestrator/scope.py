@@ -10,6 +10,7 @@ from typing import NamedTuple
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Problem, Root, Scope
 from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.decisions.folder import kept_from_scans
 from skillfolio.providers.agents import AGENTS, CUSTOM, SHARED
 from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.providers.description import Agent
@@ -61,7 +62,7 @@ def pin(selection: Selection, baselines: dict[str, Baseline]) -> Pinned:
     scope = Scope(
         roots=tuple(sorted(roots, key=lambda root: root.label)),
         link_roots=tuple(sorted(set(map(to_text, link_roots)))),
-        exclude=tuple(sorted(settings.exclude)),
+        exclude=tuple(sorted({*settings.exclude, *kept_from_scans(settings)})),
     )
     return Pinned(_with_records(scope, readings, machine, files), files.problems)
 

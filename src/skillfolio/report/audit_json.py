@@ -10,6 +10,7 @@ from skillfolio.contracts.run import Mode
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.results import Results
+from skillfolio.report.decisions import decision_json
 from skillfolio.report.packets import Json, maturity_json, packet_json, pair_json, proposal_json
 from skillfolio.report.usage import usage_json, windows_json
 
@@ -38,7 +39,14 @@ def audit_json(results: Results) -> Json:
         "pairs": list(_pairs(findings)) if findings else [],
         "groups": list(_groups(findings)) if findings else [],
         "proposals": [proposal_json(one, findings) for one in findings.proposals] if findings else [],
-        "problems": [*(manifest.problems if manifest else ()), *results.log_problems, *_blockage(results)],
+        "decisions": [decision_json(one) for one in findings.ledger.decisions] if findings else [],
+        "gate": results.fail_on and {"fail_on": results.fail_on, "proposals": [one.id for one in results.failing]},
+        "problems": [
+            *(manifest.problems if manifest else ()),
+            *results.log_problems,
+            *results.broken_records,
+            *_blockage(results),
+        ],
         "usage": windows_json(findings.usage if findings else None),
         "wiki": results.wiki and {"pages": len(results.wiki.pages), "left_alone": results.wiki.left_alone},
         "note": MEANING,

@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.inventory import Change, Delta, Manifest, Problem
-from skillfolio.contracts.run import Mode
+from skillfolio.contracts.run import FailOn, Mode
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.results import Results
 from skillfolio.providers.agents import CUSTOM
+from skillfolio.report.decisions import describe_status, print_disagreements
 from skillfolio.report.screen import Screen
 from skillfolio.report.usage import summarize_usage
 from skillfolio.text.display import counted, listed
@@ -25,7 +26,7 @@ _FILE_CHANGES = {
 }
 
 
-def print_audit(results: Results, screen: Screen, show_command: Callable[[str], str]) -> None:
+def print_audit(results: Results, screen: Screen, show_command: Callable[[str], str], review_command: str = "") -> None:
     """`show_command` gives the command that shows a proposal, or with no id lists them all."""
     manifest, delta, findings = results.manifest, results.delta, results.findings
     if manifest and delta and findings and _is_quiet(results, manifest, delta):
@@ -33,7 +34,8 @@ def print_audit(results: Results, screen: Screen, show_command: Callable[[str], 
         still = f"; {waiting} still open ({show_command('')})" if findings.open_proposals else ""
         screen.line(f"No changes in {counted(len(manifest.skills), 'skill')}{still}.")
         _print_usage(findings, screen)
-        _print_problems(results.log_problems, screen)
+        _print_problems((*results.log_problems, *results.broken_records), screen)
+        _print_decisions(results, findings, screen, show_command)
         return
     if manifest and delta:
         roots = listed([root.label for root in manifest.scope.roots if not root.retired])
@@ -43,9 +45,10 @@ def print_audit(results: Results, screen: Screen, show_command: Callable[[str], 
         )
         _print_delta(delta, screen)
         _print_usage(findings, screen)
-        _print_problems((*manifest.problems, *results.log_problems), screen)
+        _print_problems((*manifest.problems, *results.log_problems, *results.broken_records), screen)
     if findings and delta:
-        _print_proposals(results, findings, delta, screen, show_command)
+        _print_proposals(results, findings, delta, screen, show_command, review_command)
+        _print_decisions(results, findings, screen, show_command)
     _print_ending(results, screen)
 
 
@@ -118,10 +121,10 @@ def print_proposal(proposal: Proposal, screen: Screen, number: str = "") -> None
     indent = len(number)
     screen.paragraph(number, (proposal.title, "bold"), (f" [{proposal.action}]", "cyan"))
     screen.paragraph(proposal.reason, indent=indent)
-    screen.paragraph(proposal.advice, (_saving(proposal), "green"), indent=indent)
+    screen.paragraph(proposal.advice, (describe_saving(proposal), "green"), indent=indent)
 
 
-def _saving(proposal: Proposal) -> str:
+def describe_saving(proposal: Proposal) -> str:
     by_tokens: dict[int, list[str]] = defaultdict(list)
     for agent, tokens in sorted(proposal.savings.items(), key=lambda item: (-item[1], item[0])):
         by_tokens[tokens].append(agent)
@@ -134,11 +137,13 @@ def _saving(proposal: Proposal) -> str:
 
 
 def _print_proposals(
-    results: Results, findings: Findings, delta: Delta, screen: Screen, show_command: Callable[[str], str]
+    results: Results, findings: Findings, delta: Delta, screen: Screen, show_command: Callable[[str], str], review: str
 ) -> None:
     waiting = findings.open_proposals
+    decided = sum(findings.ledger.status(one).answer is not None for one in findings.proposals if one.gain)
     if not waiting:
-        screen.heading("Nothing to propose." if findings.skills else "No folder here holds a SKILL.md.")
+        nothing = f"Nothing is open; {counted(decided, 'proposal')} decided." if decided else "Nothing to propose."
+        screen.heading(nothing if findings.skills else "No folder here holds a SKILL.md.")
         return
     touched = {*delta.added, *(change.id for change in delta.changed), *(move.new for move in delta.moved)}
     # Where no skill changed but all were judged again, as with a new budget, any proposal may be new.
@@ -146,7 +151,9 @@ def _print_proposals(
     is_news = results.run.mode is Mode.DAILY and delta.has_baseline and not judged_anew
     shown = [proposal for proposal in waiting if not is_news or not touched.isdisjoint(proposal.skills)]
     actions = ", ".join(f"{count:,} {action}" for action, count in Counter(one.action for one in waiting).most_common())
-    screen.heading(f"{counted(len(waiting), 'open proposal')}: {actions}")
+    screen.heading(
+        f"{counted(len(waiting), 'open proposal')}: {actions}" + f" ({decided:,} more decided)" * bool(decided)
+    )
     if is_news:
         screen.line(
             f"{len(shown):,} of them {'concerns' if len(shown) == 1 else 'concern'} what changed."
@@ -156,11 +163,36 @@ def _print_proposals(
     for number, proposal in enumerate(shown[:TOP], 1):
         screen.line()
         print_proposal(proposal, screen, f"{number}. ")
+        print_status(proposal, findings, screen, indent=3)
         screen.line((show_command(proposal.id), "dim"), indent=3)
     screen.line()
     if len(waiting) > len(shown[:TOP]):
         screen.line(f"All of them: {show_command('')}")
+    if review:
+        screen.line(f"To decide on them: {review}")
     screen.line((MEANING, "dim"))
+
+
+def print_status(proposal: Proposal, findings: Findings, screen: Screen, indent: int = 0) -> None:
+    status = findings.ledger.status(proposal)
+    if said := describe_status(status):
+        screen.paragraph((said, "green" if status.answer else "yellow"), indent=indent)
+
+
+def _print_decisions(results: Results, findings: Findings, screen: Screen, show_command: Callable[[str], str]) -> None:
+    """What needs the owner even when no skill has changed."""
+    ledger = findings.ledger
+    print_disagreements(ledger.decisions, screen)
+    if again := [one for one in findings.open_proposals if not ledger.status(one).new]:
+        screen.line((f"Decided before, and open again: {listed([one.id for one in again], _MOST_LINES)}.", "yellow"))
+    if failing := results.failing:
+        lacking = "no decision record" if results.fail_on is FailOn.NEW else "no decision that holds"
+        screen.line((f"--fail-on {results.fail_on}: {counted(len(failing), 'proposal')} with {lacking}.", "red"))
+        for one in failing[: 2 * _MOST_LINES]:
+            screen.line((one.id, "dim"), f" {one.title}", indent=2)
+        if len(failing) > 2 * _MOST_LINES:
+            screen.line(f"and {len(failing) - 2 * _MOST_LINES:,} more ({show_command('')})", indent=2)
+        screen.line("Change the skills, or record an answer with `skillfolio review` or `skillfolio decide`.")
 
 
 def _print_ending(results: Results, screen: Screen) -> None:

@@ -6,7 +6,7 @@ from skillfolio.contracts.analysis import Edge, Extras, Proposal
 from skillfolio.contracts.relations import Action, Relation
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator.findings import Findings
-from skillfolio.report.audit_screen import print_proposal
+from skillfolio.report.audit_screen import print_proposal, print_status
 from skillfolio.report.packets import maturity_json
 from skillfolio.report.screen import Part, Screen
 from skillfolio.report.usage import describe_uses, describe_windows
@@ -14,7 +14,7 @@ from skillfolio.text.display import counted, listed, shorten
 
 _PAIRS_IN_FULL = 3
 _MOST_ROWS = 60
-_STYLES = {"same": "green", "similar": "yellow", "different": "red"}
+STATE_STYLES = {"same": "green", "similar": "yellow", "different": "red"}
 
 
 def describe_extras(extras: Extras | None, limit: int = 4) -> str:
@@ -36,7 +36,7 @@ def _rows(evidence: Edge, findings: Findings) -> Iterator[list[Part]]:
     for aspect in claim.aspects:
         sides = zip(claim.pair, (aspect.line_a, aspect.line_b), strict=True)
         quotes = [f"{line}: {shorten(sources[skill].quotes[line], 130)}" if line else "-" for skill, line in sides]
-        yield [aspect.dimension, (aspect.state, _STYLES.get(aspect.state, "dim")), *quotes]
+        yield [aspect.dimension, (aspect.state, STATE_STYLES.get(aspect.state, "dim")), *quotes]
     if claim.only_a and claim.only_b and claim.relation is not Relation.SPECIALIZATION:
         yield ["only here", "", describe_extras(claim.only_a) or "nothing", describe_extras(claim.only_b) or "nothing"]
     yield ["maturity", "", *(listed(sources[skill].maturity, 9) or "no signs" for skill in claim.pair)]
@@ -67,6 +67,7 @@ def print_unknowns(skill: str, findings: Findings, screen: Screen) -> None:
 
 def print_packet(proposal: Proposal, findings: Findings, screen: Screen) -> None:
     print_proposal(proposal, screen)
+    print_status(proposal, findings, screen)
     if proposal.action is Action.MERGE_EVALUATE:
         _print_replacements(proposal, screen)
     else:

@@ -6,6 +6,7 @@ from skillfolio.contracts.analysis import Edge, Extras, Proposal
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator.findings import Findings
+from skillfolio.report.decisions import status_json
 from skillfolio.report.usage import usage_json, windows_json
 
 Json = dict[str, Any]
@@ -62,7 +63,7 @@ def proposal_json(proposal: Proposal, findings: Findings) -> Json:
         "kind": proposal.kind,
         "skills": proposal.skills,
         "verification": findings.outcome(proposal),
-        "decision": None,
+        **status_json(findings.ledger.status(proposal)),
         "title": proposal.title,
         "reason": proposal.reason,
         "advice": proposal.advice,

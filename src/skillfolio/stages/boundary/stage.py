@@ -61,6 +61,7 @@ def _examine(job: Job[BoundaryOptions], shelf: Shelf, candidates: Candidates) ->
         # Pairs that are always judged come up again, though neither skill has changed.
         again = {pair[:2] for pair in candidates.pairs}
         findings.claims = [claim for claim in findings.claims if claim.pair not in again]
+        findings.distinct = [pair for pair in findings.distinct if pair not in again]
     for batch in in_batches(Judge(shelf, job.options.explain_distinct), _in_clusters(candidates), 500):
         findings.extend(batch)
     for batch in in_batches(CopyJudge(shelf), copies, 200):

@@ -1,0 +1,34 @@
+"""skillfolio decisions"""
+
+import typer
+
+from skillfolio.cli import options, shell
+from skillfolio.contracts.failures import ExitCode
+from skillfolio.contracts.paths import to_text
+from skillfolio.decisions.folder import decisions_folder
+from skillfolio.orchestrator.results import all_decisions
+from skillfolio.report.decisions import decision_json, print_broken, print_decisions
+from skillfolio.report.screen import Screen
+
+
+def decisions(workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False) -> None:
+    """List what you have decided, and whether each decision still holds.
+
+    Examples:
+      skillfolio decisions
+    """
+    settings = shell.read_settings()
+    opened = shell.open_workbench(workbench, settings)
+    ledger, folder = all_decisions(opened, settings), to_text(decisions_folder(opened.path, settings))
+    if as_json:
+        listing = {"decisions": list(map(decision_json, ledger.decisions)), "problems": ledger.broken}
+        shell.print_json({"run": opened.pointers().last_accepted, "folder": folder} | listing)
+    else:
+        screen = Screen()
+        if ledger.decisions:
+            print_decisions(ledger.decisions, screen)
+            screen.line((f"The records are in {folder}", "dim"))
+        elif not ledger.broken:
+            screen.line(f"No decision is recorded in {folder}. Begin with: {shell.command_line('review', workbench)}")
+        print_broken(ledger, screen)
+    raise typer.Exit(ExitCode.GATE_FAILED if ledger.broken else ExitCode.OK)

@@ -1,0 +1,151 @@
+"""Decisions, as JSON and on the screen."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from skillfolio.contracts.decisions import Answer, Decision, Standing
+from skillfolio.contracts.relations import Action
+from skillfolio.decisions.ledger import Ledger, Status, place_of_problem
+from skillfolio.report.screen import Screen
+from skillfolio.text.display import counted, listed, shorten
+
+PAST = {Answer.ACCEPT: "accepted", Answer.REJECT: "rejected", Answer.DEFER: "deferred"}
+
+_MOST_CHANGES = 3
+# What needs the owner comes first.
+_STYLES = {
+    Standing.REOPENED: "yellow",
+    Standing.CURRENT: "green",
+    Standing.CARRIED: "cyan",
+    Standing.UNCHECKED: "dim",
+    Standing.CLOSED: "dim",
+    Standing.SUPERSEDED: "dim",
+}
+
+
+def decision_json(decision: Decision) -> dict[str, Any]:
+    told = ("proposal", "decision", "date", "owner", "rationale", "until", "title", "action", "supersedes")
+    found = ("standing", "path", "skills", "members", "keeper", "keeper_pack", "replacements", "changes")
+    return (
+        {"id": decision.id}
+        | {name: getattr(decision.record, name) for name in (*told, "source_hashes")}
+        | {name: getattr(decision, name) for name in (*found, "superseded_by", "disagrees_with")}
+    )
+
+
+def status_json(status: Status) -> dict[str, Any]:
+    """The fields of a proposal that come from the records."""
+    decision = status.decision
+    return {
+        "decision": status.answer,
+        "decision_id": decision and decision.id,
+        "decision_standing": "broken" if status.broken else decision and decision.standing,
+        "open_because": status.open_because or None,
+    }
+
+
+def what_was_decided(decision: Decision) -> str:
+    """As in "accepted, keeping team:pdf"."""
+    record = decision.record
+    kept = decision.keeper or decision.keeper_pack or record.keeper or record.keeper_pack
+    if record.decision is Answer.ACCEPT and kept:
+        return f"accepted, keeping {kept.removesuffix(':')}"
+    until = f" until {record.until}" if record.until and record.decision is Answer.DEFER else ""
+    return PAST[record.decision] + until
+
+
+def _by_whom(decision: Decision) -> str:
+    record = decision.record
+    return f"{what_was_decided(decision)} ({', '.join(filter(None, [record.owner, str(record.date)]))})"
+
+
+def describe_status(status: Status) -> str:
+    decision = status.decision
+    if status.broken:
+        return f"Its decision record is broken: {place_of_problem(status.broken)}."
+    if decision is None:
+        return ""
+    if status.answer is None:
+        return f"{'Partly new' if status.new else f'Open again after {decision.id}'}: {status.open_because}"
+    return f"{decision.id}, {decision.standing}: {_by_whom(decision)}. {decision.record.rationale}"
+
+
+def next_step(decision: Decision) -> str | None:
+    """The words of the command that carries it out. Skills that stay apart are mended by hand."""
+    record = decision.record
+    movable = record.decision is Answer.ACCEPT and record.action not in {Action.KEEP_SEPARATE, Action.DEFER}
+    return f"migrate plan {decision.id}" if movable else None
+
+
+def lacks_keeper(decision: Decision) -> bool:
+    record = decision.record
+    return record.decision is Answer.ACCEPT and record.action is Action.MERGE_EVALUATE and not decision.replacements
+
+
+def print_recorded(decision: Decision, screen: Screen, command: Callable[[str], str]) -> None:
+    record = decision.record
+    screen.paragraph((decision.id, "bold"), f" {what_was_decided(decision)}: {record.title}")
+    screen.line((decision.path, "dim"))
+    if record.supersedes:
+        screen.paragraph(f"It supersedes {listed(record.supersedes)}.")
+    if decision.standing is Standing.REOPENED:
+        screen.paragraph((f"{record.until} is not in the future, so the proposal is open again at once.", "yellow"))
+    if lacks_keeper(decision):
+        screen.paragraph(("No keeper was proposed. To retire a copy, decide again with --keep.", "yellow"))
+    if words := next_step(decision):
+        screen.line(f"Next: {command(words)}")
+
+
+def tally(decisions: Sequence[Decision]) -> str:
+    counts = Counter(one.record.decision for one in decisions)
+    return ", ".join(f"{counts[answer]:,} {word}" for answer, word in PAST.items() if counts[answer])
+
+
+def print_session(
+    decisions: Sequence[Decision], still_open: int, screen: Screen, command: Callable[[str], str]
+) -> None:
+    left = f"{counted(still_open, 'proposal')} still open: {command('review')}" if still_open else "None is open."
+    screen.line((f"Saved: {tally(decisions)}." if decisions else "Nothing was decided.", "bold"), f" {left}")
+    steps = [(one, words) for one in decisions if (words := next_step(one))]
+    if steps:
+        screen.heading("No skill has changed yet. To carry out what you accepted:")
+    for one, words in steps:
+        screen.line((one.record.title, "dim"), (" (no keeper yet)" * lacks_keeper(one), "yellow"))
+        screen.line(command(words), indent=2)
+
+
+def print_disagreements(decisions: Sequence[Decision], screen: Screen) -> None:
+    by_id = {one.id: one for one in decisions}
+    for one in decisions:
+        if one.disagrees_with and one.standing not in {Standing.SUPERSEDED, Standing.CLOSED}:
+            others = "; ".join(f"{name} {_by_whom(by_id[name])}" for name in one.disagrees_with)
+            screen.paragraph(
+                (f"Records disagree on {one.record.proposal}: ", "yellow"),
+                f"{one.id} {_by_whom(one)}; {others}. {one.id} holds for now, but allows no migration. "
+                "Decide once more to settle it.",
+            )
+
+
+def print_broken(ledger: Ledger, screen: Screen) -> None:
+    for problem in ledger.broken:
+        screen.line((place_of_problem(problem), "red"), f": {problem.message}")
+
+
+def print_decisions(decisions: Sequence[Decision], screen: Screen) -> None:
+    counts = []
+    for standing, style in _STYLES.items():
+        alike = [one for one in reversed(decisions) if one.standing is standing]
+        counts += [f"{len(alike):,} {standing}"] * bool(alike)
+        for one in alike:
+            title = one.record.title or listed(tuple(one.record.source_hashes), 3)
+            screen.line((one.id, "dim"), (f" [{standing}] ", style), (title, "bold"))
+            successor = f" Superseded by {one.superseded_by}." if one.superseded_by else ""
+            screen.paragraph(f"{_by_whom(one)}.{successor} {shorten(one.record.rationale, 200)}", indent=2)
+            if changes := one.changes:
+                more = f" And {len(changes) - _MOST_CHANGES:,} more (--json lists them)."
+                said = " ".join(changes[:_MOST_CHANGES]) + more * (len(changes) > _MOST_CHANGES)
+                screen.paragraph((said, style), indent=2)
+    screen.line()
+    screen.line(f"{counted(len(decisions), 'decision')}: {', '.join(counts)}.")
+    print_disagreements(decisions, screen)
