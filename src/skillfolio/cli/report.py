@@ -1,0 +1,54 @@
+"""skillfolio report"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillfolio.cli import options, shell
+from skillfolio.contracts.paths import to_text
+from skillfolio.text.display import counted, printable
+
+_MEGABYTE = 1_000_000
+
+
+def report(
+    html: Annotated[
+        Path, typer.Option("--html", metavar="FILE", readable=False, help="The page to write, outside every root.")
+    ],
+    run: Annotated[str | None, typer.Option("--run", metavar="RUN", help="By default, the last accepted run.")] = None,
+    max_text: Annotated[
+        int,
+        typer.Option("--max-text", metavar="MB", min=0, help="How much text of compared skills the page may hold."),
+    ] = 4,
+    check: Annotated[bool, typer.Option("--check/--no-check", help="Give each skill's findings.")] = True,
+    workbench: options.WorkbenchFlag = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Write an audit as one page that works offline and can be sent to others.
+
+    Examples:
+      skillfolio report --html skills.html
+      skillfolio report --html skills.html --max-text 0
+    """
+    # Help imports this module, and needs none of these.
+    from skillfolio.orchestrator.dossier import Dossier
+    from skillfolio.report.html.page import build_page
+    from skillfolio.workbench.files import write_atomically
+
+    settings = shell.read_settings()
+    opened = shell.open_workbench(workbench, settings)
+    with shell.progress_on_long_work() as progress:
+        dossier = Dossier(opened, opened.load_run(run), settings)
+        path = dossier.destination(html)
+        page = build_page(dossier, max_text * _MEGABYTE, check=check, progress=progress)
+    write_atomically(path, page.content)
+    counts = page.counts
+    if as_json:
+        shell.print_json({"path": to_text(path), "run": dossier.run.id, "bytes": len(page.content), "counts": counts})
+        return
+    holds = f"{counted(counts['skills'], 'skill')}, {counted(counts['open_proposals'], 'open proposal')}"
+    print(f"Wrote {printable(to_text(path))}: {holds}, {len(page.content) / _MEGABYTE:.1f} MB.")
+    if counts["texts_left_out"] and max_text:
+        left_out = counted(counts["texts_left_out"], "compared skill")
+        print(f"The text of {left_out} is left out, of the last proposals first. Raise --max-text to include it.")
