@@ -1,5 +1,131 @@
 """skillfolio fix"""
 
+import shlex
+from pathlib import Path
+from typing import Annotated
 
-def fix() -> None:
-    """Repair skills, shown as a diff first."""
+import typer
+
+from skillfolio.cli import options, shell
+from skillfolio.cli.fix_questions import Questions
+from skillfolio.contracts.failures import ExitCode, SkillfolioError
+from skillfolio.contracts.paths import to_text
+from skillfolio.migration import guards, transaction
+from skillfolio.migration.backups import Backup, load_backup
+from skillfolio.migration.repairs.survey import Mirroring, Survey, find_subjects, survey
+from skillfolio.report import fix_screen
+from skillfolio.report.fix_json import fix_json, undo_json
+from skillfolio.report.screen import Screen
+from skillfolio.text.display import listed
+from skillfolio.workbench.workbench import Workbench
+
+
+def fix(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="PATH...", readable=False, help="Skills, folders of skills, or a project."),
+    ] = None,
+    apply: Annotated[
+        bool, typer.Option("--apply", help="Back up, make the safe repairs, and ask about each risky one.")
+    ] = False,
+    accept: Annotated[
+        list[str] | None,
+        typer.Option("--accept", metavar="ID", help="Take this risky repair, and ask about none. May be repeated."),
+    ] = None,
+    undo: Annotated[str | None, typer.Option("--undo", metavar="ID", help="Put back what an --apply changed.")] = None,
+    mirrors: Annotated[
+        bool, typer.Option("--mirrors", help="PATH is a project: also copy its canonical skills to their mirrors.")
+    ] = False,
+    canonical: Annotated[
+        Path | None, typer.Option("--canonical", metavar="DIR", help="The canonical root; by default .gzkit/skills.")
+    ] = None,
+    mirror: Annotated[
+        list[Path] | None,
+        typer.Option("--mirror", metavar="DIR", help="A mirror root, in place of the usual three. May be repeated."),
+    ] = None,
+    allow_link_root: options.LinkRoots = None,
+    workbench: options.WorkbenchFlag = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show repairs to skills as a diff; with --apply, make them after a verified backup.
+
+    Examples: skillfolio fix skills · skillfolio fix skills --apply · skillfolio fix . --mirrors
+    """
+    settings = shell.read_settings()
+    opened = shell.open_workbench(workbench, settings)
+    if recovery := transaction.recover(opened, shell.warn):
+        shell.warn(str(recovery))
+    mirroring = Mirroring(bool(mirrors or canonical or mirror), canonical, mirror or None)
+    if undo is not None:
+        if paths or accept or mirroring.asked:
+            raise SkillfolioError("--undo takes no path and no repair.", "Give it the backup's id alone.")
+        _undo(opened, undo, as_json=as_json)
+        return
+    if not paths and not mirroring.asked:
+        raise SkillfolioError("No path was given.", "Give a skill's folder, or a folder of skills: skillfolio fix PATH")
+    paths = paths or [Path()]
+    subjects = find_subjects(paths, mirroring, settings, allow_link_root or ())
+    if apply:
+        guards.require_apart(opened.path, subjects.roots)
+    ids = {one.strip().lower() for given in accept or () for one in given.split(",")}
+    found = survey(subjects, settings, Questions() if apply and not ids else lambda item: item.id in ids)
+    if unknown := sorted(ids - {item.id for item in found.plan.taken}):
+        cause = f"No repair has the id {listed(unknown)}, so nothing was written."
+        raise SkillfolioError(cause, "It may be made already. `skillfolio fix PATH` lists today's ids.")
+    backup = _apply(opened, found, quiet=as_json) if apply else None
+    way_back = shell.command_line(f"fix --undo {backup.record.id}", workbench) if backup else None
+    command = _as_typed(paths, mirroring, allow_link_root or [], workbench)
+    if as_json:
+        shell.print_json(fix_json(found, applying=apply, backup=backup, undo=way_back))
+    elif apply:
+        fix_screen.print_applied(found, way_back, command, Screen())
+    else:
+        fix_screen.print_preview(found, command, Screen())
+    if subjects.problems or (apply and found.plan.refused):
+        raise typer.Exit(ExitCode.GATE_FAILED)
+
+
+def _apply(workbench: Workbench, found: Survey, *, quiet: bool) -> Backup | None:
+    plan = found.plan
+    if plan.refused and not plan.taken and not plan.left:
+        raise next(iter(plan.refused.values()))
+    draft = plan.draft(found.subjects.roots)
+    if not (change := draft.change_set()).writes:
+        return None
+    return transaction.apply(
+        workbench,
+        change,
+        draft.contents,
+        command="fix",
+        save_sources=True,
+        tell=shell.warn,
+        on_backup=lambda backup: fix_screen.print_backup(backup, Screen(errors=quiet)),
+    )
+
+
+def _undo(workbench: Workbench, backup_id: str, *, as_json: bool) -> None:
+    # The backup's path does as well as its id.
+    record = load_backup(workbench.path, Path(backup_id).name).record
+    if record.command != "fix":
+        remedy = f"Run `skillfolio {record.command} rollback {record.subject}`."
+        raise SkillfolioError(f"{record.id} was not made by `fix`.", remedy)
+    backup = transaction.rollback(workbench, record.id, tell=shell.warn)
+    if as_json:
+        shell.print_json(undo_json(backup))
+    else:
+        fix_screen.print_undone(backup, Screen())
+
+
+def _as_typed(
+    paths: list[Path], mirroring: Mirroring, link_roots: list[Path], workbench: Path | None
+) -> fix_screen.Command:
+    roots = ["--canonical", str(mirroring.canonical)] if mirroring.canonical else []
+    roots += [word for folder in mirroring.mirrors or () for word in ("--mirror", str(folder))]
+    links = [word for folder in link_roots for word in ("--allow-link-root", str(folder))]
+    flags = {"fix": [*["--mirrors"] * (mirroring.asked and not roots), *roots, *links], "check": links}
+
+    def command(name: str, more: str) -> str:
+        words = shlex.join([name, *map(to_text, paths), *flags.get(name, roots)])
+        return shell.command_line(f"{words} {more}".rstrip(), workbench if name == "fix" else None)
+
+    return command

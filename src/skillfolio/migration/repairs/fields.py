@@ -1,0 +1,118 @@
+"""Repairs to the name and the description. Their text comes from the skill or its folder, and is never made up."""
+
+import re
+from collections.abc import Iterator
+
+from skillfolio.checks.facts.header import is_sound, text_of
+from skillfolio.checks.skill import Skill
+from skillfolio.checks.static.metadata import MAX_NAME, is_absent
+from skillfolio.migration.repairs.header import FENCE, blocks, closed_header, strict_values, values_of
+from skillfolio.migration.repairs.quoting import quoted
+from skillfolio.migration.repairs.saved_text import SavedText
+from skillfolio.migration.repairs.working import Edit, Working
+from skillfolio.skill.frontmatter import read_frontmatter
+from skillfolio.text.purpose import backup_of, slug
+
+_WELL_FORMED = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)*+")
+_NAME_LINE = re.compile(r"(name[ \t]*+:)[ \t]*+(\"[^\"]*+\"|'[^']*+'|[^#\s](?:[^#]|(?<![ \t])#)*+|)(.*)")
+
+
+def _is_well_formed(name: str) -> bool:
+    return len(name) <= MAX_NAME and bool(_WELL_FORMED.fullmatch(name))
+
+
+def _reads_as(text: SavedText, skill: Skill, changes: dict[str, str], *dropped: str) -> bool:
+    kept = {key: value for key, value in values_of(skill.frontmatter).items() if key not in dropped}
+    return strict_values(text) == kept | changes
+
+
+def _other_case(skill: Skill, key: str) -> str | None:
+    return next((other for other in skill.frontmatter.fields if other != key and other.lower() == key), None)
+
+
+def lower_keys(work: Working) -> Iterator[Edit]:
+    for key in ("name", "description"):
+        skill = work.skill
+        if is_absent(skill, key) and (other := _other_case(skill, key)) and (header := closed_header(work)):
+            text, line = header[0], skill.field_place(other).line or 1
+            lowered = text.spliced(line - 1, line, [text.lines[line - 1].replace(other, key, 1)])
+            if key not in skill.frontmatter.fields and _reads_as(lowered, skill, {key: skill.value(other)}, other):
+                yield Edit("key-case", "risky", skill.entry_name, (line,), f"Write `{other}` in lower case.", lowered)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def lift_from_metadata(work: Working) -> Iterator[Edit]:
+    for key in ("name", "description"):
+        skill, nested = work.skill, f"metadata.{key}"
+        value = skill.value(nested)
+        if not value or key in skill.frontmatter.kinds or (key == "name" and value != skill.folder_name):
+            continue
+        if is_sound(skill) and (header := closed_header(work)):
+            line = skill.field_place(nested).line or 1
+            lifted = _lifted(*header, line - 1)
+            if lifted and _reads_as(lifted, skill, {key: value}, nested):
+                summary = f"Move `{key}` from under `metadata` to the top level."
+                yield Edit("nested-field", "safe", skill.entry_name, (line,), summary, lifted)
+
+
+def _lifted(text: SavedText, end: int, start: int) -> SavedText | None:
+    """It goes just above `metadata`, which goes too if nothing is left under it."""
+    lines, depth = text.lines, _indent(text.lines[start])
+    span = next((span for span in blocks(lines, end) if start in span[1:]), None)
+    if span is None:
+        return None
+    stop = next((at for at in range(start + 1, end) if lines[at].strip() and _indent(lines[at]) <= depth), end)
+    while not lines[stop - 1].strip():
+        stop -= 1
+    moved = [line[min(depth, _indent(line)) :] for line in lines[start:stop]]
+    opening, *rest = (*lines[span.start : start], *lines[stop : span.stop])
+    if any(line.strip() and not line.lstrip().startswith("#") for line in rest):
+        return text.spliced(span.start, span.stop, [*moved, opening, *rest])
+    remark = [opening[opening.index("#") :]] if "#" in opening else []
+    return text.spliced(span.start, span.stop, [*remark, *moved, *rest])
+
+
+def mend_name(work: Working) -> Iterator[Edit]:
+    skill, folder = work.skill, work.skill.folder_name
+    name = text_of(skill, "name")
+    # A backup that took its folder's name would pass for a skill of its own.
+    fitting = folder if _is_well_formed(folder) and not backup_of(folder) else ""
+    if is_absent(skill, "name") and not _other_case(skill, "name"):
+        repair, new = "missing-name", fitting or _as_name(backup_of(folder) or folder)
+    elif name and not _is_well_formed(name):
+        repair, new = "name-format", fitting or _as_name(name)
+    elif name and fitting and name != folder:
+        repair, new = "name-mismatch", fitting
+    else:
+        return
+    if new and (header := closed_header(work)):
+        named = _with_name(header[0], skill, new)
+        if named and _reads_as(named, skill, {"name": new}):
+            summary = f"Change the name from `{name}` to `{new}`" if name else f"Name it `{new}`"
+            summary += ", as its folder is named." if new == folder else "."
+            tier = "safe" if not name and new == folder else "risky"
+            yield Edit(repair, tier, skill.entry_name, (skill.field_place("name").line or 1,), summary, named)
+
+
+def _as_name(words: str) -> str:
+    """Empty if that would drop letters, or if it is a template's placeholder."""
+    name = slug(words)
+    return name if words.isascii() and not re.search("[<{]", words) and _is_well_formed(name) else ""
+
+
+def _with_name(text: SavedText, skill: Skill, name: str) -> SavedText | None:
+    is_text = read_frontmatter([FENCE, f"name: {name}", FENCE]).kinds["name"] == "text"
+    written = name if is_text else quoted([name])[0]
+    if "name" not in skill.frontmatter.fields:
+        return text.spliced(1, 1, [f"name: {written}"])
+    index = skill.frontmatter.fields["name"].line - 1
+    if not (match := _NAME_LINE.fullmatch(text.lines[index])):
+        return None
+    key, old, remark = match.groups()
+    if old.startswith(("'", '"')):
+        written = f"{old[0]}{name}{old[0]}"
+    gap = old[len(old.rstrip()) :] if old else " " * bool(remark)
+    return text.spliced(index, index + 1, [f"{key} {written}{gap}{remark}"])

@@ -1,0 +1,103 @@
+"""Bringing a project's mirrors back in step with its canonical skills. A mirror's extra file is never touched."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from skillfolio.checks.lifecycle.drift import Copy, mirror_drift
+from skillfolio.checks.lifecycle.project import MIRRORS, Project
+from skillfolio.contracts.failures import RefusedLayout
+from skillfolio.contracts.paths import to_text
+from skillfolio.migration.changes import ThroughLink
+from skillfolio.migration.repairs.plan import FileChange, Item, Plan
+from skillfolio.migration.repairs.working import Working
+from skillfolio.skill.folders import ENTRY
+from skillfolio.text.display import listed
+from skillfolio.workbench.settings import real_path
+
+_RUN_BITS = 0o111
+
+
+def mirror_roots(project: Project) -> dict[Path, Path]:
+    """The real folder of each mirror that may be written: one that the owner named, or that stays in the project."""
+    defaults = {project.folder / mirror for mirror in MIRRORS}
+    top, canonical = real_path(project.folder), real_path(project.canonical)
+    real = {mirror: real_path(mirror) for mirror in project.mirrors}
+    return {
+        mirror: path
+        for mirror, path in real.items()
+        if (mirror not in defaults or path.is_relative_to(top))
+        and not (path.is_relative_to(canonical) or canonical.is_relative_to(path))
+    }
+
+
+def folders_to_write(project: Project) -> list[Path]:
+    """Each mirror root, from the first folder on the way to it that has yet to be made."""
+    return [
+        next((folder for folder in reversed(root.parents) if not os.path.lexists(folder)), root)
+        for root in mirror_roots(project).values()
+    ]
+
+
+def repair_mirrors(plan: Plan, project: Project) -> int:
+    """Returns the number of drifts that no copy can end."""
+    drifts, roots = mirror_drift(project), mirror_roots(project)
+    copies = {*(copy for drift in drifts for copy in drift.copies), *_copies_of_repairs(plan, project)}
+    repaired = {
+        work.folder / work.renamed.get(name, name): (work, name)
+        for work in plan.repaired.values()
+        for name in work.edited
+    }
+    by_skill: dict[tuple[Path, str], dict[Path, FileChange]] = {}
+    for copy in sorted(copies):
+        inner, source = copy.canonical.relative_to(project.canonical), real_path(copy.canonical)
+        root = copy.mirror.parents[len(inner.parts) - 1]
+        place = real_path(copy.mirror)
+        if place == source:
+            continue
+        home = next((real for real in roots.values() if place == real / inner), None)
+        if refusal := ThroughLink(copy.mirror) if home is None else _obstacle(place):
+            plan.refused[root / inner.parts[0]] = refusal
+        elif home and (change := _change(source, place, repaired.get(source))):
+            by_skill.setdefault((home, inner.parts[0]), {})[place] = change
+    for (root, name), changes in by_skill.items():
+        names = listed([to_text(path.relative_to(root / name)) for path in changes], 3)
+        summary = f"Copy {names} from {project.shown(project.canonical / name)}."
+        plan.offer(Item("mirror", "safe", root / name, root / name, (), summary, tuple(changes.values())))
+    mended = {copy.mirror for copy in copies}
+    return sum(not drift.copies and mended.isdisjoint({drift.mirror, drift.mirror / ENTRY}) for drift in drifts)
+
+
+def _copies_of_repairs(plan: Plan, project: Project) -> Iterator[Copy]:
+    for member in project.members.values():
+        for work in (work for folder, work in plan.repaired.items() if folder.is_relative_to(member.real)):
+            entry = work.renamed.get(work.found.entry, work.found.entry)
+            if entry != ENTRY or not work.skill.frontmatter.fields:
+                continue
+            # A canonical skill that could not be read before had none of its drifts found.
+            for name in work.edited if member.fields else work.skill.records:
+                inner = member.folder.name / work.folder.relative_to(member.real) / work.renamed.get(name, name)
+                yield from (Copy(project.canonical / inner, root / inner) for root in project.mirrors)
+
+
+def _obstacle(place: Path) -> RefusedLayout | None:
+    nearest = next(path for path in (place, *place.parents) if os.path.lexists(path))
+    if nearest.is_file() if nearest == place else nearest.is_dir():
+        return None
+    kind = "file" if nearest == place else "folder"
+    return RefusedLayout(f"{to_text(nearest)} is in the way of a {kind} of that name.", "Move it, and run again.")
+
+
+def _change(source: Path, place: Path, repaired: tuple[Working, str] | None) -> FileChange | None:
+    on_disk = repaired[0].folder / repaired[1] if repaired else source
+    data, mode = repaired[0].data(repaired[1]) if repaired else source.read_bytes(), on_disk.stat().st_mode & 0o777
+    if repaired and on_disk.name != place.name:
+        # The mirror of a misnamed file is renamed with it.
+        old = place.with_name(on_disk.name)
+        if old.is_file() and not old.is_symlink() and place.name not in os.listdir(place.parent):
+            return FileChange(old, old.read_bytes(), data, new_path=place)
+    if not place.exists():
+        return FileChange(place, None, data, new_mode=mode)
+    before, own = place.read_bytes(), place.stat().st_mode & 0o7777
+    new_mode = own & ~_RUN_BITS | mode & _RUN_BITS if (own ^ mode) & 0o100 else None
+    return FileChange(place, before, data, new_mode=new_mode) if before != data or new_mode else None

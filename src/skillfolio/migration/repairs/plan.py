@@ -1,0 +1,121 @@
+"""Every repair for some skills, and the change set of those that are taken."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from skillfolio.checks.fixable import REPAIRS, Tier
+from skillfolio.contracts.failures import RefusedLayout
+from skillfolio.contracts.hashing import digest
+from skillfolio.contracts.paths import to_text
+from skillfolio.migration.caches import PluginCaches
+from skillfolio.migration.changes import Draft
+from skillfolio.migration.repairs import characters, fields, header, links, quoting
+from skillfolio.migration.repairs.working import Edit, Working
+from skillfolio.migration.states import observe
+from skillfolio.skill.discovery import Found
+
+# Each sees what those before it mended, so that one run leaves nothing for a second.
+_IN_ORDER = (
+    characters.to_utf8,
+    characters.drop_invisible,
+    header.drop_leading_blanks,
+    header.close_fence,
+    quoting.mend_yaml,
+    fields.lower_keys,
+    fields.lift_from_metadata,
+    fields.mend_name,
+    characters.rename_entry,
+    links.mend_links,
+)
+
+
+class FileChange(NamedTuple):
+    path: Path
+    # None for a new file. Neither is redacted.
+    before: bytes | None
+    after: bytes
+    new_path: Path | None = None
+    new_mode: int | None = None
+
+
+class Item(NamedTuple):
+    """One repair of one skill."""
+
+    repair: str
+    tier: Tier
+    skill: Path
+    path: Path
+    lines: tuple[int, ...]
+    summary: str
+    changes: tuple[FileChange, ...]
+
+    @property
+    def id(self) -> str:
+        """The same from run to run for as long as the repair is."""
+        return digest([to_text(self.path), self.repair, to_text(self.summary)])[:8]
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        return REPAIRS[self.repair].codes
+
+
+@dataclass
+class Plan:
+    # Whether to take an item; None if the owner's settings suppress it.
+    choose: Callable[[Item], bool | None]
+    taken: list[Item] = field(default_factory=list)
+    left: list[Item] = field(default_factory=list)
+    suppressed: int = 0
+    # What would be repaired, if it lay elsewhere.
+    refused: dict[Path, RefusedLayout] = field(default_factory=dict)
+    # By folder, the skills that change.
+    repaired: dict[Path, Working] = field(default_factory=dict)
+    caches: PluginCaches = field(default_factory=PluginCaches)
+
+    def offer(self, item: Item) -> bool:
+        if refusal := self.caches.refusal(item.skill):
+            self.refused[item.skill] = refusal
+            return False
+        if (chosen := self.choose(item)) is None:
+            self.suppressed += 1
+        else:
+            (self.taken if chosen else self.left).append(item)
+        return bool(chosen)
+
+    def repair(self, found: Found) -> None:
+        work = Working(found)
+        for edit in (edit for propose in _IN_ORDER for edit in propose(work)):
+            path = work.folder / edit.file
+            if (real := found.files[edit.file]) != str(path):
+                cause = f"{to_text(path)} is reached through a link, and other skills may share it."
+                self.refused[path] = RefusedLayout(cause, f"Repair {to_text(real)} where it lies.")
+            elif self.offer(_item(work, edit)):
+                work.take(edit)
+                self.repaired[work.folder] = work
+
+    def draft(self, roots: Iterable[Path]) -> Draft:
+        draft, originals = Draft(roots), {}
+        for change in (change for item in self.taken for change in item.changes):
+            if change.new_path:
+                draft.remove(change.path)
+                draft.write(change.new_path, change.after, observe(change.path).mode)
+            else:
+                original = originals.setdefault(change.path, change.before)
+                draft.write(change.path, change.after, change.new_mode, replacing=original)
+        # So that the backup holds each repaired skill whole.
+        for work in self.repaired.values():
+            for name in work.skill.records:
+                draft.rely_on(Path(work.found.files[name]))
+        return draft
+
+
+def _item(work: Working, edit: Edit) -> Item:
+    path = work.folder / edit.file
+    now = work.folder / work.renamed.get(edit.file, edit.file)
+    new_path = work.folder / edit.new_name if edit.new_name else None
+    mode = os.stat(path).st_mode & 0o7777 if now != path else None
+    change = FileChange(now, work.data(edit.file), edit.text.data, new_path, mode)
+    return Item(edit.repair, edit.tier, work.folder, path, edit.lines, edit.summary, (change,))
