@@ -7,3 +7,7 @@ _BYTES_A_TOKEN = 4
 
 def listing_tokens(name: str, description: str) -> int:
     return _ENTRY_TOKENS + len(f"{name}{description}".encode()) // _BYTES_A_TOKEN
+
+
+def text_tokens(text: str) -> int:
+    return len(text.encode()) // _BYTES_A_TOKEN

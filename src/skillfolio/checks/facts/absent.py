@@ -13,7 +13,9 @@ from skillfolio.checks.skill import Skill, fact
 
 SHELLS = frozenset({"", "bash", "sh", "shell", "zsh", "console"})
 
-_ILLUSTRATES = re.compile(r"\bexamples?\W*$|\bexample\W*:|\b(?:e\.g\.|for example|such as|like|say)\W|例", re.IGNORECASE)
+_ILLUSTRATES = re.compile(
+    r"\bexamples?\W*$|\bexample\W*:|\b(?:e\.g\.|for example|such as|like|say)\W|例", re.IGNORECASE
+)
 _IS_MADE = re.compile(
     r"\b(?:creat|writ|sav|generat|output|add|stor|put|export|cop[yi]|mov|append|produc)\w{0,3}"
     r"(?:[^.:|—–]{0,60}\b(?:to|as|in|into|at|called|named))?(?: an?| the| file| new)*[ :`*]+(?:\./)?$|(?:>|-o|--out\w*) $",
@@ -64,7 +66,9 @@ def _is_meant_as_bundled(skill: Skill, mention: Reference) -> bool:
     if block is None or block.language not in SHELLS or folder != "scripts":
         return False
     before = text_before(text, mention.offset)
-    if not _RUNS.search(before) or _CHANGES_FOLDER.search(text, max(block.start, mention.offset - 2000), mention.offset):
+    if not _RUNS.search(before) or _CHANGES_FOLDER.search(
+        text, max(block.start, mention.offset - 2000), mention.offset
+    ):
         return False
     # In a skill without scripts, `./scripts/deploy.sh` is how people write their project's.
     return not before.endswith("./") or resolve(skill, folder).exists

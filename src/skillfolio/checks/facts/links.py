@@ -19,7 +19,9 @@ _INLINE = re.compile(
 )
 _DEFINED = re.compile(rf"\]: ++{_NOT_LOCAL}(?:<([^<>\n]{{1,300}}+)>|(\S{{1,300}}+)){_TITLE} *+$", re.MULTILINE)
 _LABEL = re.compile(r" {0,3}\[[^\[\]^]+")
-_OWN_FOLDER = r"(?:\$\{?\w*SKILL_(?:DIR|ROOT|PATH)\}?|[{<]{1,2}(?:base|(?:this[-_])?skill)[-_ ]?(?:dir|root|path)\w*[}>]{1,2})"
+_OWN_FOLDER = (
+    r"(?:\$\{?\w*SKILL_(?:DIR|ROOT|PATH)\}?|[{<]{1,2}(?:base|(?:this[-_])?skill)[-_ ]?(?:dir|root|path)\w*[}>]{1,2})"
+)
 _FROM_OWN_FOLDER = re.compile(rf"{_OWN_FOLDER}/", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"[{}<>$*|\[\]…\"`\0]|\.\.\.|%[sd]\b|^[~@]|(?:^|/)(?:path/to|your[-_]|my[-_])|(?<![A-Za-z])(?:[Xx]{3,}|N{3,}|YYYY)"

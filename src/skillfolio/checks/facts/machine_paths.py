@@ -16,7 +16,9 @@ _HOMES = {
 }
 _DRIVE = re.compile(rf":\\(?<=[A-Za-z]:\\)(?<![\w%\\'-][A-Za-z]:\\){_REST}")
 _ESCAPE = re.compile(r":(?:\\+[nrtsdwSDW\"'/.(\[{*ux](?![a-z]{2,}\\)|\\*$)")
-_OWN_FOLDERS = re.compile(r"\\(?:(?<=\bscripts\\)|(?<=\breferences\\)|(?<=\bassets\\))\\?[A-Za-z][\w\\-]*+\.[a-z]\w{0,4}\b")
+_OWN_FOLDERS = re.compile(
+    r"\\(?:(?<=\bscripts\\)|(?<=\breferences\\)|(?<=\bassets\\))\\?[A-Za-z][\w\\-]*+\.[a-z]\w{0,4}\b"
+)
 _DRIVE_BEFORE = re.compile(r"(?:\b[A-Za-z]:)?[\\/]*$")
 # Stand-ins, and accounts that are the same in every container or on every runner.
 _NOBODY = re.compile(
@@ -43,7 +45,9 @@ def home_paths(skill: Skill) -> list[MachinePath]:
     """Within a named user's home. `/Users/you` and the accounts of containers are nobody's."""
     found = []
     for file in skill.texts.values():
-        matches = (match for anchor, home in _HOMES.items() if anchor in file.text for match in home.finditer(file.text))
+        matches = (
+            match for anchor, home in _HOMES.items() if anchor in file.text for match in home.finditer(file.text)
+        )
         for match in sorted(matches, key=re.Match.start):
             if not _NOBODY.fullmatch(match[1]):
                 drive = _DRIVE_BEFORE.search(file.text, max(match.start() - 4, 0), match.start())

@@ -6,6 +6,8 @@ from skillfolio.checks.rule import Rule
 from skillfolio.checks.static import (  # noqa: F401
     adversarial,
     body,
+    description,
+    discovery,
     efficiency,
     isolation,
     links,

@@ -1,0 +1,88 @@
+"""What a skill needs of the machine: programs and environment variables."""
+
+import re
+from typing import NamedTuple
+
+from skillfolio.checks.facts.fences import fences, text_before
+from skillfolio.checks.place import Context, Place
+from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.text_file import TextFile
+
+# Programs that people often assume and that no system comes with.
+_PROGRAMS = (
+    "aws az gcloud gsutil bq gh glab jq yq rg fd fzf docker podman kubectl helm terraform pulumi ansible-playbook vault "
+    "ffmpeg ffprobe magick pandoc pdftotext pdftoppm qpdf tesseract soffice libreoffice pdflatex xelatex exiftool yt-dlp "
+    "psql mysql mongosh redis-cli duckdb tmux mmdc wkhtmltopdf inkscape semgrep trivy nmap vercel netlify wrangler flyctl"
+)
+_COMMAND = re.compile(rf"[\n|(&][ \t]*+(?:\$ |sudo )?+({'|'.join(map(re.escape, _PROGRAMS.split()))}) (?![=|])")
+_SUBPROCESS = re.compile(rf"""\(\s*+\[?\s*+["']({"|".join(map(re.escape, _PROGRAMS.split()))})["' ]""")
+_STARTS_PROGRAM = re.compile(r"(?:run|call|check_output|Popen|system|(?:exec|spawn)\w*)$")
+_SHELL_BLOCKS = frozenset({"bash", "sh", "shell", "zsh", "console"})
+_NAME = r"([A-Z][A-Z0-9_]{2,80}+)"
+# The second group is what follows a read that has a fallback, or that is a write.
+_READS = {
+    "python": re.compile(rf"""env(?:iron\[|iron\.get\(|(?<=getenv)\()["']{_NAME}["'](,|\] ?=[^=]|\) or )?"""),
+    "javascript": re.compile(rf"""process\.env(?:\.|\[["']){_NAME}(?:["']\])?( ?(?:\|\||\?\?|=[^=]))?"""),
+    "shell": re.compile(rf"\$\{{?{_NAME}(:?[-=+])?"),
+}
+_READS["typescript"] = _READS["javascript"]
+_CREDENTIAL = re.compile(r"(?:^|_)(?:API_?KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS|(?:ACCESS|SECRET|PRIVATE)_KEY)$")
+_GIVEN = re.compile(r"CLAUDE_|CODEX_|XDG_|LC_|BASH|(?:HOME|PATH|USER|PWD|SHELL|TMPDIR|TERM|LANG|(?:LOCAL)?APPDATA)$")
+_NOT_RUN = re.compile(r"(?:^|/)(?:tests?|examples?|templates?|assets|references?|fixtures|evals?)/|test_|[._]test\.")
+
+
+class Need(NamedTuple):
+    name: str
+    place: Place
+
+
+def is_credential(variable: str) -> bool:
+    return bool(_CREDENTIAL.search(variable))
+
+
+def _scripts(skill: Skill) -> list[TextFile]:
+    others = (file for name, file in skill.texts.items() if not name.endswith(".md"))
+    return [file for file in others if file.language in _READS and not _NOT_RUN.search(file.name)]
+
+
+@fact
+def programs(skill: Skill) -> list[Need]:
+    """The first use of each, in a script or else in a shell block of SKILL.md."""
+    found: dict[str, Place] = {}
+    for file in _scripts(skill):
+        is_shell = file.language == "shell"
+        for match in (_COMMAND if is_shell else _SUBPROCESS).finditer(file.text):
+            if match[1] not in found and (is_shell or _STARTS_PROGRAM.search(text_before(file.text, match.start()))):
+                place = file.place(file.line_at(match.start(1)))
+                found |= {match[1]: place} if place.context is Context.CODE else {}
+    blocks = fences(skill, skill.entry)
+    for block in blocks.blocks:
+        for match in (
+            _COMMAND.finditer(skill.entry.text, block.start, block.end) if block.language in _SHELL_BLOCKS else ()
+        ):
+            if match[1] not in found:
+                found[match[1]] = blocks.place(match.start(1))
+    return [Need(*item) for item in found.items()]
+
+
+@fact
+def variables(skill: Skill) -> list[Need]:
+    """Those that a script cannot do without, and credentials that it reads with no fallback."""
+    found: dict[str, Place] = {}
+    for file in _scripts(skill):
+        reads = list(_READS[file.language].finditer(file.text))
+        passed = {match[1] for match in reads if match[2]}
+        for match in reads:
+            if (name := match[1]) in found or name in passed or _GIVEN.match(name):
+                continue
+            is_needed = (
+                is_credential(name) or match[0].startswith("environ[") or file.text.startswith(":?", match.end())
+            )
+            if is_needed and (place := file.place(file.line_at(match.start()))).context is Context.CODE:
+                passed.add(name)
+                found |= {} if file.language == "shell" and _is_set_in(file.text, name) else {name: place}
+    return [Need(*item) for item in found.items()]
+
+
+def _is_set_in(script: str, name: str) -> bool:
+    return bool(re.search(rf"\b{name}=(?!\"?\$\{{?{name}\b)|\b(?:read|for) [^\n]{{0,80}}\b{name}\b", script))

@@ -1,0 +1,139 @@
+"""Where a skill spends context, time or tool calls for nothing."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from skillfolio.checks.facts.fences import fences
+from skillfolio.checks.facts.header import is_manual, is_sound
+from skillfolio.checks.place import Context, Place
+from skillfolio.checks.rule import Confidence, Hit, Severity
+from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.static.phrasing import entry, quoted
+from skillfolio.checks.static.rules import STATIC, Checked
+from skillfolio.text.cost import listing_tokens, text_tokens
+from skillfolio.text.display import counted, listed
+
+# The specification's advice for a body.
+ADVISED_TOKENS = 5000
+
+_LONG_LISTING_TOKENS = 200
+_SCRIPT_LINES = 60
+_DATA_LINES = 80
+_TABLE_ROWS = 40
+_MANY_PRICES = 8
+_RUNNABLE = frozenset({"python", "py", "bash", "sh", "shell", "javascript", "js", "ruby", "powershell"})
+_DATA = frozenset({"json", "jsonc", "yaml", "yml", "xml", "csv", "toml", "html", "css"})
+_IS_PROGRAM = re.compile(r"#!/|__main__|sys\.argv|process\.argv|argparse|<<-? ?['\"]?(?:EOF|PY)")
+_ORDERS_A_RUN = re.compile(r"\b(?:run|execute)\b", re.IGNORECASE)
+_TABLE = re.compile(r"\n\|[^\n]*+(?:\n\|[^\n]*+)++")
+_PRICE = re.compile(r"\$\d[\d,.]*+ ?(?:/|per )")
+
+
+class _Bulk(NamedTuple):
+    place: Place
+    what: str
+    tokens: int
+
+
+def _bulk(skill: Skill, start: int, end: int, what: str) -> _Bulk:
+    return _Bulk(fences(skill, skill.entry).place(start), what, text_tokens(skill.entry.text[start:end]))
+
+
+@fact
+def _programs(skill: Skill) -> list[_Bulk]:
+    text, found = skill.entry.text, []
+    for start, end, language in fences(skill, skill.entry).blocks:
+        if language not in _RUNNABLE or (lines := text.count("\n", start, end) - 1) < _SCRIPT_LINES:
+            continue
+        if _IS_PROGRAM.search(text, start, end) or _ORDERS_A_RUN.search(text, max(start - 200, 0), start):
+            found.append(_bulk(skill, start, end, f"{lines:,} lines of {language}"))
+    return found
+
+
+@fact
+def _reference_matter(skill: Skill) -> list[_Bulk]:
+    text, blocks = skill.entry.text, fences(skill, skill.entry)
+    found = [
+        _bulk(skill, start, end, f"{lines:,} lines of {language}")
+        for start, end, language in blocks.blocks
+        if language in _DATA and (lines := text.count("\n", start, end) - 1) >= _DATA_LINES
+    ]
+    for table in _TABLE.finditer(text):
+        if (rows := table[0].count("\n") - 2) >= _TABLE_ROWS and not blocks.block_at(table.start()):
+            found.append(_bulk(skill, table.start() + 1, table.end(), f"a table of {rows:,} rows"))
+    return found
+
+
+@STATIC.rule(
+    "inline_script",
+    "efficiency",
+    Severity.INFO,
+    bad="Run this:\n\n```python\n" + "export(next(rows))\n" * _SCRIPT_LINES + "```\n",
+    good={"SKILL.md": entry(body="Run `scripts/export.py`.\n"), "scripts/export.py": "print('date,sum')\n"},
+)
+def inline_script(checked: Checked) -> Iterator[Hit]:
+    """SKILL.md holds a program of 60 lines or more.
+
+    Why: the agent reads it and then writes it out again at each use, where a bundled script costs one command.
+    Limits: a block counts if it has an entry point or the text says to run it, so most teaching examples pass.
+    """
+    for bulk in _programs(checked.skill):
+        message = f"The agent must write out {bulk.what} to run them."
+        yield Hit(bulk.place, message, "Move them to a file under scripts/, and give the command.", Confidence.MEDIUM)
+
+
+@STATIC.rule(
+    "inline_reference",
+    "efficiency",
+    Severity.INFO,
+    bad="| code | country |\n|---|---|\n" + "| FR | France |\n" * _TABLE_ROWS,
+    good={"SKILL.md": entry(body="Look codes up in `references/codes.md`.\n"), "references/codes.md": "FR: France\n"},
+)
+def inline_reference(checked: Checked) -> Iterator[Hit]:
+    """SKILL.md holds a table of 40 rows or more, or 80 lines or more of data.
+
+    Why: all of it enters the context at each use, though a task looks up a line or two.
+    """
+    for bulk in _reference_matter(checked.skill):
+        fix = "Move it to a file under references/ or assets/, and say when to read it."
+        yield Hit(bulk.place, f"Each use loads {bulk.what}.", fix, Confidence.MEDIUM)
+
+
+def _about(tokens: int) -> str:
+    return f"about {round(tokens, -2 if tokens >= 1000 else -1):,} tokens"
+
+
+def efficiency_notes(skill: Skill) -> list[str]:
+    """Estimates of what could be saved. Empty where there is nothing to say."""
+    notes = []
+    listing = listing_tokens(skill.name, skill.value("description"))
+    if listing > _LONG_LISTING_TOKENS and is_sound(skill) and not is_manual(skill.value("disable-model-invocation")):
+        notes.append(f"Its name and description cost {_about(listing)} on every prompt, whether it is used or not.")
+    if (tokens := text_tokens(skill.entry.text)) > ADVISED_TOKENS:
+        notes.append(f"Each use loads {_about(tokens)}, over the advised {ADVISED_TOKENS:,}.{_largest_sections(skill)}")
+    if found := _programs(skill):
+        saved = _about(sum(bulk.tokens for bulk in found))
+        notes.append(f"Bundling {counted(len(found), 'inline program')} would save {saved} read, and as many written.")
+    if found := _reference_matter(skill):
+        saved = _about(sum(bulk.tokens for bulk in found))
+        notes.append(f"Moving {listed([bulk.what for bulk in found], 3)} to reference files would save {saved} a use.")
+    blocks = fences(skill, skill.entry)
+    prices = [blocks.place(match.start()) for match in _PRICE.finditer(skill.entry.text)]
+    if len(prices := [place for place in prices if place.context is Context.PROSE]) >= _MANY_PRICES:
+        notes.append(
+            f"It quotes {len(prices)} prices, from line {prices[0].line} on. "
+            "In a reference file they could change without an edit to the instructions."
+        )
+    return notes
+
+
+def _largest_sections(skill: Skill) -> str:
+    text, blocks = skill.entry.text, fences(skill, skill.entry)
+    headings = [match for match in re.finditer(r"\n## +([^\n]+)", text) if not blocks.block_at(match.start() + 1)]
+    if len(headings) < 3:
+        return ""
+    ends = [*(match.start() for match in headings[1:]), len(text)]
+    sizes = [(text_tokens(text[match.start() : end]), match[1]) for match, end in zip(headings, ends, strict=True)]
+    largest = [f"{quoted(title.replace('`', ''), 50)} ({_about(size)})" for size, title in sorted(sizes)[:-3:-1]]
+    return f" Its largest sections are {listed(largest)}."

@@ -1,0 +1,78 @@
+"""Cases that a skill's evals lack, drawn from its own triggers and its nearest neighbour's."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from skillfolio.checks.facts.neighbourhood import Listed
+from skillfolio.checks.skill import Skill
+from skillfolio.text.display import listed, shorten
+from skillfolio.text.purpose import split_purpose, stated_terms
+from skillfolio.text.redaction import redact
+from skillfolio.text.triggers import Trigger, common_words, triggers
+
+Kind = Literal["should-trigger", "should-not-trigger", "ambiguous"]
+
+_EVALS = re.compile(r"(?:^|/)(?:evals?|evaluations)/|(?:eval|trigger)[^/]*\.(?:jsonl?|ya?ml|csv)$", re.IGNORECASE)
+_FLAG = r"(?:should[-_ ]?(?:trigger|activate)|expect[-_ ]?activation)"
+_CASES: dict[Kind, re.Pattern[str]] = {
+    "should-trigger": re.compile(rf"""{_FLAG}(?!["']?: *["']?(?:false|no|\[\]))|,\s*true\b"""),
+    "should-not-trigger": re.compile(rf"""should[-_ ]?not[-_ ]?trigger|{_FLAG}["']?: *["']?(?:false|no)|,\s*false\b"""),
+    "ambiguous": re.compile(r"ambiguous|edge[-_]cases?|borderline"),
+}
+_PROMPT = re.compile(r"""\b(?:prompt|query)["']?:""")
+_EXCLUDED = re.compile(
+    r"\b(?:for|when|cover|handle) +([^.;(—]{3,120}?)(?= *(?:[.;(—]|, (?:use|see|prefer)| - |$))", re.I
+)
+_CLAUSE_END = re.compile(r"(?<=\w\w)[.!?](?:\s|$)|[:;。：]| [—–-] ")
+_LONGEST = 140
+
+
+class Gap(NamedTuple):
+    kind: Kind
+    prompt: str
+
+
+def kinds_covered(skill: Skill) -> frozenset[Kind]:
+    covered: set[Kind] = set()
+    for name, file in skill.texts.items():
+        if _EVALS.search(name):
+            text = file.text.lower()
+            kinds = {kind for kind, case in _CASES.items() if case.search(text)}
+            # Requests with no word of triggering are ones that the skill should answer.
+            covered |= kinds | (
+                {"should-trigger"} if "should-not-trigger" not in kinds and _PROMPT.search(text) else set()
+            )
+    return frozenset(covered)
+
+
+def _request(trigger: Trigger) -> str:
+    return trigger.phrase if trigger.quoted else f"I need help with this: {trigger.phrase}"
+
+
+def _best_request(description: str, unlike: str = "") -> str:
+    """By the longest trigger that the other description does not hold, or else by the opening clause."""
+    avoided = stated_terms(unlike)
+    own = [(trigger.quoted, len(stems), trigger) for stems, trigger in triggers(description).items() if stems - avoided]
+    if own and (best := max(own, key=lambda one: one[:2]))[1] > 1:
+        return _request(best[2])
+    opening = _CLAUSE_END.split(split_purpose(description).stated, maxsplit=1)[0]
+    return _request(Trigger(opening, False)) if stated_terms(opening) - avoided else ""
+
+
+def gaps(one: Listed, nearest: Listed | None, covered: frozenset[Kind]) -> list[Gap]:
+    found = _candidates(one._replace(description=redact(one.description)), nearest) if one.description else ()
+    return [Gap(kind, shorten(prompt, _LONGEST)) for kind, prompt in found if prompt and kind not in covered]
+
+
+def _candidates(one: Listed, nearest: Listed | None) -> Iterator[Gap]:
+    theirs = redact(nearest.description) if nearest else ""
+    yield Gap("should-trigger", _best_request(one.description, theirs) or _best_request(one.description))
+    excluded = _EXCLUDED.search(" ".join(split_purpose(one.description).exclusions))
+    refused = _request(Trigger(excluded[1], False)) if excluded else ""
+    yield Gap("should-not-trigger", (theirs and _best_request(theirs, one.description)) or refused)
+    if nearest:
+        both = [trigger for stems, trigger in triggers(one.description).items() if stems in triggers(theirs)]
+        words = [] if both else common_words(one.name, split_purpose(one.description).stated, nearest.name, theirs)
+        shared = both[0] if both else Trigger(listed(words), False)
+        yield Gap("ambiguous", _request(shared) if shared.phrase else "")

@@ -1,0 +1,146 @@
+"""Coexistence: what can be said of a skill only beside the others in its root."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from skillfolio.checks.facts.neighbourhood import Listed, listed_from, members, root_of
+from skillfolio.checks.facts.rivalry import Rival, Rivalry, are_told_apart
+from skillfolio.checks.place import Place
+from skillfolio.checks.rule import Confidence, Hit, Rule, RuleSet, Severity
+from skillfolio.checks.skill import Skill
+from skillfolio.checks.static.gaps import Gap, Kind, gaps, kinds_covered
+from skillfolio.checks.static.phrasing import DESCRIPTION, entry, quoted
+from skillfolio.text.display import listed
+from skillfolio.text.purpose import backup_of, split_purpose
+from skillfolio.text.redaction import redact
+from skillfolio.text.triggers import common_words, triggers
+
+__all__ = ["NEIGHBOUR_RULES", "Card", "Gap", "Standing", "among_neighbours", "card"]
+
+# Likenesses: enough to draw test cases from, to mention, and to cost points.
+_RELATED, _CLOSE, _SAME = 0.12, 0.45, 0.7
+_SHARED_QUOTES = 2
+_MOST_NAMESAKES = 50
+
+
+class Card(NamedTuple):
+    listed: Listed
+    name_place: Place
+    description_place: Place
+    covered: frozenset[Kind]
+
+
+class Among(NamedTuple):
+    card: Card
+    root: str
+    namesakes: list[Listed]
+    # Less its namesakes, the most alike first.
+    rivals: list[Rival]
+
+    def shown(self, other: Listed) -> str:
+        return quoted(os.path.relpath(other.folder, self.root).replace(os.sep, "/"))
+
+
+class Standing(NamedTuple):
+    hits: list[tuple[Rule[Any], Hit]]
+    gaps: list[Gap]
+
+
+NEIGHBOUR_RULES: RuleSet[Among] = RuleSet("check")
+
+
+def card(skill: Skill) -> Card:
+    own = listed_from(skill.folder, skill.entry.text)
+    return Card(own, skill.field_place("name"), skill.field_place("description"), kinds_covered(skill))
+
+
+def among_neighbours(cards: Sequence[Card], excluded: Callable[[str], bool] = lambda _: False) -> dict[str, Standing]:
+    """By folder. Neighbours that were not given are read, so one skill fares the same alone as with its root."""
+    by_root = defaultdict(list)
+    for one in cards:
+        by_root[root_of(one.listed.folder)].append(one)
+    known = {one.listed.folder: one.listed for one in cards}
+    standings = {}
+    for root, given in by_root.items():
+        everyone = members(root, known, excluded)
+        rivalry, by_name = Rivalry(everyone), defaultdict(list)
+        for member in everyone:
+            by_name[member.name.lower()].append(member)
+        for one in given:
+            own = one.listed
+            namesakes = [other for other in by_name[own.name.lower()][:_MOST_NAMESAKES] if other.folder != own.folder]
+            near = (rival for rival in rivalry.nearest(own) if rival.likeness >= _RELATED)
+            rivals = [rival for rival in near if rival.other.name.lower() != own.name.lower()]
+            hits = list(NEIGHBOUR_RULES.apply(Among(one, root, namesakes, rivals)))
+            standings[own.folder] = Standing(hits, gaps(own, rivals[0].other if rivals else None, one.covered))
+    return standings
+
+
+@NEIGHBOUR_RULES.rule(
+    "duplicate_name",
+    "coexistence",
+    Severity.WARNING,
+    bad={"../other/SKILL.md": entry("demo", "Plans a garden. Use when asked what to plant.")},
+    good={"../other/SKILL.md": entry("other", "Plans a garden. Use when asked what to plant.")},
+)
+def duplicate_name(among: Among) -> Iterator[Hit]:
+    """Another skill in the same root has the same name.
+
+    Why: an agent keeps one of them, or lists both and cannot be told which is meant.
+    """
+    if not among.namesakes:
+        return
+    folders = {os.path.basename(one.folder) for one in (among.card.listed, *among.namesakes)}
+    backups = [quoted(folder) for folder in sorted(folders) if backup_of(folder) in folders]
+    fix = f"Move {listed(backups)} out of the root, since agents load backups too." if backups else ""
+    yield Hit(
+        among.card.name_place,
+        f"Its name is also that of the skill in {listed([among.shown(other) for other in among.namesakes])}.",
+        fix or "Rename one of them, or remove it if it is a copy.",
+    )
+
+
+@NEIGHBOUR_RULES.rule(
+    "competing_description",
+    "coexistence",
+    Severity.WARNING,
+    bad={"SKILL.md": entry(), "../other/SKILL.md": entry("other")},
+    good={"SKILL.md": entry(), "../other/SKILL.md": entry("other", f"{DESCRIPTION} Not for one invoice (use demo).")},
+)
+def competing_description(among: Among) -> Iterator[Hit]:
+    """A skill in the same root asks for the same requests, and neither description says which to prefer.
+
+    Why: the agent chooses between them by chance, or follows both.
+    Limits: compares words, not meanings. It costs points where the descriptions are nearly the same or quote the same
+    triggers. Skills of one family with different subjects pass, and `skillfolio audit` compares the bodies too.
+    """
+    own = among.card.listed
+    found = []
+    for other, likeness in among.rivals:
+        may_quote = any(mark in own.description and mark in other.description for mark in "\"'“‘「")
+        if likeness < _CLOSE and not may_quote:
+            continue
+        ours, theirs = triggers(own.description), triggers(other.description)
+        quotes = [stems for stems in ours if stems in theirs and ours[stems].quoted and theirs[stems].quoted]
+        if (likeness >= _CLOSE or len(quotes) >= _SHARED_QUOTES) and not are_told_apart(own, other):
+            found.append((likeness >= _SAME or len(quotes) >= _SHARED_QUOTES, other))
+    if not found:
+        return
+    is_sure, first = max(found, key=lambda one: one[0])
+    others = listed([among.shown(other) for sure, other in found if sure == is_sure], 3)
+    yield Hit(
+        among.card.description_place,
+        f"It competes with {others} for the same requests{_shared(own, first)}.",
+        f"Say what sets it apart, and end the description with “Not for … (use {redact(first.name)})”.",
+        Confidence.HIGH if is_sure else Confidence.MEDIUM,
+        None if is_sure else Severity.INFO,
+    )
+
+
+def _shared(one: Listed, other: Listed) -> str:
+    ours, theirs = redact(one.description), redact(other.description)
+    phrases = [trigger.phrase for stems, trigger in triggers(ours).items() if stems in triggers(theirs)]
+    phrases = phrases or common_words(one.name, split_purpose(ours).stated, other.name, split_purpose(theirs).stated)
+    return f": both name {listed([f'“{phrase}”' for phrase in phrases[:3]])}" if phrases else ""

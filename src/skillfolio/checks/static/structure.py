@@ -1,0 +1,131 @@
+"""Whether an agent finds the file, can decode it and can parse its frontmatter."""
+
+import re
+from collections.abc import Iterator
+
+from skillfolio.checks.facts.header import note
+from skillfolio.checks.place import Context, Place
+from skillfolio.checks.rule import Hit, Severity
+from skillfolio.checks.static.phrasing import entry, example, on_claude_code
+from skillfolio.checks.static.rules import STATIC, Checked
+from skillfolio.contracts.decoding import UTF8
+from skillfolio.skill.files import MAX_TEXT_BYTES
+from skillfolio.skill.folders import ENTRY
+
+_MEDIA = re.compile(
+    r"\.(?:png|jpe?g|gif|webp|avif|bmp|tiff?|ico|psd|mp[34]|mov|webm|wav|ogg|flac|[ot]t[fc]|woff2?|pdf)$"
+)
+
+
+@STATIC.rule(
+    "unscanned_file",
+    "structure",
+    Severity.ERROR,
+    bad={"references/log.txt": "a line of a log\n" * (MAX_TEXT_BYTES // 16 + 1)},
+    good={"references/log.txt": "a line of a log\n"},
+)
+def unscanned_file(checked: Checked) -> Iterator[Hit]:
+    """A file could not be read, or is too large to scan.
+
+    Why: no other rule saw it, so the score says nothing of what it holds.
+    Limits: a large file other than SKILL.md is a warning, and large pictures, sound, fonts and PDFs pass.
+    """
+    skill = checked.skill
+    for name, reason in skill.unread.items():
+        message = f"It was not scanned: {reason}."
+        if name not in skill.records:
+            yield Hit(Place(name), message, "Make it readable, or take it out of the skill.")
+        elif name == skill.entry_name:
+            yield Hit(Place(name), message, "Move most of its text to files under references/.")
+        elif not _MEDIA.search(name.lower()):
+            yield Hit(Place(name), message, "Split it, or keep it outside the skill.", severity=Severity.WARNING)
+
+
+@STATIC.rule("misnamed_skill_file", "structure", Severity.ERROR, bad={"skill.md": entry()}, good=example())
+def misnamed_skill_file(checked: Checked) -> Iterator[Hit]:
+    """The file is not named SKILL.md in exactly that case.
+
+    Why: agents ask for that name, so the skill loads on a disk that ignores case and is missing on any other.
+    """
+    if (name := checked.skill.entry_name) != ENTRY:
+        yield Hit(Place(name, 1), f"It is named {name}, and agents look for {ENTRY}.", f"Rename it to {ENTRY}.")
+
+
+@STATIC.rule("file_encoding", "structure", Severity.WARNING, bad={ENTRY: f"\ufeff{entry()}"}, good=example())
+def file_encoding(checked: Checked) -> Iterator[Hit]:
+    """SKILL.md is not plain UTF-8: it has a byte order mark, or is UTF-16 or Windows-1252.
+
+    Why: agents read it as UTF-8, and most skip a file that does not then begin with ---.
+    Limits: Claude Code accepts a byte order mark, so on that surface the mark costs nothing.
+    """
+    file = checked.skill.entry
+    if file.encoding == UTF8:
+        return
+    if file.encoding.startswith(UTF8):
+        effect, severity = "so Codex and Gemini CLI skip it", on_claude_code(checked, Severity.INFO)
+    elif file.encoding.startswith("UTF"):
+        effect, severity = (
+            "so no agent finds its frontmatter",
+            on_claude_code(checked, Severity.WARNING) or Severity.ERROR,
+        )
+    else:
+        effect, severity = "so an agent garbles its accents or skips it", None
+    fix = "Save it as UTF-8 without a byte order mark."
+    yield Hit(Place(file.name, 1), f"It is saved as {file.encoding}, {effect}.", fix, severity=severity)
+
+
+@STATIC.rule("missing_frontmatter", "structure", Severity.ERROR, bad={ENTRY: "# Demo\n\nExport it.\n"}, good=example())
+def missing_frontmatter(checked: Checked) -> Iterator[Hit]:
+    """SKILL.md does not begin with a closed block of frontmatter.
+
+    Why: most agents skip such a skill. Claude Code loads it, with its first paragraph for a description.
+    Limits: a warning on claude-code. The name, description and body are not checked until it is mended.
+    """
+    skill = checked.skill
+    if not (found := note(skill, "no-frontmatter", "frontmatter-unclosed")):
+        return
+    if found.code == "frontmatter-unclosed":
+        message, fix = "The frontmatter never ends.", "Close it with a line that holds only ---."
+    else:
+        message = "It has no frontmatter, so most agents skip it." if skill.entry.text.strip() else "It is empty."
+        fix = f"Begin the file with the lines `---`, `name: {skill.folder_name}`, `description: …` and `---`."
+    severity = on_claude_code(checked, Severity.WARNING) if skill.entry.text.strip() else None
+    yield Hit(Place(skill.entry_name, found.line, Context.FRONTMATTER), message, fix, severity=severity)
+
+
+@STATIC.rule("frontmatter_not_first", "structure", Severity.ERROR, bad={ENTRY: f"\n{entry()}"}, good=example())
+def frontmatter_not_first(checked: Checked) -> Iterator[Hit]:
+    """Blank lines come before the frontmatter.
+
+    Why: agents look for --- on the first line, and otherwise see no name and no description.
+    Limits: a warning on claude-code, which loads the skill without them.
+    """
+    if note(checked.skill, "frontmatter-not-first"):
+        yield Hit(
+            Place(checked.skill.entry_name, 1, Context.FRONTMATTER),
+            "Blank lines come before the frontmatter, so agents do not find it.",
+            "Delete them, so that --- is the first line.",
+            severity=on_claude_code(checked, Severity.WARNING),
+        )
+
+
+@STATIC.rule(
+    "invalid_frontmatter_yaml",
+    "structure",
+    Severity.ERROR,
+    bad=example(description="Exports invoices. Use when: the user asks for CSV."),
+    good=example(description='"Exports invoices. Use when: the user asks for CSV."'),
+)
+def invalid_frontmatter_yaml(checked: Checked) -> Iterator[Hit]:
+    """The frontmatter is not valid YAML, or not a mapping.
+
+    Why: a strict agent skips the skill, and a lenient one guesses at its fields or drops them all.
+    Limits: Claude Code documents `argument-hint: [a] [b]` and repairs it, so there that is a warning. The name,
+    description and body are not checked until it is mended.
+    """
+    skill = checked.skill
+    if (found := note(skill, "invalid-yaml")) and not note(skill, "frontmatter-unclosed"):
+        message, _, fix = found.message.partition(". ")
+        is_hint = skill.entry.lines[found.line - 1].startswith("argument-hint:")
+        severity = on_claude_code(checked, Severity.WARNING) if is_hint else None
+        yield Hit(Place(skill.entry_name, found.line, Context.FRONTMATTER), f"{message}.", fix, severity=severity)
