@@ -13,6 +13,7 @@ from typing import Any
 import orjson
 
 from skillfolio.contracts.hashing import plain
+from skillfolio.migration.unfinished import has_unfinished
 from skillfolio.text.display import printable
 from skillfolio.workbench.settings import Settings, load_settings, workbench_path
 from skillfolio.workbench.workbench import Workbench
@@ -39,7 +40,14 @@ def read_settings() -> Settings:
 
 
 def open_workbench(flag: Path | None, settings: Settings) -> Workbench:
-    return Workbench(workbench_path(flag, settings))
+    """A change to a root that was cut short is first put right, so that no command sees half of it."""
+    workbench = Workbench(workbench_path(flag, settings))
+    if has_unfinished(workbench.path):
+        from skillfolio.migration.transaction import recover
+
+        if recovery := recover(workbench, warn):
+            warn(str(recovery))
+    return workbench
 
 
 def print_json(document: Mapping[str, Any]) -> None:

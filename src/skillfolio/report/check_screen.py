@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from skillfolio.checks.fixable import FIXABLE
+from skillfolio.checks.fixable import REPAIRS
 from skillfolio.checks.rule import Confidence, Severity
 from skillfolio.checks.static.catalog import CHECK
 from skillfolio.checks.static.finding import GATE, Finding, SkillReport, gravest_first
@@ -19,6 +19,8 @@ _MOST_WHOLE_REPORTS = 2
 _MOST_LISTED = 20
 _SECTIONS = {Severity.ERROR: "Blockers", Severity.WARNING: "Important", Severity.INFO: "Optional"}
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.INFO: "dim"}
+# Of a rule that finds lines, such as broken links, only the odd finding has a repair.
+_MENDABLE = {code for repair in REPAIRS.values() if not repair.by_line for code in repair.codes}
 
 Entry = tuple[Finding, list[str]]
 
@@ -43,7 +45,7 @@ class CheckScreen:
         for problem in outcome.problems:
             self.screen.line((near(problem.path, self.base), "red" if problem.blocking else "yellow"), ":")
             self.screen.paragraph(problem.message, indent=2)
-        if mendable := sum(one.code in FIXABLE and not one.in_baseline for one in outcome.findings):
+        if mendable := sum(one.code in _MENDABLE and one.severity is not Severity.INFO for one in outcome.findings):
             self.screen.line(f"{counted(mendable, 'finding')} may have a repair: {self.command('fix', '')}")
         if ending := set_aside(outcome) if alone else summary(outcome):
             self.screen.paragraph((ending, "" if alone else "bold"))
@@ -126,10 +128,9 @@ class CheckScreen:
         if not entries:
             return
         counts = Counter((finding.severity, finding.code) for finding, _ in entries)
+        ranked = sorted(counts.items(), key=lambda item: (list(Severity).index(item[0][0]), -item[1]))
         self.screen.heading("Not listed")
-        rows = [
-            ((LABELS[severity], _STYLES[severity]), code, f"{count:,}") for (severity, code), count in counts.items()
-        ]
+        rows = [((LABELS[severity], _STYLES[severity]), code, f"{count:,}") for (severity, code), count in ranked]
         self.screen.table(["severity", "rule", "findings"], rows)
         self.screen.line(f"To list those of a rule: {self.command('check', f'--only {rows[0][1]}')}", indent=2)
 
