@@ -1,8 +1,12 @@
+import gc
 import shutil
 
 import pytest
 from audited import first_audit, returning  # noqa: F401
 from support import EXAMPLE, Owner
+
+# Importing and auditing make few cycles, so the default threshold would trace the same objects over and over.
+gc.set_threshold(200_000)
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ def test_pip_installs_where_uv_may_not(owner, tmp_path):
     scripts = shutil.copytree(PROJECT / "scripts", tmp_path / "project" / "scripts")
     (scripts / "requirements.txt").write_text("skillfolio==1\n")
     with zipfile.ZipFile(owner.home / "skillfolio-1-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("skillfolio.py", "print('installed')")
+        wheel.writestr("skillfolio.py", "if __name__ == '__main__': print('installed')")
         wheel.writestr("skillfolio-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: skillfolio\nVersion: 1\n")
         wheel.writestr("skillfolio-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
         wheel.writestr("skillfolio-1.dist-info/RECORD", "")

@@ -1,6 +1,7 @@
 """The entry scripts, and one stage at a time by hand."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,8 @@ from support import PROJECT, snapshot, write_skill
 def script(owner, name, *arguments, code=0, folder=PROJECT / "scripts", venv=sys.prefix):
     # The environment that runs the tests is ready, so nothing is installed; and if it is not, nothing can be.
     env = owner.env | {"SKILLFOLIO_VENV": str(venv), "PIP_NO_INDEX": "1"}
+    # A version manager's python3 is a shell script, and slower than the command.
+    env["PATH"] = os.pathsep.join([os.path.dirname(os.path.realpath(sys.executable)), env["PATH"]])
     done = subprocess.run([folder / name, *arguments], cwd=owner.cwd, env=env, capture_output=True, text=True)
     assert done.returncode == code, done.stderr
     return done
