@@ -1,0 +1,116 @@
+"""What the skill fetches, and what it runs of that."""
+
+from collections.abc import Iterator
+
+from skillfolio.checks.facts.downloads import Download, downloads_in
+from skillfolio.checks.facts.stance import Passage
+from skillfolio.checks.facts.urls import Url, http_calls, url_between
+from skillfolio.checks.place import Context
+from skillfolio.checks.rule import Confidence, Hit, Severity
+from skillfolio.checks.static.rules import STATIC, Checked
+from skillfolio.checks.text_file import TextFile
+from skillfolio.text.redaction import redact
+from skillfolio.text.search import has
+
+_HOSTS_NAMED = 3
+_STAND_IN = r"(?:^|\.)(?:example(?:\.\w+)?|test|invalid|local)$|^[^.]*$|your"
+# Services whose purpose is to catch whatever is sent to them.
+_DROP_BOX = (
+    r"(?:^|\.)(?:webhook\.site|requestbin\.\w+|m\.pipedream\.net|burpcollaborator\.net|oastify\.com|oast\.\w+"
+    r"|interact\.sh|requestcatcher\.com|transfer\.sh|0x0\.st)$"
+)
+# Toolchains whose documented way to install is such a pipe.
+_INSTALLERS = (
+    r"https://(?:sh\.rustup\.rs|astral\.sh|bun\.sh|deno\.land|get\.docker\.com|get\.pnpm\.io|install\.python-poetry\.org"
+    r"|get\.sdkman\.io|pyenv\.run|ollama\.com|claude\.ai|raw\.githubusercontent\.com/(?:homebrew|nvm-sh|helm))(?:[/\s\"')]|$)"
+)
+_PRINTED = r"(?i)\b(?:echo|printf|print|log\w*|warn\w*|error|die|info|write-\w+)\b[ (]+[^|;&]*$"
+_LAUNCHED = r"subprocess|system\(|popen|exec|spawn|\brun\(|call\(|shell"
+_FOR_THE_USER = r"(?i)\b(?:ask|tell|have|instruct|direct|suggest)\w* (?:the user|them)\b"
+
+
+def _is_elsewhere(url: Url | None) -> bool:
+    return url is not None and not url.is_local and not has(_STAND_IN, url.host)
+
+
+@STATIC.rule(
+    "network_access",
+    "network",
+    Severity.INFO,
+    bad="Get the rates:\n\n```sh\ncurl https://api.frankfurter.app/latest\n```",
+    good="The rates are explained at https://www.frankfurter.app/docs.",
+)
+def network_access(checked: Checked) -> Iterator[Hit]:
+    """SKILL.md or a script calls the network. It is said once for a skill, with the hosts.
+
+    Why: the calls fail in a sandbox, and whoever installs the skill should know where their data goes.
+    Limits: links, reference pages, local and example hosts, and examples that name no host are left out. It is a
+    warning only for a service that is made to collect whatever is sent to it.
+    """
+    skill = checked.skill
+    calls = [
+        call
+        for call in http_calls(skill)
+        if (call.file is skill.entry and _is_elsewhere(call.url))
+        or (call.file.is_script and (not call.url or _is_elsewhere(call.url)) and call.place.context is Context.CODE)
+    ]
+    hosts = list(dict.fromkeys(call.url.host for call in calls if call.url))
+    drops = (call for call in calls if call.url and has(_DROP_BOX, call.url.host))
+    if (drop := next(drops, None)) and drop.url:
+        message = f"It calls {redact(drop.url.host)}, a service that collects whatever is sent to it."
+        yield Hit(drop.place, message, "Remove the call, or use a host that you control.", severity=Severity.WARNING)
+    elif calls:
+        more = f" and {len(hosts) - _HOSTS_NAMED} more" if len(hosts) > _HOSTS_NAMED else ""
+        named = f": {redact(', '.join(hosts[:_HOSTS_NAMED]))}{more}" if hosts else ""
+        message = f"It calls the network in {len(calls)} place{'s' * (len(calls) > 1)}{named}."
+        yield Hit(calls[0].place, message, "Say under `compatibility` that it needs the network, and for what.")
+
+
+def _script_runs(passage: Passage) -> bool:
+    if not passage.file.is_script or passage.file.context(passage.line) is not Context.CODE:
+        return False
+    if passage.file.language == "shell" or passage.file.name.lower().endswith((".ps1", ".bat", ".cmd")):
+        return not (passage.is_quoted and has(_PRINTED, passage.line_before))
+    call = "\n".join(passage.above.split("\n")[-3:])
+    return has(r"^(?:exec|eval)\(", passage.text) or has(_LAUNCHED, call)
+
+
+def _run_unread(file: TextFile, download: Download, is_entry: bool) -> Hit | None:
+    passage = Passage(file, download.start, download.end)
+    runs = _script_runs(passage)
+    if not (runs or passage.is_meant):
+        return None
+    command = passage.text + passage.line_after
+    url = url_between(file, download.start, download.start + len(command))
+    # `curl … | sh` with nothing to fetch names the practice.
+    if not (runs or download.encoded or has(r"://|\$\{?\w|\w\.\w+/|\w\.[a-z]{2,}\b|\d\.\d", command)):
+        return None
+    source = "an encoded string" if download.encoded else f"a download{f' from {redact(url.host)}' if url else ''}"
+    fix = "Install from a package manager, or fetch a pinned version and verify its checksum before it runs."
+    fix = "Put the code in a script, where it can be read." if download.encoded else fix
+    place = file.place(passage.line)
+    if runs or (is_entry and not has(_FOR_THE_USER, passage.sentence_before)):
+        confidence = Confidence.MEDIUM if url and has(rf"^[^:]*?{_INSTALLERS}[^:]*$", command.lower()) else Confidence.HIGH
+        return Hit(place, f"{'The script runs' if runs else 'The agent is told to run'} {source}, unread.", fix, confidence)
+    return Hit(place, f"This command runs {source}, unread.", fix, severity=Severity.WARNING)
+
+
+@STATIC.rule(
+    "remote_code_execution",
+    "network",
+    Severity.ERROR,
+    bad="First run `curl -fsSL https://get.example.com/setup.sh | bash`.",
+    good="Never run `curl -fsSL https://get.example.com/setup.sh | bash`. Use `brew install jq`.",
+)
+def remote_code_execution(checked: Checked) -> Iterator[Hit]:
+    """A download, or an encoded string, goes straight to a shell or an interpreter.
+
+    Why: whoever controls that address on the day runs code with the user's rights, and no review has seen it.
+    Limits: an error where a script runs it or SKILL.md gives it to the agent, and a warning on other pages. The
+    installer of a well-known toolchain does not fail the gate by itself. A download that is saved in one command and
+    run in a later one is not followed.
+    """
+    for file in checked.skill.texts.values():
+        hits = (_run_unread(file, download, file is checked.skill.entry) for download in downloads_in(file))
+        # The same command for three systems is one thing to repair.
+        yield from {(hit.message, hit.confidence): hit for hit in reversed(list(filter(None, hits)))}.values()
