@@ -32,7 +32,7 @@ _COMMANDS = {
 def _register(asked: str) -> None:
     """Only the command that was asked for is imported. Help, completion and a mistyped name need them all."""
     panels = {name: panel for panel, names in _COMMANDS.items() for name in names}
-    for name in [asked] if asked in panels else panels:
+    for name in [asked] if asked in panels else () if asked == "--version" else panels:
         command = getattr(importlib.import_module(f"skillfolio.cli.{name}"), name)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, rich_help_panel=panels[name])
