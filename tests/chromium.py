@@ -93,7 +93,12 @@ class Tab:
 
     def complaints(self):
         """Whatever reached the console, and every request but for the page itself."""
-        noisy = {"Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded", "Page.javascriptDialogOpening"}
+        noisy = {
+            "Runtime.exceptionThrown",
+            "Runtime.consoleAPICalled",
+            "Log.entryAdded",
+            "Page.javascriptDialogOpening",
+        }
         return [
             event
             for event in self.events

@@ -12,7 +12,7 @@ from skillfolio.contracts.failures import RefusedLayout, SkillfolioError
 from skillfolio.contracts.inventory import Delta
 from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.contracts.run import RunRecord
-from skillfolio.orchestrator.layout import _contains
+from skillfolio.orchestrator.layout import contains
 from skillfolio.orchestrator.results import stored_findings
 from skillfolio.skill.discovery import discover
 from skillfolio.workbench.settings import Settings, real_path
@@ -63,7 +63,7 @@ class Dossier:
         roots = [*manifest.scope.roots, *(baseline.root for baseline in baselines)]
         linked = [skill.path for skill in manifest.skills] if manifest.scope.link_roots else []
         for folder in dict.fromkeys([*(root.path for root in roots), *linked]):
-            if _contains(Path(from_text(folder)), path):
+            if contains(Path(from_text(folder)), path):
                 cause = f"{to_text(path)} is inside {folder}, which holds audited skills and is never written to."
                 raise RefusedLayout(cause, "Pass --html with a file outside every root.")
         if path.exists() and not path.is_file():

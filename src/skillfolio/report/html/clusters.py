@@ -1,12 +1,12 @@
 """The map: sets of skills that belong together, and the folders that repeat each other."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import networkx as nx
 
-from skillfolio.contracts.relations import REDUNDANT, Relation
+from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.report.packets import Json
 
@@ -35,48 +35,84 @@ def links_of(findings: Findings) -> list[Link]:
     return copies + [Link(*claim.pair, claim.relation) for claim in findings.claims if claim.relation not in unrelated]
 
 
-def clusters_of(findings: Findings, links: list[Link], number: Mapping[str, int]) -> Iterator[Json]:
+def _twins(
+    findings: Findings, links: list[Link], traits: Callable[[str], Sequence[str]]
+) -> Iterator[tuple[str, set[str]]]:
+    """Each skill that has a copy or a rival, with the `traits` that any of those has."""
+
+    def copies(first: str) -> tuple[str, ...]:
+        return findings.copies.get(first, (first,))
+
+    alike = defaultdict(set)
+    for a, b, relation in links:
+        if relation is Relation.IDENTICAL:
+            alike[a].add(a)
+        elif relation in REDUNDANT:
+            alike[a].update((a, b))
+            alike[b].update((a, b))
+    for first, firsts in alike.items():
+        counts = Counter(trait for one in firsts for skill in copies(one) for trait in traits(skill))
+        for skill in copies(first):
+            yield skill, {trait for trait, count in counts.items() if count > (trait in traits(skill))}
+
+
+def repeated_skills(findings: Findings, links: list[Link]) -> set[str]:
+    """Those that some agent loads beside a twin. Copies for different agents are mirrors, and intended."""
+    twins = _twins(findings, links, lambda skill: findings.skills[skill].agents)
+    return {skill for skill, agents in twins if not agents.isdisjoint(findings.skills[skill].agents)}
+
+
+def clusters_of(findings: Findings, links: list[Link], repeated: set[str], number: Mapping[str, int]) -> Iterator[Json]:
     """Repeats first, and of each kind the largest first."""
-    repeats: nx.Graph[str] = nx.Graph()
-    repeats.add_edges_from((link.a, link.b) for link in links if link.relation in REDUNDANT)
-    found = [("repeats", _in_drawing_order(repeats, members)) for members in nx.connected_components(repeats)]
+    repeats, copies = (_graph(link[:2] for link in links if link.relation in kinds) for kinds in (REDUNDANT, COPIES))
+    lineage = {skill: at for at, members in enumerate(nx.connected_components(copies)) for skill in members}
+    found = [
+        ("mirrors" if repeated.isdisjoint(members) else "repeats", _in_drawing_order(repeats, members, lineage))
+        for members in nx.connected_components(repeats)
+    ]
     for proposal in findings.proposals:
         if proposal.kind in _KINDS and findings.outcome(proposal) == "accepted":
-            graph: nx.Graph[str] = nx.Graph(proposal.rests_on)
+            graph = _graph(proposal.rests_on)
             graph.add_nodes_from(proposal.skills)
-            found.append((_KINDS[proposal.kind], _in_drawing_order(graph, set(proposal.skills))))
-    order = ["repeats", *_KINDS.values()]
+            found.append((_KINDS[proposal.kind], _in_drawing_order(graph, set(proposal.skills), lineage)))
+    order, keys = ["repeats", *_KINDS.values(), "mirrors"], Counter[str]()
     for kind, members in sorted(found, key=lambda one: (order.index(one[0]), -len(one[1]), one[1])):
-        yield {"key": f"{kind} {members[0]}", "kind": kind, "members": [number[one] for one in members]}
+        # For links to it. One skill may lead two clusters of a kind.
+        keys[key := f"{kind} {members[0]}"] += 1
+        yield {"key": f"{key} {keys[key]}", "kind": kind, "members": [number[one] for one in members]}
 
 
-def _in_drawing_order(graph: "nx.Graph[str]", members: set[str]) -> list[str]:
-    """Outwards from the best connected, so that the first few are linked among themselves and arcs stay short."""
+def _graph(pairs: Iterable[tuple[str, str]]) -> "nx.Graph[str]":
+    graph: nx.Graph[str] = nx.Graph()
+    graph.add_edges_from(pairs)
+    return graph
 
-    def ranked(skills: "Iterator[str] | set[str]") -> list[str]:
+
+def _in_drawing_order(graph: "nx.Graph[str]", members: set[str], lineage: Mapping[str, int]) -> list[str]:
+    """Outwards from the best connected, with copies of one skill next to each other, so that arcs stay short."""
+
+    def ranked(skills: Iterable[str]) -> list[str]:
         return sorted(skills, key=lambda skill: (-len(graph[skill]), skill))
 
     by_rank = ranked(members)
     reached = [skill for _, skill in nx.bfs_edges(graph, by_rank[0], sort_neighbors=ranked) if skill in members]
-    return list(dict.fromkeys([by_rank[0], *reached, *by_rank]))
+    together = defaultdict(list)
+    for skill in dict.fromkeys([by_rank[0], *reached, *by_rank]):
+        together[lineage.get(skill, skill)].append(skill)
+    return [skill for skills in together.values() for skill in skills]
 
 
-def folder_grid(links: list[Link], folders: Mapping[str, str]) -> Json | None:
+def folder_grid(findings: Findings, links: list[Link], folders: Mapping[str, str]) -> Json | None:
     """For the folders that repeat most: how many skills of each have a twin in each. None if there is only one."""
-    twinned: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for a, b, relation in links:
-        if relation in REDUNDANT:
-            twinned[folders[a], folders[b]].add(a)
-            twinned[folders[b], folders[a]].add(b)
-    weights = Counter[str]()
-    for (folder, _), skills in sorted(twinned.items()):
-        weights[folder] += len(skills)
+    weights = Counter(sorted(folders[skill] for skill, _ in _twins(findings, links, lambda _: ())))
     if len(weights) < 2:
         return None
     shown, sizes = [folder for folder, _ in weights.most_common(_MOST_FOLDERS)], Counter(folders.values())
+    twins = _twins(findings, links, lambda skill: [folders[skill]] * (folders[skill] in shown))
+    cells = Counter((folders[skill], column) for skill, columns in twins for column in columns)
     return {
         "folders": shown,
         "sizes": [sizes[folder] for folder in shown],
-        "cells": [[len(twinned.get((row, column), ())) for column in shown] for row in shown],
+        "cells": [[cells[row, column] for column in shown] for row in shown],
         "left_out": len(weights) - len(shown),
     }

@@ -80,4 +80,6 @@ class Comparisons:
         # A quote that was cut from its line may hold half of a path, which no pattern would know.
         if len(whole) > len(quote) and self._privacy.clean(whole) != whole:
             quote = whole
-        return line, self._privacy.line(quote, QUOTE_LENGTH).strip()
+        quote = quote.strip()
+        before, after = ("" if fits(quote) else "…" for fits in (whole.strip().startswith, whole.strip().endswith))
+        return line, f"{before}{self._privacy.line(quote, QUOTE_LENGTH)}{after}"

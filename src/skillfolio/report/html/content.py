@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from skillfolio.checks.static.finding import SkillReport
 from skillfolio.contracts.inventory import Problem
-from skillfolio.contracts.relations import REDUNDANT
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator.dossier import Dossier
-from skillfolio.report.html.clusters import clusters_of, folder_grid, links_of
+from skillfolio.report.html.clusters import clusters_of, folder_grid, links_of, repeated_skills
 from skillfolio.report.html.comparisons import Comparisons
 from skillfolio.report.html.naming import Naming
 from skillfolio.report.html.privacy import Privacy
@@ -29,6 +28,7 @@ class Content(NamedTuple):
 def content_of(dossier: Dossier, checks: Mapping[str, SkillReport] | None, privacy: Privacy, max_text: int) -> Content:
     findings = dossier.findings
     naming, links = Naming(findings.manifest), links_of(findings)
+    repeated = repeated_skills(findings, links)
     comparisons = Comparisons(dossier, naming.number, privacy, max_text)
     proposals = proposal_rows(dossier, naming, comparisons, privacy)
     skills = skill_rows(dossier, naming, checks, comparisons.text_of, privacy)
@@ -39,15 +39,15 @@ def content_of(dossier: Dossier, checks: Mapping[str, SkillReport] | None, priva
         "skills": skills,
         "links": [(naming.number[a], naming.number[b], relation) for a, b, relation in links],
         "proposals": proposals,
-        "clusters": list(clusters_of(findings, links, naming.number)),
-        "grid": folder_grid(links, naming.folders),
+        "clusters": list(clusters_of(findings, links, repeated, naming.number)),
+        "grid": folder_grid(findings, links, naming.folders),
         "evidence": comparisons.evidence,
         "texts": comparisons.texts,
-        "decisions": decision_rows(findings, naming),
+        "decisions": decision_rows(findings, naming, privacy),
         "problems": problems,
     }
     summary = summary_of(dossier, skills, proposals) | {
-        "repeated": len({skill for link in links if link.relation in REDUNDANT for skill in (link.a, link.b)}),
+        "repeated": len(repeated),
         "folders": len(set(naming.folders.values())),
         "problems": problems[:_PROBLEMS_IN_SUMMARY],
         "meaning": MEANING,

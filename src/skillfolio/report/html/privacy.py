@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from html.parser import HTMLParser
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from skillfolio.contracts.failures import Failure, StageFailure
@@ -12,8 +12,10 @@ from skillfolio.text.display import printable, shorten, without_home
 from skillfolio.text.redaction import redact, secret_spans
 
 _UNUSUAL = re.compile(r"[^ -~\n]+")
+_TOP = r"(?<![^\s(\"'`“=])(?:[~…]|[A-Za-z]:)?[\\/]"
+_ABSOLUTE = re.compile(rf"{_TOP}(?:[^\s\\/]++[\\/])++")
 # A folder's name may hold spaces, but a slash after one begins another path.
-_ABSOLUTE = re.compile(r"(?<![^\s(\"'`“=])(?:[~…]|[A-Za-z]:)?[\\/](?:[^\n\\/]++(?<![\s(\"'`“~…])[\\/])++")
+_ABSOLUTE_WITH_SPACES = re.compile(rf"{_TOP}(?:[^\n\\/]++(?<![\s(\"'`“~…])[\\/])++")
 # Long enough that no shape of secret reaches from one string into the next.
 _BETWEEN = "\n." * 5 + "\n"
 
@@ -24,7 +26,9 @@ class Privacy:
         # A top folder alone, such as /opt, says nothing of anybody. Those of a home folder are `without_home`'s.
         above = {str(folder) for place in places for folder in PurePath(place).parents if len(folder.parts) > 2}
         self._names = {folder: "…" for folder in above if without_home(f"{folder}/") == f"{folder}/"}
-        self._names |= {place: name for place, name in places.items() if len(PurePath(place).parts) > 1}
+        # Named here too, or taking away a folder above it would leave the owner's name behind.
+        homes = dict.fromkeys((str(Path.home()), str(Path.home().resolve())), "~")
+        self._names |= {place: name for place, name in {**places, **homes}.items() if len(PurePath(place).parts) > 1}
         folders = "|".join(map(re.escape, sorted(self._names, key=len, reverse=True)))
         self._place = re.compile(rf"(?<![\w.~…])({folders or '(?!)'})(?![\w-])([\\/]?)")
         self._tops = {str(PurePath(*PurePath(folder).parts[:2])) for folder in self._names}
@@ -38,7 +42,7 @@ class Privacy:
             for _ in range(4):
                 if after == before:
                     break
-                before, after = after, _spelled_out(without_home(self._without_places(redact(after))))
+                before, after = after, _spelled_out(self._without_paths(redact(after)))
             self._cleaned[text] = self._cleaned[after] = after
         return self._cleaned[text]
 
@@ -47,6 +51,10 @@ class Privacy:
 
     def message(self, text: str) -> str:
         """skillfolio's own words may name any path, such as a link's target. Only its last part stays."""
+        return _ABSOLUTE_WITH_SPACES.sub("…/", self.clean(text))
+
+    def prose(self, text: str) -> str:
+        """The same for the owner's words, in which a space more likely ends a path."""
         return _ABSOLUTE.sub("…/", self.clean(text))
 
     def clean_all(self, value: Any) -> Any:
@@ -61,19 +69,21 @@ class Privacy:
         text = _BETWEEN.join(dict.fromkeys(_Reader.strings_of(page)))
         if secret_spans(text):
             leak = "a secret"
-        elif without_home(self._without_places(text)) != text:
+        elif self._without_paths(text) != text:
             leak = "a path of this machine"
         else:
             return
         remedy = "Try --max-text 0 --no-check, and report this as a fault in skillfolio."
         raise StageFailure(Failure.SECURITY_BLOCKED, f"The page would hold {leak}, so nothing was written.", remedy)
 
-    def _without_places(self, text: str) -> str:
+    def _without_paths(self, text: str) -> str:
         def named(match: re.Match[str]) -> str:
             name = self._names[match[1]]
             return name + ("" if name.endswith(":") else match[2])
 
-        return self._place.sub(named, text) if any(top in text for top in self._tops) else text
+        text = self._place.sub(named, text) if any(top in text for top in self._tops) else text
+        # By line, since most have no slash and are then not searched.
+        return "\n".join(map(without_home, text.split("\n")))
 
 
 def _spelled_out(text: str) -> str:

@@ -82,9 +82,11 @@ def _commands(proposal: Proposal, dossier: Dossier) -> Iterator[str]:
 
 
 def _savings(proposal: Proposal) -> str:
-    """Only where agents differ does it say more than one figure."""
+    """For each agent, where there are several."""
     by_agent = sorted(proposal.savings.items())
-    return ", ".join(f"{tokens:,} in {agent}" for agent, tokens in by_agent) if proposal.tokens_saved and by_agent[1:] else ""
+    if not proposal.tokens_saved or len(by_agent) < 2:
+        return ""
+    return ", ".join(f"{tokens:,} in {agent}" for agent, tokens in by_agent)
 
 
 def _losses(replacements: Sequence[Replacement]) -> str:
@@ -119,7 +121,7 @@ def _replacement(one: Replacement, naming: Naming, privacy: Privacy) -> Json:
     }
 
 
-def decision_rows(findings: Findings, naming: Naming) -> list[Json]:
+def decision_rows(findings: Findings, naming: Naming, privacy: Privacy) -> list[Json]:
     """Newest first."""
     statuses = ((proposal.id, findings.ledger.status(proposal)) for proposal in findings.proposals)
     about = {status.decision.id: proposal for proposal, status in statuses if status.decision}
@@ -130,7 +132,7 @@ def decision_rows(findings: Findings, naming: Naming) -> list[Json]:
             "title": naming.short(one.record.title or listed(list(one.members))),
             "decision": one.record.decision,
             "standing": one.standing,
-            "rationale": one.record.rationale,
+            "rationale": privacy.prose(one.record.rationale),
             "date": str(one.record.date),
             "owner": one.record.owner,
             "terms": naming.short(" · ".join(_terms(one))),

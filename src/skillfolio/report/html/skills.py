@@ -8,7 +8,7 @@ from skillfolio.checks.static.finding import Finding, SkillReport
 from skillfolio.contracts.inventory import Delta, SkillRecord
 from skillfolio.orchestrator.dossier import Dossier
 from skillfolio.providers.agents import CUSTOM
-from skillfolio.report.audit_screen import _what_changed
+from skillfolio.report.audit_screen import what_changed
 from skillfolio.report.html.naming import Naming
 from skillfolio.report.html.privacy import Privacy
 from skillfolio.report.packets import Json
@@ -64,7 +64,7 @@ def changes_of(delta: Delta) -> dict[str, tuple[str, str]]:
     if not delta.has_baseline:
         return {}
     changes = dict.fromkeys(delta.added, ("added", ""))
-    edits = {change.id: _what_changed(change) for change in delta.changed}
+    edits = {change.id: what_changed(change) for change in delta.changed}
     changes |= {skill: ("changed", words) for skill, words in edits.items()}
     for move in delta.moved:
         changes[move.new] = ("moved", "; ".join(filter(None, [f"from {move.old}", edits.get(move.new)])))

@@ -32,6 +32,7 @@ def summary_of(dossier: Dossier, skills: list[Json], proposals: list[Json]) -> J
     lists = Counter[str]()
     for skill, row in zip(findings.manifest.skills, skills, strict=True):
         lists.update(dict.fromkeys(skill.agents, row["tokens"]))
+    budgets = list(budgets_of(findings.manifest))
     return {
         "run": {"id": run.id, "date": _date(run.id), "mode": run.mode, "status": run.status, "version": run.version},
         "roots": [root.label for root in findings.manifest.scope.roots if not root.retired],
@@ -42,7 +43,8 @@ def summary_of(dossier: Dossier, skills: list[Json], proposals: list[Json]) -> J
         "top": [proposal for proposal in proposals[:TOP] if proposal["state"] == "open"],
         "actions": [(action, _ACTIONS[action], count) for action, count in actions.most_common()],
         "health": _health(skills),
-        "budgets": [*map(_budget, budgets_of(findings.manifest)), *_without_agent(lists)],
+        "budgets": [*map(_budget, budgets), *_without_agent(lists)],
+        "over_budget": [one.agent.name for one in budgets if one.budget and one.budget.over],
         "delta": _delta(dossier),
         "usage": findings.usage and summarize_usage(findings.usage, len(skills)).removeprefix("Usage: "),
     }
@@ -65,7 +67,7 @@ def _cautions(dossier: Dossier, skills: list[Json]) -> Iterator[str]:
     if run.coverage and run.coverage.cut_by_budget:
         yield f"The pair budget left {counted(run.coverage.cut_by_budget, 'candidate pair')} unjudged."
     if stale := sum("unchecked" in skill for skill in skills):
-        yield f"{counted(stale, 'skill has', 'skills have')} changed or gone since this audit. No findings are shown there."
+        yield f"{counted(stale, 'skill has', 'skills have')} changed or gone since this audit."
     if broken := dossier.findings.ledger.broken:
         yield f"{counted(len(broken), 'decision record')} cannot be read; see Problems."
 
@@ -115,8 +117,8 @@ def _without_agent(lists: Counter[str]) -> Iterator[Json]:
     if CUSTOM.name in lists:
         limits = [agent.listing.budget // 4 for agent in AGENTS.values() if agent.listing.budget]
         note = (
-            "No agent is known to load them, so no budget applies. "
-            f"For scale, agents with a budget allow about {min(limits):,} to {max(limits):,} tokens by default."
+            "No agent's budget applies to a root that was given by path, or that no installed agent reads. "
+            f"For scale, default budgets are about {min(limits):,} to {max(limits):,} tokens."
         )
         yield {"agent": "", "limit": None, "tokens": lists[CUSTOM.name], "note": note}
 

@@ -20,7 +20,11 @@ function dimensionsTable(a, b, evidence) {
   const rows = evidence.dimensions.map(([dimension, state, ...cited]) => {
     if (evidence.a !== a.at) cited.reverse();
     const cell = (one, at) =>
-      el("td", { "data-side": names[at] }, one ? [aside(`${one[0]}: `), markShared([one[1]], [cited[1 - at]?.[1] ?? ""])[0].nodes()] : aside("–"));
+      el(
+        "td",
+        { "data-side": names[at] },
+        one ? [aside(`${one[0]}: `), markShared([one[1]], [cited[1 - at]?.[1] ?? ""])[0].nodes()] : aside("–"),
+      );
     return el("tr", el("th", { scope: "row" }, dimension, badge(state)), cited.map(cell));
   });
   const heads = ["Dimension", ...names].map((head) => el("th", { scope: "col" }, head));
@@ -34,11 +38,17 @@ function sideBySide(a, b) {
   const sum = (lines, key) => lines.reduce((total, line) => total + line[key], 0);
   const share = (lines) => Math.floor((100 * sum(lines, "shared")) / (sum(lines, "words") || 1));
   const column = (lines, from, to) =>
-    el("div", lines.slice(from, to).map((line, at) => el("div.line", { "data-line": from + at + 1 }, el("span", line.nodes()))));
+    el(
+      "div",
+      lines.slice(from, to).map((line, at) => el("div.line", { "data-line": from + at + 1 }, el("span", line.nodes()))),
+    );
   const blocks = alignedBlocks(left, right);
   const table = el("div.texts");
   function draw(folding) {
-    const heads = el("div.row.heads", [a, b].map((skill, at) => el("div", `${skill.id} · ${share(sides[at])}% marked`)));
+    const heads = el(
+      "div.row.heads",
+      [a, b].map((skill, at) => el("div", `${skill.id} · ${share(sides[at])}% marked`)),
+    );
     const rows = blocks.map(({ fromA, toA, fromB, toB, same }) =>
       folding && same && toA - fromA >= FOLD_FROM
         ? el("div.fold", `${number(toA - fromA)} equal lines`)
@@ -49,9 +59,16 @@ function sideBySide(a, b) {
   draw(false);
   const fold = el("input", { type: "checkbox", id: "fold", onchange: ({ target }) => draw(target.checked) });
   return [
-    el("p.spread", aside(el("mark", "Marked"), ` text is in both: ${RUN} words in a row, or a whole short line.`), el("label", fold, " Fold equal lines")),
+    el(
+      "p.spread",
+      aside(el("mark", "Marked"), ` text is in both: ${RUN} words in a row, or a whole short line.`),
+      el("label", fold, " Fold equal lines"),
+    ),
     table,
-    texts.map(({ cut }, at) => cut > 0 && el("p.notice", `The last ${counted(cut, "character")} of ${[a, b][at].name} are not in this page.`)),
+    texts.map(
+      ({ cut }, at) =>
+        cut > 0 && el("p.notice", `The last ${counted(cut, "character")} of ${[a, b][at].name} are not in this page.`),
+    ),
   ];
 }
 
@@ -59,13 +76,17 @@ function comparisonDetails(a, b) {
   const evidence = evidenceByPair.get(pairKey(a.at, b.at));
   const relation = relationOf(a, b);
   const naming = evidence?.naming;
-  const absent = "This page holds the text only of skills that a proposal compares, up to a cap, and not of both of these.";
+  const absent =
+    "This page holds the text only of skills that a proposal compares, up to a cap, and not of both of these.";
   return {
     eyebrow: "Comparison",
     title: `${a.name} and ${b.name}`,
     wide: true,
     body: [
-      el("p", relation ? [badge(relation, "newer"), " ", evidence?.reason] : "The audit found no relation between them."),
+      el(
+        "p",
+        relation ? [badge(relation, "newer"), " ", evidence?.reason] : "The audit found no relation between them.",
+      ),
       naming && el("p.aside", `${skills[naming.skill].name}, line ${naming.cited[0]}: ${naming.cited[1]}`),
       summaries(a, b, evidence),
       section("Evidence", evidence?.dimensions.length > 0 && dimensionsTable(a, b, evidence)),

@@ -1,13 +1,20 @@
 // From the address to the screen, and the controls of the header.
 
 const VIEWS = new Map(
-  Object.entries({ proposals: proposalsView, map: mapView, skills: skillsView, decisions: decisionsView, problems: problemsView }),
+  Object.entries({
+    proposals: proposalsView,
+    map: mapView,
+    skills: skillsView,
+    decisions: decisionsView,
+    problems: problemsView,
+  }),
 );
 const dialog = byId("details");
 const search = byId("search");
 const root = document.documentElement;
 let drawnList = null;
-let detailsSeen = 0;
+// The addresses through which the open dialog has led.
+let trail = [];
 
 function drawView(state) {
   const view = VIEWS.get(state.view);
@@ -38,12 +45,14 @@ function detailsOf(state) {
 
 function drawDetails(state) {
   if (!DETAIL_KEYS.some((key) => state[key])) {
-    detailsSeen = 0;
+    trail = [];
     return dialog.close();
   }
+  if (trail.at(-1) === location.hash) return;
+  trail = trail.at(-2) === location.hash ? trail.slice(0, -1) : [...trail, location.hash];
   const { eyebrow, title, body, wide = false } = detailsOf(state);
   const heading = el("h2", { id: "details-title", tabindex: -1 }, title);
-  const back = detailsSeen++ > 0 && el("button", { type: "button", onclick: () => history.back() }, "Back");
+  const back = trail.length > 1 && el("button", { type: "button", onclick: () => history.back() }, "Back");
   const close = el("button", { type: "button", onclick: () => dialog.close() }, "Close");
   dialog.replaceChildren(el("header", el("div", el("p.eyebrow", eyebrow), heading), back, close), el("div.body", body));
   dialog.classList.toggle("wide", wide);
@@ -58,7 +67,8 @@ function draw() {
   const list = addressOf({ ...state, ...NO_DETAILS });
   if (list !== drawnList) {
     drawView(state);
-    if (document.activeElement.closest(".top") || document.activeElement.matches("main, body, #overview a")) scrollTo(0, 0);
+    if (document.activeElement.closest(".top") || document.activeElement.matches("main, body, #overview a"))
+      scrollTo(0, 0);
   }
   drawnList = list;
   drawDetails(state);
@@ -84,7 +94,8 @@ search.addEventListener("input", () => {
   replaceState({ view: VIEWS.has(view) ? view : "skills", q: search.value, page: "" });
 });
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || dialog.open || event.target.matches("input, select")) return;
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || dialog.open || event.target.matches("input, select"))
+    return;
   event.preventDefault();
   search.select();
   search.focus();

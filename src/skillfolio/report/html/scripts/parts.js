@@ -16,7 +16,10 @@ function compareLink(a, b) {
 
 function terms(rows) {
   const given = Object.entries(rows).filter(([, value]) => value);
-  return el("dl.terms", given.map(([term, value]) => [el("dt", term), el("dd", value)]));
+  return el(
+    "dl.terms",
+    given.map(([term, value]) => [el("dt", term), el("dd", value)]),
+  );
 }
 
 function command(line) {
@@ -42,7 +45,10 @@ function facet(key, label, items, valuesOf, { counts: withCounts = true } = {}) 
       for (const value of new Set(present([valuesOf(item)]))) counts.set(value, (counts.get(value) ?? 0) + 1);
     }
     const ranked = [...counts].sort((one, other) => other[1] - one[1]);
-    return [["", "All"], ...ranked.map(([value, count]) => [value, withCounts ? `${value} (${number(count)})` : value])];
+    return [
+      ["", "All"],
+      ...ranked.map(([value, count]) => [value, withCounts ? `${value} (${number(count)})` : value]),
+    ];
   }
   const keeps = (item, value) => !value || [valuesOf(item)].flat().includes(value);
   return { key, label, choices: () => (choices ??= tally()), keeps };
@@ -50,7 +56,11 @@ function facet(key, label, items, valuesOf, { counts: withCounts = true } = {}) 
 
 function filterControl({ key, label, choices }, state) {
   const onchange = ({ target }) => replaceState({ [key]: target.value, page: "" });
-  const select = el("select", { id: `filter-${key}`, onchange }, choices().map(([value, words]) => el("option", { value }, words)));
+  const select = el(
+    "select",
+    { id: `filter-${key}`, onchange },
+    choices().map(([value, words]) => el("option", { value }, words)),
+  );
   select.value = state[key] ?? "";
   return (choices().length > 1 || state[key]) && el("label", label, select);
 }
@@ -66,7 +76,11 @@ function pager(page, pages) {
     }
     return el("button", { id, type: "button", "aria-disabled": String(!possible), onclick }, words);
   }
-  const steps = [step("previous", "Previous", page - 1), `Page ${page} of ${number(pages)}`, step("next", "Next", page + 1)];
+  const steps = [
+    step("previous", "Previous", page - 1),
+    `Page ${page} of ${number(pages)}`,
+    step("next", "Next", page + 1),
+  ];
   return pages > 1 && el("nav.pager", { "aria-label": "Pages" }, steps);
 }
 

@@ -39,13 +39,28 @@ const proposalsView = {
     {
       key: "state",
       label: "State",
-      choices: () => [["", "Open"], ["decided", "Decided"], ["held", "Record unreadable"], ["quiet", "Nothing to do"], ["all", "All"]],
+      choices: () => [
+        ["", "Open"],
+        ["decided", "Decided"],
+        ["held", "Record unreadable"],
+        ["quiet", "Nothing to do"],
+        ["all", "All"],
+      ],
       keeps: (proposal, value) => value === "all" || proposal.state === (value || "open"),
     },
     facet("action", "Action", proposals, (proposal) => proposal.action, { counts: false }),
     facet("kind", "Kind", proposals, (proposal) => proposal.kind, { counts: false }),
-    facet("folder", "Folder", proposals, (proposal) => proposal.skills.map((at) => skills[at].folder), { counts: false }),
-    { key: "sort", label: "Order", choices: () => [["", "Best first"], ["saving", "Largest saving"]] },
+    facet("folder", "Folder", proposals, (proposal) => proposal.skills.map((at) => skills[at].folder), {
+      counts: false,
+    }),
+    {
+      key: "sort",
+      label: "Order",
+      choices: () => [
+        ["", "Best first"],
+        ["saving", "Largest saving"],
+      ],
+    },
   ],
   sorted: (items, { sort }) => (sort === "saving" ? items.toSorted((one, other) => other.saves - one.saves) : items),
   draw: (items) => el("ol.card.ranked", items.map(proposalRow)),
@@ -59,7 +74,14 @@ function replacementRow(one) {
 
 function pairRow([a, b]) {
   const [one, other] = [skills[a], skills[b]];
-  const heading = el("span", placedSkill(one), aside(" and "), placedSkill(other), " ", badge(relationOf(one, other) ?? "distinct"));
+  const heading = el(
+    "span",
+    placedSkill(one),
+    aside(" and "),
+    placedSkill(other),
+    " ",
+    badge(relationOf(one, other) ?? "distinct"),
+  );
   const reason = evidenceByPair.get(pairKey(a, b))?.reason;
   return el("li.entry", el("p.spread", heading, compareLink(one, other)), reason && el("p.aside", reason));
 }
@@ -86,15 +108,24 @@ function proposalDetails(proposal) {
       }),
       section("Decision", records.map(decisionRow)),
       section("Next", proposal.commands.map(command)),
-      section("What would be lost", proposal.replacements.length > 0 && [
-        el("ul", proposal.replacements.map(replacementRow)),
-        andMore(proposal.replacements_left_out, rest),
-      ]),
+      section(
+        "What would be lost",
+        proposal.replacements.length > 0 && [
+          el("ul", proposal.replacements.map(replacementRow)),
+          andMore(proposal.replacements_left_out, rest),
+        ],
+      ),
       section("Evidence", pairs.length > 0 && [el("ul", pairs.map(pairRow)), andMore(proposal.pairs_left_out)]),
-      section("Also concerns", others.length > 0 && [
-        el("p.names", others.slice(0, MOST_NAMES).map((at) => placedSkill(skills[at]))),
-        andMore(others.length - MOST_NAMES, rest),
-      ]),
+      section(
+        "Also concerns",
+        others.length > 0 && [
+          el(
+            "p.names",
+            others.slice(0, MOST_NAMES).map((at) => placedSkill(skills[at])),
+          ),
+          andMore(others.length - MOST_NAMES, rest),
+        ],
+      ),
       el("section.aside", data.meaning),
     ],
   };

@@ -29,7 +29,11 @@ const decisionsView = {
 };
 
 function problemRow({ place, code, message, blocking }) {
-  const heading = el("div.spread", el("h3", place), badge(blocking ? `${code}, blocking` : code, blocking ? "error" : "warning"));
+  const heading = el(
+    "div.spread",
+    el("h3", place),
+    badge(blocking ? `${code}, blocking` : code, blocking ? "error" : "warning"),
+  );
   return el("div.entry", heading, el("p.aside", message));
 }
 

@@ -39,7 +39,10 @@ function sortedSkills(items, { sort, q = "" }) {
   const nearness = ({ name }) => (folded(name) === wanted ? 0 : folded(name).includes(wanted) ? 1 : 2);
   const rankOf = SKILL_ORDERS.get(sort) ?? (wanted && nearness);
   if (!rankOf) return items;
-  return items.map((skill) => [rankOf(skill), skill]).sort(([one], [other]) => one - other || 0).map(([, skill]) => skill);
+  return items
+    .map((skill) => [rankOf(skill), skill])
+    .sort(([one], [other]) => one - other || 0)
+    .map(([, skill]) => skill);
 }
 
 const skillsView = {
@@ -60,19 +63,33 @@ const skillsView = {
     {
       key: "sort",
       label: "Order",
-      choices: () => [["", "By folder"], ["tokens", "Most tokens"], ["score", "Lowest score"], ["proposals", "Most proposals"]],
+      choices: () => [
+        ["", "By folder"],
+        ["tokens", "Most tokens"],
+        ["score", "Lowest score"],
+        ["proposals", "Most proposals"],
+      ],
     },
   ],
   sorted: sortedSkills,
   draw(items) {
-    const heads = ["Skill", "Description", "Tokens", "Proposals", "Findings"].map((head) => el("th", { scope: "col" }, head));
+    const heads = ["Skill", "Description", "Tokens", "Proposals", "Findings"].map((head) =>
+      el("th", { scope: "col" }, head),
+    );
     return el("div.card", el("table.skills", el("thead", el("tr", heads)), el("tbody", items.map(skillRow))));
   },
 };
 
+const withCode = (words) => words.split(/`([^`]+)`/).map((part, at) => (at % 2 ? el("code", part) : part));
+
 function findingRow([severity, code, place, message, fix]) {
-  const heading = el("p.spread", el("span", badge(severity), " ", message));
-  return el("li.entry", heading, fix && el("p.aside", fix), el("p.aside", el("code", present([code, place]).join(" · "))));
+  const heading = el("p", badge(severity), " ", withCode(message));
+  return el(
+    "li.entry",
+    heading,
+    fix && el("p.aside", withCode(fix)),
+    el("p.aside", el("code", present([code, place]).join(" · "))),
+  );
 }
 
 function skillFindings({ check, unchecked }) {
@@ -80,7 +97,11 @@ function skillFindings({ check, unchecked }) {
   if (!check) return el("p.aside", "This page was written without checks.");
   const total = check.counts.reduce((sum, count) => sum + count);
   return [
-    el("p", badge(check.passed ? "passes" : "fails", check.passed ? "fine" : "error"), ` Score ${check.score}, with ${counted(total, "finding")}.`),
+    el(
+      "p",
+      badge(check.passed ? "passes" : "fails", check.passed ? "fine" : "error"),
+      ` Score ${check.score}, with ${counted(total, "finding")}.`,
+    ),
     el("ul", check.findings.map(findingRow)),
     andMore(total - check.findings.length, "; skillfolio check lists them"),
   ];
@@ -88,11 +109,23 @@ function skillFindings({ check, unchecked }) {
 
 function skillDetails(skill) {
   const first = skills[skill.copy_of ?? skill.at];
-  const related = [...new Set([first.at, ...first.links.keys()])].filter((at) => at !== skill.at).map((at) => skills[at]);
+  const related = [...new Set([first.at, ...first.links.keys()])]
+    .filter((at) => at !== skill.at)
+    .map((at) => skills[at]);
   related.sort((one, other) => REPEATS.has(relationOf(skill, other)) - REPEATS.has(relationOf(skill, one)));
   const relatedRow = (other) =>
-    el("li.entry.spread", el("span", badge(relationOf(skill, other)), " ", placedSkill(other)), compareLink(skill, other));
-  const proposed = (one) => el("li.entry", badge(one.state === "open" ? one.action : one.state === "quiet" ? "nothing to do" : one.state), " ", proposalLink(one));
+    el(
+      "li.entry.spread",
+      el("span", badge(relationOf(skill, other)), " ", placedSkill(other)),
+      compareLink(skill, other),
+    );
+  const proposed = (one) =>
+    el(
+      "li.entry",
+      badge(one.state === "open" ? one.action : one.state === "quiet" ? "nothing to do" : one.state),
+      " ",
+      proposalLink(one),
+    );
   return {
     eyebrow: skill.id,
     title: skill.name,
@@ -106,8 +139,16 @@ function skillDetails(skill) {
         Usage: skill.usage,
       }),
       section("Findings", skillFindings(skill)),
-      section("Proposals", skill.proposals.length > 0 && el("ul", skill.proposals.slice(0, MOST_RELATED).map(proposed)), andMore(skill.proposals.length - MOST_RELATED)),
-      section("Related skills", related.length > 0 && el("ul", related.slice(0, MOST_RELATED).map(relatedRow)), andMore(related.length - MOST_RELATED)),
+      section(
+        "Proposals",
+        skill.proposals.length > 0 && el("ul", skill.proposals.slice(0, MOST_RELATED).map(proposed)),
+        andMore(skill.proposals.length - MOST_RELATED),
+      ),
+      section(
+        "Related skills",
+        related.length > 0 && el("ul", related.slice(0, MOST_RELATED).map(relatedRow)),
+        andMore(related.length - MOST_RELATED),
+      ),
     ],
   };
 }

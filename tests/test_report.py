@@ -1,0 +1,193 @@
+import html
+import re
+import shutil
+
+import pytest
+from reports import HOSTILE, KEY, SHOWN, data_of, reported  # noqa: F401
+from support import EXAMPLE, snapshot, write_skill
+
+from skillfolio.contracts.failures import StageFailure
+from skillfolio.orchestrator.dossier import Dossier
+from skillfolio.report.html.page import build_page
+from skillfolio.report.html.privacy import Privacy
+from skillfolio.workbench.settings import Settings
+from skillfolio.workbench.workbench import Workbench
+
+# ruff: noqa: F811
+
+
+def words_of(page):
+    """What a reader without scripts sees."""
+    without_code = re.sub(r"<(script|style)\b.*?</\1>", "", page, flags=re.DOTALL)
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", without_code)).split())
+
+
+def skill(page, ending):
+    return next(one for one in data_of(page)["skills"] if one["id"].endswith(ending))
+
+
+def test_the_answer_names_the_page_and_counts_what_it_holds(reported):
+    answer, audit = reported.answer, reported.audit
+    assert (answer["path"], answer["run"]) == (str(reported.path), audit["run"])
+    assert answer["bytes"] == reported.path.stat().st_size
+    assert answer["counts"]["skills"] == len(audit["skills"])
+    assert answer["counts"]["open_proposals"] == sum(bool(one["gain"]) for one in audit["proposals"]) - 1
+    assert list(reported.path.parent.iterdir()) == [reported.path]
+
+
+def test_the_summary_needs_no_script(reported):
+    words = words_of(reported.page)
+    waiting = [one for one in reported.audit["proposals"] if one["gain"] and one["id"] != reported.rejected]
+    assert re.findall(r"skillfolio show (p-\w+)", words) == [one["id"] for one in waiting[:5]]
+    saved = sum(one["tokens_saved"] for one in waiting if one["action"] == "merge-evaluate")
+    for expected in (
+        f"Tokens to save {saved:,}",
+        f"Open proposals {len(waiting)} 1 decided",
+        "No agent's budget applies",
+        "2 added",
+        "1 changed portfolio:own/edited SKILL.md (description)",
+        "1 removed portfolio:own/leaves",
+        "2 skills have changed or gone since this audit",
+        "The link leads nowhere (…/lost)",
+        "grounded in the files, not wise",
+    ):
+        assert expected in words
+
+
+def test_nothing_private_reaches_the_page(reported):
+    page = reported.page
+    # The start of the folder alone would be what a cut quote leaves of it.
+    for private in (KEY, str(reported.owner.home)[:14], "private place", "mallory", "Secret Client", "acme"):
+        assert private not in page
+    text = data_of(page)["texts"][skill(page, "twins/one")["text"]]["text"]
+    assert "Use [redacted] with ~/notes.md, ~/keys and portfolio:data." in text
+
+
+def test_a_skills_text_is_never_markup(reported):
+    page = reported.page
+    assert SHOWN in skill(page, "twins/one")["description"]
+    assert page.count("<script") == page.count("</script") == 2
+    for active in ("<img", "<b>", "<!--", "\x1b"):
+        assert active not in page
+    assert "default-src 'none'" in page
+    assert "unsafe-" not in re.search(r'Content-Security-Policy" content="([^"]*)', page)[1]
+
+
+def test_findings_are_given_only_for_the_skill_that_was_audited(reported):
+    page = reported.page
+    twin = skill(page, "twins/one")["check"]
+    assert not twin["passed"]
+    assert ["error", "hardcoded_secret", "SKILL.md:3"] in [finding[:3] for finding in twin["findings"]]
+    for ending, why in (("edited-later", "changed since"), ("leaves-later", "gone")):
+        assert skill(page, ending)["unchecked"] == why
+        assert "check" not in skill(page, ending)
+
+
+def test_a_decided_proposal_is_listed_with_its_decision(reported):
+    data = data_of(reported.page)
+    [decision] = data["decisions"]
+    assert (decision["about"], decision["decision"], decision["standing"]) == (reported.rejected, "reject", "current")
+    assert decision["rationale"] == f"Both are wanted, says …/notes.md {HOSTILE[:40]}"
+    assert [one["id"] for one in data["proposals"] if one["state"] == "decided"] == [reported.rejected]
+
+
+@pytest.mark.parametrize("env", [{}, pytest.param({"PYTHONHASHSEED": "7"}, marks=pytest.mark.slow)])
+def test_the_same_run_gives_the_same_bytes(reported, tmp_path, env):
+    before = snapshot(reported.root)
+    reported.owner.run("report", "--html", "again.html", cwd=tmp_path, env=env)
+    assert (tmp_path / "again.html").read_bytes() == reported.path.read_bytes()
+    assert snapshot(reported.root) == before
+
+
+def test_an_earlier_run_without_text_or_checks(reported, tmp_path):
+    first = min(path.name for path in (reported.owner.workbench / "runs").iterdir())
+    path = tmp_path / "bare.html"
+    counts = reported.owner.json("report", "--html", path, "--run", first, "--max-text", "0", "--no-check")["counts"]
+    page = path.read_text()
+    assert (counts["texts"], counts["skills_checked"], data_of(page)["texts"]) == (0, 0, [])
+    assert counts["texts_left_out"] > 0
+    for expected in (f"without the text of its {counts['texts_left_out']} ", "A later audit", f"--run {first}"):
+        assert expected in words_of(page)
+
+
+@pytest.mark.parametrize(
+    ("file", "code"),
+    [
+        ("door/report.html", "security_blocked"),
+        ("door/new/r.html", "security_blocked"),
+        (".", "usage"),
+        ("a/b", "usage"),
+    ],
+)
+def test_a_file_that_cannot_be_the_page_is_refused(reported, tmp_path, file, code):
+    (tmp_path / "door").symlink_to(reported.root)
+    (tmp_path / "a").write_text("kept")
+    before = snapshot(reported.root)
+    assert reported.owner.json("report", "--html", tmp_path / file, code=2)["error"]["code"] == code
+    assert snapshot(reported.root) == before
+
+
+def test_without_a_run_it_says_what_to_do(owner):
+    assert "skillfolio audit" in owner.run("report", "--html", "report.html", code=2).stderr
+    assert not list(owner.cwd.iterdir())
+
+
+def test_each_agents_budget_is_that_of_the_audited_project_and_mirrors_are_no_repeats(owner, tmp_path):
+    for folder in (owner.home / ".claude/skills", owner.home / ".codex/skills"):
+        write_skill(folder / "mirrored")
+    shutil.copytree(EXAMPLE / "csv-cleanup", owner.cwd / ".claude/skills/csv-cleanup")
+    (owner.home / ".claude/settings.json").write_text('{"skillListingBudgetFraction": 0.0001}')
+    agents = ["--provider", "claude-code", "--provider", "codex"]
+    owner.run("audit", *agents)
+    owner.run("report", "--html", "report.html", cwd=tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    claude, codex = (one["budget"] for one in owner.json("providers", *agents)["providers"])
+    for expected in (
+        f"claude-code over budget {claude['size']} of 80 characters, for 2 listed skills",
+        f"codex within budget {codex['size']} of 8,000 characters",
+        "claude-code is over budget",
+        "3 skills, and none was found to repeat another",
+    ):
+        assert expected in words_of(page)
+    assert [cluster["kind"] for cluster in data_of(page)["clusters"]] == ["mirrors"]
+    assert data_of(page)["grid"]["cells"] == [[0, 1], [1, 0]]
+    assert str(tmp_path) not in page
+
+
+def test_an_incomplete_run_and_a_broken_record_are_said_to_be_so(owner, root, tmp_path):
+    write_skill(root / "one")
+    (root / "out").symlink_to(write_skill(tmp_path / "not ours/two"))
+    run = owner.json("audit", root, code=1)["run"]
+    (owner.workbench / "decisions").mkdir(exist_ok=True)
+    (owner.workbench / "decisions/d-1.md").write_text("---\nid: d-1\ndecision: perhaps\n---\n")
+    owner.run("report", "--html", "report.html", "--run", run)
+    page = (owner.cwd / "report.html").read_text()
+    for expected in ("This run is incomplete", "1 decision record cannot be read", "…/d-1.md", "to …/two, and was not"):
+        assert expected in words_of(page)
+    assert "not ours" not in page
+
+
+def test_text_goes_to_the_best_proposals_until_the_cap(reported):
+    workbench = Workbench(reported.owner.workbench)
+    page = build_page(Dossier(workbench, workbench.load_run(), Settings()), 8000, check=False, progress=print)
+    data = data_of(page.content.decode())
+    assert 0 < sum(len(one["text"].encode()) for one in data["texts"]) <= 8000
+    assert all("text" in data["skills"][at] for at in data["proposals"][0]["pairs"][0])
+    assert page.counts["texts_left_out"] == reported.answer["counts"]["texts"] - page.counts["texts"] > 0
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<p>{KEY}</p>",
+        '<a title="&#47;home/mallory/notes">x</a>',
+        '<script type="application/json">{"texts": ["one\\n/Users/mallory/notes"]}</script>',
+        "<p>See /srv/team/skills/pdf</p>",
+    ],
+    ids=["secret", "attribute", "data", "root"],
+)
+def test_the_last_scan_refuses_a_leak(page):
+    privacy = Privacy({"/srv/team/skills": "skills:"})
+    privacy.require_clean("<p>Run /usr/bin/env on skills:pdf and ~/notes.</p>")
+    with pytest.raises(StageFailure, match="nothing was written"):
+        privacy.require_clean(page)
