@@ -1,0 +1,77 @@
+"""The scripts that a skill runs, parsed. None is ever run."""
+
+import re
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
+
+from skillfolio.checks.facts.script import Script
+from skillfolio.checks.facts.syntax import parse
+from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.text_file import TextFile
+
+Value = TypeVar("Value")
+
+# Code in these is read or copied by the agent, or belongs to someone else.
+_NOT_RUN = re.compile(
+    r"(?:references?|assets|docs?|resources)/|(?:.*/)?(?:examples?|samples?|templates?|fixtures|vendor)/"
+    r"|.*\.(?:d\.ts|sql|h)$",
+    re.IGNORECASE,
+)
+_TEST = re.compile(r"(?:^|/)(?:tests?/|__tests__/|test[_-]|conftest\.py$)|[._-](?:test|spec)\.\w+$")
+_MINIFIED_LINE = 5000
+
+
+def is_test(name: str) -> bool:
+    return bool(_TEST.search(name))
+
+
+def is_run(name: str) -> bool:
+    return not _NOT_RUN.match(name)
+
+
+@fact
+def script_files(skill: Skill) -> tuple[TextFile, ...]:
+    """In any language, with their tests."""
+    return tuple(file for name, file in skill.texts.items() if file.is_script and is_run(name))
+
+
+@fact
+def parsed(skill: Skill) -> dict[str, Script]:
+    """By name, with their tests."""
+    files = (file for file in script_files(skill) if not _is_minified(file))
+    return {file.name: Script(file, tree) for file in files if (tree := parse(file))}
+
+
+def _is_minified(file: TextFile) -> bool:
+    return ".min." in file.name or (file.language == "javascript" and max(map(len, file.lines)) > _MINIFIED_LINE)
+
+
+@fact
+def scripts(skill: Skill) -> tuple[Script, ...]:
+    """Without their tests."""
+    return tuple(script for name, script in parsed(skill).items() if not is_test(name))
+
+
+@fact
+def unparsed(skill: Skill) -> dict[str, str]:
+    """By name, why nothing is known of what a script does."""
+    found = {
+        file.name: "its language is not parsed" if file.language == "other-code" else "it is minified or generated"
+        for file in script_files(skill)
+        if file.name not in parsed(skill) and not is_test(file.name)
+    }
+    return found | {name: why for name, why in skill.unread.items() if is_run(name) and TextFile(name, b"").is_script}
+
+
+def script_fact(detect: Callable[[Script], Value]) -> Callable[[Script], Value]:
+    """Detect it once for a script."""
+
+    @wraps(detect)
+    def remembered(script: Script) -> Value:
+        if detect not in script.facts:
+            script.facts[detect] = detect(script)
+        value: Value = script.facts[detect]
+        return value
+
+    return remembered

@@ -1,0 +1,139 @@
+"""Applying the rules to one skill."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from skillfolio.checks.facts.scripts import unparsed
+from skillfolio.checks.facts.syntax_faults import syntax_faults
+from skillfolio.checks.locate import find_skills
+from skillfolio.checks.place import Place
+from skillfolio.checks.rule import Confidence, Hit, Rule, Severity
+from skillfolio.checks.scorecard.catalog import SCORECARD, TERMS
+from skillfolio.checks.scorecard.credentials import credentials
+from skillfolio.checks.scorecard.documentation import vague_wording
+from skillfolio.checks.scorecard.health import dependencies
+from skillfolio.checks.scorecard.hub import Hub
+from skillfolio.checks.scorecard.packaging import SCORECARD_FILE
+from skillfolio.checks.scorecard.results import Card, Finding, Level, Outcome, Result
+from skillfolio.checks.scorecard.rules import unsure
+from skillfolio.checks.scorecard.subject import Depth, Subject
+from skillfolio.checks.skill import Skill, fact
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.skill.discovery import Found
+from skillfolio.text.display import shorten
+from skillfolio.text.markdown import sanitized
+from skillfolio.text.redaction import redact
+from skillfolio.workbench.settings import Settings, real_path
+
+_EVIDENCE_LENGTH = 160
+_WITHHELD = "(not shown: the line may hold a credential)"
+# A short or stock password is not among what `redact` masks.
+_NAMES_A_SECRET = re.compile(
+    r"(?:passw|pwd|secret|token|api_?key)\w{0,9}[\"']?(?: ?[:=,]|\)? (?:or|\|\|)) ?[\"']\w", re.I
+)
+
+
+def score_folder(
+    folder: Path,
+    settings: Settings,
+    depth: Depth | str = Depth.L1,
+    hub: Hub | None = None,
+    elsewhere: Callable[[], Mapping[str, str]] = dict,
+    link_roots: tuple[Path, ...] = (),
+) -> Card:
+    """It writes nothing. `elsewhere` gives the folders of the owner's other skills, by name."""
+    real = str(real_path(folder))
+    discovery = find_skills([Path(real)], settings, link_roots)
+    problems = [one for one in discovery.remarks.problems if one.blocking]
+    if (found := discovery.skills.get(real)) is None:
+        remedy = problems[0].message if problems else "Give the folder of one skill."
+        raise SkillfolioError(f"{to_text(real)} holds no SKILL.md that can be read.", remedy)
+    files = {name: path for name, path in found.files.items() if not SCORECARD_FILE.fullmatch(name)}
+    skill = Skill(Found(found.folder, found.entry, files, found.whole))
+    if why := skill.unread.get(skill.entry_name):
+        raise SkillfolioError(f"The SKILL.md of {to_text(real)} cannot be read ({why}).", "Mend that, and run again.")
+    skill.unread |= {os.path.relpath(from_text(one.path), real): one.message for one in problems}
+    subject = Subject(skill, Depth(depth), settings.controlled_domains, hub or Hub(), elsewhere)
+    reminders = [
+        Hit(Place(name), "This is an earlier scorecard.", "Leave it out when you publish the skill.")
+        for name in sorted(found.files.keys() - files.keys())
+    ]
+    return Card(
+        name=shorten(sanitized(skill.name), 100),
+        folder=to_text(real),
+        depth=subject.depth,
+        results=tuple(judge(rule, subject) for rule in SCORECARD),
+        dependencies=tuple(
+            one._replace(skill=sanitized(one.skill), purpose=shorten(sanitized(one.purpose), 100))
+            for one in dependencies(subject)
+        ),
+        advisories=tuple(_finding(skill, hit, Severity.INFO) for hit in (*vague_wording(skill), *reminders)),
+        unread={_shown(name): redact(why) for name, why in skill.unread.items()},
+    )
+
+
+def judge(rule: Rule[Subject], subject: Subject) -> Result:
+    terms, level = TERMS[rule.code], _level(rule.severity)
+
+    def result(outcome: Outcome, reason: str = "", findings: tuple[Finding, ...] = (), level: Level = level) -> Result:
+        impact = rule.explanation.why
+        return Result(rule.code, terms.title, level, terms.points, terms.depth, impact, outcome, reason, findings)
+
+    if terms.depth is Depth.L2 and subject.depth is Depth.L1:
+        return result(Outcome.SKIPPED, "It runs at L2.")
+    applies = bool(terms.scope.holds(subject))
+    hits = list(rule.detect(subject)) if applies else []
+    if terms.scope.reads_code and (applies or rule.code != "D2-E1"):
+        hits += _blind_spots(subject.skill, with_broken=rule.code != "D6-E1")
+    if not applies and not hits:
+        return result(Outcome.NOT_APPLICABLE, terms.scope.otherwise)
+    findings = tuple(_finding(subject.skill, hit, rule.severity) for hit in dict.fromkeys(hits))
+    if failures := [one for one in findings if one.fails]:
+        return result(Outcome.FAIL, "", findings, min(one.level for one in failures))
+    return result(Outcome.PASS if all(one.confirmed for one in findings) else Outcome.NEEDS_REVIEW, "", findings)
+
+
+def _blind_spots(skill: Skill, *, with_broken: bool) -> list[Hit]:
+    """Code that no rule could read leaves open each rule about code."""
+    reasons = unparsed(skill) | {name: why for name, why in skill.unread.items() if name.partition("/")[0] == "scripts"}
+    if with_broken:
+        reasons |= {fault.place.file: "it has a syntax error" for fault in syntax_faults(skill) if fault.certain}
+    return [
+        unsure(Place(name), f"Not checked in full: {why.rstrip('.')}.", "Read it.") for name, why in reasons.items()
+    ]
+
+
+def _level(severity: Severity) -> Level:
+    return Level.ERR if severity is Severity.ERROR else Level.WARN
+
+
+def _shown(name: str) -> str:
+    return redact(to_text(name))
+
+
+def _finding(skill: Skill, hit: Hit, of_rule: Severity) -> Finding:
+    severity, confirmed = hit.severity or of_rule, hit.confidence is Confidence.HIGH
+    fails = confirmed and severity in {of_rule, Severity.ERROR} and of_rule is not Severity.INFO
+    place = hit.place._replace(file=_shown(hit.place.file))
+    problem, fix = (shorten(sanitized(text), 400) for text in (hit.message, hit.fix))
+    return Finding(place, _level(severity), problem, fix, _evidence(skill, hit.place), confirmed, fails)
+
+
+@fact
+def _redacted(_: Skill) -> dict[str, list[str]]:
+    """The lines of each file that has been quoted."""
+    return {}
+
+
+def _evidence(skill: Skill, place: Place) -> str:
+    if place.line is None or place.file not in skill.texts:
+        return ""
+    if place.file not in _redacted(skill):
+        _redacted(skill)[place.file] = redact(skill.texts[place.file].text).split("\n")
+    line = "".join(_redacted(skill)[place.file][place.line - 1 : place.line]).strip()
+    if (place.file, place.line) in credentials(skill) or _NAMES_A_SECRET.search(line):
+        return _WITHHELD
+    return shorten(sanitized(line), _EVIDENCE_LENGTH)

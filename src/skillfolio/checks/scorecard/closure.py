@@ -1,0 +1,194 @@
+"""D1: whether a run checks its own work, can be repeated, and stops when it should."""
+
+import re
+from collections.abc import Iterator
+
+from skillfolio.checks.facts.fates import Fate, fate_of, is_output, result_fate
+from skillfolio.checks.facts.loops import is_retry
+from skillfolio.checks.facts.outside import Outside, outside_calls
+from skillfolio.checks.facts.script import Script
+from skillfolio.checks.facts.syntax import Node
+from skillfolio.checks.facts.writes import Write, writes, writes_in
+from skillfolio.checks.rule import Hit
+from skillfolio.checks.scorecard.rules import Scope, python, scored, unless, unsure
+from skillfolio.checks.scorecard.subject import Subject
+
+_ALREADY = re.compile(
+    r"exist|already|done|duplicate|seen|processed|found|not in |\.has\(|includes\(|grep |-[efs] ", re.I
+)
+_VERIFIES = re.compile(r"verif|assert|confirm|validate|fetchone|fetchall|head_object|exists", re.IGNORECASE)
+_TALLY = re.compile(r"total|summary|succe|fail|skipped|processed|count|合计|总|成功", re.IGNORECASE)
+_AS_RECEIVED = re.compile(r".{1,300}\.(?:content|text|body|(?:json|read|text|arrayBuffer|blob)\(\))", re.DOTALL)
+
+
+def remote_writes(subject: Subject) -> list[tuple[Script, Write]]:
+    return [(script, write) for script in subject.scripts for write in writes_in(script) if write.remote]
+
+
+WRITES_REMOTELY = Scope(remote_writes, "No script writes to a server or a database.")
+WRITES = Scope(lambda subject: writes(subject.skill), "No script writes anything.")
+
+
+def _queries(script: Script) -> list[Outside]:
+    written = {write.node for write in writes_in(script)}
+    asking = {"list", "view", "get", "describe", "status", "show", "ls", "ls-remote"}
+    calls = (one for one in outside_calls(script).values() if one.node not in written)
+    return [one for one in calls if one.verb in {"GET", "HEAD", "SELECT", "POST"} or asking & set(one.words)]
+
+
+def _in_order(script: Script, first: Node, second: Node) -> bool:
+    """Whether some function reaches the one and then the other."""
+    later = script.ways_to(second)
+    return any(a.scope is b.scope and a.end <= b.start for a in script.ways_to(first) for b in later)
+
+
+@scored(
+    "D1-E1",
+    "Writes are verified",
+    3,
+    WRITES_REMOTELY,
+    bad=python("import requests\nrequests.put(url, json=order, timeout=9)"),
+    good=python("import requests\nrequests.put(url, json=order, timeout=9).raise_for_status()"),
+)
+def unverified_write(subject: Subject) -> Iterator[Hit]:
+    """A write to a server or a database is followed by no query, assertion or status check.
+
+    Why: the agent reports success for work that the other side refused.
+    Limits: local files are not counted, and a client that raises on a bad status counts as a check.
+    """
+    for script in subject.scripts:
+        checks = [one.node for one in _queries(script)] + script.by_kind["assert"]
+        checks += [node for node, call in script.calls.items() if _VERIFIES.search(call.method)]
+        for write in (write for write in writes_in(script) if write.remote):
+            outside = outside_calls(script).get(write.node)
+            fate = fate_of(script, outside) if outside else result_fate(script, write.node)
+            if fate in {Fate.CHECKED, Fate.USED_EARLY} or any(_in_order(script, write.node, one) for one in checks):
+                continue
+            if write.kind == "database" and re.search(r"row[cC]ount|lastrowid|changes", script.code):
+                continue
+            doubt = "" if fate is Fate.DROPPED else "Its result is used, perhaps by code that checks it."
+            message = f"Nothing checks that this {write.what} took effect."
+            yield unless(doubt, Hit(write.place, message, "Check its status, or read the record back."))
+
+
+def _unrepeatable(subject: Subject) -> list[tuple[Script, Write]]:
+    return [(script, write) for script in subject.scripts for write in writes_in(script) if not write.repeatable]
+
+
+@scored(
+    "D1-E2",
+    "Writes are safe to repeat",
+    3,
+    WRITES,
+    bad=python('db.execute("INSERT INTO orders VALUES (?)", order)'),
+    good=python('db.execute("INSERT OR REPLACE INTO orders VALUES (?)", order)'),
+)
+def unrepeatable_write(subject: Subject) -> Iterator[Hit]:
+    """A write that adds something each time runs with no earlier test for "already done".
+
+    Why: agents retry, and each retry leaves another record.
+    Limits: it fails only where a script always writes and asks nothing first. Whether a test is enough takes a reader.
+    """
+    for script, write in _unrepeatable(subject):
+        ways = script.ways_to(write.node)
+        tests = (one.child("condition") for one in script.by_kind["if"])
+        earlier = [one.node for one in _queries(script)] + [one for one in tests if one and _ALREADY.search(one.text)]
+        doubt = ""
+        if any(_in_order(script, one, write.node) for one in earlier):
+            doubt = "A query or a test comes first: see that it covers this."
+        elif not write.remote:
+            doubt = "That is harmless for a log."
+        elif len(ways) > 2 or any("__name__" not in one.text[:30] for way in ways for one in way.around("if")):
+            doubt = "It runs only on some paths: see that none is taken twice."
+        elif write.node.scope is not script.root and len(ways) == 1:
+            doubt = "Its callers are elsewhere, and may test for that."
+        message = f"A second run may repeat this {write.what if write.remote else 'append'}."
+        yield unless(doubt, Hit(write.place, message, "Look for the record first, or use an upsert."))
+
+
+def _batches(subject: Subject) -> list[tuple[Script, Node]]:
+    """Loops that write, or call a server, once for each item."""
+    found: dict[Node, Script] = {}
+    for script in subject.scripts:
+        work = [write.node for write in writes_in(script) if write.remote or write.what not in {"rm", "unlink"}]
+        work += [one.node for one in outside_calls(script).values() if one.kind != "process" or not script.is_shell]
+        for node in work:
+            loops = [loop for loop in script.loops_around(node) if not is_retry(loop) and not loop.child("condition")]
+            found |= dict.fromkeys(loops[-1:], script)
+    return [(script, loop) for loop, script in found.items()]
+
+
+@scored(
+    "D1-W1",
+    "A batch ends with a tally",
+    2,
+    Scope(_batches, "No script works through a batch."),
+    bad=python("for name in names:\n    open(name, 'w').close()"),
+    good=python("for name in names:\n    open(name, 'w').close()\nprint(f'{len(names)} made')"),
+)
+def no_tally(subject: Subject) -> Iterator[Hit]:
+    """A loop writes or calls out for each item, and nothing afterwards says how many went well.
+
+    Why: a run that did half its work looks like one that did it all.
+    Limits: any later output that holds a value is taken for a tally.
+    """
+    for script, loop in _batches(subject):
+        said = [one for one in script.calls.values() if is_output(one) and not loop.holds(one.node)]
+        after = [one for one in said if _in_order(script, loop, one.node)]
+        values = (value for one in after for argument in one.arguments for value in argument.walk("name", "slot"))
+        if any(values) or any(_TALLY.search(one.node.text) for one in after):
+            continue
+        is_helper = loop.scope is not script.root and (any(loop.scope.walk("return")) or not script.callers(loop.scope))
+        doubt = "Its caller may give one." if is_helper and script.functions[loop.scope] != "main" else ""
+        fix = "Print how many were done, skipped and failed."
+        yield unless(doubt, Hit(script.place(loop), "This batch ends without a tally.", fix))
+
+
+def _moves_data(subject: Subject) -> bool:
+    counts = ((len(_queries(script)), any(one.remote for one in writes_in(script))) for script in subject.scripts)
+    return any(queries + is_writer > 1 for queries, is_writer in counts)
+
+
+@scored(
+    "D1-W2",
+    "No data is moved for nothing",
+    2,
+    Scope(_moves_data, "No script both fetches and sends, or asks twice."),
+    bad=python("import requests\nfile = requests.get(source)\nrequests.put(target, data=file.content)"),
+    good=python("import requests\nprint(requests.get(source).text)"),
+)
+def needless_move(subject: Subject) -> Iterator[Hit]:
+    """What was downloaded is sent on unchanged, or one query is made twice in a row.
+
+    Why: each needless transfer is slow, and one more thing that can fail.
+    Limits: only a direct relay and an identical repeat fail. Other round trips take a reader.
+    """
+    for script in subject.scripts:
+        queries = {one.node: one for one in _queries(script)}
+        sent = [write for write in writes_in(script) if write.remote]
+        for write in sent if queries else ():
+            call = script.calls[write.node]
+            bodies = map(script.value, [*call.arguments[1:], *call.options.values()])
+            if any(_AS_RECEIVED.fullmatch(one.text) and _comes_from(script, one, queries) for one in bodies):
+                yield Hit(write.place, "This sends on a download unchanged.", "Pass its address, or copy it in place.")
+            else:
+                yield unsure(write.place, "It fetches and sends: see that the data changes between.", "Drop a relay.")
+        asked = list(queries)
+        for first, second in zip(asked, asked[1:], strict=False):
+            if first.text == second.text and _back_to_back(script, first, second):
+                yield Hit(script.place(second), "This repeats the query before it.", "Keep the first answer.")
+        if len(asked) > 1 and not sent:
+            yield unsure(script.place(asked[1]), "See that these queries do not ask the same thing.", "Ask once.")
+
+
+def _comes_from(script: Script, body: Node, queries: dict[Node, Outside]) -> bool:
+    member = next(body.walk("member"), None)
+    return member is not None and script.value(member.children[0]) in queries
+
+
+def _back_to_back(script: Script, first: Node, second: Node) -> bool:
+    between = first.source[first.end : second.start].decode(errors="replace")
+    is_changed = any(first.end <= write.node.start < second.start for write in writes_in(script))
+    is_reset = any(len(script.values_of(name)) > 1 for name in second.walk("name"))
+    same_block = next(first.around("block", "if")) is next(second.around("block", "if"))
+    return same_block and not (is_changed or is_reset or re.search(r"sleep|wait|setTimeout", between))

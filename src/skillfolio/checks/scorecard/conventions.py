@@ -1,0 +1,174 @@
+"""D2: how a skill reaches tools and servers."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from skillfolio.checks.facts.fates import is_exit, is_output
+from skillfolio.checks.facts.outside import Outside, outside_calls
+from skillfolio.checks.facts.script import Script
+from skillfolio.checks.facts.syntax import Node
+from skillfolio.checks.facts.urls import Url, http_calls, urls
+from skillfolio.checks.place import Context, Place
+from skillfolio.checks.rule import Hit
+from skillfolio.checks.scorecard.literals import is_default, strings_on
+from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, scored, unless, unsure
+from skillfolio.checks.scorecard.subject import Subject
+from skillfolio.checks.scorecard.tools import is_named_in, tools_of
+
+_INPUT = re.compile(
+    r"\bargv\b|\bargs\.\w|parse_?[aA]rgs|\binput\(|environ|getenv|process\.env|stdin|\bopen\(|\.read\w*\(|readFile"
+    r"|\.question\(|\$\{?[1-9@*]|\$\(cat "
+)
+_QUOTED = re.compile(r"quote|escape|shlex\.join|list2cmdline|%q|@Q|\bint\(", re.IGNORECASE)
+# Names of formats, which nothing fetches.
+_NAMESPACE = re.compile(r"schemas?\.|ns\.|(?:www\.)?(?:w3\.org|purl\.org|json-schema\.org|sitemaps\.org)|.*openxml")
+
+
+def _domains(subject: Subject) -> list[str]:
+    """As people write them: perhaps with a scheme, a wildcard or a final slash."""
+    bare = (re.sub(r"^\w+://|^\*?\.|/+$", "", domain.strip().lower()) for domain in subject.controlled_domains)
+    return list(filter(None, bare))
+
+
+@scored(
+    "D2-E1",
+    "No direct call to a controlled domain",
+    3,
+    Scope(_domains, "No controlled domain is set."),
+    bad=python("import requests\nrequests.get('https://hr.internal.example.com/staff')"),
+    good=python("import subprocess\nsubprocess.run(['hr', 'staff'], check=True)"),
+)
+def controlled_domain(subject: Subject) -> Iterator[Hit]:
+    """An HTTP client, curl or a browser calls one of the `controlled_domains`, such as internal.example.com.
+
+    Why: such systems are to be reached through their own tools, which handle sign-in and keep a record.
+    Limits: the list starts empty, and an address that comes from the environment is not seen.
+    """
+    fix, entry = "Go through the tool that is approved for it.", subject.skill.entry
+    for domain in _domains(subject):
+        for script in subject.scripts:
+            web = [one for one in outside_calls(script).values() if one.kind in {"http", "browser"}]
+            direct = [one for one in web if domain in script.traced(one.node).lower()]
+            yield from (Hit(script.place(one.node), f"This calls {domain} directly.", fix) for one in direct)
+            for node in () if direct else script.strings:
+                if domain in node.text.lower() and not _is_message(script, node):
+                    yield unsure(script.place(node), f"This names {domain}: see whether it is called.", fix)
+        for call in http_calls(subject.skill):
+            if call.file is entry and call.url and domain in call.url.host and call.place.context is Context.PROSE:
+                yield unsure(call.place, f"See whether this tells the agent to call {domain}.", fix)
+
+
+def _is_message(script: Script, node: Node) -> bool:
+    calls = [script.calls[one] for one in node.around("call")][:1]
+    is_help = any(one.text_of("name") in {"help", "description", "epilog"} for one in node.around("pair"))
+    return is_help or any(node.around("raise")) or any(is_output(call) or is_exit(call) for call in calls)
+
+
+@scored(
+    "D2-W1",
+    "No command is built from outside input",
+    3,
+    SCRIPTED,
+    bad=python("import os, sys\nos.system('wc -l ' + sys.argv[1])"),
+    good=python("import subprocess, sys\nsubprocess.run(['wc', '-l', sys.argv[1]])"),
+)
+def assembled_command(subject: Subject) -> Iterator[Hit]:
+    """A shell interprets text into which arguments, answers, the environment or a file's content are put.
+
+    Why: a file name with a semicolon in it then runs as a command.
+    Limits: values are followed within one script. Where their source is not found, it takes a reader.
+    """
+    for script in subject.scripts:
+        for one in outside_calls(script).values():
+            if not one.through_shell or not (given := _interpreted(script, one)):
+                continue
+            text = script.traced(*given)
+            if _QUOTED.search(text):
+                continue
+            is_read = script.is_shell and any(call.name == "read" for call in script.calls.values())
+            doubt = "" if _INPUT.search(text) or is_read else "Its source was not traced."
+            fix = "Pass the arguments as a list, without a shell."
+            yield unless(doubt, Hit(script.place(one.node), "A shell runs text that holds a variable.", fix))
+
+
+def _interpreted(script: Script, one: Outside) -> list[Node]:
+    """The arguments that are not fixed text."""
+    given = [script.value(node) for node in one.call.arguments[: None if script.is_shell else 1]]
+    if script.is_shell and one.call.name != "eval":
+        given = [node for before, node in zip(given, given[1:], strict=False) if before.text == "-c"]
+    return [node for node in given if any(script.value(name).literal is None for name in node.walk("name"))]
+
+
+@scored(
+    "D2-W2",
+    "No fixed URL",
+    2,
+    Scope(lambda _: True),
+    bad=python("API = 'https://api.example.com/v2'"),
+    good=python("import os\nAPI = os.environ['API_URL']"),
+)
+def fixed_url(subject: Subject) -> Iterator[Hit]:
+    """A script or SKILL.md holds a literal URL, outside comments and examples.
+
+    Why: the skill cannot be pointed at another server, and breaks when this one moves.
+    Limits: XML namespaces, local addresses, messages and defaults pass. A link in prose takes a reader.
+    """
+    scripts, domains = {script.name: script for script in subject.scripts}, _domains(subject)
+    for url in urls(subject.skill):
+        if url.is_local or _NAMESPACE.match(url.host) or any(domain in url.host for domain in domains):
+            continue
+        message, fix = f"The address of {url.host} is fixed here.", "Take it from an argument or the environment."
+        if (script := scripts.get(url.file.name)) and _is_in_use(script, url):
+            yield Hit(Place(script.name, url.line, Context.CODE), message, fix)
+        elif url.file is subject.skill.entry and url.place.context is Context.PROSE:
+            is_link = re.search(r"\]\(<?\w+://|^\[[^\]]+\]: |<https?://", url.file.lines[url.line - 1])
+            hit = Hit(url.place, message, "Move it to a setting, or to a page under references/.")
+            yield unless("It is a link, perhaps only for reading." * bool(is_link), hit)
+
+
+def _is_in_use(script: Script, url: Url) -> bool:
+    holders = (one for one in strings_on(script, url.line) if url.host in one.text.lower())
+    return any(not _is_message(script, one) and not is_default(script, one) for one in holders)
+
+
+def _launches(subject: Subject) -> list[tuple[Script, Outside, str]]:
+    """With the file name of the shell script that is started."""
+    calls = ((script, one) for script in subject.scripts for one in outside_calls(script).values())
+    starts = ((script, one) for script, one in calls if one.kind == "process")
+    found = []
+    for script, one in starts:
+        is_runner = one.program in {"bash", "sh", "zsh", "source", "."} or re.search(
+            r"\$|\.sh$", "".join(one.words[:1])
+        )
+        given = one.node.children[:2] if script.is_shell else one.call.arguments[:2]
+        if is_runner and (name := re.search(r"(?<![\w.-])[\w.-]+\.(?:ba)?sh\b", script.traced(*given))):
+            found.append((script, one, name[0]))
+    return found
+
+
+@scored(
+    "D2-W3",
+    "No call is hidden in a second script",
+    2,
+    Scope(_launches, "No script starts a shell script."),
+    bad=python("import subprocess\nsubprocess.run(['bash', 'scripts/sync.sh'])") | {"scripts/sync.sh": 'curl "$API"\n'},
+    good=python("import subprocess\nsubprocess.run(['bash', 'scripts/sync.sh'])") | {"scripts/sync.sh": "date\n"},
+)
+def hidden_call(subject: Subject) -> Iterator[Hit]:
+    """A script starts a shell script, which in turn calls a server or a tool that SKILL.md does not name.
+
+    Why: whoever reads the first script cannot see what the skill reaches.
+    Limits: one step is followed. A shell script from outside the skill takes a reader.
+    """
+    shells = {PurePosixPath(script.name).name: script for script in subject.scripts if script.is_shell}
+    for script, one, name in _launches(subject):
+        place, fix = script.place(one.node), "Make the call directly, or declare it in SKILL.md."
+        if (inner := shells.get(name)) is None:
+            yield unsure(place, f"{name} is not in the skill, so what it calls is unknown.", fix)
+        elif inner is script:
+            continue
+        elif web := next((call for call in outside_calls(inner).values() if call.kind == "http"), None):
+            yield Hit(place, f"{name} calls a server on its line {web.node.line}.", "Make that call directly.")
+        elif tools := [tool for tool in tools_of(subject, inner) if not is_named_in(subject.skill.entry.text, tool)]:
+            yield Hit(place, f"{name} needs {tools[0]}, which SKILL.md does not name.", fix)

@@ -1,0 +1,200 @@
+"""D6-E1 to D6-E3: whether the scripts parse, and whether their logic holds."""
+
+import re
+from collections.abc import Iterator
+
+from skillfolio.checks.facts.fates import Fate, fate_of, is_caught, is_exit, result_fate
+from skillfolio.checks.facts.loops import can_be_left, is_forever
+from skillfolio.checks.facts.outside import Outside, outside_calls
+from skillfolio.checks.facts.script import Script
+from skillfolio.checks.facts.scripts import script_files
+from skillfolio.checks.facts.syntax import Node
+from skillfolio.checks.facts.syntax_faults import syntax_faults
+from skillfolio.checks.rule import Hit
+from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, scored, unless, unsure
+from skillfolio.checks.scorecard.subject import Subject
+
+# These are hoisted, or are there for the compiler's sake.
+_NEVER_DEAD = frozenset(
+    {"function_declaration", "generator_function_declaration", "break_statement", "pass_statement", "empty_statement"}
+    | {"type_alias_declaration", "interface_declaration", "ERROR"}
+)
+_TIMES_OUT = re.compile(r"timeout|signal|--max-time|(?<!\S)-[a-zA-Z]*[mT](?![a-zA-Z])|\*\*|\.\.\.", re.IGNORECASE)
+_OWN_TIMEOUT = ("httpx", "aiohttp", "ky")
+_LOCAL = re.compile(r"localhost|127\.0\.0\.1")
+
+
+@scored(
+    "D6-E1",
+    "Scripts parse",
+    3,
+    Scope(lambda subject: script_files(subject.skill), "The skill has no scripts."),
+    bad=python("def main(:\n    pass"),
+    good=python("def main():\n    return 0"),
+)
+def syntax_error(subject: Subject) -> Iterator[Hit]:
+    """A Python, shell, JavaScript or TypeScript file does not parse.
+
+    Why: it fails the first time that the agent runs it.
+    Limits: syntax that is newer than the parser, a template, and a machine without bash take a reader.
+    """
+    for fault in syntax_faults(subject.skill):
+        if fault.certain:
+            yield Hit(fault.place, f"It does not parse: {fault.reason}.", "Mend the syntax at or before this line.")
+        else:
+            yield unsure(fault.place, f"Not confirmed: {fault.reason}.", "Check it with its own interpreter.")
+
+
+def _leaves(script: Script, node: Node) -> bool:
+    if node.kind in {"return", "raise", "jump"}:
+        return True
+    inner = node.children[0] if node.type == "expression_statement" else node
+    call = script.calls.get(inner)
+    return (
+        call is not None
+        and (is_exit(call) or (script.is_shell and call.name == "return"))
+        and not script.target_of(call)
+    )
+
+
+def _unreachable(script: Script) -> Iterator[Node]:
+    for block in script.by_kind["block"]:
+        parts = block.parts
+        last = next((at for at, node in enumerate(parts) if _leaves(script, node)), len(parts))
+        # `exit 1` and then `return` is belt and braces, and `return` and then `yield` makes a generator.
+        dead = (one for one in parts[last + 1 :] if one.type not in _NEVER_DEAD and one.text != "yield")
+        yield from [one for one in dead if not (parts[last].kind != "return" and _leaves(script, one))][:1]
+
+
+def _can_fall_through(script: Script, node: Node) -> bool:
+    """Only where that is plain: a body that ends in a lone `if`, or in a branch that does."""
+    if node.kind == "block" or node.type == "else_clause":
+        return not node.parts or _can_fall_through(script, node.parts[-1])
+    if node.type not in {"if_statement", "elif_clause"}:
+        return node.kind == "assign" or (node.type == "expression_statement" and node.children[0].kind == "assign")
+    branches = [one for one in node.children if one.field in {"consequence", "alternative"}]
+    has_else = node.type == "elif_clause" or any(one.type == "else_clause" for one in branches)
+    return not has_else or any(_can_fall_through(script, one) for one in branches)
+
+
+def _missing_returns(script: Script) -> Iterator[Hit]:
+    for function, name in script.functions.items():
+        body = function.child("body")
+        returns = [one for one in function.walk("return", into_functions=False) if one.parts]
+        if not (name and body and body.kind == "block" and returns and _can_fall_through(script, body)):
+            continue
+        used = [call.node for call in script.callers(function) if result_fate(script, call.node) is not Fate.DROPPED]
+        if used:
+            doubt = "" if any(_needs_a_value(script, node) for node in used) else "Its callers may expect that."
+            message = f"{name} returns nothing on one path, and its value is used."
+            yield unless(doubt, Hit(script.place(function), message, "Return a value, or raise, on every path."))
+
+
+def _needs_a_value(script: Script, call: Node) -> bool:
+    holder = call.outer.parent
+    first = next(iter(script.uses(holder.children[0])), call) if holder and holder.kind == "assign" else call
+    holder = first.outer.parent
+    if holder is None or "?." in holder.text[:200]:
+        return False
+    is_sum = holder.kind == "binary" and re.fullmatch(
+        rb"\s*[-+*/]\s*", holder.source[holder.parts[0].end : holder.parts[-1].start]
+    )
+    return bool(is_sum) or (holder.kind in {"member", "index"} and holder.children[0] is first.outer)
+
+
+def _has_logic(subject: Subject) -> bool:
+    return any(
+        script.by_kind["function"] or script.by_kind["if"] or any(_unreachable(script)) for script in subject.scripts
+    )
+
+
+@scored(
+    "D6-E2",
+    "The logic is whole",
+    3,
+    Scope(_has_logic, "No script has a function or a branch."),
+    bad=python("def total(items):\n    return sum(items)\n    print('summed')"),
+    good=python("def total(items):\n    print('summing')\n    return sum(items)"),
+)
+def broken_logic(subject: Subject) -> Iterator[Hit]:
+    """A statement can never run, or a function returns nothing on a path whose value is used.
+
+    Why: the script does not do what its author believes.
+    Limits: an inverted condition, or a result that is never used, always takes a reader.
+    """
+    for script in subject.scripts:
+        for node in _unreachable(script) if script.tree.error_line is None else ():
+            yield Hit(script.place(node), "This can never run.", "Move it before the line that leaves, or delete it.")
+        yield from () if script.is_shell else _missing_returns(script)
+    for script in subject.scripts:
+        if start := next(iter(script.by_kind["if"] or script.by_kind["function"]), None):
+            reason = "Read it for inverted conditions and for results that are never used."
+            yield unsure(script.place(start), reason, "Mend what you find.")
+
+
+def _request_faults(script: Script, one: Outside) -> Iterator[Hit]:
+    place, text = script.place(one.node), script.traced(one.node)
+    is_set_apart = re.search(
+        r"setdefaulttimeout|\.setTimeout\(|defaults\.timeout|\btimeout \S+ (?:curl|wget)", script.code
+    )
+    by_position = one.call.method == "urlopen" and len(one.call.arguments) > 2
+    if not (_TIMES_OUT.search(text) or is_set_apart or by_position or one.call.name.startswith(_OWN_TIMEOUT)):
+        fix = (
+            "Add --max-time." if one.words else "Pass timeout=." if script.is_python else "Pass AbortSignal.timeout()."
+        )
+        doubt = "It goes to this machine." if _LOCAL.search(text) else ""
+        is_opaque = not script.is_python and any(script.value(node).kind == "name" for node in one.call.arguments[1:])
+        doubt = "Its options come from elsewhere." if is_opaque else doubt
+        yield from [unless(doubt, Hit(place, "This request has no timeout.", fix))] * (one.program != "wget")
+    fate = fate_of(script, one)
+    if fate in {Fate.USED, Fate.USED_EARLY}:
+        doubt = "The body may carry the error." if fate is Fate.USED_EARLY or is_caught(script, one.node) else ""
+        fix = "Add --fail, and stop if it fails." if script.is_shell else "Test the status first."
+        yield unless(doubt, Hit(place, "The answer is used before its status is checked.", fix))
+
+
+def _risky_divisions(script: Script) -> Iterator[Hit]:
+    for node in script.by_kind["binary"]:
+        left, right = node.child("left"), node.child("right")
+        if not (left and right and node.source[left.end : right.start].strip() in {b"/", b"//"}):
+            continue
+        counted = re.fullmatch(r"len\((\w+)\)|(\w+)\.length", script.value(right).text)
+        if counted and not is_caught(script, node):
+            tests = [one for one in node.scope.walk("if", "assert") if one.start < node.end]
+            doubt = "Something is tested first." * any(counted[counted.lastindex or 0] in one.text for one in tests)
+            doubt = doubt or "It may never be empty." * (len(script.file.lines) > 60)
+            yield unless(
+                doubt, Hit(script.place(node), "This divides by a length that may be 0.", "Test for no items.")
+            )
+
+
+@scored(
+    "D6-E3",
+    "Edge cases are handled",
+    3,
+    SCRIPTED,
+    bad=python("import requests\nrequests.get(url).raise_for_status()"),
+    good=python("import requests\nrequests.get(url, timeout=9).raise_for_status()"),
+)
+def unguarded_edge(subject: Subject) -> Iterator[Hit]:
+    """A request has no timeout or its status is not checked, a loop cannot end, or a divisor may be zero.
+
+    Why: the script hangs, or goes on with an error page for data.
+    Limits: null values, absent files and text that is used as a number always take a reader.
+    """
+    for script in subject.scripts:
+        for one in outside_calls(script).values():
+            yield from _request_faults(script, one) if one.kind == "http" else ()
+        for loop in script.by_kind["loop"]:
+            if is_forever(loop) and not can_be_left(script, loop):
+                serves = is_caught(script, loop) or re.search(r"accept\(|recv|trap |signal\.|SIGINT", script.code)
+                hit = Hit(script.place(loop), "Nothing ends this loop.", "Leave it after a deadline.")
+                yield unless("It may be meant to run until it is stopped." * bool(serves), hit)
+        yield from _risky_divisions(script)
+    for script in subject.scripts:
+        inputs = (
+            call.node for call in script.calls.values() if re.search(r"open|read|load|^(?:int|float)$", call.method)
+        )
+        if start := next(inputs, None) or next(iter(script.by_kind["index"] or script.by_kind["call"]), None):
+            reason = "Read it for null values, empty collections, absent files and text used as a number."
+            yield unsure(script.place(start), reason, "Guard what you find.")

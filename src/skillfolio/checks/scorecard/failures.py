@@ -1,0 +1,143 @@
+"""D1-E3 and D3-W3: what a script does, and says, when something fails."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from skillfolio.checks.facts.fates import Fate, fate_of, is_caught, is_tested, next_statement
+from skillfolio.checks.facts.handlers import Handler, handlers
+from skillfolio.checks.facts.outside import Outside, outside_calls
+from skillfolio.checks.facts.script import Script
+from skillfolio.checks.facts.syntax import Node
+from skillfolio.checks.facts.writes import writes_in
+from skillfolio.checks.rule import Hit
+from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, scored, unless
+from skillfolio.checks.scorecard.subject import Subject
+
+_TIDYING = re.compile(r"close|kill|terminate|unlink|remove|rmtree|\brm(?:Sync|dir)?\b|clean|chmod|dispose|quit", re.I)
+_CONTENTLESS = re.compile(
+    r"\b(?:an?|the|error|errors|err|failed|failure|fail|something|went|wrong|oops|occurred|exception|unknown|unexpected"
+    r"|operation|request|problem|happened|there|was|has|sorry|fatal|it|did|not|work|warning)\b|[\W_]|出错了?|失败|错误|操作",
+    re.IGNORECASE,
+)
+_FAILED = re.compile(r"fail|error|wrong|oops|could not|失败|错误|出错", re.IGNORECASE)
+_NEXT_STEP = re.compile(
+    r"check|try|run|install|set |use|pass|see|ensure|must|need|requir|missing|found|invalid|请", re.I
+)
+
+
+@scored(
+    "D1-E3",
+    "Failures stop the flow",
+    3,
+    SCRIPTED,
+    bad=python("import requests\ntry:\n    requests.get(url, timeout=9)\nexcept Exception:\n    pass"),
+    good=python(
+        "import requests\ntry:\n    requests.get(url, timeout=9)\nexcept OSError as error:\n"
+        "    raise SystemExit(f'No answer: {error}')"
+    ),
+)
+def unhandled_failure(subject: Subject) -> Iterator[Hit]:
+    """Nothing catches or tests the failure of an outside call, or a handler swallows it and carries on.
+
+    Why: the next step runs on missing data, and the run still looks fine.
+    Limits: retries and tidying up pass. A fallback, or a handler that explains itself, takes a reader.
+    """
+    imported = {part for one in subject.scripts for module in one.imports for part in re.split(r"[./]", module.module)}
+    for script in subject.scripts:
+        is_module = PurePosixPath(script.name).stem in imported
+        yield from filter(None, (_uncaught(script, one, is_module) for one in outside_calls(script).values()))
+        yield from filter(None, (_swallowed(script, one) for one in handlers(script) if one.swallows))
+
+
+def _uncaught(script: Script, one: Outside, is_module: bool) -> Hit | None:
+    place, fate = script.place(one.node), fate_of(script, one)
+    if script.is_shell:
+        matters = one.kind != "process" or any(write.node is one.node and write.remote for write in writes_in(script))
+        if not matters or fate is Fate.CHECKED or is_tested(script, one.node):
+            return None
+        hit = Hit(place, "The script goes on if this command fails.", "Add `set -e`, or `|| exit 1` with a message.")
+        return unless("Its output may be tested later." * (fate is Fate.HANDED_ON), hit)
+    if one.kind in {"browser", "database"} or is_caught(script, one.node):
+        return None
+    if one.kind == "process":
+        if fate in {Fate.CHECKED, Fate.HANDED_ON}:
+            return None
+        hit = Hit(place, "Nothing looks at this program's exit status.", "Test the status, and stop if it is not 0.")
+        is_optional = "check" in one.call.options or one.call.method in {"Popen", "spawn"}
+        return unless("That may be meant." * bool(is_optional or _TIDYING.search(one.node.text)), hit)
+    hit = Hit(place, "Nothing catches the failure of this request.", "Catch it, say what failed, and exit with 1.")
+    if fate in {Fate.CHECKED, Fate.USED_EARLY} and not one.call.name.startswith("urllib"):
+        return unless("A bad status is noticed, but a lost connection ends in a stack trace.", hit)
+    is_indirect = all(way.scope is not script.root for way in script.ways_to(one.node)) and bool(handlers(script))
+    return unless("A caller that was not traced may." * (is_module or is_indirect), hit)
+
+
+def _swallowed(script: Script, handler: Handler) -> Hit | None:
+    calls = list(script.calls_in(handler.guarded))
+    reached = (one for one in outside_calls(script).values() if one.kind != "process" or not script.is_shell)
+    work = [one.node for one in reached] + [write.node for write in writes_in(script) if write.remote]
+    calls_out = any(handler.guarded.holds(way) for node in work for way in script.ways_to(node))
+    is_tidying = all(_TIDYING.search(call.node.text) for call in calls) or any(handler.node.around("finally_clause"))
+    if is_tidying or not (calls_out or (handler.is_broad and not script.is_shell)):
+        return None
+    leaves = any(node.type != "continue_statement" for node in handler.guarded.walk("return", "jump"))
+    if leaves and any(handler.node.around("loop")):
+        return None
+    verb = "only prints" if handler.messages else "swallows"
+    hit = Hit(script.place(handler.node), f"This handler {verb} a failure and carries on.", "Raise it, or exit with 1.")
+    return unless(_doubt(script, handler, calls_out, leaves), hit)
+
+
+def _doubt(script: Script, handler: Handler, calls_out: bool, leaves: bool) -> str:
+    if any(len(one.text.split()) > 3 for one in handler.node.walk("comment")):
+        return "A comment says that this is meant."
+    if (leaves and next_statement(handler.guarded.parent or handler.node)) or _has_default(script, handler.guarded):
+        return "What follows may be a sound fallback."
+    if handler.messages and any(handler.node.around("loop")):
+        return "It reports the item and takes the next: see that the run then ends as failed."
+    scope = handler.node.scope
+    is_main = scope is script.root or script.functions.get(scope) == "main"
+    is_whole_job = len((scope.child("body") or scope).parts) == 1
+    if not calls_out and not ((is_main and len(script.file.lines) < 100) or is_whole_job):
+        return "The step may be optional."
+    return ""
+
+
+def _has_default(script: Script, guarded: Node) -> bool:
+    names = (name for one in guarded.walk("assign") if (name := one.child("left", "name")))
+    return any(not guarded.holds(value) for name in names for value in script.values_of(name))
+
+
+def _speaking(subject: Subject) -> list[tuple[Script, Handler]]:
+    return [(script, one) for script in subject.scripts for one in handlers(script) if one.messages]
+
+
+def _is_vague(handler: Handler) -> bool:
+    if any(name.text == handler.error for name in handler.body.walk("name")):
+        return False
+    if any(any(one.walk("slot")) for one in handler.messages) or re.search(r"\.exception\(|_exc\b", handler.body.text):
+        return False
+    words = " ".join(text.content for one in handler.messages for text in one.walk("string") if text.field != "name")
+    is_bare = len(words.split()) <= 4 and _FAILED.search(words) and not _NEXT_STEP.search(words)
+    return bool(is_bare or not _CONTENTLESS.sub("", words))
+
+
+@scored(
+    "D3-W3",
+    "Errors say what to do",
+    2,
+    Scope(_speaking, "No handler gives a message."),
+    bad=python("try:\n    load()\nexcept OSError:\n    raise SystemExit('Failed')"),
+    good=python("try:\n    load()\nexcept OSError as error:\n    raise SystemExit(f'{error}. Check the path.')"),
+)
+def vague_errors(subject: Subject) -> Iterator[Hit]:
+    """Most handlers say only that something failed.
+
+    Why: with no cause and no next step, the agent guesses or tries the same again.
+    Limits: a message that holds the error, or any other value, is taken to give the cause.
+    """
+    speaking = _speaking(subject)
+    vague = [(script, handler) for script, handler in speaking if _is_vague(handler)]
+    for script, handler in vague if len(vague) * 2 > len(speaking) else ():
+        yield Hit(script.place(handler.messages[0]), "This message gives no cause.", "Add the error and a next step.")

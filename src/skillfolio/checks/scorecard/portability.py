@@ -1,0 +1,218 @@
+"""D3: what ties a skill to one machine, one site or one spreadsheet."""
+
+import ipaddress
+import os
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from skillfolio.checks.facts.machine_paths import home_paths
+from skillfolio.checks.facts.outside import outside_calls
+from skillfolio.checks.facts.script import Script
+from skillfolio.checks.facts.syntax import Node, word_set
+from skillfolio.checks.facts.writes import writes_in
+from skillfolio.checks.place import Context
+from skillfolio.checks.rule import Hit
+from skillfolio.checks.scorecard.literals import Assigned, assigned, is_default
+from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, remark, scored, unless
+from skillfolio.checks.scorecard.subject import Subject
+from skillfolio.skill.files import read_file
+from skillfolio.text.display import listed
+
+_HOME = re.compile(r"(?:^|[\s=:\"'])(?:/home/|/Users/|[A-Za-z]:[\\/]+Users[\\/]+)([^\W\d][\w.-]*+)(?:[/\\]|$)")
+# The same on every machine that has them.
+_NOBODYS = re.compile(r"shared|public|default|linuxbrew|claude|oai|runner|node|vscode|sandbox|your.*|you|x+", re.I)
+_DATA_READER = re.compile(
+    r"read_(?:csv|excel|json|parquet|table)|load_workbook|open_workbook|ExcelFile|open|readFile\w*"
+)
+_DATA_FILE = re.compile(r"[^\n]+\.(?:csv|tsv|xlsx?|xlsm|parquet)", re.IGNORECASE)
+_EMAIL = re.compile(
+    r"(?!(?:git|you|your\w*|user|name|no-?reply)@)[\w.+-]+@(?!.*noreply)[a-z][\w-]*(?:\.[a-z]{2,})+", re.I
+)
+_HOST = re.compile(r"(?:[a-z0-9-]+\.)+([a-z]{2,})(?::\d+)?", re.IGNORECASE)
+_HOST_NAME = re.compile(r"host|server|domain|endpoint|addr", re.IGNORECASE)
+_SITE_PATH = re.compile(r"/(?:app|opt|data|etc|var|root)(?:/\S*)?")
+_STANDARD_PATH = re.compile(
+    r"/opt/(?:homebrew|local|google|conda)|/var/(?:run|tmp|folders)|/etc/(?:os-release|hosts|passwd|ssl|resolv|localtime)"
+)
+_USUAL_PORTS = word_set("3000 3001 4000 4200 5000 5173 8000 8080 8443 8888 9222")
+_ROW = re.compile(r"(?:\w*_)?(?:row|record|rec|line|cols?|columns|cells|fields|values|r)", re.IGNORECASE)
+_BY_NUMBER = re.compile(r"\.iloc\[[^,\]]{1,40}, ?\d+\]|\.columns\[\d+\]")
+_HEADER_MAP = re.compile(
+    r"enumerate\(\w*(?:head|col)|(?:head|col)\w*\.(?:index|indexOf|findIndex)\(|(?:head|col)\w*_?map", re.I
+)
+_ENTRY_POINTS = word_set("main index run cli setup install init config utils types constants")
+_SHARED_BY = 3
+
+
+@scored(
+    "D3-E1",
+    "No path of one machine",
+    3,
+    Scope(lambda _: True),
+    bad=python("NOTES = '/Users/mhopper/notes'"),
+    good=python("from pathlib import Path\nNOTES = Path.home() / 'notes'"),
+)
+def machine_path(subject: Subject) -> Iterator[Hit]:
+    """A path lies in a named user's home, a tilde is never expanded, or a data reader is given a fixed file name.
+
+    Why: the skill works for its author alone.
+    Limits: comments and examples pass, as do the accounts of containers and data files that the skill ships.
+    """
+    message, fix = "This path lies in one user's home folder.", "Start from the home folder, or take an argument."
+    for found in home_paths(subject.skill):
+        if found.place.file == subject.skill.entry_name and found.place.context is Context.PROSE:
+            line = subject.skill.entry.lines[(found.place.line or 1) - 1]
+            is_shown = re.search(r"e\.g\.|example|such as|like|not |never|avoid|instead", line, re.IGNORECASE)
+            yield unless("It may be an illustration." * bool(is_shown), Hit(found.place, message, fix))
+    for script in subject.scripts:
+        for node in script.strings:
+            if (home := _HOME.search(node.content)) and not _NOBODYS.fullmatch(home[1]) and "\n" not in node.text:
+                is_sentence = home.start() > 0 and not script.is_shell and not _is_command(script, node)
+                yield unless("It is inside other text." * is_sentence, Hit(script.place(node), message, fix))
+        yield from _fixed_files(subject, script)
+
+
+def _is_command(script: Script, node: Node) -> bool:
+    return next(node.around("call"), None) in outside_calls(script)
+
+
+def _fixed_files(subject: Subject, script: Script) -> Iterator[Hit]:
+    own = {PurePosixPath(name).name for name in subject.skill.paths}
+    written = [script.calls[one.node] for one in writes_in(script) if one.node in script.calls]
+    own |= {PurePosixPath(script.value(call.arguments[0]).content).name for call in written if call.arguments}
+    for call in script.calls.values():
+        path = script.value(call.arguments[0]).literal or "" if call.arguments else ""
+        place = script.place(call.node)
+        if script.is_python and call.method in {"Path", "open"} and path.startswith("~"):
+            if "expanduser" not in script.code:
+                yield Hit(place, "Python does not expand this tilde.", "Add `.expanduser()`.")
+        elif _DATA_READER.fullmatch(call.method) and _DATA_FILE.fullmatch(path) and PurePosixPath(path).name not in own:
+            yield Hit(place, "The name of this data file is fixed.", "Take it as an argument.")
+
+
+def _site_constant(one: Assigned) -> str:
+    """What kind of thing it is, if it belongs to one site."""
+    value = one.value
+    if len(value) > 300:
+        return ""
+    if address := re.fullmatch(r"(?:\w+://)?(\d{1,3}(?:\.\d{1,3}){3})(?::\d+)?(?:/\D.*|/)?", value):
+        try:
+            parsed = ipaddress.IPv4Address(address[1])
+        except ValueError:
+            return ""
+        is_anywhere = parsed.is_loopback or parsed.is_unspecified or parsed.is_link_local or parsed.is_reserved
+        return "" if is_anywhere or "ver" in one.name.lower().replace("server", "") else "IP address"
+    if _EMAIL.fullmatch(value):
+        return "e-mail address"
+    if (host := _HOST.fullmatch(value)) and (_HOST_NAME.search(one.name) or host[1] in {"internal", "corp", "lan"}):
+        return "host name" if host[1] not in {"py", "js", "ts", "sh", "json", "log", "txt", "pid", "md"} else ""
+    return "system path" if _SITE_PATH.fullmatch(value) and not _STANDARD_PATH.match(value) else ""
+
+
+@scored(
+    "D3-E2",
+    "No constant of one site",
+    3,
+    SCRIPTED,
+    bad=python("DB_HOST = '10.20.0.7'"),
+    good=python("import os\nDB_HOST = os.environ['DB_HOST']"),
+)
+def site_constant(subject: Subject) -> Iterator[Hit]:
+    """An e-mail address, a host name, an IP address or a system path is assigned in a script.
+
+    Why: anywhere else, the script reaches the wrong place or none.
+    Limits: defaults pass, and an item of a list takes a reader. A path under /tmp or an odd port only warns.
+    """
+    fix = "Read it from the environment or a settings file."
+    for script in subject.scripts:
+        for one in (one for one in assigned(script) if not is_default(script, one.node)):
+            place = script.place(one.node)
+            if kind := _site_constant(one):
+                is_item = one.node.parent is not None and one.node.parent.kind == "list" and kind != "e-mail address"
+                doubt = "It is one of a list, perhaps of candidates." * is_item
+                yield unless(doubt, Hit(place, f"This {kind} is fixed in the script.", fix))
+            elif one.value.startswith("/tmp/"):
+                yield remark(place, "This path under /tmp is fixed.", "Ask the system for a temporary folder.")
+            elif (port := re.match(r"\w+://[\w.-]+:(\d{4,5})\b", one.value)) and port[1] not in _USUAL_PORTS:
+                yield remark(place, f"Port {port[1]} is fixed.", fix)
+
+
+def _numbered_columns(script: Script) -> Iterator[Node]:
+    for node in script.by_kind["index"]:
+        holder, number = node.text_of("value", "object"), (node.child("subscript", "index") or node).number
+        is_far = number is not None and number >= 10 and _ROW.fullmatch(holder[-50:])
+        if is_far or _BY_NUMBER.fullmatch(node.text, len(holder.rpartition(".")[0])):
+            yield node
+    for node, call in script.calls.items():
+        if call.method in {"cell", "cell_value", "getCell", "col_values", "getColumn"} and "value" not in call.options:
+            column = call.options.get("column") or next(iter(call.arguments[call.method.startswith("cell") :]), None)
+            is_written = any(one.field == "left" for one in node.ancestors()) or len(call.arguments) > 2
+            if column and column.number is not None and not is_written:
+                yield node
+        elif (columns := call.options.get("usecols")) and any(columns.walk("number")):
+            yield node
+        elif call.name in {"cut", "awk"} and re.search(r"-[dF] ?[\"']?,", node.text):
+            yield from [node] * bool(re.search(r"-f ?\d|\$[1-9]", node.text) and "csv" in script.code.lower())
+
+
+@scored(
+    "D3-E3",
+    "No column by number",
+    3,
+    SCRIPTED,
+    bad=python("for row in rows:\n    print(row[14])"),
+    good=python("for row in rows:\n    print(row['amount'])"),
+)
+def column_by_number(subject: Subject) -> Iterator[Hit]:
+    """A column of a spreadsheet or a CSV file is picked by a literal number.
+
+    Why: one inserted column, and the script reads the wrong one without a word.
+    Limits: plain indexing counts from 10 on. It passes if headers are mapped to numbers in the 30 lines above.
+    """
+    for script in subject.scripts:
+        for node in _numbered_columns(script):
+            if not _HEADER_MAP.search("\n".join(script.file.lines[max(node.line - 31, 0) : node.line])):
+                yield Hit(script.place(node), "This picks a column by its number.", "Look it up by its header.")
+
+
+def _is_copy(subject: Subject, name: str, path: str) -> bool:
+    try:
+        return read_file(name, path)[0].sha256 == subject.skill.records[name].sha256
+    except OSError:
+        return False
+
+
+@scored(
+    "D3-W1",
+    "No script is repeated across skills",
+    2,
+    SCRIPTED._replace(reads_code=False),
+    bad={
+        "scripts/sign_in.py": "print('hello')\n",
+        "../mail/SKILL.md": "# Mail\n",
+        "../mail/scripts/sign_in.py": "print('hello')\n",
+        "../diary/SKILL.md": "# Diary\n",
+        "../diary/scripts/sign_in.py": "print('hello')\n",
+    },
+    good={"scripts/sign_in.py": "print('hello')\n"},
+)
+def repeated_script(subject: Subject) -> Iterator[Hit]:
+    """A script's file name occurs in three or more skills of one folder.
+
+    Why: copies drift apart, and a fix reaches only one.
+    Limits: a stock name such as main.py takes a reader, unless the bytes are equal too.
+    """
+    holders: dict[str, dict[str, str]] = {}
+    for sibling, names in subject.sibling_files.items():
+        for name in sorted(names):
+            holders.setdefault(name.rpartition("/")[2], {})[sibling] = os.path.join(subject.siblings[sibling], name)
+    for script in subject.scripts:
+        path = PurePosixPath(script.name)
+        others = holders.get(path.name, {})
+        if len(others) + 1 >= _SHARED_BY and not path.name.startswith("__"):
+            copies = sum(_is_copy(subject, script.name, other) for other in others.values())
+            doubt = "It is a stock name, and they differ." * (path.stem in _ENTRY_POINTS and copies + 1 < _SHARED_BY)
+            message = f"{path.name} is also in {listed(list(others))}."
+            place = script.place(script.root)._replace(line=None)
+            yield unless(doubt, Hit(place, message, "Keep it in one skill that the others call."))
