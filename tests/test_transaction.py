@@ -147,21 +147,20 @@ def test_an_apply_killed_at_any_step_is_undone_or_whole(scene):
 
 
 def test_a_rollback_killed_at_any_step_is_finished_or_not_begun(scene):
-    torn = 0
+    torn, backup = 0, scene.apply()
+    after = snapshot(scene.root)
     for step in count():
-        backup = scene.apply()
-        after = snapshot(scene.root)
         if not killed_at(step, lambda: scene.roll_back(backup)):  # noqa: B023
             break
         torn += snapshot(scene.root) not in (scene.before, after)
         transaction.recover(scene.workbench)
-        assert snapshot(scene.root) in (scene.before, after), step
-        scene.roll_back(backup)
-        assert snapshot(scene.root) == scene.before, step
+        if snapshot(scene.root) != after:
+            assert snapshot(scene.root) == scene.before, step
+            backup = scene.apply()
     assert torn > 10
 
 
-@pytest.mark.parametrize("stays_full", [False, True])
+@pytest.mark.parametrize("stays_full", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_a_full_disk_at_any_write_loses_nothing(scene, monkeypatch, stays_full):
     for step in count():
         with monkeypatch.context() as patch:

@@ -8,7 +8,7 @@ from typing import Literal
 from skillfolio.contracts.base import Contract
 from skillfolio.contracts.failures import RefusedLayout, SkillfolioError
 from skillfolio.contracts.hashing import sha256
-from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.paths import is_within, to_text
 from skillfolio.migration.states import ABSENT, State, is_real_folder, observe, spell, unspell
 
 _NEW_FILE_MODE = 0o644
@@ -104,7 +104,7 @@ class Draft:
         for here, state in tree(path):
             self._before.setdefault(here, state)
             self._after[here] = ABSENT
-        self._after |= {here: ABSENT for here in self._after if here.is_relative_to(path)}
+        self._after |= {here: ABSENT for here in self._after if is_within(str(here), str(path))}
 
     def copy(self, source: Path, path: Path) -> None:
         """A file, a link or a whole folder, with its modes. What else is under `path` stays."""

@@ -13,7 +13,6 @@ from skillfolio.text.display import printable
 from skillfolio.text.redaction import MASK, redact, secret_spans
 
 _CONTEXT_LINES = 2
-_SHORTEST_SECRET = 6
 _SPELLED_OUT = re.compile(r"[^\t -~]+")
 
 
@@ -55,20 +54,17 @@ def _diff(change: FileChange) -> Iterator[str]:
 
 def _masked(before: SavedText, after: SavedText) -> tuple[list[str], list[str]]:
     """What is a secret on either side is masked on both, since a repair may be what makes it recognisable."""
-    texts = ["\n".join(side.lines) for side in (before, after)]
-    secrets = {text[start:end] for text in texts for start, end in secret_spans(text)}
+    texts = [_to_show(side) for side in (before, after)]
+    old, new = ({text[start:end] for start, end in secret_spans(text)} for text in texts)
     sides = []
-    for side, text in zip((before, after), map(redact, texts), strict=True):
-        lines = []
-        for line in (side.mark * (side.codec == "utf-8") + text).split("\n"):
-            whole = visible(line)
-            lines.append(_without(secrets, whole if whole != line and _without(secrets, whole) != whole else line))
-        sides.append(lines if lines[-1] else lines[:-1])
+    for text in map(redact, texts):
+        for secret in sorted(old ^ new, key=len, reverse=True):
+            text = text.replace(secret, MASK + "\n" * secret.count("\n"))
+        sides.append(text.removesuffix("\n").split("\n") if text else [])
     return sides[0], sides[1]
 
 
-def _without(secrets: set[str], line: str) -> str:
-    for secret in secrets:
-        if len(secret) >= _SHORTEST_SECRET:
-            line = line.replace(secret, MASK)
-    return line if line.isascii() else redact(line)
+def _to_show(text: SavedText) -> str:
+    """A secret that invisible characters break up is joined, so that all of it is masked."""
+    lines = (whole if (whole := visible(line)) != line and secret_spans(whole) else line for line in text.lines)
+    return text.mark * (text.codec == "utf-8") + "\n".join(lines)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skillfolio.checks.facts.header import is_sound, text_of
+from skillfolio.checks.fixable import Tier
 from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.metadata import MAX_NAME, is_absent
 from skillfolio.migration.repairs.header import FENCE, blocks, closed_header, strict_values, values_of
@@ -27,7 +28,8 @@ def _reads_as(text: SavedText, skill: Skill, changes: dict[str, str], *dropped: 
 
 
 def _other_case(skill: Skill, key: str) -> str | None:
-    return next((other for other in skill.frontmatter.fields if other != key and other.lower() == key), None)
+    texts = (other for other, kind in skill.frontmatter.kinds.items() if kind == "text")
+    return next((other for other in texts if other != key and other.lower() == key), None)
 
 
 def lower_keys(work: Working) -> Iterator[Edit]:
@@ -93,7 +95,7 @@ def mend_name(work: Working) -> Iterator[Edit]:
         if named and _reads_as(named, skill, {"name": new}):
             summary = f"Change the name from `{name}` to `{new}`" if name else f"Name it `{new}`"
             summary += ", as its folder is named." if new == folder else "."
-            tier = "safe" if not name and new == folder else "risky"
+            tier: Tier = "safe" if not name and new == folder else "risky"
             yield Edit(repair, tier, skill.entry_name, (skill.field_place("name").line or 1,), summary, named)
 
 

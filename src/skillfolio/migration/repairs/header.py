@@ -34,7 +34,7 @@ def strict_values(text: SavedText) -> dict[str, str] | None:
     if any(one.code in _FAULTS for one in read.notes) or _MERGE.search(source):
         return None
     try:
-        loaded = yaml.safe_load(source) or {}
+        loaded = yaml.load(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader)) or {}
     except (yaml.YAMLError, ValueError):
         return None
     values = values_of(read)

@@ -106,7 +106,7 @@ def _bundled_paths(skill: Skill) -> Iterator[tuple[_Kind, _Swap]]:
         if file.language != "markdown" or path.place.line is None or path.place.line < file.body_line:
             continue
         block = fences(skill, file).block_at(path.offset)
-        before = file.text[max(path.offset - 200, 0) : path.offset]
+        before = file.text[max(path.offset - 200, 0) : path.offset].rpartition("\n---\n")[2]
         near = f"```{block.language if block else ''} {before}{text_after(file.text, path.offset)}"
         if _ON_PURPOSE.search(near) or before.endswith(("](", "](<", "]: ", "](.\\", "]: .\\")):
             continue

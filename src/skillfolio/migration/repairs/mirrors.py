@@ -7,7 +7,7 @@ from pathlib import Path
 from skillfolio.checks.lifecycle.drift import Copy, mirror_drift
 from skillfolio.checks.lifecycle.project import MIRRORS, Project
 from skillfolio.contracts.failures import RefusedLayout
-from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.paths import is_within, to_text
 from skillfolio.migration.changes import ThroughLink
 from skillfolio.migration.repairs.plan import FileChange, Item, Plan
 from skillfolio.migration.repairs.working import Working
@@ -70,7 +70,7 @@ def repair_mirrors(plan: Plan, project: Project) -> int:
 
 def _copies_of_repairs(plan: Plan, project: Project) -> Iterator[Copy]:
     for member in project.members.values():
-        for work in (work for folder, work in plan.repaired.items() if folder.is_relative_to(member.real)):
+        for work in (work for work in plan.repaired.values() if is_within(work.found.folder, member.real)):
             entry = work.renamed.get(work.found.entry, work.found.entry)
             if entry != ENTRY or not work.skill.frontmatter.fields:
                 continue

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from skillfolio.checks.fixable import REPAIRS, Tier
 from skillfolio.contracts.failures import RefusedLayout
 from skillfolio.contracts.hashing import digest
-from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.paths import is_within, to_text
 from skillfolio.migration.caches import PluginCaches
 from skillfolio.migration.changes import Draft
 from skillfolio.migration.repairs import characters, fields, header, links, quoting
@@ -55,7 +55,7 @@ class Item(NamedTuple):
     @property
     def id(self) -> str:
         """The same from run to run for as long as the repair is."""
-        return digest([to_text(self.path), self.repair, to_text(self.summary)])[:8]
+        return digest([to_text(self.path), self.repair, self.tier, to_text(self.summary)])[:8]
 
     @property
     def codes(self) -> tuple[str, ...]:
@@ -90,6 +90,9 @@ class Plan:
         for edit in (edit for propose in _IN_ORDER for edit in propose(work)):
             path = work.folder / edit.file
             if (real := found.files[edit.file]) != str(path):
+                # Another name for one of its own files, which is repaired under its real one.
+                if edit.file != found.entry and is_within(real, found.folder):
+                    continue
                 cause = f"{to_text(path)} is reached through a link, and other skills may share it."
                 self.refused[path] = RefusedLayout(cause, f"Repair {to_text(real)} where it lies.")
             elif self.offer(_item(work, edit)):
@@ -97,14 +100,14 @@ class Plan:
                 self.repaired[work.folder] = work
 
     def draft(self, roots: Iterable[Path]) -> Draft:
-        draft, originals = Draft(roots), {}
+        draft = Draft(roots)
+        originals: dict[Path, bytes | None] = {}
         for change in (change for item in self.taken for change in item.changes):
+            original = originals.setdefault(change.path, change.before)
+            draft.write(change.path, change.after, change.new_mode, replacing=original)
             if change.new_path:
                 draft.remove(change.path)
                 draft.write(change.new_path, change.after, observe(change.path).mode)
-            else:
-                original = originals.setdefault(change.path, change.before)
-                draft.write(change.path, change.after, change.new_mode, replacing=original)
         # So that the backup holds each repaired skill whole.
         for work in self.repaired.values():
             for name in work.skill.records:

@@ -32,7 +32,7 @@ def mend_yaml(work: Working) -> Iterator[Edit]:
     text, end = header
     mended, sure = text, True
     done: dict[str, list[str]] = {}
-    places = []
+    places: list[int] = []
     is_valid = not note(work.skill, "invalid-yaml")
     for span in reversed(blocks(text.lines, end)):
         block = list(text.lines[span.start : span.stop])
