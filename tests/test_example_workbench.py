@@ -1,18 +1,16 @@
 """What workbench.example/ offers still works."""
 
-import datetime
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 
 import yaml
-from runs import pointers
+from runs import copy_examples, pointers
 from support import PROJECT
 
 from skillfolio.workbench.settings import load_settings
-
-pytest_plugins = ["audited"]
 
 FOLDER = PROJECT / "workbench.example"
 
@@ -36,16 +34,26 @@ def test_the_settings_hold_with_every_suggestion_switched_on(owner, monkeypatch)
     assert warnings == ()
 
 
-def test_the_decision_is_about_a_real_proposal(first_audit):
-    [path] = (FOLDER / "decisions").iterdir()
-    _, frontmatter, rationale = path.read_text().split("---\n")
-    record = yaml.safe_load(frontmatter)
-    [proposal] = [one for one in first_audit.report["proposals"] if one["id"] == record["proposal"]]
+def test_the_decision_answers_a_real_proposal(returning, first_audit):
+    shutil.copytree(FOLDER / "decisions", returning.workbench / "decisions")
+    [decision] = returning.json("decisions")["decisions"]
+    [proposal] = [one for one in first_audit.report["proposals"] if one["id"] == decision["proposal"]]
 
-    assert list(record) == ["id", "date", "owner", "proposal", "decision", "source_hashes"]
-    assert (record["decision"], record["source_hashes"]) == (proposal["action"], proposal["hashes"])
-    assert isinstance(record["date"], datetime.date)
-    assert rationale.strip()
+    assert (decision["standing"], decision["keeper"]) == ("current", proposal["keeper"])
+    assert decision["source_hashes"] == proposal["hashes"]
+
+
+def test_the_gate_fails_a_fresh_runner_until_a_record_is_committed(owner):
+    shutil.copy(FOLDER / "team" / "skillfolio.toml", owner.cwd)
+    copy_examples(owner.cwd / "skills", "commit-messages", "commit-messages.backup-20260101")
+    command = yaml.safe_load((FOLDER / "team" / "pull-request.yml").read_text())["jobs"]["gate"]["steps"][-1]["run"]
+
+    def on_runner(name, code):
+        return owner.run(*shlex.split(command.replace("$RUNNER_TEMP", str(owner.home / name)))[1:], code=code).stdout
+
+    assert "1 proposal with no decision record" in on_runner("first", 1)
+    shutil.copytree(FOLDER / "decisions", owner.cwd / "decisions")
+    assert "Nothing is open; 1 proposal decided." in on_runner("second", 0)
 
 
 def test_the_crontab_line_audits_into_a_copy_of_the_folder(owner, first_audit):

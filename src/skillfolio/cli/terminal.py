@@ -24,8 +24,15 @@ _WINDOWS_KEYS = {"H": "up", "P": "down", "M": "right", "K": "left", "I": "page-u
 _NAMES = {
     **{f"\x1b{lead}{letter}": name for lead in "[O" for letter, name in _ARROWS.items()},
     **{lead + letter: name for lead in "\x00\xe0" for letter, name in _WINDOWS_KEYS.items()},
-    "\x1b[5~": "page-up", "\x1b[6~": "page-down", "\x1b": "escape", "\t": "tab", "\x15": "clear",
-    "\r": "enter", "\n": "enter", "\x7f": "backspace", "\x08": "backspace",
+    "\x1b[5~": "page-up",
+    "\x1b[6~": "page-down",
+    "\x1b": "escape",
+    "\t": "tab",
+    "\x15": "clear",
+    "\r": "enter",
+    "\n": "enter",
+    "\x7f": "backspace",
+    "\x08": "backspace",
 }
 
 

@@ -53,8 +53,8 @@ def parse_record(text: str) -> tuple[Record, int]:
         fault = error.errors(include_input=False)[0]
         key = str(fault["loc"][0])
         wanted = f"must be {_EXPECTED[key]}" if key in _EXPECTED else f"is wrong ({fault['msg']})"
-        line = places.get(fault["loc"][:2]) or places.get((key,), first + 1)
-        raise Broken(line, f"`{key}` {wanted if (key,) in places else 'is missing'}") from None
+        number = places.get(fault["loc"][:2]) or places.get((key,), first + 1)
+        raise Broken(number, f"`{key}` {wanted if (key,) in places else 'is missing'}") from None
     return _with_own_members(record, places), places["id",]
 
 

@@ -12,7 +12,7 @@ from skillfolio.skill.folders import Fence, Remarks, list_folder
 from skillfolio.workbench.settings import Settings, real_path
 
 
-def _contains(outer: Path, inner: Path) -> bool:
+def contains(outer: Path, inner: Path) -> bool:
     # Comparing the files themselves also sees through a bind mount or a disk that ignores case.
     return inner.is_relative_to(outer) or (
         outer.exists() and any(path.exists() and path.samefile(outer) for path in (inner, *inner.parents))
@@ -20,7 +20,7 @@ def _contains(outer: Path, inner: Path) -> bool:
 
 
 def _overlap(one: Path, other: Path) -> bool:
-    return _contains(one, other) or _contains(other, one)
+    return contains(one, other) or contains(other, one)
 
 
 def _followed_links(scope: Scope) -> Iterator[tuple[str, str]]:
@@ -42,10 +42,10 @@ def _followed_links(scope: Scope) -> Iterator[tuple[str, str]]:
 
 def _require_apart(folder: Path, title: str, flag: str, scope: Scope) -> None:
     for root in (Path(from_text(root.path)) for root in scope.roots if not root.retired):
-        if _contains(root, folder):
+        if contains(root, folder):
             cause = f"The {title} {folder} is inside the root {root}, so the audit would scan itself."
             raise RefusedLayout(cause, f"Pass {flag} with a folder outside {root}.")
-        if _contains(folder, root):
+        if contains(folder, root):
             cause = f"The root {root} is inside the {title} {folder}, where skillfolio writes."
             raise RefusedLayout(cause, f"Pass {flag} with a folder that holds no root.")
     # A link root is read only where a link leads, so it may hold the folder: `--allow-link-root ~` does.
@@ -74,6 +74,6 @@ def check_decisions_folder(scope: Scope, settings: Settings) -> None:
     """It may lie inside a root, where a team commits it beside the skills, but no root may lie inside it."""
     folder = real_path(settings.decisions_dir) if settings.decisions_dir else None
     for root in (Path(from_text(root.path)) for root in scope.roots if not root.retired):
-        if folder and _contains(folder, root):
+        if folder and contains(folder, root):
             cause = f"The decisions_dir {folder} holds the root {root}."
             raise RefusedLayout(cause, "Give the records a folder of their own, such as decisions_dir = 'decisions'.")

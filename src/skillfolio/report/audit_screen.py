@@ -66,7 +66,7 @@ def _is_quiet(results: Results, manifest: Manifest, delta: Delta) -> bool:
     )
 
 
-def _what_changed(change: Change) -> str:
+def what_changed(change: Change) -> str:
     files = [_FILE_CHANGES[one.change].format(one.path) for one in change.files]
     fields = f" ({listed(change.fields)})" if change.fields else ""
     return listed([file + fields * (file.upper() == "SKILL.MD") for file in files])
@@ -78,7 +78,7 @@ def _print_delta(delta: Delta, screen: Screen) -> None:
         return
     sets = {
         "added": list(delta.added),
-        "changed": [f"{change.id}: {_what_changed(change)}" for change in delta.changed],
+        "changed": [f"{change.id}: {what_changed(change)}" for change in delta.changed],
         "moved": [f"{move.old} → {move.new}" for move in delta.moved],
         "removed": list(delta.removed),
         "unread": list(delta.unread),

@@ -51,8 +51,9 @@ class Page:
         return [_padded(text_of((label * (at == 0), "cyan")), indent) + line for at, line in enumerate(lines)]
 
     def columns(self, label: Sequence[Part], indent: int, *cells: Part, most: int | None = None) -> Lines:
+        """Two cells side by side. Each part of the label takes a line."""
         width = max(4, (self.width - indent - 2) // 2)
-        rows = zip_longest([text_of(*label)], *(self.wrap(cell, most=most, width=width) for cell in cells))
+        rows = zip_longest(map(text_of, label), *(self.wrap(cell, most=most, width=width) for cell in cells))
         return [
             _padded(head or Text(), indent) + Text("  ").join(_padded(cell or Text(), width) for cell in row)
             for head, *row in rows

@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from skillfolio.contracts.analysis import Edge, Extras, Proposal
-from skillfolio.contracts.relations import Action, Relation
+from rapidfuzz.distance import Prefix
+
+from skillfolio.contracts.analysis import Aspect, Edge, Extras, Proposal
+from skillfolio.contracts.decisions import Standing
+from skillfolio.contracts.relations import Action, Dimension, Relation
 from skillfolio.decisions.members import pack_of
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.keepers import keeper_choices, moves, proposed_keeper
@@ -17,10 +20,12 @@ from skillfolio.report.usage import describe_uses
 from skillfolio.text.display import counted, listed
 
 _LABEL = 7
-_ROW_LABEL = 19
+_ROW_LABEL = 10
 _MOST_CHOICES = 3
-_LEAST_ROWS = 4
-_MOST_LINES_A_ROW = 4
+_TELLING = ("different", "similar", "one-sided", "same")
+_LONG_START, _CONTEXT = 30, 10
+# For each length that a piece of prose may have: the lines that this must leave for the evidence.
+_ROOM_FOR_EVIDENCE = {6: 12, 3: 8, 2: 6, 1: 0}
 
 
 @dataclass
@@ -57,9 +62,9 @@ class Card:
 
 def card_lines(card: Card, page: Page, height: int) -> Lines:
     """The prose gives way before the evidence does."""
-    for most in (6, 3, 2, 1):
+    for most, room in _ROOM_FOR_EVIDENCE.items():
         lines = _summary(card, page, most)
-        if height - len(lines) > _LEAST_ROWS + (6 if most > 3 else 1):
+        if height - len(lines) >= room:
             break
     return lines + (_evidence(card, page, height - len(lines)) if card.pairs else [])
 
@@ -68,21 +73,31 @@ def _summary(card: Card, page: Page, most: int) -> Lines:
     proposal = card.proposal
     lines = page.wrap((proposal.title, "bold"), most=min(most, 2))
     lines += page.wrap((describe_status(card.findings.ledger.status(proposal)), "yellow"), most=min(most, 2))
-    facts: dict[str, list[Part]] = {"Why": [proposal.reason], "Advice": [proposal.advice]}
-    for label, parts in facts.items():
-        lines += page.labelled(label, _LABEL, *parts, most=most)
+    lines += page.labelled("Why", _LABEL, proposal.reason, most=most)
+    lines += page.labelled("Advice", _LABEL, proposal.advice, most=most)
     lines += _choices(card, page)
     saving = describe_saving(proposal).strip().removeprefix("Saves ")
     if card.keep != proposed_keeper(proposal) and saving:
         saving = f"as proposed, {saving}"
-    facts = {
-        "Lost": [_losses(card)],
-        "Saves": [(saving, "green") if saving else ("no context.", "dim")],
-        "Note": [(card.note, "italic")],
+    facts: dict[str, Part] = {
+        "Mind": (_clash(card), "yellow"),
+        "Lost": _losses(card),
+        "Saves": (saving, "green") if saving else ("no context.", "dim"),
+        "Note": (card.note, "italic"),
     }
-    for label, parts in facts.items():
-        lines += page.labelled(label, _LABEL, *parts, most=most)
+    for label, part in facts.items():
+        lines += page.labelled(label, _LABEL, part, most=most)
     return lines
+
+
+def _clash(card: Card) -> str:
+    """A proposal takes it that those before it were accepted with the keepers that they proposed."""
+    staying = set(moves(card.proposal, card.keep).values()) if card.keep else set()
+    for decision in card.findings.ledger.decisions:
+        holds = decision.standing in {Standing.CURRENT, Standing.CARRIED} and decision.skills != card.proposal.skills
+        if holds and (going := sorted(staying & decision.replacements.keys())):
+            return f"{decision.id} would retire {going[0] if len(going) == 1 else f'{len(going)} skills'}, kept here."
+    return ""
 
 
 def _choices(card: Card, page: Page) -> Lines:
@@ -92,7 +107,7 @@ def _choices(card: Card, page: Page) -> Lines:
         return page.labelled("Skills", _LABEL, names, most=2) if len(skills) > 2 else []
     at = card.choices.index(card.keep) if card.keep else 0
     first = max(0, at + 1 - _MOST_CHOICES)
-    lines = []
+    lines: Lines = []
     for number, choice in enumerate(card.choices[first : first + _MOST_CHOICES], first + 1):
         remarks = ["proposed"] * (choice == proposed_keeper(card.proposal))
         if card.findings.usage and choice in card.findings.skills:
@@ -133,23 +148,33 @@ def _numbered(card: Card, skill: str) -> str:
 
 
 def _evidence(card: Card, page: Page, height: int) -> Lines:
-    edge, sources = card.pairs[card.pair], card.findings.analysis.sources
-    claim, order = edge.claim, 1 if card.sides[0] == edge.a else -1
+    edge = card.pairs[card.pair]
     column = (page.width - _ROW_LABEL - 2) // 2
     which = f"pair {card.pair + 1} of {len(card.pairs):,} (Tab: next), " if len(card.pairs) > 1 else ""
-    lines = [page.rule(f"{which}{claim.relation}")]
+    lines = [page.rule(f"{which}{edge.claim.relation}")]
     lines += page.columns([], _ROW_LABEL, *((cut_in_front(one, column), "bold") for one in card.sides), most=1)
-    aspects = [aspect for aspect in claim.aspects if aspect.line_a or aspect.line_b]
-    room = height - len(lines)
-    # Where not all fit, those that both skills speak of tell most.
-    telling = sorted(aspects, key=lambda aspect: not (aspect.line_a and aspect.line_b))[: max(0, room)]
-    spare = room - len(telling)
-    for aspect in (one for one in aspects if one in telling):
-        cited = zip(claim.pair, (aspect.line_a, aspect.line_b), strict=True)
-        quotes = [f"{line}: {sources[skill].quotes[line]}" if line else "-" for skill, line in cited][::order]
-        label: list[Part] = [f"{aspect.dimension} ", (aspect.state, STATE_STYLES.get(aspect.state, "dim"))]
-        share = max(spare // len(telling), _MOST_LINES_A_ROW - 1 if aspect is aspects[0] else 1)
-        row = page.columns(label, _ROW_LABEL, *quotes, most=1 + min(spare, share))
-        spare -= len(row) - 1
-        lines += row
-    return lines
+    # Where not all fit, what draws a request and what differs tell most.
+    aspects = [aspect for aspect in edge.claim.aspects if aspect.state in _TELLING]
+    aspects.sort(key=lambda aspect: (aspect.dimension is not Dimension.TRIGGERS, _TELLING.index(aspect.state)))
+    share = max(2, (height - len(lines)) // max(1, len(aspects)))
+    while aspects and (room := height - len(lines) - (len(aspects) > 1)) >= 2:
+        aspect = aspects.pop(0)
+        label: list[Part] = [aspect.dimension, (aspect.state, STATE_STYLES.get(aspect.state, "dim"))]
+        most = min(room, share + (aspect.dimension is Dimension.TRIGGERS))
+        lines += page.columns(label, _ROW_LABEL, *_quotes(aspect, card), most=most)
+    rest = {state: [aspect.dimension for aspect in aspects if aspect.state == state] for state in _TELLING}
+    said = "; ".join(f"{state}: {', '.join(dimensions)}" for state, dimensions in rest.items() if dimensions)
+    return lines + page.wrap((said, "dim"), most=1)
+
+
+def _quotes(aspect: Aspect, card: Card) -> list[str]:
+    """Two lines that begin alike are shown from where they part."""
+    edge, sources = card.pairs[card.pair], card.findings.analysis.sources
+    numbers = (aspect.line_a, aspect.line_b)
+    cited = zip(edge.claim.pair, numbers, strict=True)
+    quotes = [sources[skill].quotes[line].removeprefix("description:").strip() if line else "" for skill, line in cited]
+    alike = quotes[0][: Prefix.similarity(quotes[0], quotes[1])]
+    if len(alike) > _LONG_START and alike not in quotes and (start := alike.rfind(" ", 0, -_CONTEXT)) > 0:
+        quotes = [f"…{quote[start + 1 :]}" for quote in quotes]
+    shown = [f"{line}: {quote}" if line else "-" for line, quote in zip(numbers, quotes, strict=True)]
+    return shown if card.sides[0] == edge.a else shown[::-1]

@@ -1,0 +1,204 @@
+"""Recording an answer, and reading records as people edit and merge them."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from deciding import decide, desk_of, ledger_of, proposal_of
+from runs import by_stage, edited, journal
+from support import snapshot
+
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.decisions.folder import read_records
+from skillfolio.orchestrator.keepers import named_keeper
+from skillfolio.workbench.settings import Settings
+
+RECORD = f"""---
+id: d-0001
+date: 2026-12-25
+owner: no
+proposal: p-0123456789
+decision: reject
+source_hashes:
+  "team:a": {"1" * 64}
+  "team:b": {"2" * 64}
+---
+
+Both are wanted. Voilà.
+"""
+
+
+def by_kind(report):
+    return {one["kind"]: one for one in report["proposals"]}
+
+
+def test_a_decided_proposal_stays_in_the_json_and_is_raised_nowhere(returning, first_audit):
+    asked = by_kind(first_audit.report)["successor"]
+    key = "ghp_" + "aB3dE5gH7jK9" * 3
+    flags = (
+        "--decision",
+        "accept",
+        "--keep",
+        "release-notes",
+        "--rationale",
+        f"Not {key}\n<<<<<<< this",
+        "--owner",
+        "é",
+    )
+    made = returning.json("decide", asked["id"][:7], *flags)
+    records = snapshot(returning.workbench / "decisions")
+    text = Path(made["path"]).read_text()
+
+    assert (made["standing"], made["owner"], made["keeper"]) == ("current", "é", "portfolio:release-notes")
+    assert made["replacements"] == {"portfolio:release-notes-v2": "portfolio:release-notes"}
+    assert made["next"].endswith(f"migrate plan {made['id']}")
+    assert key not in text
+    assert str(first_audit.root.parent) not in text
+    assert [line["actor"] for line in journal(returning) if line["event"] == "decided"] == ["owner"]
+
+    report = returning.json("audit", first_audit.root, "--fail-on", "new", code=1)
+    decided = by_kind(report)["successor"]
+    assert [decided[f"decision{field}"] for field in ("", "_id", "_standing")] == ["accept", made["id"], "current"]
+    assert report["gate"]["proposals"] == [one["id"] for one in report["proposals"] if one["gain"] and one != decided]
+    assert [stage for stage, pid in by_stage(report, "pid").items() if pid] == ["inventory"]
+    assert asked["id"] not in returning.run("show").stdout
+    assert [one["proposal"]["id"] for one in returning.json("review")["packets"]] == report["gate"]["proposals"]
+    assert snapshot(returning.workbench / "decisions") == records
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        (("--decision", "accept", "--rationale", " "), "is empty"),
+        (("--decision", "reject", "--rationale", "x", "--keep", "outage-review"), "Drop --keep"),
+        (("--decision", "accept", "--rationale", "x", "--until", "2099-01-01"), "Only a deferral"),
+        (("--decision", "accept", "--rationale", "x", "--keep", "csv-cleanup"), "none of the skills"),
+    ],
+)
+def test_wrong_usage_records_nothing(returning, first_audit, flags, said):
+    assert said in returning.run("decide", by_kind(first_audit.report)["copies"]["id"], *flags, code=2).stderr
+    assert not (returning.workbench / "decisions").exists()
+
+
+def test_an_edited_or_unverified_proposal_is_refused(returning, first_audit):
+    desk = desk_of(returning)
+    with edited(first_audit.root / "outage-review" / "SKILL.md"), pytest.raises(SkillfolioError, match="has changed"):
+        decide(desk, "copies")
+    desk.findings.verdicts.proposals[proposal_of(desk, "family").id] = "returned"
+    with pytest.raises(SkillfolioError, match="unverified"):
+        decide(desk, "family")
+    assert not desk.folder.exists()
+
+
+def test_a_keeper_is_named_by_id_path_or_a_name_that_is_its_alone(returning, first_audit):
+    desk, backup = desk_of(returning), "commit-messages.backup-20260101"
+    proposal = proposal_of(desk, "backup")
+    for reference in (f"portfolio:{backup}", backup, f"./{backup}/", str(first_audit.root / backup / "SKILL.md")):
+        assert named_keeper(reference, proposal, desk.findings) == f"portfolio:{backup}"
+    assert decide(desk, "backup", "accept").keeper == "portfolio:commit-messages"
+    assert decide(desk, "overlap", "accept").keeper is None
+
+
+def test_a_second_answer_supersedes_the_first_and_leaves_its_file(returning):
+    desk = desk_of(returning)
+    first = decide(desk, "backup", "accept")
+    before = snapshot(desk.folder)
+    second = decide(desk, "backup")
+
+    assert [(one.standing, one.superseded_by, one.disagrees_with) for one in ledger_of(returning).decisions] == [
+        ("superseded", second.id, ()),
+        ("current", None, ()),
+    ]
+    assert second.record.supersedes == (first.id,)
+    assert before.items() < snapshot(desk.folder).items()
+
+
+def test_two_branches_merge_and_only_a_real_disagreement_is_shown(returning, tmp_path):
+    ours, theirs = (desk_of(returning, decisions_dir=str(tmp_path / branch)) for branch in ("ours", "theirs"))
+    earlier, later = decide(ours, "backup", "accept"), decide(theirs, "backup", "reject")
+    decide(ours, "family"), decide(theirs, "family")
+    for desk in (ours, theirs):
+        shutil.copytree(desk.folder, returning.workbench / "decisions", dirs_exist_ok=True)
+
+    assert [(one.standing, one.disagrees_with) for one in ledger_of(returning).decisions] == [
+        ("superseded", (later.id,)),
+        ("current", (earlier.id,)),
+        ("superseded", ()),
+        ("current", ()),
+    ]
+    assert returning.run("decisions").stdout.count("Records disagree") == 1
+    decide(desk_of(returning), "backup", "accept")
+    assert not any(one.disagrees_with for one in ledger_of(returning).decisions)
+
+
+def test_editing_the_keeper_by_hand_turns_the_move_around(returning):
+    path = Path(decide(desk_of(returning), "successor", "accept").path)
+    path.write_text(re.sub("keeper: .*", "keeper: release-notes\nticket: 12", path.read_text()))
+    [decision] = ledger_of(returning).decisions
+    assert decision.replacements == {"portfolio:release-notes-v2": "portfolio:release-notes"}
+
+
+def test_a_record_in_the_shape_of_the_first_release_answers_its_proposal(returning, first_audit):
+    asked = by_kind(first_audit.report)["backup"]
+    hashes = "".join(f'  "{skill}": {digest}\n' for skill, digest in asked["hashes"].items())
+    head = f"id: d-0001\ndate: 2026-12-25\nowner: me\nproposal: {asked['id']}\ndecision: merge-evaluate\n"
+    (returning.workbench / "decisions").mkdir()
+    (returning.workbench / "decisions" / "d-0001.md").write_text(f"---\n{head}source_hashes:\n{hashes}---\n\nKeep one.")
+    desk = desk_of(returning)
+    status = desk.findings.ledger.status(proposal_of(desk, "backup"))
+    assert (status.answer, status.decision.standing) == ("accept", "current")
+
+
+def read(folder, data):
+    (folder / "decisions").mkdir(exist_ok=True)
+    (folder / "decisions" / "README.md").write_text("# Our decisions\n")
+    (folder / "decisions" / "one.md").write_bytes(data)
+    return read_records(folder, Settings())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_record_is_the_same_however_it_is_saved(tmp_path, encoding):
+    records = read(tmp_path, f"\n{RECORD}".replace("\n", "\r\n").encode(encoding))
+    [(record, _)] = records.filed
+    assert (record.owner, record.decision, record.rationale) == ("no", "reject", "Both are wanted. Voilà.")
+    assert records.broken == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "said"),
+    [
+        ("decision: reject", "<<<<<<< HEAD\ndecision: reject\n=======\ndecision: accept\n>>>>>>> b", 6, "conflict"),
+        ("Both are", "<<<<<<< HEAD\nBoth are", 12, "conflict"),
+        ("decision: reject", "decision: maybe", 6, "accept, reject or defer"),
+        ("decision: reject", "decision: reject\ndecision: accept", 7, "twice"),
+        ("decision: reject", "decision: accept\nkeeper: team:c", 7, "`keeper`"),
+        ("decision: reject\n", "", 1, "`decision` is missing"),
+        ("owner: no", "owner: a: b", 4, "YAML"),
+        ("owner: no", "owner: 'open", 4, "YAML"),
+        ("owner: no", "owner: " + "[" * 20 + "]" * 20, 4, "too deep"),
+        ("owner: no", "owner: \x01", 4, "control"),
+        ("2026-12-25", "2026-13-01", 3, "a date"),
+        ("2" * 64, "22", 9, "its hash"),
+        ("---\n\n", "", 1, "never closed"),
+        ("---\nid", "id", 1, "does not begin"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_broken_record_is_named_with_its_line(tmp_path, old, new, line, said):
+    records = read(tmp_path, RECORD.replace(old, new).encode())
+    [problem] = records.broken
+    assert (Path(problem.path).name, problem.line, said in problem.message) == ("one.md", line, True)
+    assert (records.filed, list(records.held)) == ([], ["p-0123456789"])
+
+
+def test_a_broken_record_is_never_treated_as_absent(returning, first_audit):
+    path = Path(decide(desk_of(returning), "backup").path)
+    path.write_text(path.read_text().replace("decision: reject", "decision: nope"))
+    report = returning.json("audit", first_audit.root, code=1)
+
+    assert [(one["path"], one["line"]) for one in report["problems"] if one["blocking"]] == [(str(path), 7)]
+    assert by_kind(report)["backup"]["decision_standing"] == "broken"
+    assert f"{path}, line 7" in returning.run("decisions", code=1).stdout
+    with pytest.raises(SkillfolioError, match="line 7"):
+        desk_of(returning)

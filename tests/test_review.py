@@ -1,0 +1,114 @@
+"""`review`, on a real pseudo-terminal."""
+
+import os
+import re
+import select
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from deciding import desk_of, ledger_of
+
+from skillfolio.report.page import Page
+from skillfolio.report.review_card import Card, card_lines
+
+termios = pytest.importorskip("termios")
+
+# Makes the terminal the program's own, so that Ctrl-C and a hang-up reach it as they would from a shell.
+LOGIN = "import os, runpy; os.login_tty(os.dup(0)); runpy.run_module('skillfolio', run_name='__main__')"
+
+
+class Reviewer:
+    def __init__(self, owner):
+        self.keyboard, self.line = os.openpty()
+        termios.tcsetwinsize(self.line, (24, 80))
+        self.mode, self.output = termios.tcgetattr(self.keyboard), b""
+        command = [sys.executable, "-P", "-c", LOGIN, "review", "--owner", "tester"]
+        self.process = subprocess.Popen(
+            command,
+            stdin=self.line,
+            stdout=self.line,
+            stderr=self.line,
+            cwd=owner.cwd,
+            env=owner.env | {"TERM": "xterm"},
+        )
+        self.press("", "? help")
+
+    def press(self, keys, awaited):
+        """What was last drawn, once it holds `awaited`."""
+        seen, deadline = len(self.output), time.monotonic() + 60
+        os.write(self.keyboard, keys.encode())
+        while awaited not in (text := self._plain(self.output[seen:])):
+            assert time.monotonic() < deadline, text
+            assert "Traceback" not in text, text
+            if select.select([self.keyboard], [], [], 1)[0]:
+                self.output += os.read(self.keyboard, 65536)
+        return text
+
+    @staticmethod
+    def _plain(output):
+        return re.sub(r"\x1b\[[0-?]*[a-zA-Z]", "", output.decode(errors="replace"))
+
+
+@pytest.fixture
+def reviewer(returning):
+    reviewer = Reviewer(returning)
+    yield reviewer
+    reviewer.process.kill()
+    reviewer.process.wait()
+    os.close(reviewer.line)
+
+
+def test_a_key_an_answer_and_ctrl_c_loses_nothing(returning, reviewer):
+    reviewer.press("a", "Next: skillfolio migrate plan d-")
+    reviewer.press("v", "-name: release-notes-v2")
+    reviewer.press("qk", "[x] 2 portfolio:release-notes")
+    # An arrow's letters and pasted ones are no answers.
+    reviewer.press("\x1b[A\x1b[200~a road\x1b[201~nNaïvex\x7f v2\ra", "3 of 8")
+    reviewer.press("rbdsr", "6 of 8")
+    reviewer.press("\x03", "migrate plan")
+
+    assert reviewer.process.wait(60) == 0
+    assert termios.tcgetattr(reviewer.keyboard) == reviewer.mode
+    assert b"\x1b[?25h\x1b[?1049l" in reviewer.output
+    decisions = ledger_of(returning).decisions
+    assert [(one.record.kind, one.record.decision, one.standing, one.keeper) for one in decisions] == [
+        ("backup", "accept", "current", "portfolio:commit-messages"),
+        ("successor", "accept", "current", "portfolio:release-notes"),
+        ("redirect", "reject", "superseded", None),
+        ("redirect", "defer", "current", None),
+        ("translation", "reject", "current", None),
+    ]
+    assert [one.record.rationale for one in decisions[1:3]] == [
+        "Naïve v2",
+        "Rejected in `skillfolio review`, with no note.",
+    ]
+
+
+def test_a_closed_terminal_ends_the_review_and_loses_nothing(returning, reviewer):
+    reviewer.press("r", "2 of 8")
+    os.close(reviewer.keyboard)
+    assert reviewer.process.wait(60) in {0, 128 + signal.SIGHUP}
+    assert [one.record.decision for one in ledger_of(returning).decisions] == ["reject"]
+
+
+def test_without_a_terminal_it_prints_the_packets_and_decides_nothing(returning, first_audit):
+    printed = returning.run("review", stdin="aaa\n").stdout
+    assert re.findall(r"of 8: (p-\w+)", printed) == [
+        one["id"] for one in first_audit.report["proposals"] if one["gain"]
+    ]
+    assert not (returning.workbench / "decisions").exists()
+
+
+def test_every_card_fits_a_small_screen_and_keeps_its_text_plain(returning):
+    findings, marked_up = desk_of(returning).findings, "[red]\x1b[2J名 " * 60
+    for proposal in findings.open_proposals:
+        for shown in (proposal, proposal.model_copy(update=dict.fromkeys(("title", "reason", "advice"), marked_up))):
+            lines = card_lines(Card(shown, findings), Page(80), 20)
+            text = "\n".join(line.plain for line in lines)
+            assert len(lines) <= 20
+            assert max(line.cell_len for line in lines) <= 80
+            assert re.search(r"\nWhy .*\nLost .*\nSaves .*\ntriggers ", text, re.DOTALL)
+            assert ("[red]\\x1b[2J" in text) == (shown is not proposal)
