@@ -146,6 +146,7 @@ def test_an_apply_killed_at_any_step_is_undone_or_whole(scene):
     assert snapshot(scene.root) == after
 
 
+@pytest.mark.slow
 def test_a_rollback_killed_at_any_step_is_finished_or_not_begun(scene):
     torn, backup = 0, scene.apply()
     after = snapshot(scene.root)
