@@ -18,6 +18,10 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _RESOLVER = yaml.resolver.Resolver()
 _KEY = re.compile(r"([\w.-]+)[ \t]*[:：](.*)")
 _YAML_BREAKS = re.compile("[\n\x85\u2028\u2029]")
+_SIMPLE = re.compile(
+    r"""( *+)([A-Za-z][A-Za-z0-9_-]{0,60}+):(?: ++(?:"([^"\\]*+)"|'([^']*+)'|(\w[^:#]*+(?::[^ :#][^:#]*+)*+)))? *+"""
+)
+_KINDS = {"int": "number", "float": "number", "bool": "yes or no", "timestamp": "date", "null": "null"}
 _TEXT_FIELDS = ("name", "description")
 
 
@@ -74,7 +78,7 @@ def read_frontmatter(lines: list[str]) -> Frontmatter:
 
 def _read_fields(lines: list[str], first_line: int, found: Frontmatter) -> None:
     try:
-        entries = list(_entries("\n".join(lines), first_line))
+        entries = _simple_entries(lines, first_line) or list(_entries("\n".join(lines), first_line))
     except yaml.YAMLError:
         entries = _recover(lines, first_line, found.notes)
     found.fields = {entry.key: Field(entry.value, entry.line) for entry in entries if entry.kind != "mapping"}
@@ -96,6 +100,34 @@ def _read_fields(lines: list[str], first_line: int, found: Frontmatter) -> None:
         fix = f"Move {' and '.join(nested)} to the top level." if nested else "Add it to the frontmatter."
         message = f"It has no {' and no '.join(missing)}, so some agents skip it. {fix}"
         found.notes.append(Note(f"missing-{missing[-1]}", first_line - 1, message))
+
+
+def _simple_entries(lines: list[str], first_line: int) -> list[_Entry] | None:
+    """The usual frontmatter, a key and a value a line, at a fifth of the parser's cost. None for any other."""
+    if sum(map(len, lines)) > MAX_CHARACTERS // 100:
+        return None
+    entries: dict[str, _Entry] = {}
+    parent, indent = None, ""
+    for number, line in enumerate(lines, first_line):
+        if not (match := _SIMPLE.fullmatch(line)) or not line.isprintable():
+            return None
+        margin, key, double, single, plain = match.groups()
+        if margin:
+            if parent is None or margin != (indent := indent or margin) or match.lastindex == 2:
+                return None
+            entries[parent.key], key = parent._replace(kind="mapping"), f"{parent.key}.{key}"
+        if key in entries:
+            return None
+        value = (double or single or plain or "").strip()
+        entries[key] = _Entry(key, value, number, _kind(value, (bool(plain), not plain)))
+        if not margin:
+            parent, indent = entries[key] if match.lastindex == 2 else None, ""
+    return list(entries.values())
+
+
+def _kind(value: str, implicit: tuple[bool, bool]) -> str:
+    tag = _RESOLVER.resolve(yaml.ScalarNode, value, implicit)  # type: ignore[no-untyped-call]
+    return _KINDS.get(tag.rpartition(":")[2], "text") if value.strip() else "text"
 
 
 def _entries(text: str, first_line: int) -> Iterator[_Entry]:
@@ -136,10 +168,7 @@ def _node(event: yaml.NodeEvent, anchors: dict[str, str]) -> tuple[str, str]:
         return anchors[event.anchor], "text"
     value, kind = "", "mapping" if isinstance(event, yaml.MappingStartEvent) else "list"
     if isinstance(event, yaml.ScalarEvent):
-        tag = _RESOLVER.resolve(yaml.ScalarNode, event.value, event.implicit)  # type: ignore[no-untyped-call]
-        kinds = {"int": "number", "float": "number", "bool": "yes or no", "timestamp": "date", "null": "null"}
-        value = event.value.strip()
-        kind = kinds.get(tag.rpartition(":")[2], "text") if value else "text"
+        value, kind = event.value.strip(), _kind(event.value, event.implicit)
     if event.anchor:
         anchors[event.anchor] = value
     return value, kind

@@ -6,7 +6,7 @@ Most paths under scripts/ in a skill's text belong to the user's project, or to 
 import re
 
 from skillfolio.checks.facts.fences import fences, text_after, text_before
-from skillfolio.checks.facts.links import Reference, links, mentions
+from skillfolio.checks.facts.links import Reference, missing_mentions, stray_links
 from skillfolio.checks.facts.targets import resolve
 from skillfolio.checks.place import Context
 from skillfolio.checks.skill import Skill, fact
@@ -18,27 +18,28 @@ _ILLUSTRATES = re.compile(
 )
 _IS_MADE = re.compile(
     r"\b(?:creat|writ|sav|generat|output|add|stor|put|export|cop[yi]|mov|append|produc)\w{0,3}"
-    r"(?:[^.:|—–]{0,60}\b(?:to|as|in|into|at|called|named))?(?: an?| the| file| new)*[ :`*]+(?:\./)?$|(?:>|-o|--out\w*) $",
+    r"(?:[^.:|—–]{0,60}\b(?:to|as|in|into|at|called|named))?(?: an?| the| file| new)*[ :`*]+(?:\./)?$"
+    r"|(?:>|-o|--out\w*) $",
     re.IGNORECASE,
 )
 _IS_OPTIONAL = re.compile(r"\bif (?:\S+ ){0,3}(?:exists?|present|available)\b|\(optional\)", re.IGNORECASE)
 _IS_ELSEWHERE = re.compile(
-    r"\b(?:your|user's|target|the|this) (?:project|repo|repository|plugin|app)\b|\brepo(?:sitory)? root|`['’]s\s|\bits\s+`$"
-    r"|`[\w-]+` (?:skill|技能)",
+    r"\b(?:your|user's|target|the|this) (?:project|repo|repository|plugin|app)\b|\brepo(?:sitory)? root"
+    r"|`['’]s\s|\bits\s+`(?:scripts|references|assets)/|`[\w-]+` (?:skill|技能)",
     re.IGNORECASE,
 )
 _RUNS = re.compile(r"(?:^\s*(?:\$ )?|\b(?:python3?|node|bash|sh|run|tsx|bun|ruby|source) +)`?(?:\./)?$", re.IGNORECASE)
 _CHANGES_FOLDER = re.compile(r"\bcd |git clone")
-_SAMPLE_NAME = re.compile(r"/(?:foo|bar|x|example|name|file|filename|script|topic)\.\w+$")
+_SAMPLE_NAME = re.compile(r"/(?:foo|bar|x|example|name|(?:file|script|topic)(?:[-_]?name)?)\.\w+$")
 
 
 @fact
 def absent_files(skill: Skill) -> list[Reference]:
     """The first mention of each. A path that a link also names is left to the link."""
-    missing = [mention for mention in mentions(skill) if not mention.target.exists]
+    missing = missing_mentions(skill)
     if not missing:
         return []
-    passed = {link.target.path for link in links(skill) if link.place.file == skill.entry_name}
+    passed = {link.target.path for link in stray_links(skill) if link.place.file == skill.entry_name}
     passed |= {mention.target.path for mention in missing if _is_excused(skill, mention)}
     found: dict[str, Reference] = {}
     for mention in missing:
@@ -52,7 +53,7 @@ def _is_excused(skill: Skill, mention: Reference) -> bool:
     if _IS_MADE.search(before[-100:]) or _IS_OPTIONAL.search(before + after) or _SAMPLE_NAME.search(mention.written):
         return True
     # The sentence may have begun on the line above.
-    lead = before if before.strip(" `") else skill.entry.text[max(mention.offset - 60, 0) : mention.offset]
+    lead = before if before.strip(" `\t") else skill.entry.text[max(mention.offset - 60, 0) : mention.offset]
     return not mention.anchored and bool(_ILLUSTRATES.search(before[-60:]) or _IS_ELSEWHERE.search(lead + after[:120]))
 
 

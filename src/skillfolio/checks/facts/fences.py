@@ -13,7 +13,10 @@ from skillfolio.checks.skill import Skill, fact
 from skillfolio.checks.text_file import TextFile
 
 # Each starts with a literal, which keeps it fast.
-_FENCES = (re.compile(r"(```++)([^`\n]*+)$", re.MULTILINE), re.compile(r"(~~~++)([^~\n]*+)$", re.MULTILINE))
+_FENCES = (
+    re.compile(r"(```(?<!````)`*+)([^`\n]*+)$", re.MULTILINE),
+    re.compile(r"(~~~(?<!~~~~)~*+)([^~\n]*+)$", re.MULTILINE),
+)
 _MARGIN = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?")
 _TICKS = re.compile("`+")
 _HOLDS_BLOCKS = frozenset({"", "markdown", "md", "mdx", "text"})

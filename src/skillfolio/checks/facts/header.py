@@ -1,6 +1,6 @@
 """What state the frontmatter is in."""
 
-from skillfolio.checks.skill import Skill
+from skillfolio.checks.skill import Skill, fact
 from skillfolio.skill.frontmatter import Note
 
 
@@ -11,6 +11,7 @@ def note(skill: Skill, *codes: str) -> Note | None:
     return next((one for one in skill.frontmatter.notes if one.code in codes), None)
 
 
+@fact
 def is_sound(skill: Skill) -> bool:
     """Whether it was found and parsed. Where not, whatever seems wrong with a field has that one cause."""
     broken = note(skill, "no-frontmatter", "frontmatter-unclosed", "invalid-yaml")

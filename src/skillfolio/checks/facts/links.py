@@ -2,12 +2,13 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from skillfolio.checks.facts.fences import fences, in_code_span, text_after, text_before
-from skillfolio.checks.facts.targets import Target, resolve
+from skillfolio.checks.facts.targets import Target, own_paths, resolve
 from skillfolio.checks.place import Context, Place
 from skillfolio.checks.skill import Skill, fact
 from skillfolio.checks.text_file import TextFile
@@ -31,6 +32,8 @@ _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|co|app|edu|gov)(?:/|$)")
 _LINE_NUMBER = re.compile(r":\d+(?:[-:]\d+)?$")
 _FOLDERS = ("scripts", "references", "assets")
 _MENTIONS = [re.compile(rf"{folder}/[\w./-]{{1,200}}+", re.ASCII) for folder in _FOLDERS]
+# Further mentions of one path tell nothing new.
+_MOST_REPEATS = 20
 _PREFIX = re.compile(r"[^\s`\"'(\[=,;|*（：，、]*")
 
 
@@ -47,14 +50,25 @@ class Reference(NamedTuple):
 @fact
 def links(skill: Skill) -> list[Reference]:
     """From every Markdown file. Left out: links in code or comments, to the web or an anchor, and placeholders."""
-    return [link for file in skill.texts.values() if file.language == "markdown" for link in _links_in(skill, file)]
+    return [link for file in skill.texts.values() for link in _links_in(skill, file, frozenset())]
 
 
-def _links_in(skill: Skill, file: TextFile) -> Iterator[Reference]:
+@fact
+def stray_links(skill: Skill) -> list[Reference]:
+    """Those that do not lead to a file of the package. They are few, and so quicker to find."""
+    found = (link for file in skill.texts.values() for link in _links_in(skill, file, own_paths(skill)))
+    return [link for link in found if link.target.outside or not link.target.exists]
+
+
+def _links_in(skill: Skill, file: TextFile, passed: frozenset[str]) -> Iterator[Reference]:
     text = file.text
+    if "]" not in text or not (file.name.endswith(".md") or file.language == "markdown"):
+        return
     defined = (match for match in _DEFINED.finditer(text) if _LABEL.fullmatch(text_before(text, match.start())))
     for match in sorted([*_INLINE.finditer(text), *defined], key=re.Match.start):
         group, at = match.lastindex or 0, match.start()
+        if match[group].removeprefix("./") in passed:
+            continue
         if fences(skill, file).block_at(at) or in_code_span(text, at) or "[" not in text[max(at - 1000, 0) : at]:
             continue
         anchor = _FROM_OWN_FOLDER.match(written := match[group])
@@ -91,9 +105,21 @@ def _is_inert(file: TextFile, offset: int) -> bool:
 @fact
 def mentions(skill: Skill) -> list[Reference]:
     """Paths under scripts/, references/ and assets/ in the body of SKILL.md, in prose or code, other than links."""
+    return _mentions(skill, frozenset())
+
+
+def missing_mentions(skill: Skill) -> list[Reference]:
+    return [mention for mention in _mentions(skill, own_paths(skill)) if not mention.target.exists]
+
+
+def _mentions(skill: Skill, passed: frozenset[str]) -> list[Reference]:
     file, text = skill.entry, skill.entry.text
     found = []
+    seen: Counter[str] = Counter()
     for match in sorted((match for pattern in _MENTIONS for match in pattern.finditer(text)), key=re.Match.start):
+        seen[match[0]] += 1
+        if match[0].rstrip("./") in passed or seen[match[0]] > _MOST_REPEATS:
+            continue
         before, after = text_before(text, match.start()), text_after(text, match.end())
         lead = _PREFIX.match(before[::-1])
         prefix = lead[0][::-1] if lead else ""
@@ -103,7 +129,7 @@ def mentions(skill: Skill) -> list[Reference]:
         if in_link or "://" in prefix or not (anchored or prefix in {"", "./", "@"}):
             continue
         target = resolve(skill, path)
-        is_cut = after[:1].isalnum() and path.endswith(("/", "-", "_")) or after.startswith(tuple("{<[*$"))
+        is_cut = (after[:1].isalnum() and path.endswith(("/", "-", "_"))) or after.startswith(tuple("{<[*$"))
         if not target.exists and ((is_cut and not after.startswith("**")) or _PLACEHOLDER.search(match[0])):
             continue
         place = fences(skill, file).place(match.start())

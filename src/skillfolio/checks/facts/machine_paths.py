@@ -19,6 +19,8 @@ _ESCAPE = re.compile(r":(?:\\+[nrtsdwSDW\"'/.(\[{*ux](?![a-z]{2,}\\)|\\*$)")
 _OWN_FOLDERS = re.compile(
     r"\\(?:(?<=\bscripts\\)|(?<=\breferences\\)|(?<=\bassets\\))\\?[A-Za-z][\w\\-]*+\.[a-z]\w{0,4}\b"
 )
+# A listing of a disk is one fault, not ten thousand.
+_MOST_IN_A_FILE = 200
 _DRIVE_BEFORE = re.compile(r"(?:\b[A-Za-z]:)?[\\/]*$")
 # Stand-ins, and accounts that are the same in every container or on every runner.
 _NOBODY = re.compile(
@@ -48,10 +50,10 @@ def home_paths(skill: Skill) -> list[MachinePath]:
         matches = (
             match for anchor, home in _HOMES.items() if anchor in file.text for match in home.finditer(file.text)
         )
-        for match in sorted(matches, key=re.Match.start):
-            if not _NOBODY.fullmatch(match[1]):
-                drive = _DRIVE_BEFORE.search(file.text, max(match.start() - 4, 0), match.start())
-                found.append(_at(skill, file, (drive or match).start(), match.end()))
+        named = (match for match in matches if not _NOBODY.fullmatch(match[1]))
+        for match in sorted(named, key=re.Match.start)[:_MOST_IN_A_FILE]:
+            drive = _DRIVE_BEFORE.search(file.text, max(match.start() - 4, 0), match.start())
+            found.append(_at(skill, file, (drive or match).start(), match.end()))
     return found
 
 
@@ -68,5 +70,5 @@ def windows_paths(skill: Skill) -> list[MachinePath]:
             folder = next(name for name in ("scripts", "references", "assets") if text.endswith(name, 0, match.start()))
             if text[(start := match.start() - len(folder)) - 1] != "\\" or text[start - 2] == ".":
                 spans.append((start, match.end()))
-        found += [_at(skill, file, *span) for span in sorted(spans)]
+        found += [_at(skill, file, *span) for span in sorted(spans)[:_MOST_IN_A_FILE]]
     return found

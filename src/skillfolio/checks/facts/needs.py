@@ -10,9 +10,10 @@ from skillfolio.checks.text_file import TextFile
 
 # Programs that people often assume and that no system comes with.
 _PROGRAMS = (
-    "aws az gcloud gsutil bq gh glab jq yq rg fd fzf docker podman kubectl helm terraform pulumi ansible-playbook vault "
-    "ffmpeg ffprobe magick pandoc pdftotext pdftoppm qpdf tesseract soffice libreoffice pdflatex xelatex exiftool yt-dlp "
-    "psql mysql mongosh redis-cli duckdb tmux mmdc wkhtmltopdf inkscape semgrep trivy nmap vercel netlify wrangler flyctl"
+    "aws az gcloud gsutil bq gh glab jq yq rg fd fzf docker podman kubectl helm terraform pulumi ansible-playbook "
+    "vault ffmpeg ffprobe magick pandoc pdftotext pdftoppm qpdf tesseract soffice libreoffice pdflatex xelatex "
+    "exiftool yt-dlp psql mysql mongosh redis-cli duckdb tmux mmdc wkhtmltopdf inkscape semgrep trivy nmap vercel "
+    "netlify wrangler flyctl"
 )
 _COMMAND = re.compile(rf"[\n|(&][ \t]*+(?:\$ |sudo )?+({'|'.join(map(re.escape, _PROGRAMS.split()))}) (?![=|])")
 _SUBPROCESS = re.compile(rf"""\(\s*+\[?\s*+["']({"|".join(map(re.escape, _PROGRAMS.split()))})["' ]""")
@@ -28,6 +29,8 @@ _READS = {
 _READS["typescript"] = _READS["javascript"]
 _CREDENTIAL = re.compile(r"(?:^|_)(?:API_?KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS|(?:ACCESS|SECRET|PRIVATE)_KEY)$")
 _GIVEN = re.compile(r"CLAUDE_|CODEX_|XDG_|LC_|BASH|(?:HOME|PATH|USER|PWD|SHELL|TMPDIR|TERM|LANG|(?:LOCAL)?APPDATA)$")
+# Each costs a search of the whole skill.
+_MOST_VARIABLES = 50
 _NOT_RUN = re.compile(r"(?:^|/)(?:tests?|examples?|templates?|assets|references?|fixtures|evals?)/|test_|[._]test\.")
 
 
@@ -69,17 +72,19 @@ def programs(skill: Skill) -> list[Need]:
 def variables(skill: Skill) -> list[Need]:
     """Those that a script cannot do without, and credentials that it reads with no fallback."""
     found: dict[str, Place] = {}
+    tried: list[str] = []
     for file in _scripts(skill):
         reads = list(_READS[file.language].finditer(file.text))
         passed = {match[1] for match in reads if match[2]}
         for match in reads:
-            if (name := match[1]) in found or name in passed or _GIVEN.match(name):
+            if (name := match[1]) in found or name in passed or _GIVEN.match(name) or len(tried) >= _MOST_VARIABLES:
                 continue
             is_needed = (
                 is_credential(name) or match[0].startswith("environ[") or file.text.startswith(":?", match.end())
             )
             if is_needed and (place := file.place(file.line_at(match.start()))).context is Context.CODE:
                 passed.add(name)
+                tried.append(name)
                 found |= {} if file.language == "shell" and _is_set_in(file.text, name) else {name: place}
     return [Need(*item) for item in found.items()]
 

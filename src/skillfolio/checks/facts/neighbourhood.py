@@ -21,7 +21,7 @@ _LONGEST = 2000
 _FOLDERS_A_SKILL = 10
 _FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _FIELD = re.compile(r"\n(name|description|when_to_use|disable-model-invocation):(.*(?:\n(?:[ \t].*|(?=\n)))*)")
-_ONE_LINE = re.compile(r""" +(?:"([^"\\\n]*)"|'([^'\n]*)'|([^\s"'|>&*!\[{#][^\n#]*))\s*""")
+_ONE_LINE = re.compile(r""" +(?:"([^"\\\n]*)"|'([^'\n]*)'|([^\s"'|>&*!\[{#][^\n#]*+))\s*""")
 _FOLDED = re.compile(r" +[>|][-+]? *\n(.*)", re.DOTALL)
 _CLOSED = re.compile(r"\n---[ \t]*(?:\n|$)")
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
@@ -15,6 +16,7 @@ from skillfolio.text.words import terms
 # A term that more descriptions share finds no candidate, which keeps the search linear.
 _CROWD = 40
 _CANDIDATES = 6
+_ENOUGH_TERMS = 5
 # How many of a term's holders it takes to halve its weight: a pack's boilerplate says little.
 _HALVING = 20
 
@@ -75,8 +77,18 @@ def are_told_apart(one: Listed, other: Listed) -> bool:
     """Whether a description sends requests to the other skill, or each is about a subject that the other is not."""
     if _defers(one, other) or _defers(other, one):
         return True
-    ours, theirs = stated_terms(one.description), stated_terms(other.description)
-    return bool(subject_of(one.name) & ours - theirs) and bool(subject_of(other.name) & theirs - ours)
+    return _has_own_subject(one, other) and _has_own_subject(other, one)
+
+
+def claim_the_same(one: Listed, other: Listed) -> bool:
+    """Neither is narrower by name. A few shared words show little, unless they are all that either has."""
+    ours, theirs = _stems(one), _stems(other)
+    is_narrower = _has_own_subject(one, other) or _has_own_subject(other, one)
+    return not is_narrower and (len(ours & theirs) >= _ENOUGH_TERMS or ours == theirs)
+
+
+def _has_own_subject(one: Listed, other: Listed) -> bool:
+    return bool(subject_of(one.name) & (stated_terms(one.description) - stated_terms(other.description)))
 
 
 def _defers(one: Listed, other: Listed) -> bool:
@@ -85,4 +97,7 @@ def _defers(one: Listed, other: Listed) -> bool:
         return True
     excluded = " ".join(split_purpose(one.description).exclusions)
     only_theirs = stated_terms(other.description) - stated_terms(one.description) - FRAME
-    return name in excluded.lower() or sum(map(weight, sorted(only_theirs.intersection(terms(excluded))))) >= 1
+    return (
+        name in re.findall(r"[\w-]+", excluded.lower())
+        or sum(map(weight, sorted(only_theirs.intersection(terms(excluded))))) >= 1
+    )

@@ -21,7 +21,7 @@ class Target(NamedTuple):
 
 
 @fact
-def _own_paths(skill: Skill) -> frozenset[str]:
+def own_paths(skill: Skill) -> frozenset[str]:
     """Files, and the folders that hold them."""
     paths = {"."}
     for name in skill.paths:
@@ -35,7 +35,7 @@ def _own_paths(skill: Skill) -> frozenset[str]:
 def resolve(skill: Skill, written: str, base: str = "") -> Target:
     """`base` is the folder within the skill that `written` is relative to."""
     path = posixpath.normpath(posixpath.join(base, written))
-    if path in _own_paths(skill):
+    if path in own_paths(skill):
         return Target(path, True)
     if path.startswith("/"):
         # What an absolute path holds depends on the machine, so it is not looked at.

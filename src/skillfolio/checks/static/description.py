@@ -18,6 +18,8 @@ _QUOTATION = re.compile(r"\"[^\"]{0,300}\"|“[^”]{0,300}”|`[^`]{0,300}`|(?<
 _SPEAKS = re.compile(
     r"(?:^|[.!] )((?:I(?:'ll|'m| (?:can|will|am|help|[a-z]{3,}))|You(?:'re|'ll| (?:can|are|will|may|get)))\b[^.]{0,40})"
 )
+# Past "use when", another "I" may be the user's, in a trigger without quotes.
+_OFFERS = re.compile(r"(?:^|[.!] )((?:I(?:'ll| can| will| help)|You can use) [^.]{0,40})")
 _ADDRESSES = re.compile(r"\b(?:[Hh]elps?|[Ll]ets?|[Aa]llows?|[Ee]nables?|[Gg]ives?|[Ss]hows?) you\b[^.]{0,30}")
 _CONDITION = re.compile(r"\b(?:when(?:ever)?|triggers?|phrases|says?|asks?)\b", re.IGNORECASE)
 
@@ -151,7 +153,7 @@ def description_pov(checked: Checked) -> Iterator[Hit]:
     own = unquoted[: condition.start()] if (condition := _CONDITION.search(unquoted)) else unquoted
     place = checked.skill.field_place("description")
     fix = 'Say what the skill does in the third person, as in "Exports invoices. Use when …".'
-    if speaks := _SPEAKS.search(own):
+    if speaks := _SPEAKS.search(own) or _OFFERS.search(unquoted):
         person = "first" if speaks[1].startswith("I") else "second"
         yield Hit(
             place, f"The description is in the {person} person: {quoted(speaks[1].rsplit(' ', 1)[0] + '…')}.", fix

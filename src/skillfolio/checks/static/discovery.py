@@ -25,7 +25,8 @@ _UNFILLED = re.compile(
     re.IGNORECASE,
 )
 _CATCH_ALL = re.compile(
-    r"\b(?:use|invoke|trigger|activate|load|apply)[sd]?(?: this| it)?(?: skill)?(?: \w+)? (?:for|on|in|with|before|starting) "
+    r"\b(?:use|invoke|trigger|activate|load|apply)[sd]?(?: this| it)?(?: skill)?(?: \w+)? "
+    r"(?:for|on|in|with|before|starting) "
     r"(?:(?:any|every|all|each) (?:user )?(?:task|request|prompt|question|message|conversation|response)s?"
     r"|anything|everything)(?=\s*(?:[.,;!—–-]|$)| (?:and|or|regardless)\b)"
     r"|\balways (?:use|invoke|load|activate)(?: this| it)?(?: skill)?(?=\s*(?:[.!]|$))",

@@ -59,10 +59,11 @@ def _reference_matter(skill: Skill) -> list[_Bulk]:
         for start, end, language in blocks.blocks
         if language in _DATA and (lines := text.count("\n", start, end) - 1) >= _DATA_LINES
     ]
-    for table in _TABLE.finditer(text):
-        if (rows := table[0].count("\n") - 2) >= _TABLE_ROWS and not blocks.block_at(table.start()):
-            found.append(_bulk(skill, table.start() + 1, table.end(), f"a table of {rows:,} rows"))
-    return found
+    return found + [
+        _bulk(skill, table.start() + 1, table.end(), f"a table of {rows:,} rows")
+        for table in _TABLE.finditer(text)
+        if (rows := table[0].count("\n") - 2) >= _TABLE_ROWS and not blocks.block_at(table.start())
+    ]
 
 
 @STATIC.rule(

@@ -8,7 +8,6 @@ from skillfolio.checks.facts.neighbourhood import Listed
 from skillfolio.checks.skill import Skill
 from skillfolio.text.display import listed, shorten
 from skillfolio.text.purpose import split_purpose, stated_terms
-from skillfolio.text.redaction import redact
 from skillfolio.text.triggers import Trigger, common_words, triggers
 
 Kind = Literal["should-trigger", "should-not-trigger", "ambiguous"]
@@ -24,7 +23,7 @@ _PROMPT = re.compile(r"""\b(?:prompt|query)["']?:""")
 _EXCLUDED = re.compile(
     r"\b(?:for|when|cover|handle) +([^.;(—]{3,120}?)(?= *(?:[.;(—]|, (?:use|see|prefer)| - |$))", re.I
 )
-_CLAUSE_END = re.compile(r"(?<=\w\w)[.!?](?:\s|$)|[:;。：]| [—–-] ")
+_CLAUSE_END = re.compile(r"(?<=\w\w)[.!?](?:\s|$)|[;。]| [—–-] ")
 _LONGEST = 140
 
 
@@ -54,19 +53,20 @@ def _best_request(description: str, unlike: str = "") -> str:
     """By the longest trigger that the other description does not hold, or else by the opening clause."""
     avoided = stated_terms(unlike)
     own = [(trigger.quoted, len(stems), trigger) for stems, trigger in triggers(description).items() if stems - avoided]
-    if own and (best := max(own, key=lambda one: one[:2]))[1] > 1:
-        return _request(best[2])
+    if telling := [one for one in own if one[1] > 1]:
+        return _request(max(telling, key=lambda one: one[:2])[2])
     opening = _CLAUSE_END.split(split_purpose(description).stated, maxsplit=1)[0]
     return _request(Trigger(opening, False)) if stated_terms(opening) - avoided else ""
 
 
 def gaps(one: Listed, nearest: Listed | None, covered: frozenset[Kind]) -> list[Gap]:
-    found = _candidates(one._replace(description=redact(one.description)), nearest) if one.description else ()
+    """The descriptions must be redacted already."""
+    found = _candidates(one, nearest) if one.description else ()
     return [Gap(kind, shorten(prompt, _LONGEST)) for kind, prompt in found if prompt and kind not in covered]
 
 
 def _candidates(one: Listed, nearest: Listed | None) -> Iterator[Gap]:
-    theirs = redact(nearest.description) if nearest else ""
+    theirs = nearest.description if nearest else ""
     yield Gap("should-trigger", _best_request(one.description, theirs) or _best_request(one.description))
     excluded = _EXCLUDED.search(" ".join(split_purpose(one.description).exclusions))
     refused = _request(Trigger(excluded[1], False)) if excluded else ""
@@ -74,5 +74,5 @@ def _candidates(one: Listed, nearest: Listed | None) -> Iterator[Gap]:
     if nearest:
         both = [trigger for stems, trigger in triggers(one.description).items() if stems in triggers(theirs)]
         words = [] if both else common_words(one.name, split_purpose(one.description).stated, nearest.name, theirs)
-        shared = both[0] if both else Trigger(listed(words), False)
-        yield Gap("ambiguous", _request(shared) if shared.phrase else "")
+        about = f"I have a question about {listed(words)}" if words else ""
+        yield Gap("ambiguous", _request(both[0]) if both else about)

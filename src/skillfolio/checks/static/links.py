@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
-from skillfolio.checks.facts.links import Reference, links
+from skillfolio.checks.facts.links import Reference, stray_links
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.phrasing import entry, quoted
@@ -56,11 +56,14 @@ def broken_link(checked: Checked) -> Iterator[Hit]:
     """A Markdown link points at a file that the package lacks, or spells it in another case.
 
     Why: the agent follows it in the middle of a task, finds nothing and improvises.
-    Limits: outside SKILL.md it is one warning a file. Links in code, comments, templates and examples are skipped, as
-    are placeholders and anchors.
+    Limits: outside SKILL.md it is one warning a file. So is a link to a folder, which git drops when it is empty, or
+    into a dot folder, which may be the project's. Links in code, comments, templates and examples are skipped, as are
+    placeholders and anchors.
     """
     skill = checked.skill
-    broken = (link for link in links(skill) if link.target.actual or not (link.target.exists or link.target.outside))
+    broken = (
+        link for link in stray_links(skill) if link.target.actual or not (link.target.exists or link.target.outside)
+    )
     for group in _grouped(skill, broken):
         first, targets = group[0], _targets(group)
         fix = how_to_mend(skill, first, "Add the file, or remove the link.")
@@ -70,7 +73,8 @@ def broken_link(checked: Checked) -> Iterator[Hit]:
             message = f"The link to {targets[0]} leads nowhere."
         else:
             message, fix = f"Links to {listed(targets, 3)} lead nowhere.", "Add the files, or remove the links."
-        severity = None if first.place.file == skill.entry_name else Severity.WARNING
+        is_doubtful = not first.target.actual and (first.target.path.startswith(".") or first.written.endswith("/"))
+        severity = Severity.WARNING if is_doubtful or first.place.file != skill.entry_name else None
         yield Hit(first.place, message, fix, severity=severity)
 
 
@@ -89,7 +93,7 @@ def link_outside_skill(checked: Checked) -> Iterator[Hit]:
     page of a site, unless it starts with a system folder.
     """
     skill = checked.skill
-    leaving = [link for link in links(skill) if link.target.outside and not link.target.actual and _is_file(link)]
+    leaving = [link for link in stray_links(skill) if link.target.outside and not link.target.actual and _is_file(link)]
     others = [link for link in leaving if link.target.exists and link.target.other_skill]
     if others:
         names = list(dict.fromkeys(posixpath.basename(link.target.other_skill or "") for link in others))

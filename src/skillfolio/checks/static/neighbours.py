@@ -1,12 +1,13 @@
 """Coexistence: what can be said of a skill only beside the others in its root."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from skillfolio.checks.facts.neighbourhood import Listed, listed_from, members, root_of
-from skillfolio.checks.facts.rivalry import Rival, Rivalry, are_told_apart
+from skillfolio.checks.facts.rivalry import Rival, Rivalry, are_told_apart, claim_the_same
 from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Confidence, Hit, Rule, RuleSet, Severity
 from skillfolio.checks.skill import Skill
@@ -22,6 +23,7 @@ __all__ = ["NEIGHBOUR_RULES", "Card", "Gap", "Standing", "among_neighbours", "ca
 # Likenesses: enough to draw test cases from, to mention, and to cost points.
 _RELATED, _CLOSE, _SAME = 0.12, 0.45, 0.7
 _SHARED_QUOTES = 2
+_QUOTES = re.compile(r"[\"“‘「]| '")
 _MOST_NAMESAKES = 50
 
 
@@ -62,19 +64,34 @@ def among_neighbours(cards: Sequence[Card], excluded: Callable[[str], bool] = la
     for one in cards:
         by_root[root_of(one.listed.folder)].append(one)
     known = {one.listed.folder: one.listed for one in cards}
-    standings = {}
+    standings: dict[str, Standing] = {}
     for root, given in by_root.items():
         everyone = members(root, known, excluded)
-        rivalry, by_name = Rivalry(everyone), defaultdict(list)
-        for member in everyone:
-            by_name[member.name.lower()].append(member)
+        folders = {member.folder for member in everyone}
+        standings |= _standings([one for one in given if one.listed.folder in folders], everyone, root)
         for one in given:
-            own = one.listed
-            namesakes = [other for other in by_name[own.name.lower()][:_MOST_NAMESAKES] if other.folder != own.folder]
-            near = (rival for rival in rivalry.nearest(own) if rival.likeness >= _RELATED)
-            rivals = [rival for rival in near if rival.other.name.lower() != own.name.lower()]
-            hits = list(NEIGHBOUR_RULES.apply(Among(one, root, namesakes, rivals)))
-            standings[own.folder] = Standing(hits, gaps(own, rivals[0].other if rivals else None, one.covered))
+            if one.listed.folder not in folders:
+                standings |= _standings([one], [one.listed], root)
+    return standings
+
+
+def _standings(given: list[Card], found: list[Listed], root: str) -> dict[str, Standing]:
+    if not given:
+        return {}
+    # Before any word or phrase is cut out of them. Each is one line, and one search is far quicker than a thousand.
+    descriptions = redact("\n".join(one.description for one in found)).split("\n")
+    everyone = {one.folder: one._replace(description=text) for one, text in zip(found, descriptions, strict=True)}
+    rivalry, by_name = Rivalry(list(everyone.values())), defaultdict(list)
+    for member in everyone.values():
+        by_name[member.name.lower()].append(member)
+    standings = {}
+    for one in given:
+        own = everyone[one.listed.folder]
+        namesakes = [other for other in by_name[own.name.lower()][:_MOST_NAMESAKES] if other.folder != own.folder]
+        near = (rival for rival in rivalry.nearest(own) if rival.likeness >= _RELATED)
+        rivals = [rival for rival in near if rival.other.name.lower() != own.name.lower()]
+        hits = list(NEIGHBOUR_RULES.apply(Among(one._replace(listed=own), root, namesakes, rivals)))
+        standings[own.folder] = Standing(hits, gaps(own, rivals[0].other if rivals else None, one.covered))
     return standings
 
 
@@ -119,13 +136,12 @@ def competing_description(among: Among) -> Iterator[Hit]:
     own = among.card.listed
     found = []
     for other, likeness in among.rivals:
-        may_quote = any(mark in own.description and mark in other.description for mark in "\"'“‘「")
-        if likeness < _CLOSE and not may_quote:
+        if likeness < _CLOSE and not (_QUOTES.search(own.description) and _QUOTES.search(other.description)):
             continue
         ours, theirs = triggers(own.description), triggers(other.description)
         quotes = [stems for stems in ours if stems in theirs and ours[stems].quoted and theirs[stems].quoted]
-        if (likeness >= _CLOSE or len(quotes) >= _SHARED_QUOTES) and not are_told_apart(own, other):
-            found.append((likeness >= _SAME or len(quotes) >= _SHARED_QUOTES, other))
+        if (likeness >= _CLOSE or sum(map(len, quotes)) > 1) and not are_told_apart(own, other):
+            found.append((len(quotes) >= _SHARED_QUOTES or (likeness >= _SAME and claim_the_same(own, other)), other))
     if not found:
         return
     is_sure, first = max(found, key=lambda one: one[0])
@@ -140,7 +156,8 @@ def competing_description(among: Among) -> Iterator[Hit]:
 
 
 def _shared(one: Listed, other: Listed) -> str:
-    ours, theirs = redact(one.description), redact(other.description)
+    ours, theirs = one.description, other.description
     phrases = [trigger.phrase for stems, trigger in triggers(ours).items() if stems in triggers(theirs)]
-    phrases = phrases or common_words(one.name, split_purpose(ours).stated, other.name, split_purpose(theirs).stated)
+    words = common_words(one.name, split_purpose(ours).stated, other.name, split_purpose(theirs).stated)
+    phrases += [word for word in words if word not in " ".join(phrases).lower()]
     return f": both name {listed([f'“{phrase}”' for phrase in phrases[:3]])}" if phrases else ""

@@ -16,22 +16,31 @@ from skillfolio.text.display import counted
 _WINDOWS = re.compile(r"\bwindows\b(?!\\)|powershell|\bwin32\b|\bwsl\b|['\"]nt['\"]", re.IGNORECASE)
 _WINDOWS_CODE = ("ps1", "psm1", "bat", "cmd", "powershell", "pwsh", "batch")
 _COUNTEREXAMPLE = re.compile(r"[❌✗✘]|\b(?:never|avoid|don't|do not|not|no|bad|wrong|instead of|e\.g|such as)\b", re.I)
+_COMMAND = re.compile(r"\s*+(?:\$ )?(?:[a-z][\w.-]*+ [\"']?)?")
 # How far above a path a word may say which system it is for.
 _NEAR = 300
 
 
 def _hits(skill: Skill, paths: Iterable[MachinePath], fault: str, fix: str) -> Iterator[Hit]:
     """One a file. It costs points where the agent or a script would use the path."""
-    for name, in_file in groupby(paths, key=lambda path: path.place.file):
-        file = skill.texts[name]
+    for _, in_file in groupby(paths, key=lambda path: path.place.file):
         found = [path for path in in_file if not _COUNTEREXAMPLE.search(_prose_before(skill, path))]
-        used = [path for path in found if path.place.context is Context.CODE or file is skill.entry]
+        used = [path for path in found if _is_used(skill, path)]
         if shown := used or found:
             more = len({path.place.line for path in shown}) - 1
             message = f"{quoted(shown[0].written)} {fault}."
             message += f" The file has such paths on {counted(more, 'more line')}." if more else ""
             confidence, severity = (Confidence.HIGH, None) if used else (Confidence.MEDIUM, Severity.INFO)
             yield Hit(shown[0].place, message, fix, confidence, severity)
+
+
+def _is_used(skill: Skill, path: MachinePath) -> bool:
+    if path.place.file != skill.entry_name:
+        return path.place.context is Context.CODE
+    # A block that is not code shows output, or a conversation.
+    block = fences(skill, skill.entry).block_at(path.offset)
+    is_command = _COMMAND.fullmatch(text_before(skill.entry.text, path.offset))
+    return block is None or block.language not in {"", "text", "json", "jsonc", "log"} or bool(is_command)
 
 
 def _prose_before(skill: Skill, path: MachinePath) -> str:
@@ -44,7 +53,7 @@ def _is_for_windows(skill: Skill, path: MachinePath) -> bool:
     block = fences(skill, file).block_at(path.offset)
     if file.name.rpartition(".")[2].lower() in _WINDOWS_CODE or (block and block.language in _WINDOWS_CODE):
         return True
-    stated = f"{skill.value('description')} {skill.value('compatibility')} {file.name}"
+    stated = f"{skill.value('description')[:1000]} {skill.value('compatibility')[:500]} {file.name}"
     start = file.text.rfind("\n---\n", 0, min(path.offset, 5000)) if file is skill.entry else 0
     near = file.text[max(path.offset - _NEAR, start, 0) : path.offset] + text_after(file.text, path.offset)
     return bool(_WINDOWS.search(f"{stated} {near}"))

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from skillfolio.checks.facts.fences import fences, in_code_span, text_before
+from skillfolio.checks.facts.sweep import seek
 from skillfolio.checks.place import Context, Place
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.static.rules import STATIC, Checked
-from skillfolio.text.search import spans
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|q[1-4]|early|mid|late)[a-z]{0,6}[ -]"
-_DATED = rf"today|yesterday|tomorrow|latest|current (?:policy|policies|pricing)|as of (?:{_MONTH})?(?:\d\d?, )?20\d\d"
+_dated = seek(
+    rf"today|yesterday|tomorrow|latest|current (?:policy|policies|pricing)|as of (?:{_MONTH})?(?:\d\d?, )?20\d\d"
+)
 _MOST_NOTES = 5
 _JOINED = frozenset("@:/-_=.\"'“{<[")
 
@@ -31,7 +33,7 @@ def time_sensitive_content(checked: Checked) -> Iterator[Hit]:
     skill, file = checked.skill, checked.skill.entry
     text = file.text
     found: dict[Place, str] = {}
-    for start, end in spans(_DATED, file.lowered):
+    for start, end in _dated(file):
         before, after = text[start - 1 : start], text[end : end + 1]
         if before.isalnum() or before in _JOINED or after.isalnum() or text.startswith(("'s date", "-", "_"), end):
             continue
