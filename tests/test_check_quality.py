@@ -135,6 +135,7 @@ BODIES = {
     "```bash\npython ${CLAUDE_SKILL_DIR}/scripts/gone.py\n```": [("missing_bundled_file", 2, "warning")],
     "Save it as `assets/out.png`.\nFor example `scripts/a.py`.\nRead `references/<topic>.md`, `references/a-*.md`.": [],
     "Run your project's `scripts/test.sh`.\n```yaml\nrun: scripts/ci.sh\n```\nSee `src/assets/logo.svg`.": [],
+    "- **Examples**: `references/finance.md` for the schemas of the ledgers, `references/nda.md` for deals": [],
     "Open C:\\Reports\\a.csv.": [("windows_path", 1, "warning")],
     "Run `python scripts\\export.py`.": [("windows_path", 1, "warning")],
     'On Windows, open `C:\\Reports`.\n\n```python\nprint("Q:\\nA:\\n")\n```': [],

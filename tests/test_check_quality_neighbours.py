@@ -40,6 +40,12 @@ def codes(standing):
             id="family",
         ),
         pytest.param(
+            {"name": "azure-blob-node", "description": BLOBS.format("JavaScript")},
+            {"name": "azure-blob-rust", "description": BLOBS.format("Rust")},
+            [],
+            id="family-with-a-synonym",
+        ),
+        pytest.param(
             {"description": 'Reviews a diff line by line. Use on "inspect my patch" or "check this merge request".'},
             {"description": 'Hunts vulnerabilities. Use on "check this merge request", "inspect my patch".'},
             ["competing_description 3 warning"],

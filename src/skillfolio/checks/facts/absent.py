@@ -13,9 +13,7 @@ from skillfolio.checks.skill import Skill, fact
 
 SHELLS = frozenset({"", "bash", "sh", "shell", "zsh", "console"})
 
-_ILLUSTRATES = re.compile(
-    r"\bexamples?\W*$|\bexample\W*:|\b(?:e\.g\.|for example|such as|like|say)\W|例", re.IGNORECASE
-)
+_ILLUSTRATES = re.compile(r"\bexamples?\W*$|\bexamples?\W*:|\b(?:e\.g\.|for example|such as|say)\W|例", re.IGNORECASE)
 _IS_MADE = re.compile(
     r"\b(?:creat|writ|sav|generat|output|add|stor|put|export|cop[yi]|mov|append|produc)\w{0,3}"
     r"(?:[^.:|—–]{0,60}\b(?:to|as|in|into|at|called|named))?(?: an?| the| file| new)*[ :`*]+(?:\./)?$"
@@ -54,7 +52,9 @@ def _is_excused(skill: Skill, mention: Reference) -> bool:
         return True
     # The sentence may have begun on the line above.
     lead = before if before.strip(" `\t") else skill.entry.text[max(mention.offset - 60, 0) : mention.offset]
-    return not mention.anchored and bool(_ILLUSTRATES.search(before[-60:]) or _IS_ELSEWHERE.search(lead + after[:120]))
+    return not mention.anchored and bool(
+        _ILLUSTRATES.search(before.rpartition(". ")[2]) or _IS_ELSEWHERE.search(lead + after[:120])
+    )
 
 
 def _is_meant_as_bundled(skill: Skill, mention: Reference) -> bool:

@@ -77,7 +77,10 @@ def are_told_apart(one: Listed, other: Listed) -> bool:
     """Whether a description sends requests to the other skill, or each is about a subject that the other is not."""
     if _defers(one, other) or _defers(other, one):
         return True
-    return _has_own_subject(one, other) and _has_own_subject(other, one)
+    own = _has_own_subject(one, other), _has_own_subject(other, one)
+    # In `blob-storage-rust` beside `blob-storage-ts`, one description may spell its subject otherwise.
+    stem = one.name.rpartition("-")[0]
+    return all(own) or (any(own) and "-" in stem and stem == other.name.rpartition("-")[0])
 
 
 def claim_the_same(one: Listed, other: Listed) -> bool:

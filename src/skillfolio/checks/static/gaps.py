@@ -74,5 +74,5 @@ def _candidates(one: Listed, nearest: Listed | None) -> Iterator[Gap]:
     if nearest:
         both = [trigger for stems, trigger in triggers(one.description).items() if stems in triggers(theirs)]
         words = [] if both else common_words(one.name, split_purpose(one.description).stated, nearest.name, theirs)
-        about = f"I have a question about {listed(words)}" if words else ""
+        about = f"I have a question about {listed(words)}" if len(words) > 1 else ""
         yield Gap("ambiguous", _request(both[0]) if both else about)
