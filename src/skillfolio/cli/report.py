@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from skillfolio.cli import options, shell
+from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import to_text
 from skillfolio.text.display import counted, printable
 
@@ -27,9 +28,7 @@ def report(
 ) -> None:
     """Write an audit as one page that works offline and can be sent to others.
 
-    Examples:
-      skillfolio report --html skills.html
-      skillfolio report --html skills.html --max-text 0
+    Examples: skillfolio report --html skills.html · skillfolio report --html brief.html --max-text 0
     """
     # Help imports this module, and needs none of these.
     from skillfolio.orchestrator.dossier import Dossier
@@ -42,7 +41,11 @@ def report(
         dossier = Dossier(opened, opened.load_run(run), settings)
         path = dossier.destination(html)
         page = build_page(dossier, max_text * _MEGABYTE, check=check, progress=progress)
-    write_atomically(path, page.content)
+    try:
+        write_atomically(path, page.content)
+    except OSError as error:
+        cause = f"{to_text(path)} cannot be written ({error.strerror})."
+        raise SkillfolioError(cause, "Pass --html with another path.") from None
     counts = page.counts
     if as_json:
         shell.print_json({"path": to_text(path), "run": dossier.run.id, "bytes": len(page.content), "counts": counts})

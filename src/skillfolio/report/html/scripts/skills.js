@@ -36,7 +36,10 @@ const SKILL_ORDERS = new Map([
 function sortedSkills(items, { sort, q = "" }) {
   // Whoever types a name wants that skill before those that mention it.
   const wanted = folded(q.trim());
-  const nearness = ({ name }) => (folded(name) === wanted ? 0 : folded(name).includes(wanted) ? 1 : 2);
+  function nearness(skill) {
+    skill.foldedName ??= folded(skill.name);
+    return skill.foldedName === wanted ? 0 : skill.foldedName.includes(wanted) ? 1 : 2;
+  }
   const rankOf = SKILL_ORDERS.get(sort) ?? (wanted && nearness);
   if (!rankOf) return items;
   return items
