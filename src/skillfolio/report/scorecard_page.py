@@ -11,7 +11,7 @@ from skillfolio.checks.scorecard.results import PASS_LINE, Card, Finding, Level,
 from skillfolio.checks.scorecard.rules import DIMENSIONS
 from skillfolio.report.scorecard_fixes import Fixes
 from skillfolio.report.scorecard_screen import DEPTHS, where
-from skillfolio.text.display import counted
+from skillfolio.text.display import counted, listed
 from skillfolio.text.markdown import as_text, code_span, sanitized
 
 _MOST_PLACES = 10
@@ -30,7 +30,7 @@ _STATUSES = {
     Status.AMBIGUOUS: "manual verification needed 🔍",
 }
 _UNSEEN = (
-    "Values and callers are followed within one script, so a call that goes through another file or a library is missed.",
+    "Values and callers are followed within one script, so a call through another file or a library is missed.",
     "Only Python, shell, JavaScript and TypeScript are parsed. Code in references/, assets/ and examples is not read.",
     "Nothing is run, so nothing here shows that the skill works.",
 )
@@ -111,7 +111,13 @@ def _warnings(card: Card) -> Iterator[str]:
 def _reviews(card: Card) -> Iterator[str]:
     yield f"## 🔍 Manual verification needed ({counted(card.unchecked_points, 'point')}, not deducted)"
     for result in (one for one in card.results if one.outcome is Outcome.NEEDS_REVIEW):
-        lines = [f"{_spot(one)}: {as_text(one.problem)}" for one in result.doubts]
+        places: dict[str, list[str]] = {}
+        for one in result.doubts:
+            places.setdefault(one.problem, []).append(where(one.place))
+        lines = [
+            f"{as_text(reason)} {listed([*map(code_span, spots)], _MOST_PLACES)}".rstrip()
+            for reason, spots in places.items()
+        ]
         yield f"- **[{result.id}] {result.title}** ({result.level}, {result.points} pts):{_nested(lines)}"
 
 
@@ -172,15 +178,15 @@ def _fixes(fixes: Fixes) -> Iterator[str]:
 
     def why(result: Result) -> str:
         file = (result.failures or result.remarks)[0].place.file
-        if re.search(r"\.(?:py|sh|[cm]?[jt]s)$", file):
+        if re.search(r"\.(?:py|sh|[cm]?[jt]s)$", file) and result.id not in {"D6-W2", "D4-W1"}:
             return "It changes code, which needs a review and a test."
         return "Only the author knows what to write." if file.lower() == "skill.md" else "It is the owner's choice."
 
     automatic, by_hand = fixes
     yield "## V. Fix Recommendations"
     yield f"### 5.1 Auto-fixable ({len(automatic)})"
+    yield _bullets(map(line, automatic)) or "None."
     if automatic:
-        yield _bullets(map(line, automatic))
         yield "`skillfolio fix PATH` shows these as a diff. With `--apply` it makes them, after a verified backup."
     yield f"### 5.2 Needs human confirmation ({len(by_hand)})"
     yield _bullets(f"{line(one)} {why(one)}" for one in by_hand) or "None."

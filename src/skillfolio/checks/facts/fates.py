@@ -120,7 +120,12 @@ def _shell_fate(script: Script, one: Outside) -> Fate:
         return Fate.HANDED_ON if is_examined else Fate.USED if uses else Fate.DROPPED
     if one.node.scope is not script.root or _in_condition(one.node):
         return Fate.HANDED_ON
-    return Fate.USED if any(one.node.around("pipeline", "slot")) else Fate.DROPPED
+    return Fate.USED if any(one.node.around("slot")) or _is_piped_on(one.node) else Fate.DROPPED
+
+
+def _is_piped_on(node: Node) -> bool:
+    """The grammar puts the rest of a pipeline inside a here-document's redirection."""
+    return any(statement_of(node).walk("pipeline"))
 
 
 def _in_condition(node: Node) -> bool:

@@ -52,7 +52,9 @@ def _promises(script: Script) -> Iterator[Handler]:
 def _shell(script: Script) -> Iterator[Handler]:
     for node in script.by_kind["chain"]:
         guarded, body = node.parts[0], node.parts[-1]
-        if b"||" in node.source[guarded.end : body.start] and guarded.type != "test_command":
+        # Within `$(…)`, what follows `||` is a value to fall back on.
+        is_handler = guarded.type != "test_command" and not any(node.around("slot"))
+        if is_handler and b"||" in node.source[guarded.end : body.start]:
             yield _handler(script, body, guarded, body, "$", True)
     for node in script.by_kind["if"]:
         if (condition := node.child("condition")) and condition.type == "negated_command":

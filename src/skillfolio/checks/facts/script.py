@@ -14,6 +14,7 @@ from skillfolio.checks.text_file import TextFile
 
 # Following values and callers stops here, so that the work for one node has a bound.
 _MOST_FOLLOWED = 30
+_SHORT_LINES = 60
 _ITERATORS = frozenset({"forEach", "map", "flatMap"})
 
 
@@ -38,7 +39,12 @@ class Script:
         self.facts: dict[object, Any] = {}
         self.by_kind: dict[str, list[Node]] = defaultdict(list)
         for node in tree.nodes:
-            self.by_kind[node.kind or node.type].append(node)
+            self.by_kind[node.kind].append(node)
+
+    @property
+    def is_short(self) -> bool:
+        """It has no room for a step elsewhere that makes up for what a rule sees."""
+        return len(self.file.lines) <= _SHORT_LINES
 
     def place(self, node: Node) -> Place:
         return Place(self.name, node.line, Context.COMMENT if node.kind == "comment" else Context.CODE)

@@ -58,12 +58,12 @@ def word_set(words: str) -> frozenset[str]:
 
 
 class Node:
-    """`type` is the grammar's own word for it, and `kind` the one that the languages share."""
+    """`type` is the grammar's own word for it, and `kind` the one that the languages share, where they do."""
 
     __slots__ = ("children", "end", "field", "kind", "line", "parent", "source", "start", "type")
 
     def __init__(self, type_: str, field: str | None, span: tuple[int, int], line: int, source: bytes) -> None:
-        self.type, self.kind, self.field = type_, _KINDS.get(type_, ""), field
+        self.type, self.kind, self.field = type_, _KINDS.get(type_, type_), field
         self.start, self.end = span
         self.line, self.source = line, source
         self.parent: Node | None = None

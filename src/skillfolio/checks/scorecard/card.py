@@ -31,9 +31,7 @@ from skillfolio.workbench.settings import Settings, real_path
 _EVIDENCE_LENGTH = 160
 _WITHHELD = "(not shown: the line may hold a credential)"
 # A short or stock password is not among what `redact` masks.
-_NAMES_A_SECRET = re.compile(
-    r"(?:passw|pwd|secret|token|api_?key)\w{0,9}[\"']?(?: ?[:=,]|\)? (?:or|\|\|)) ?[\"']\w", re.I
-)
+_NAMES_A_SECRET = re.compile(r"(?:passw|pwd|secret|token|_?key)[\"']?(?: ?[:=,]|\)? (?:or|\|\|)) ?[\"']\w", re.I)
 
 
 def score_folder(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from skillfolio.checks.facts.fates import Fate, fate_of, is_output, result_fate
 from skillfolio.checks.facts.loops import is_retry
@@ -15,6 +16,10 @@ from skillfolio.checks.scorecard.subject import Subject
 
 _ALREADY = re.compile(
     r"exist|already|done|duplicate|seen|processed|found|not in |\.has\(|includes\(|grep |-[efs] ", re.I
+)
+_CREATES = re.compile(
+    r"creat|submit|insert|\b(?:add|new|send)|order|payment|charge|invoice|issue|ticket|record|comment|/(?:users|items|rows)",
+    re.IGNORECASE,
 )
 _VERIFIES = re.compile(r"verif|assert|confirm|validate|fetchone|fetchall|head_object|exists", re.IGNORECASE)
 _TALLY = re.compile(r"total|summary|succe|fail|skipped|processed|count|合计|总|成功", re.IGNORECASE)
@@ -98,6 +103,8 @@ def unrepeatable_write(subject: Subject) -> Iterator[Hit]:
             doubt = "A query or a test comes first: see that it covers this."
         elif not write.remote:
             doubt = "That is harmless for a log."
+        elif write.what == "POST" and not _CREATES.search(script.traced(write.node)):
+            doubt = "Nothing shows that it creates anything."
         elif len(ways) > 2 or any("__name__" not in one.text[:30] for way in ways for one in way.around("if")):
             doubt = "It runs only on some paths: see that none is taken twice."
         elif write.node.scope is not script.root and len(ways) == 1:
@@ -174,7 +181,7 @@ def needless_move(subject: Subject) -> Iterator[Hit]:
             else:
                 yield unsure(write.place, "It fetches and sends: see that the data changes between.", "Drop a relay.")
         asked = list(queries)
-        for first, second in zip(asked, asked[1:], strict=False):
+        for first, second in pairwise(asked):
             if first.text == second.text and _back_to_back(script, first, second):
                 yield Hit(script.place(second), "This repeats the query before it.", "Keep the first answer.")
         if len(asked) > 1 and not sent:

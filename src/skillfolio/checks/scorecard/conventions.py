@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from skillfolio.checks.facts.fates import is_exit, is_output
@@ -21,6 +22,7 @@ _INPUT = re.compile(
     r"|\.question\(|\$\{?[1-9@*]|\$\(cat "
 )
 _QUOTED = re.compile(r"quote|escape|shlex\.join|list2cmdline|%q|@Q|\bint\(", re.IGNORECASE)
+_ILLUSTRATES = re.compile(r"\be\.g\.|\bfor example|\bexamples?\W{0,3}:|://[^\s<]{0,200}(?:<\w|\.\.\.)", re.IGNORECASE)
 # Names of formats, which nothing fetches.
 _NAMESPACE = re.compile(r"schemas?\.|ns\.|(?:www\.)?(?:w3\.org|purl\.org|json-schema\.org|sitemaps\.org)|.*openxml")
 
@@ -96,7 +98,7 @@ def _interpreted(script: Script, one: Outside) -> list[Node]:
     """The arguments that are not fixed text."""
     given = [script.value(node) for node in one.call.arguments[: None if script.is_shell else 1]]
     if script.is_shell and one.call.name != "eval":
-        given = [node for before, node in zip(given, given[1:], strict=False) if before.text == "-c"]
+        given = [node for before, node in pairwise(given) if before.text == "-c"]
     return [node for node in given if any(script.value(name).literal is None for name in node.walk("name"))]
 
 
@@ -122,7 +124,10 @@ def fixed_url(subject: Subject) -> Iterator[Hit]:
         if (script := scripts.get(url.file.name)) and _is_in_use(script, url):
             yield Hit(Place(script.name, url.line, Context.CODE), message, fix)
         elif url.file is subject.skill.entry and url.place.context is Context.PROSE:
-            is_link = re.search(r"\]\(<?\w+://|^\[[^\]]+\]: |<https?://", url.file.lines[url.line - 1])
+            line = url.file.lines[url.line - 1]
+            if _ILLUSTRATES.search(line):
+                continue
+            is_link = re.search(r"\]\(<?\w+://|^\[[^\]]+\]: |<https?://", line)
             hit = Hit(url.place, message, "Move it to a setting, or to a page under references/.")
             yield unless("It is a link, perhaps only for reading." * bool(is_link), hit)
 
@@ -138,9 +143,7 @@ def _launches(subject: Subject) -> list[tuple[Script, Outside, str]]:
     starts = ((script, one) for script, one in calls if one.kind == "process")
     found = []
     for script, one in starts:
-        is_runner = one.program in {"bash", "sh", "zsh", "source", "."} or re.search(
-            r"\$|\.sh$", "".join(one.words[:1])
-        )
+        is_runner = one.program in {"bash", "sh", "zsh"} or re.search(r"\$|\.sh$", "".join(one.words[:1]))
         given = one.node.children[:2] if script.is_shell else one.call.arguments[:2]
         if is_runner and (name := re.search(r"(?<![\w.-])[\w.-]+\.(?:ba)?sh\b", script.traced(*given))):
             found.append((script, one, name[0]))

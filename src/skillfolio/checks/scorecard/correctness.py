@@ -148,7 +148,8 @@ def _request_faults(script: Script, one: Outside) -> Iterator[Hit]:
         yield from [unless(doubt, Hit(place, "This request has no timeout.", fix))] * (one.program != "wget")
     fate = fate_of(script, one)
     if fate in {Fate.USED, Fate.USED_EARLY}:
-        doubt = "The body may carry the error." if fate is Fate.USED_EARLY or is_caught(script, one.node) else ""
+        is_covered = is_caught(script, one.node) or fate is Fate.USED_EARLY or (script.is_shell and not script.is_short)
+        doubt = "A body that is an error may be noticed later." * is_covered
         fix = "Add --fail, and stop if it fails." if script.is_shell else "Test the status first."
         yield unless(doubt, Hit(place, "The answer is used before its status is checked.", fix))
 
@@ -162,7 +163,7 @@ def _risky_divisions(script: Script) -> Iterator[Hit]:
         if counted and not is_caught(script, node):
             tests = [one for one in node.scope.walk("if", "assert") if one.start < node.end]
             doubt = "Something is tested first." * any(counted[counted.lastindex or 0] in one.text for one in tests)
-            doubt = doubt or "It may never be empty." * (len(script.file.lines) > 60)
+            doubt = doubt or "It may never be empty." * (not script.is_short)
             yield unless(
                 doubt, Hit(script.place(node), "This divides by a length that may be 0.", "Test for no items.")
             )

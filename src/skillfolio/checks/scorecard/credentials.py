@@ -41,7 +41,8 @@ _IN_REQUEST = re.compile(
 _SETTINGS_FILE = re.compile(r"(?:.*/)?(?:\.env(?:\.\w+)?|.*\.(?:json|ya?ml|env|ini|toml|cfg))", re.IGNORECASE)
 _FOR_SHOW = re.compile(r"example|sample|template|schema|[.-]lock\.|locales?/|i18n/|evals?/", re.IGNORECASE)
 _SETTING = re.compile(
-    r"(?<![\w-])([\w-]{1,60})[\"']?[ \t]{0,9}[:=][ \t]{0,9}(?:\"([^\"]{1,500})\"|'([^']{1,500})'|([^\s\"',#]+)\s*(?:#|$))"
+    r"(?<![\w-])([\w-]{1,60})[\"']?[ \t]{0,9}[:=][ \t]{0,9}"
+    r"(?:\"([^\"]{1,500})\"|'([^']{1,500})'|([^\s\"',#]+)\s*(?:#|$))"
 )
 _REPLACE = "Read it from the environment, and replace it, since it has been shared."
 

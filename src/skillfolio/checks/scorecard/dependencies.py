@@ -19,7 +19,8 @@ _SEAM = re.compile(r"[\"']\)? ?[/,+] ?[\"']/?| / [\"']")
 _PATH_EDIT = re.compile(r"sys\.path\.(?:insert|append|extend)|site\.addsitedir")
 _DECLARING = re.compile(r"(?:metadata\.(?:\w+\.)?)?(requires|depends[_-]on|dependencies)(\.skills?)?(?:\.name)?")
 _IN_PROSE = re.compile(
-    rf"\b(depends on|requires|relies on|needs|uses?|invokes?|calls?|runs?) (?:the )?([`*]{{0,3}})/?({_NAME})[`*]{{0,3}} skill\b",
+    rf"\b(depends on|requires|relies on|needs|uses?|invokes?|calls?|runs?) (?:the )?"
+    rf"([`*]{{0,3}})/?({_NAME})[`*]{{0,3}} skill\b",
     re.IGNORECASE,
 )
 _NOT_NEEDED = re.compile(

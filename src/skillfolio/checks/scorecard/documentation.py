@@ -12,7 +12,7 @@ from skillfolio.checks.facts.writes import writes
 from skillfolio.checks.place import Context, Place
 from skillfolio.checks.rule import Hit
 from skillfolio.checks.scorecard.packages import foreign_imports
-from skillfolio.checks.scorecard.rules import ALWAYS, SCRIPTED, python, remark, scored, unsure
+from skillfolio.checks.scorecard.rules import ALWAYS, SCRIPTED, python, remark, scored, unless, unsure
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.checks.skill import Skill
 
@@ -21,11 +21,14 @@ _SENDS = re.compile(
     r"\b(?:uploads|downloads|e-?mails|sends|posts|publishes|notifies|to (?:upload|download|e-?mail|send))\b"
 )
 _FLAG = re.compile(r"(?<!\S)--[a-z][a-z0-9-]+")
-_REQUIRED = re.compile(r"\b(?:must|mandatory|required?|requires|needed|needs?|always|essential)\b|必须|必需|务必", re.I)
+_REQUIRED = re.compile(
+    r"\b(?:must|mandatory|required?|requires|needed|need to|you need|always|essential)\b|必须|必需|务必", re.I
+)
 _NOT_REQUIRED = re.compile(r"\b(?:if|as|when|where|not|only) (?:\w+ ){0,2}(?:need|requir)|optional", re.IGNORECASE)
 _VAGUE = re.compile(
     r"\b(?:as (?:needed|appropriate|necessary)|if (?:needed|necessary|appropriate)|appropriately)\b|酌情|视情况", re.I
 )
+_ILLUSTRATES = re.compile(r"\b[Ee]xamples?\W{0,3}:|\b[Aa]n? `$|\w_SKILL_DIR(?<!CLAUDE_SKILL_DIR)\}?/$")
 _FOLDERS = ("scripts/", "references/", "assets/")
 
 
@@ -52,6 +55,8 @@ def _commands(skill: Skill, script: Script) -> Iterator[tuple[int, str]]:
 def _wrong_examples(subject: Subject, script: Script) -> Iterator[Hit]:
     code, name = "\n".join(one.code for one in subject.scripts).replace("_", "-"), PurePosixPath(script.name).name
     if re.search(r'"\$@"|\$\*|parse-known-args|REMAINDER|\.\.\.args', script.code.replace("_", "-")):
+        return
+    if "argv[1:]" in script.code and "argparse" not in script.code and outside_calls(script):
         return
     commands = {
         call.arguments[0].literal for call in script.calls.values() if call.method == "add_parser" and call.arguments
@@ -121,7 +126,9 @@ def _missing(skill: Skill, *, required: bool) -> Iterator[Hit]:
     for one, is_required in found:
         if is_required == required and (required or one.target.path not in insisted):
             fix = f"Write it as {one.target.actual}." if one.target.actual else "Add the file, or drop the mention."
-            yield Hit(one.place, f"{one.target.path} is not in the skill.", fix)
+            is_shown = _ILLUSTRATES.search(skill.entry.lines[(one.place.line or 1) - 1].partition(one.written)[0])
+            hit = Hit(one.place, f"{one.target.path} is not in the skill.", fix)
+            yield unless("It may be an illustration, or another skill's." * bool(is_shown), hit)
 
 
 @scored(

@@ -1,11 +1,12 @@
 """D1-E3 and D3-W3: what a script does, and says, when something fails."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from skillfolio.checks.facts.fates import Fate, fate_of, is_caught, is_tested, next_statement
 from skillfolio.checks.facts.handlers import Handler, handlers
+from skillfolio.checks.facts.loops import is_retry
 from skillfolio.checks.facts.outside import Outside, outside_calls
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.syntax import Node
@@ -56,7 +57,7 @@ def _uncaught(script: Script, one: Outside, is_module: bool) -> Hit | None:
         matters = one.kind != "process" or any(write.node is one.node and write.remote for write in writes_in(script))
         if not matters or fate is Fate.CHECKED or is_tested(script, one.node):
             return None
-        hit = Hit(place, "The script goes on if this command fails.", "Add `set -e`, or `|| exit 1` with a message.")
+        hit = Hit(place, "The script goes on if this command fails.", "Use set -e, or test it and exit with a message.")
         return unless("Its output may be tested later." * (fate is Fate.HANDED_ON), hit)
     if one.kind in {"browser", "database"} or is_caught(script, one.node):
         return None
@@ -73,34 +74,37 @@ def _uncaught(script: Script, one: Outside, is_module: bool) -> Hit | None:
     return unless("A caller that was not traced may." * (is_module or is_indirect), hit)
 
 
+def _reaches(script: Script, guarded: Node, nodes: Iterable[Node]) -> bool:
+    return any(guarded.holds(way) for node in nodes for way in script.ways_to(node))
+
+
 def _swallowed(script: Script, handler: Handler) -> Hit | None:
-    calls = list(script.calls_in(handler.guarded))
-    reached = (one for one in outside_calls(script).values() if one.kind != "process" or not script.is_shell)
-    work = [one.node for one in reached] + [write.node for write in writes_in(script) if write.remote]
-    calls_out = any(handler.guarded.holds(way) for node in work for way in script.ways_to(node))
-    is_tidying = all(_TIDYING.search(call.node.text) for call in calls) or any(handler.node.around("finally_clause"))
-    if is_tidying or not (calls_out or (handler.is_broad and not script.is_shell)):
+    guarded = handler.guarded
+    is_tidying = all(_TIDYING.search(call.node.text_of("function", "name")) for call in script.calls_in(guarded))
+    is_polling = any(loop.child("condition") or is_retry(loop) for loop in handler.node.around("loop"))
+    if is_tidying or any(handler.node.around("finally_clause")) or (is_polling and any(guarded.walk("return", "jump"))):
         return None
-    leaves = any(node.type != "continue_statement" for node in handler.guarded.walk("return", "jump"))
-    if leaves and any(handler.node.around("loop")):
+    outside = (node for node, one in outside_calls(script).items() if one.kind != "process" or not script.is_shell)
+    writes_out = _reaches(script, guarded, (write.node for write in writes_in(script) if write.remote))
+    calls_out = writes_out or _reaches(script, guarded, outside)
+    if not calls_out and (script.is_shell or not handler.is_broad):
         return None
+    scope = handler.node.scope
+    is_main = scope is script.root or script.functions.get(scope) == "main"
+    matters = script.is_short or (is_main and writes_out) or (calls_out and is_main and not handler.messages)
     verb = "only prints" if handler.messages else "swallows"
     hit = Hit(script.place(handler.node), f"This handler {verb} a failure and carries on.", "Raise it, or exit with 1.")
-    return unless(_doubt(script, handler, calls_out, leaves), hit)
+    return unless(_excuse(script, handler) or "The step may be optional." * (not matters), hit)
 
 
-def _doubt(script: Script, handler: Handler, calls_out: bool, leaves: bool) -> str:
+def _excuse(script: Script, handler: Handler) -> str:
     if any(len(one.text.split()) > 3 for one in handler.node.walk("comment")):
         return "A comment says that this is meant."
+    leaves = any(handler.guarded.walk("return", "jump"))
     if (leaves and next_statement(handler.guarded.parent or handler.node)) or _has_default(script, handler.guarded):
         return "What follows may be a sound fallback."
     if handler.messages and any(handler.node.around("loop")):
         return "It reports the item and takes the next: see that the run then ends as failed."
-    scope = handler.node.scope
-    is_main = scope is script.root or script.functions.get(scope) == "main"
-    is_whole_job = len((scope.child("body") or scope).parts) == 1
-    if not calls_out and not ((is_main and len(script.file.lines) < 100) or is_whole_job):
-        return "The step may be optional."
     return ""
 
 

@@ -27,9 +27,8 @@ def assigned(script: Script) -> list[Assigned]:
             continue
         if value.kind == "call" and script.calls[value].method == "Path":
             value = next(iter(script.calls[value].arguments), value)
-        for item in value.parts if value.kind == "list" else [value.inner]:
-            if text := item.literal:
-                found.append(Assigned(target.content[-100:], text, item))
+        items = value.parts if value.kind == "list" else [value.inner]
+        found += [Assigned(target.content[-100:], text, item) for item in items if (text := item.literal)]
     return sorted(found, key=lambda one: one.node.start)
 
 

@@ -29,7 +29,8 @@ _UNATTENDED = re.compile(
 )
 _SAFEGUARD = re.compile(r"dry.?run|back.?up|allow.?list|white.?list|roll.?back|at most|limit", re.IGNORECASE)
 _STATED_CAP = re.compile(
-    r"(?:at most|no more than|up to|max(?:imum)?(?: of)?|(?:limit|cap)(?:p?ed)?(?: of| to| at| is)?|more than|最多|上限):? ?\d"
+    r"(?:at most|no more than|up to|max(?:imum)?(?: of)?"
+    r"|(?:limit|cap)(?:p?ed)?(?: of| to| at| is)?|more than|最多|上限):? ?\d"
     r"|throttl|rate.limit",
     re.IGNORECASE,
 )
@@ -153,7 +154,10 @@ def unconfirmed_write(subject: Subject) -> Iterator[Hit]:
         written = writes_in(script) if _prompts(script) else []
         if written and not any(_is_confirmed(script, write.node) for write in written):
             write = max(written, key=lambda one: one.remote)
-            yield Hit(write.place, "The script prompts, but not before it writes.", "Show the change, and ask.")
+            hit = Hit(
+                write.place, "The script prompts, but does not ask before it writes.", "Show the change, and ask."
+            )
+            yield unless("The file may be just what was asked for." * (not write.remote and not script.is_short), hit)
 
 
 @scored(

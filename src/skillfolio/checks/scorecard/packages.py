@@ -16,8 +16,8 @@ _NODE = word_set(
 _PYTHON = sys.stdlib_module_names | word_set("annotationlib compression distutils imp cgi imghdr pipes telnetlib")
 WELL_KNOWN = word_set(
     "aiohttp anthropic boto3 bs4 click cv2 dateutil defusedxml docx dotenv fastapi fitz flask google httpx jinja2 lxml "
-    "markdown matplotlib mcp numpy openai openpyxl pandas pdfplumber PIL playwright pptx pydantic pypdf pytest reportlab "
-    "requests rich scipy selenium sklearn sqlalchemy torch tqdm typer urllib3 xlrd yaml"
+    "markdown matplotlib mcp numpy openai openpyxl pandas pdfplumber PIL playwright pptx pydantic pypdf pytest "
+    "reportlab requests rich scipy selenium sklearn sqlalchemy torch tqdm typer urllib3 xlrd yaml"
 )
 # Where a package is installed under another name than it is imported by.
 DISTRIBUTIONS = {"yaml": "pyyaml", "PIL": "pillow", "bs4": "beautifulsoup4", "cv2": "opencv", "sklearn": "scikit-learn"}

@@ -41,7 +41,7 @@ _BY_NUMBER = re.compile(r"\.iloc\[[^,\]]{1,40}, ?\d+\]|\.columns\[\d+\]")
 _HEADER_MAP = re.compile(
     r"enumerate\(\w*(?:head|col)|(?:head|col)\w*\.(?:index|indexOf|findIndex)\(|(?:head|col)\w*_?map", re.I
 )
-_ENTRY_POINTS = word_set("main index run cli setup install init config utils types constants")
+_ENTRY_POINTS = word_set("main index run cli setup install init config utils types constants paths base common client")
 _SHARED_BY = 3
 
 
@@ -86,7 +86,7 @@ def _fixed_files(subject: Subject, script: Script) -> Iterator[Hit]:
         place = script.place(call.node)
         if script.is_python and call.method in {"Path", "open"} and path.startswith("~"):
             if "expanduser" not in script.code:
-                yield Hit(place, "Python does not expand this tilde.", "Add `.expanduser()`.")
+                yield Hit(place, "Python does not expand this tilde.", "Call expanduser on it.")
         elif _DATA_READER.fullmatch(call.method) and _DATA_FILE.fullmatch(path) and PurePosixPath(path).name not in own:
             yield Hit(place, "The name of this data file is fixed.", "Take it as an argument.")
 
@@ -131,6 +131,8 @@ def site_constant(subject: Subject) -> Iterator[Hit]:
             if kind := _site_constant(one):
                 is_item = one.node.parent is not None and one.node.parent.kind == "list" and kind != "e-mail address"
                 doubt = "It is one of a list, perhaps of candidates." * is_item
+                if one.name in {"Host", "domain"} and any(one.node.around("mapping")):
+                    doubt = "It may be the header or cookie of a public service."
                 yield unless(doubt, Hit(place, f"This {kind} is fixed in the script.", fix))
             elif one.value.startswith("/tmp/"):
                 yield remark(place, "This path under /tmp is fixed.", "Ask the system for a temporary folder.")

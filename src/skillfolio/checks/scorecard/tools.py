@@ -8,8 +8,8 @@ from skillfolio.checks.facts.syntax import Node, word_set
 from skillfolio.checks.scorecard.subject import Subject
 
 EVERYWHERE = BUILTINS | word_set(
-    "awk base64 basename bash bc cat chmod chown cksum clear cmd cmp column comm cp curl cut date dd df diff dirname du "
-    "env expr file find fold git grep gunzip gzip head hostname id install less ln ls lsof md5 md5sum mkdir mkfifo "
+    "awk base64 basename bash bc cat chmod chown cksum clear cmd cmp column comm cp curl cut date dd df diff dirname "
+    "du env expr file find fold git grep gunzip gzip head hostname id install less ln ls lsof md5 md5sum mkdir mkfifo "
     "mktemp mv nl node nohup npm npx nproc od open osascript paste pbcopy pbpaste pgrep pip pip3 pkill powershell "
     "printenv ps python python3 readlink realpath rev rm rmdir sed seq sh sha256sum shasum sleep sort split start stat "
     "stty sudo tac tail tar taskkill tee timeout touch tput tr tty uname uniq unzip wc wget where which whoami xargs "

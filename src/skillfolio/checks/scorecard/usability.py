@@ -29,13 +29,14 @@ _TRIGGER = re.compile(
 _PREREQUISITE_HEADING = re.compile(r"pre-?req|requirement|dependenc|set ?up|install|before you|getting started", re.I)
 _PREREQUISITE_WORDS = re.compile(
     r"pre-?requisite|dependenc(?:y|ies)|depends on|\brequires?\b|\brequirements?:|\binstall(?:ed)?\b|self-contained"
-    r"|\b(?:no|nothing|needs? no) (?:\w+ ){0,3}(?:needed|required|set-?up|tools)|\bneeds (?:nothing|only|python|node|an? |`)"
+    r"|\b(?:no|nothing|needs? no) (?:\w+ ){0,3}(?:needed|required|set-?up|tools)"
+    r"|\bneeds (?:nothing|only|python|node|an? |`)"
     r"|\byou(?:'ll| will)? need\b|前置|前提|依赖|安装|无需|環境",
     re.IGNORECASE,
 )
 _GUARDRAIL = re.compile(
-    r"\b(?:never|must|forbidden|prohibited|do not|don['’]t|not allowed|only (?:after|if|when|with)|confirm\w*|guardrails?)\b"
-    r"|禁止|不得|必须|不要|严禁",
+    r"\b(?:never|must|forbidden|prohibited|do not|don['’]t|not allowed|only (?:after|if|when|with)"
+    r"|confirm\w*|guardrails?)\b|禁止|不得|必须|不要|严禁",
     re.IGNORECASE,
 )
 _ARGV = re.compile(r"(?:sys\.|process\.)?argv")
@@ -71,9 +72,9 @@ def incomplete_frontmatter(subject: Subject) -> Iterator[Hit]:
         return
     for key in ("name", "description"):
         if not _text(skill, key):
-            yield Hit(skill.field_place(key), f"The frontmatter has no {key}.", f"Add `{key}`.")
+            yield Hit(skill.field_place(key), f"The frontmatter has no {key}.", f"Add a {key} field.")
     if not any(map(skill.value, ("version", "metadata.version"))):
-        yield remark(skill.field_place("version"), "The frontmatter has no version.", "Add `version`.")
+        yield remark(skill.field_place("version"), "The frontmatter has no version.", "Add a version field.")
 
 
 def _text(skill: Skill, key: str) -> str:
@@ -234,7 +235,9 @@ def silent_wait(subject: Subject) -> Iterator[Hit]:
         for call in (call for call in script.calls.values() if _SLEEP.fullmatch(call.name)):
             loop, seconds = next(call.node.around("loop"), None), _seconds(script, call)
             if loop and loop.child("condition") and seconds >= 1 and not is_retry(loop) and not prints_in(script, loop):
-                yield Hit(script.place(loop), "This loop polls in silence.", fix)
+                is_told = any(0 < loop.line - one.node.line <= 5 for one in prints_in(script, loop.scope))
+                hit = Hit(script.place(loop), "This loop polls in silence.", fix)
+                yield unless("A message before it may be enough." * is_told, hit)
             elif seconds > LONGEST_SILENCE_SECONDS and not _is_announced(script, call, loop):
                 yield Hit(script.place(call.node), f"This waits {seconds:g} seconds in silence.", fix)
         for loop in dict.fromkeys(loop for node in outside_calls(script) for loop in node.around("loop")):
