@@ -128,7 +128,9 @@ def test_two_branches_merge_and_only_a_real_disagreement_is_shown(returning, tmp
         ("current", ()),
     ]
     assert returning.run("decisions").stdout.count("Records disagree") == 1
-    decide(desk_of(returning), "backup", "accept")
+    settling = desk_of(returning)
+    assert settling.findings.proposal(later.id).kind == "backup"
+    decide(settling, "backup", "accept"), decide(settling, "family", "accept")
     assert not any(one.disagrees_with for one in ledger_of(returning).decisions)
 
 

@@ -42,6 +42,8 @@ def decide(
       skillfolio decide p-0846 --decision accept --keep pdf --rationale "The other is stale."
       skillfolio decide p-87bb --decision defer --until 2030-01-31 --rationale "After the release."
     """
+    if not proposal.strip():
+        raise SkillfolioError("The proposal's id is empty.", "`skillfolio show` lists them.")
     if not rationale.strip():
         raise SkillfolioError("The --rationale is empty.", "Say in a sentence why you decide so.")
     if keep is not None and decision is not Answer.ACCEPT:

@@ -1,6 +1,7 @@
 """A whole terminal, read a key at a time, and given back as it was."""
 
 import codecs
+import errno
 import os
 import re
 import select
@@ -121,7 +122,7 @@ def _single_keys() -> Iterator[None]:
     mode[6][termios.VMIN], mode[6][termios.VTIME] = 1, 0
     # Suspended, or ended with a core dump, it would leave the shell on the other screen.
     mode[6][termios.VSUSP] = mode[6][termios.VQUIT] = os.fpathconf(sys.stdin.fileno(), "PC_VDISABLE")
-    signal.signal(signal.SIGHUP, lambda number, _: sys.exit(128 + number))
+    signal.signal(signal.SIGHUP, _hang_up)
     try:
         termios.tcsetattr(sys.stdin, termios.TCSANOW, mode)
         yield
@@ -131,8 +132,21 @@ def _single_keys() -> Iterator[None]:
 
 
 def _leave() -> None:
-    with suppress(OSError):
+    try:
         _write(_LEAVE)
+    except OSError:
+        _write_nowhere()
+
+
+def _write_nowhere() -> None:
+    """Once the terminal is gone, even the flush at exit would fail."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _hang_up(number: int, _: object) -> None:
+    if not sys.stdout.isatty():
+        _write_nowhere()
+    sys.exit(128 + number)
 
 
 @contextmanager
@@ -141,4 +155,7 @@ def whole_terminal() -> Iterator[Terminal]:
         stack.enter_context(_single_keys())
         stack.callback(_leave)
         _write(_ENTER)
-        yield Terminal()
+        try:
+            yield Terminal()
+        except OSError as error:
+            raise (EOFError if error.errno == errno.EIO else error) from None

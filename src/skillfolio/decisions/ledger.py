@@ -102,16 +102,18 @@ class Ledger:
                 yield pair, next((one for one in speaking if pair not in one.shifted), speaking[0])
 
     def replaced_by_deciding(self, proposal: Proposal) -> tuple[str, ...]:
-        """The records of which a decision on this proposal leaves nothing, with those that disagreed with them."""
+        """The records of which a decision on this proposal leaves nothing, with those that they outranked."""
         skills = set(proposal.skills)
         near = {one.record.id: one for skill in skills for one in self._about.get(skill, ())}
-        replaced = [
-            self._by_id[name]
+        replaced = {
+            name: one.record.supersedes
             for name, one in near.items()
             if (one.skills == skills and topic(one.record.kind) == topic(proposal.kind))
             or (one.skills <= skills and any(one.speaks_of(pair, proposal) for pair in proposal.rests_on))
-        ]
-        return tuple(sorted({name for one in replaced for name in (one.id, *one.disagrees_with)}))
+        }
+        followed = ((one.id, one.superseded_by) for one in self.decisions if one.superseded_by)
+        outranked = (name for name, later in followed if later in replaced and name not in replaced[later])
+        return tuple(sorted({*replaced, *outranked}))
 
     def decision(self, reference: str) -> Decision:
         """By its id, or by a beginning of it that no other has."""

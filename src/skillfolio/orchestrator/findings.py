@@ -66,12 +66,17 @@ class Findings:
         return filter(None, (self.between(*pair) for pair in proposal.rests_on))
 
     def proposal(self, reference: str) -> Proposal:
-        """By its id, or by a beginning of it that no other has."""
+        """By its id or a beginning that no other has; or by its decision's id, or the id that it had then."""
         start = f"p-{reference.strip().lower().removeprefix('p-')}"
         matches = [proposal for proposal in self.proposals if proposal.id.startswith(start)]
+        matches = matches or [proposal for proposal in self.proposals if reference in self._recorded_as(proposal)]
         if len(matches) != 1:
             fault = (
                 f"{len(matches)} proposals begin with {start}" if matches else f"The run has no proposal {reference}"
             )
             raise SkillfolioError(f"{fault}.", "`skillfolio show` lists them.")
         return matches[0]
+
+    def _recorded_as(self, proposal: Proposal) -> tuple[str, ...]:
+        decision = self.ledger.status(proposal).decision
+        return (decision.id, decision.record.proposal) if decision and decision.skills == proposal.skills else ()
