@@ -1,0 +1,177 @@
+"""What a skill tells an agent that has never used it: when, with what, how, and to what end."""
+
+import re
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from skillfolio.checks.ratings.orders import OPENING, first_order, orders
+from skillfolio.checks.ratings.page import Page, Section, says
+from skillfolio.checks.ratings.rating import Evidence
+
+_TRIGGER = (
+    r"\b(?:when(?:ever)?|trigger\w*|use (?:this |it )?(?:skill )?(?:proactively )?(?:for|to|before|after|if|on"
+    r"|during|as))\b"
+    r"|[\"“「].{3,60}[\"”」]|时|触发|適用|場合|ときに|때"
+)
+_TRIGGER_TITLE = r"when to (?:use|activate|invoke|apply)|use (?:this skill )?when|^triggers?\b|何时|使用场景"
+_LEAD = r"^[^\pL\n]*(?:(?:step|phase) \d+[^\pL\n]*)?"
+_INPUT_TITLE = (
+    rf"{_LEAD}(?:(?:required|optional|expected|gather|collect|the|user|parse|command) )?"
+    r"(?:inputs?(?: (?:requirements?|contract|formats?|parameters|schema|required|and \w+|& \w+))?|arguments|args"
+    r"|parameters|flags|options|what i need[^\n]*|what you need|required (?:context|information))[^\pL\n]*(?:\(.*)?$"
+    r"|输入|参数|入力|引数|입력"
+)
+_INPUT = (
+    r"\$arguments|^[\x20>+-]*(?:inputs?|arguments?|parameters)\x20?:\x20*\S"
+    r"|\b(?:takes|accepts|expects) (?:\w+ ){1,4}(?:as input|arguments?)\b"
+)
+_WORKFLOW_TITLE = (
+    r"workflow|steps|process|procedure|instructions|how (?:it|this skill) works|how to|quick ?start|usage|protocol"
+    r"|flow|method|步骤|流程|手順"
+)
+_NOT_STEPS = (
+    r"practices|principles|tips|pitfalls|mistakes|patterns|rules|contents|references|resources|questions|concepts"
+    r"|notes|when to|guidelines|examples?|limitations|features|capabilities|related|output|constraints|gotchas"
+)
+_STEP_TITLE = r"^[^\pL\n]*(?:step|phase|stage|步骤|ステップ) ?[0-9]|^第.{1,2}步|^[0-9]단계"
+_LIMIT_TITLE = r"constraints|guardrails|\brules\b|safety|limitations|must not|don'?ts?\b|boundaries|约束|规则|制約"
+_LIMIT = r"\b(?:never|must|do not|don't|read-only)\b|禁止|不要|必须"
+_SCOPE_TITLE = r"when not|not to use|do not use|scope\b|non-goals|limitations|boundaries|is not|does not|不适用"
+_SCOPE = (
+    r"\b(?:(?:this skill|it) (?:does not|doesn't|is not|never|only|will not)|(?:do not|don't|never) use (?:this|it|for)"
+    r"|not (?:intended |meant )?for|out of scope|outside (?:the |its )?scope|scope:"
+    r"|only (?:handles|covers|supports|reads|works)"
+    r"|read-only)|^[\x20+-]*(?:does not|only) "
+)
+_OUTPUT_TITLE = (
+    rf"{_LEAD}(?:(?:expected|example|sample|final|required|the|json|structured|generate|produce|write|emit|present"
+    r"|format) )*"
+    r"(?:outputs?\b|deliverables?\b|returns?$|(?:report|results?)$|what you get"
+    r"|(?:\w+ )?(?:report|response|result|return|document|summary|plan) (?:format|template|structure|schema|value))"
+    r"|输出|出力|출력"
+)
+_DATA = r"(?:json|jsonl|ndjson|yaml|csv|tsv|xml|sarif)"
+_EMITS = (
+    rf"(?:{OPENING}|\b(?:it|skill) )(?:returns?|outputs?|emits?|prints?|respond with|reply with|produces?|writes?)\b:?"
+)
+_EMITS_DATA = (
+    rf"{_EMITS}(?: [\w,-]+){{0,5}} `?{_DATA}\b(?:[^-]|$)"
+    rf"|\b(?:output|result)s? (?:is|are|as|format:|must be)(?: \w+){{0,3}} {_DATA}\b"
+)
+_SHOWS_FORMAT = (
+    r"\b(?:(?:this|the following|this exact|exactly this) (?:output |report |markdown )?(?:format|template|structure"
+    r"|schema)"
+    r"|(?:format|template) below)\b"
+)
+_FORM = (
+    rf"(?m)^\s*(?:[-*+|]|\d+[.)])|\b(?:{_DATA}|markdown|table|template|schema|fields?|sections?|columns?|lines?"
+    r"|format)\b|`"
+)
+_DATA_LANGUAGES = frozenset({"json", "jsonl", "jsonc", "yaml", "yml", "csv", "tsv", "xml", "toml"})
+# What such a skill shows is the output of the thing that it teaches, unless a heading says otherwise.
+_TEACHES = r"\b(?:patterns|best practices|conventions|guidelines)\b"
+_TEMPLATE = r"(?m)^#{1,3} [^\n]{0,80}[\[{<]"
+_NUMBERED = re.compile(r"\s{0,3}\d+[.)]\s")
+
+
+class Output(NamedTuple):
+    format: Evidence | None = None
+    # Shown as a template or a sample, and not only described.
+    shown: bool = False
+    machine_readable: bool = False
+
+
+class Contract(NamedTuple):
+    triggers: Evidence | None
+    inputs: Evidence | None
+    # How it takes them: `argument-hint`, `$ARGUMENTS`, or in words.
+    input_style: str
+    steps: Evidence | None
+    constraints: Evidence | None
+    output: Output
+    examples: Evidence | None
+    scope: Evidence | None
+
+
+def read_contract(page: Page) -> Contract:
+    output = _output(page)
+    inputs, style = _inputs(page)
+    example = _section(page, r"\bexamples?\b|示例|例$") or next(iter(page.blocks), None)
+    return Contract(
+        page.cite_field("triggers", "when_to_use")
+        or (
+            page.cite_field("triggers")
+            if says(_TRIGGER, page.description)
+            else _stated(page, "triggers", _TRIGGER_TITLE, r"\buse (?:this skill |this |it )?when\b")
+        ),
+        inputs,
+        style,
+        _steps(page),
+        _stated(page, "constraints", _LIMIT_TITLE, _LIMIT),
+        output,
+        page.cite("examples", example or next(page.mentions(r"\b(?:for example|example:)"), None)),
+        page.cite_field("scope")
+        if len(page.purpose) < len(page.description) - 10
+        else _stated(page, "scope", _SCOPE_TITLE, _SCOPE),
+    )
+
+
+def _section(page: Page, title: str) -> Section | None:
+    """A heading over nothing declares nothing."""
+    return next((one for one in page.titled(title) if page.prose_in(one) or page.blocks_in(one)), None)
+
+
+def _stated(page: Page, shows: str, title: str, phrase: str) -> Evidence | None:
+    return page.cite(shows, _section(page, title) or next(page.mentions(phrase), None))
+
+
+def _inputs(page: Page) -> tuple[Evidence | None, str]:
+    if hint := page.cite_field("inputs", "argument-hint"):
+        return hint, "argument-hint"
+    found = _stated(page, "inputs", _INPUT_TITLE, _INPUT)
+    return found, "" if not found else "$ARGUMENTS" if "$ARGUMENTS" in found.quote else "a section of the body"
+
+
+def _steps(page: Page) -> Evidence | None:
+    if len(titled := list(islice(page.titled(_STEP_TITLE), 2))) > 1:
+        return page.cite("steps", titled[0])
+    for section in page.titled(_WORKFLOW_TITLE):
+        end = page.end_of(section)
+        numbered = [one for one in page.sections if section.line < one.line <= end and _NUMBERED.match(one.title)]
+        if len(numbered) > 1:
+            return page.cite("steps", numbered[0])
+    items = (
+        number for number, line in enumerate(page.lines, 1) if line[:4].lstrip()[:1].isdigit() and _NUMBERED.match(line)
+    )
+    for title, group in groupby(items, page.title_at):
+        lines = list(group)
+        if says(_WORKFLOW_TITLE, title) if len(lines) == 2 else len(lines) > 2 and not says(_NOT_STEPS, title):
+            return page.quote("steps", lines[0])
+    return page.cite("steps", next(page.mentions(r"^[\x20+-]*step 2\b"), None))
+
+
+def _output(page: Page) -> Output:
+    found = Output()
+    teaches = says(_TEACHES, page.purpose)
+    for section in page.titled(r"^output" if teaches else _OUTPUT_TITLE):
+        blocks, prose = page.blocks_in(section), page.prose_in(section)
+        data = any(one.language in _DATA_LANGUAGES or one.text.startswith(('{"', "{\n", "[{")) for one in blocks[:1])
+        if data or (not blocks and says(rf"^(?:(?!\bno\b|\bnot\b)[^.]){{0,60}}(?<!\.)\b{_DATA}\b", prose)):
+            return Output(page.cite("machine-readable output", section), bool(blocks) or "{" in prose, True)
+        shown = bool(blocks) or "|--" in prose or "| --" in prose
+        if shown > found.shown or (not found.format and says(_FORM, prose)):
+            found = Output(page.cite("output format", section), shown)
+    return found if found.shown or teaches else _output_in_passing(page) or found
+
+
+def _output_in_passing(page: Page) -> Output | None:
+    if emits := first_order(page, _EMITS_DATA):
+        shown = any(block.language in _DATA_LANGUAGES for block in page.blocks) or "{" in emits.after
+        return Output(page.cite("machine-readable output", emits), shown, True)
+    for mention in orders(page, _SHOWS_FORMAT):
+        block = next((one for one in page.blocks if 0 < one.line - mention.line <= 4), None)
+        if block and block.language in {"", "markdown", "md", "text", *_DATA_LANGUAGES}:
+            return Output(page.cite("output format", mention), True, block.language == "json")
+    templates = (one for one in page.blocks if one.language in {"", "markdown", "md"} and says(_TEMPLATE, one.text))
+    template = next(templates, None)
+    return Output(page.quote("output format", template.line + 1), True) if template else None

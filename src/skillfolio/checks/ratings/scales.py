@@ -1,0 +1,126 @@
+"""From what was read in a skill to its three ratings. The first level that fits wins."""
+
+from skillfolio.checks.ratings.contract import Contract
+from skillfolio.checks.ratings.effects import Effects
+from skillfolio.checks.ratings.page import Page, says
+from skillfolio.checks.ratings.people import Stops
+from skillfolio.checks.ratings.rating import Cap, Composability, Determinism, Rating, Visibility, rating
+from skillfolio.checks.ratings.work import Work
+from skillfolio.text.display import listed
+
+# In bytes, so that a few Chinese characters are enough.
+_SHORTEST_PURPOSE = 20
+_FEWEST_SECTIONS = 4
+_MOST_UNORDERED_COMMANDS = 3
+_EMPTY_PURPOSE = (
+    r"^\W*(?:todo|tbd|replace with|description (?:goes|of))"
+    r"|^(?:\W*\b(?:an?|the|helps?|helpful|useful|general|does|with|for|various|many|all|any|some|and|you|skill"
+    r"|assistant|helper|things|stuff|tasks|anything|purpose)\b)+\W*$"
+)
+
+
+def visibility(page: Page, contract: Contract, work: Work) -> Rating:
+    output = contract.output
+    parts = {
+        "triggers": contract.triggers,
+        "declared inputs": contract.inputs,
+        "numbered steps": contract.steps,
+        "constraints": contract.constraints,
+        "an output format": output.format,
+        "examples": contract.examples,
+        "scope boundaries": contract.scope,
+    }
+    present, absent = ([name for name, found in parts.items() if bool(found) == wanted] for wanted in (True, False))
+    if output.format and not output.shown:
+        absent.append("a sample of its output")
+    if not absent and len(page.description.encode()) >= _SHORTEST_PURPOSE:
+        return rating(Visibility.EXCELLENT, f"It has {listed(present, 8)}.", *parts.values())
+    has = f"It has {listed(present, 8)}, but lacks" if present else "It lacks"
+    account = f"{has} {listed(absent, 8)}." if absent else ""
+    opening = next(
+        (page.quote("its opening", at) for at, line in enumerate(page.file.lines, 1) if line.strip("- ")), None
+    )
+    cited = (page.cite_field("its description") or opening, contract.steps, contract.inputs, output.format)
+    cap = None if output.format else Cap.NO_OUTPUT_FORMAT
+    if len(page.description.encode()) < _SHORTEST_PURPOSE or says(_EMPTY_PURPOSE, page.description):
+        return rating(Visibility.POOR, f"No description makes its purpose clear. {account}".strip(), *cited, cap=cap)
+    workflow = contract.steps or (work.commands and work.scripted)
+    if workflow and sum(not part for part in (contract.inputs, output.format, contract.examples)) <= 1:
+        return rating(Visibility.GOOD, account, *cited, cap=cap)
+    guides = page.blocks or contract.inputs or output.format or len(page.sections) >= _FEWEST_SECTIONS
+    if workflow or guides:
+        return rating(Visibility.MODERATE, account, *cited, cap=cap)
+    return rating(Visibility.POOR, f"It gives no workflow to follow. {account}", *cited, cap=cap)
+
+
+def determinism(page: Page, contract: Contract, work: Work, effects: Effects, stops: Stops) -> Rating:
+    judgment = next(iter(work.judgments), None)
+    thinking = work.prose or judgment or work.reasoning
+    cap = Cap.SYNTHESIZED_PROSE if work.prose else None
+    # One verb of judgment among many commands is an aside; in a short skill it is the point.
+    incidental = len(work.judgments) <= len(page.blocks) // 4 and not (work.reasoning and judgment)
+    runs_itself = (work.commands and work.scripted) or work.fixed
+    if runs_itself and not work.prose and incidental and (work.fixed or not work.reasoning or len(page.sections) < 8):
+        return _scripted(page, contract, work, effects, stops)
+    product = "writes the result in its own words" if work.prose else "does the rest by judgment"
+    if work.commands and (work.scripted or contract.steps):
+        reason = f"Some steps are fixed commands, and the model {product}."
+        return rating(Determinism.MIXED, reason, work.commands, thinking, work.live_data, cap=cap)
+    if contract.output.shown and contract.steps and not thinking:
+        reason = "The model follows set steps into a set format, and is asked for no judgment."
+        return rating(Determinism.MOSTLY, reason, contract.steps, contract.output.format, work.rewording)
+    if (contract.output.shown or work.rubric) and (contract.steps or (contract.output.shown and work.rubric)):
+        reason = "The model produces the result, within set steps, a template or a rubric."
+        guard = contract.output.format if contract.output.shown else work.rubric
+        return rating(Determinism.MIXED, reason, thinking, guard, work.live_data, cap=cap)
+    reason = "The model produces the result, and no command, or steps with a template or rubric, holds it in place."
+    cited = thinking or page.cite_field("its description")
+    return rating(Determinism.NON, reason, cited, work.live_data, cap=cap)
+
+
+def _scripted(page: Page, contract: Contract, work: Work, effects: Effects, stops: Stops) -> Rating:
+    menu = not (contract.steps or work.fixed) and len(page.blocks) > _MOST_UNORDERED_COMMANDS
+    variations = {
+        "the model words or sorts the result": work.rewording or next(iter(work.judgments), None),
+        "they act on outside state that changes between runs": (
+            work.live_data or effects.service or (effects.change if effects.compounds else None)
+        ),
+        "the user's answers steer them": stops.question,
+        "the model chooses among them": work.commands if menu else None,
+    }
+    if reasons := [reason for reason, found in variations.items() if found]:
+        reason = f"Fixed commands do the work, but {listed(reasons)}."
+        return rating(Determinism.MOSTLY, reason, work.commands or work.fixed, *variations.values())
+    reason = "Fixed commands or rules do the work, and no step is left to the model's judgment."
+    return rating(Determinism.DETERMINISTIC, reason, work.commands, work.fixed)
+
+
+def composability(page: Page, contract: Contract, work: Work, effects: Effects, stops: Stops) -> Rating:
+    output = contract.output
+    cap = Cap.WAITS_FOR_APPROVAL if stops.approval else None
+    if stops.always:
+        return rating(Composability.LOW, "It waits for a person's approval before it goes on.", stops.approval, cap=cap)
+    if not (
+        output.format
+        or (work.commands and (work.scripted or contract.steps))
+        or effects.hand_off
+        or (contract.steps and effects.change)
+    ):
+        reason = "It defines no result that a later step could take up."
+        return rating(Composability.LOW, reason, page.cite_field("its description"), stops.approval, cap=cap)
+    tool = next(iter(effects.tools.values()), None)
+    limits = {
+        "in some cases it waits for approval": stops.approval,
+        "it asks the user questions": stops.question,
+        "a second run would repeat its changes": effects.change if effects.compounds else None,
+        "it depends on an outside tool": tool,
+    }
+    reasons = [reason for reason, found in limits.items() if found]
+    if not output.machine_readable:
+        reasons.insert(0, "its output is for people to read" if output.format else "its output has no set form")
+    if reasons:
+        cited = (output.format or work.commands or contract.steps, *limits.values(), effects.hand_off)
+        return rating(Composability.MODERATE, f"It can be chained, but {listed(reasons, 5)}.", *cited, cap=cap)
+    state = "its changes can be repeated" if effects.change else "nothing shows that it changes state"
+    reason = f"Its output is machine-readable, it waits for nobody, and {state}."
+    return rating(Composability.HIGH, reason, output.format, contract.inputs, effects.change, effects.hand_off)

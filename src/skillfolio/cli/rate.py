@@ -1,0 +1,104 @@
+"""skillfolio rate"""
+
+import os
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillfolio.checks.locate import find_skills, folder_of
+from skillfolio.checks.ratings.collection import Collection, rate_collection
+from skillfolio.checks.ratings.destination import report_path
+from skillfolio.checks.ratings.findings import cross_cutting
+from skillfolio.cli import options, shell
+from skillfolio.contracts.failures import ExitCode, RefusedLayout, SkillfolioError
+from skillfolio.contracts.paths import to_text
+from skillfolio.report.ratings_json import ratings_json
+from skillfolio.report.ratings_markdown import ratings_markdown
+from skillfolio.report.ratings_summary import note_on, summary
+from skillfolio.report.screen import Screen
+from skillfolio.text.display import counted, listed
+from skillfolio.workbench.files import write_atomically
+
+_FEW = 3
+_DEFAULT_FILE = Path("SKILL_AUDIT.md")
+
+
+def rate(
+    root: Annotated[Path, typer.Argument(readable=False, help="A folder of skills, or one skill.")] = Path("skills"),
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            metavar="FILE",
+            readable=False,
+            help="Save the report here; - prints it. By default, SKILL_AUDIT.md for more than three skills.",
+        ),
+    ] = None,
+    recursive: Annotated[
+        bool, typer.Option("--recursive", help="Also rate the skills in folders of categories.")
+    ] = False,
+    today: Annotated[
+        datetime | None, typer.Option("--today", formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="The report's date.")
+    ] = None,
+    allow_link_root: options.LinkRoots = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Rate each skill for visibility, determinism and composability, with the lines that show it.
+
+    Examples: skillfolio rate · skillfolio rate ~/.claude/skills --output ratings.md
+    """
+    folder = folder_of(root)
+    path = report_path(output, folder) if output and str(output) != "-" else None
+    with shell.progress_on_long_work() as progress:
+        progress("Rating the skills")
+        discovery = find_skills([folder], shell.read_settings(), allow_link_root or ())
+        collection = rate_collection(folder, discovery, recursive=recursive)
+    if not (collection.skills or collection.unstructured or collection.problems):
+        raise SkillfolioError(
+            f"{to_text(root)} holds no skill.", "Give a folder whose subfolders each hold a SKILL.md."
+        )
+    if not output and len(collection.skills) > _FEW:
+        path = _default_path(folder)
+    findings = cross_cutting(collection.skills)
+    directory = to_text(os.path.relpath(folder) if folder.parent.is_relative_to(Path.cwd()) else folder)
+    paragraph, day = summary(collection, findings, directory), today.date() if today else date.today()
+    if path:
+        write_atomically(path, ratings_markdown(collection, findings, directory, day).encode())
+    if as_json:
+        saved = {"summary": paragraph, "date": day, "report": to_text(path) if path else None}
+        shell.print_json(ratings_json(collection, findings) | saved)
+    else:
+        if not path and collection.skills:
+            print(ratings_markdown(collection, findings, directory, day))
+        _print_summary(collection, paragraph, path)
+    raise typer.Exit(ExitCode.OK if collection.complete else ExitCode.GATE_FAILED)
+
+
+def _default_path(root: Path) -> Path | None:
+    """The owner did not ask for this file, so a refusal costs them only the file."""
+    try:
+        return report_path(_DEFAULT_FILE, root)
+    except RefusedLayout as refusal:
+        shell.warn(f"The report was not saved: {refusal}")
+        return None
+
+
+def _print_summary(collection: Collection, paragraph: str, saved: Path | None) -> None:
+    screen = Screen()
+    screen.paragraph(paragraph)
+    if bare := [one.name for one in collection.unstructured if not one.skills_below]:
+        screen.line(f"No SKILL.md: {listed(bare, 10)}.")
+    categories = [one for one in collection.unstructured if one.skills_below]
+    if len(categories) == 1:
+        screen.line(f"{categories[0].name} is {note_on(categories[0])}.")
+    elif categories:
+        held = counted(sum(one.skills_below for one in categories), "skill")
+        screen.line(
+            f"{listed([one.name for one in categories])} are categories, of {held}: rate one, or pass --recursive."
+        )
+    for problem in collection.problems:
+        screen.line(("Not rated: ", "yellow"), f"{problem.path}: {problem.message}")
+    if saved:
+        screen.line("The full report is in ", (to_text(saved), "bold"))

@@ -1,0 +1,72 @@
+"""A collection's ratings in a few sentences."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+
+from skillfolio.checks.ratings.collection import DIMENSIONS, Collection, Unstructured
+from skillfolio.checks.ratings.findings import Finding
+from skillfolio.checks.ratings.rating import Composability, Determinism, Visibility
+from skillfolio.text.display import counted, listed
+
+_SCALES = dict(zip(DIMENSIONS, map(list, (Visibility, Determinism, Composability)), strict=True))
+
+
+def _levels(collection: Collection, dimension: str) -> list[str]:
+    """Best first."""
+    return sorted((one.ratings[dimension].level for one in collection.skills), key=_SCALES[dimension].index)
+
+
+def overall(collection: Collection) -> dict[str, str]:
+    """The middle skill's level on each scale, or the lower of the middle two."""
+    return {name: _levels(collection, name)[len(collection.skills) // 2] for name in DIMENSIONS if collection.skills}
+
+
+def _widest(findings: Sequence[Finding]) -> list[Finding]:
+    return sorted((one for one in findings if one.affected), key=lambda one: -len(one.affected))
+
+
+def _named(finding: Finding) -> str:
+    category = finding.category if finding.category.startswith("LLM") else finding.category.lower()
+    return f"{category} ({counted(len(finding.affected), 'skill')})"
+
+
+def summary(collection: Collection, findings: Sequence[Finding], directory: str) -> str:
+    skipped = counted(len(collection.unstructured), "folder")
+    opening = f"Rated {counted(len(collection.skills), 'skill')} in {directory}"
+    opening += f", and skipped {skipped} without a SKILL.md." if collection.unstructured else "."
+    if not collection.skills:
+        return opening
+    levels = listed([f"{name} is {level}" for name, level in overall(collection).items()])
+    issues = listed([_named(one) for one in _widest(findings)[:3]])
+    return f"{opening} Overall, {levels}. " + (
+        f"The widest issues: {issues}." if issues else "No issue cuts across them."
+    )
+
+
+def narrative(collection: Collection, findings: Sequence[Finding]) -> str:
+    if not collection.skills:
+        return "No folder directly in this one is a skill."
+
+    def shortfall(name: str) -> float:
+        return fmean(map(_SCALES[name].index, _levels(collection, name))) / (len(_SCALES[name]) - 1)
+
+    def spread(name: str) -> str:
+        return (
+            f"{name} ({', '.join(f'{count:,} {level}' for level, count in Counter(_levels(collection, name)).items())})"
+        )
+
+    best, middle, worst = sorted(DIMENSIONS, key=shortfall)
+    if shortfall(best) == shortfall(worst):
+        standing = f"No dimension stands out: {listed([spread(name) for name in DIMENSIONS])}."
+    else:
+        standing = f"The strongest dimension is {spread(best)}, and the weakest is {spread(worst)}."
+        standing += f" Between them lies {spread(middle)}."
+    limit = "".join(f" What limits the collection most is {_named(one)}." for one in _widest(findings)[:1])
+    return standing + limit
+
+
+def note_on(entry: Unstructured) -> str:
+    if not entry.skills_below:
+        return "no SKILL.md"
+    return f"a category of {counted(entry.skills_below, 'skill')}: rate that folder, or pass --recursive"
