@@ -14,6 +14,15 @@ from skillfolio.checks.static.rules import Surface
 from skillfolio.checks.static.run import check_skills
 from skillfolio.workbench.settings import Settings
 
+LEDGER = """# Ledger
+
+## Steps
+
+1. Open the journal and read the entries of the month that the user names.
+2. Post each entry to its account, in the order of [the chart](accounts.md).
+3. Check that debits equal credits, and list every entry that does not balance.
+"""
+
 
 def key(seed):
     return "ghp_" + "".join(Random(seed).choices(string.ascii_letters + string.digits, k=36))
@@ -52,12 +61,20 @@ def test_a_rule_explains_itself_and_tells_its_examples_apart(rule, tmp_path):
         pytest.param(links(1) * 5, 90, True, id="one-defect-on-many-lines"),
         pytest.param("".join(f"See https://docs.python.org/{page}.\n" for page in range(40)), 100, True, id="urls"),
         pytest.param(f"Sign in with {key(1)}.\n", 90, False, id="a-secret-alone"),
-        pytest.param("".join(f"Open C:\\Tools{n}\\run.exe now.\n\n" for n in range(20)), 91, True, id="one-habit"),
     ],
 )
 def test_score_and_gate(root, body, score, passed):
     [report] = reports_of(write_skill(root / "demo", body=body))
-    assert (report.score >= score if "Tools" in body else report.score == score, report.passed) == (True, passed)
+    assert (report.score, report.passed) == (score, passed)
+
+
+def test_one_habit_cannot_fail_a_skill(root):
+    pages = {f"references/{number}.md": f"Read [on](next-{number}.md).\n" for number in range(12)}
+    [report] = reports_of(write_skill(root / "demo", files=pages))
+    assert ([one.code for one in report.findings if one.severity == "warning"], report.score) == (
+        ["broken_link"] * 12,
+        91,
+    )
 
 
 @pytest.fixture(scope="module")
@@ -202,3 +219,17 @@ def test_what_was_not_read_does_not_pass(owner, root):
     result = owner.json("check", root, code=1)
     assert (result["complete"], result["skills"][0]["passed"]) == (False, False)
     assert [problem["code"] for problem in result["problems"]] == ["link-escapes"]
+
+
+def test_an_audit_keeps_the_errors_by_hash_and_prefers_the_sound_copy(owner, example):
+    torn = shutil.copytree(sound := write_skill(example / "ledger", body=LEDGER), example / "old/ledger")
+    (sound / "accounts.md").write_text("Assets first.\n")
+    (torn / "acounts.md").write_text("Assets first.\n")
+    for result in (owner.json("audit", example), owner.json("audit", example)):
+        errors = {skill["path"]: skill["maturity"]["check_errors"] for skill in result["skills"]}
+        assert (errors[str(sound)], errors[str(torn)]) == ([], ["broken_link"])
+        [proposal] = [one for one in result["proposals"] if "portfolio:ledger" in one["skills"]]
+        assert (proposal["keeper"], proposal["keeper_because"]) == (
+            "portfolio:ledger",
+            "`check` finds fewer errors in it",
+        )

@@ -34,10 +34,14 @@ def folder_of(path: Path) -> Path:
 
 def find_skills(paths: Sequence[Path], settings: Settings, link_roots: Sequence[Path] = ()) -> Discovery:
     """By the inventory's rules for clutter, exclusions and links."""
+    return discover(scope_of(paths, settings, link_roots), ())
+
+
+def scope_of(paths: Sequence[Path], settings: Settings, link_roots: Sequence[Path] = ()) -> Scope:
     folders = dict.fromkeys(to_text(folder_of(path)) for path in paths)
     roots = tuple(
         Root.model_construct(label="", path=folder, provider="", tier="custom", scope="path", key=folder, agents=())
         for folder in folders
     )
     allowed = tuple(to_text(real_path(folder)) for folder in (*link_roots, *settings.allow_link_roots))
-    return discover(Scope.model_construct(roots=roots, link_roots=allowed, exclude=settings.exclude), ())
+    return Scope.model_construct(roots=roots, link_roots=allowed, exclude=settings.exclude)

@@ -1,7 +1,7 @@
 """One skill as the audits see it. Everything is read when first asked for, and once."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cached_property, wraps
 from typing import Any, TypeVar
 
@@ -19,7 +19,7 @@ _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 class Skill:
-    def __init__(self, found: Found) -> None:
+    def __init__(self, found: Found, passed_over: Container[str] = ()) -> None:
         self.folder = found.folder
         self.folder_name = os.path.basename(found.folder)
         self.entry_name = found.entry
@@ -31,7 +31,8 @@ class Skill:
         self.unread: dict[str, str] = {}
         self.facts: dict[Callable[..., Any], Any] = {}
         for name, path in sorted(found.files.items()):
-            self._read(name, path)
+            if name not in passed_over:
+                self._read(name, path)
 
     def _read(self, name: str, path: str) -> None:
         try:

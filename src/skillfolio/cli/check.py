@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.checks.locate import find_skills, folder_of, holder_of
+from skillfolio.checks.locate import folder_of, holder_of, scope_of
 from skillfolio.checks.static.baseline import against_baseline, read_baseline, write_baseline
 from skillfolio.checks.static.outcome import FailOn, Outcome
 from skillfolio.checks.static.rules import Surface
@@ -19,6 +19,8 @@ from skillfolio.checks.static.suppressions import require_known_codes, suppress
 from skillfolio.cli import edit_hook, options, shell
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
 from skillfolio.contracts.paths import is_within, to_text
+from skillfolio.skill.discovery import discover
+from skillfolio.skill.folders import Fence
 from skillfolio.workbench.settings import Settings, own_settings, project_file, real_path
 
 
@@ -102,14 +104,16 @@ def _owners_settings() -> Settings:
 
 
 def _outcome(paths: list[Path], settings: Settings, surface: Surface, links: list[Path], fail_on: FailOn) -> Outcome:
-    found = find_skills(paths, settings, links)
+    scope = scope_of(paths, settings, links)
+    found = discover(scope, ())
     problems = tuple(found.remarks.problems)
     if paths and not found.skills and not any(problem.blocking for problem in problems):
         places = ", ".join(to_text(folder_of(path)) for path in paths[:3])
         raise SkillfolioError(f"Found no SKILL.md in or under {places}.", "Give a skill's folder, or a folder of them.")
     with shell.progress_on_long_work() as progress:
         progress(f"Checking {len(found.skills):,} skills")
-        reports = check_skills([found.skills[folder] for folder in sorted(found.skills)], surface)
+        skills = [found.skills[folder] for folder in sorted(found.skills)]
+        reports = check_skills(skills, surface, excluded=Fence(scope).excludes)
     excluded = sum(one.reason == "excluded" for one in found.remarks.skipped)
     return Outcome(suppress(reports, settings.suppress), surface, problems, excluded, fail_on)
 

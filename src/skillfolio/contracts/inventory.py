@@ -77,6 +77,8 @@ class SkillRecord(Contract):
     origin: Origin | None = None
     # None where no installer's digest can tell.
     edited_since_install: bool | None = None
+    # The codes of the static check's errors. None in a manifest of 0.1.0.
+    check_errors: tuple[str, ...] | None = None
 
     @property
     def folder(self) -> str:

@@ -84,7 +84,11 @@ def maturity_json(skill: str, findings: Findings) -> Json | None:
     if source is None:
         return None
     no_history = [] if history and history.repository else ["its git history"]
-    return {"signals": source.maturity, "unavailable": [*findings.analysis.unavailable_for(skill), *no_history]}
+    return {
+        "signals": source.maturity,
+        "check_errors": findings.skills[skill].check_errors,
+        "unavailable": [*findings.analysis.unavailable_for(skill), *no_history],
+    }
 
 
 def packet_json(proposal: Proposal, findings: Findings) -> Json:

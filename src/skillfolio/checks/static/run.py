@@ -1,7 +1,7 @@
 """Applying the static check's rules to skills."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -23,12 +23,16 @@ _LONGEST_NAME = 200
 
 
 def check_skills(
-    skills: Sequence[Found], surface: Surface = Surface.CLAUDE_CODE, *, neighbours: bool = True
+    skills: Sequence[Found],
+    surface: Surface = Surface.CLAUDE_CODE,
+    *,
+    neighbours: bool = True,
+    excluded: Callable[[str], bool] = lambda _: False,
 ) -> list[SkillReport]:
     """A report for each skill, in the same order. Everything in it is redacted."""
     task = partial(_check_batch, surface=surface, neighbours=neighbours)
     checked = [one for batch in in_batches(task, skills, _BATCH) for one in batch]
-    standings = among_neighbours([own_card for _, own_card in checked if own_card]) if neighbours else {}
+    standings = among_neighbours([own_card for _, own_card in checked if own_card], excluded) if neighbours else {}
     reports = []
     for found, (report, _) in zip(skills, checked, strict=True):
         hits, gaps = standings.get(found.folder) or ((), ())

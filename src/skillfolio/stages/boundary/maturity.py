@@ -30,6 +30,7 @@ def describe(profile: Profile) -> Source:
     folders = {file.path.partition("/")[0].lower() for file in skill.files if "/" in file.path}
     signs = {
         "clean frontmatter": not skill.notes,
+        "no error in its SKILL.md or scripts": skill.check_errors == (),
         "a description that says when to use it": _SAYS_WHEN.search(skill.description),
         "examples": document.code or "examples" in folders,
         "a check of its result": any(_CHECKS.search(heading.text) for heading in document.headings),

@@ -60,6 +60,9 @@ class Reader:
         return Reading(found.folder, facts, blob, remarks.problems)
 
     def _parse(self, found: Found, entry: bytes, bundled: list[bytes]) -> dict[str, Any]:
+        # A run in which nothing has changed is spared the import.
+        from skillfolio.checks.static.errors import error_codes
+
         document, notes = parse_document(entry, bundled)
         folder = to_text(found.folder)
         problems = [Problem(path=folder, code=note.code, message=note.message, line=note.line) for note in notes]
@@ -73,6 +76,7 @@ class Reader:
             "fields": _field_hashes(document),
             "document": self.store.put(document, {}),
             "notes": tuple(problems),
+            "check_errors": error_codes(found),
         }
 
 

@@ -23,6 +23,10 @@ def _cautions(proposal: Proposal, portfolio: Portfolio) -> Iterator[str]:
     if supplied := [one for one in going if portfolio.supplier(one)]:
         suppliers = listed(sorted({portfolio.supplier(one) for one in supplied}))
         yield f"Deleting {listed([*map(portfolio.label, supplied)], 3)} will not last: {suppliers} would undo it."
+    if proposal.keeper:
+        shared = {code for one in going for code in skills[one].check_errors or ()}
+        if own := [code for code in skills[proposal.keeper].check_errors or () if code not in shared]:
+            yield f"Only the one that stays has {listed(own)}: see `skillfolio check` first."
     local = [one.skill for one in moves if portfolio.scopes(one.by) == {"project"}]
     if lost := [portfolio.label(one) for one in local if "user" in portfolio.scopes(one)]:
         yield f"Your other projects would lose {listed(lost, 3)}."

@@ -74,6 +74,7 @@ def _tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) 
     yield from by_usage
     yield _Test(lambda one: "admin" in portfolio.scopes(one), lambda _: "your administrator provides it")
     yield _Test(lambda one: not skills[one].notes, lambda _: "every agent can read its frontmatter")
+    yield _Test(lambda one: -len(skills[one].check_errors or ()), lambda _: "`check` finds fewer errors in it")
     yield _Test(portfolio.in_main_language, lambda _: "it is in the language of most of your skills")
     yield _Test(lambda one: len(skills[one].agents), lambda _: "more of your agents load it")
     if len({skills[one].name for one in members}) > 1:
