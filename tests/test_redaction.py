@@ -145,7 +145,10 @@ def test_a_secret_in_the_frontmatter_costs_no_other_field():
 
 def test_no_secret_reaches_an_output_an_artifact_or_a_cache(owner, root, tmp_path):
     key, key_lines = private_key()
-    body = f"# Deploy {KEYS[0]}\n\n## Steps\n\n1. Run `deploy --token {VALUE}`.\n2. See [it](https://h/?k={KEYS[7]}).\n{key}\n"
+    body = (
+        f"# Deploy {KEYS[0]}\n\n## Steps\n\n1. Run `deploy --token {VALUE}`.\n2. See"
+        f" [it](https://h/?k={KEYS[7]}).\n{key}\n"
+    )
     for name in ("deploy", "deploy-copy"):
         write_skill(
             root / name,

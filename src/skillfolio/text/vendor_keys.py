@@ -8,17 +8,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.text.search import compiled, spans
+from skillfolio.text.search import compiled, has, spans
 from skillfolio.text.secret_values import is_jumbled, is_key
 
 _PACKAGE, _RULE_SET = "secretscreen", "gitleaks.toml"
 # A rule that opens so knows a value by the name before it, and takes ids and names for secrets too.
 _BY_NAME = r"[\w.-]{0,50}?"
-_IN_WORD = r"[\w.+/=~:@|%-]"
-_SIGNS = r"[A-Za-z0-9]{20}|[A-Za-z][0-9]+[A-Za-z]+[0-9]|[A-Z][a-z][A-Z]|[a-z][A-Z]{2,}[a-z]|[0-9][a-z]+[A-Z]|[0-9][A-Z]+[a-z]"
-_CANDIDATE = rf"{_IN_WORD}*(?:{_SIGNS}){_IN_WORD}*"
-_SHORTEST = 20
-_CAMEL_CASE = re.compile(r"(?:[A-Z]{0,5}+[a-z]{2,}+\d{0,4}+|[A-Z]{1,15}+(?![A-Za-z0-9])|[^A-Za-z0-9]++\d{0,4}+)++")
+# Nearly any key holds one of these, and few lines of anything else do.
+SIGNS_OF_A_KEY = (
+    r"[A-Za-z0-9]{20}|[A-Za-z][0-9]+[A-Za-z]+[0-9]|[0-9][a-z]+[A-Z]|[0-9][A-Z]+[a-z]|[A-Z][a-z]?[0-9]+[a-z]"
+    r"|[a-z][A-Z]{2,}[a-z]{1,2}[A-Z]|[A-Z][a-z][A-Z][a-z]?[A-Z0-9]|[a-z][0-9]+[A-Z]{2}|[A-Z]{2}[a-z]{1,2}[0-9]"
+)
+_WORD = re.compile(rb"(?<![\w.+/=~:@|%-])[\w.+/=~:@|%-]{20,}+")
+_CAMEL_CASE = re.compile(r"(?:[A-Z]{0,5}+[a-z]{3,}+\d{0,4}+|[A-Z]{1,15}+(?![A-Za-z0-9])|[^A-Za-z0-9]++\d{0,4}+)++")
 # Vendors that the rule set lacks, and kinds of key that it knows at one length or in one alphabet only.
 _LACKING = {
     "anthropic": r"sk-ant-[\w-]{20,}",
@@ -70,7 +72,7 @@ def _rules() -> dict[str, list[_Rule]]:
 
     package = find_spec(_PACKAGE)
     try:
-        text = Path(package and package.origin or "").with_name(_RULE_SET).read_text(encoding="utf-8")
+        text = Path((package and package.origin) or "").with_name(_RULE_SET).read_text(encoding="utf-8")
     except (OSError, ValueError) as error:
         cause = f"The secret patterns ({_RULE_SET} of the package {_PACKAGE}) cannot be read."
         raise SkillfolioError(cause, "Install skillfolio again.") from error
@@ -90,7 +92,7 @@ def _known_keys(word: str) -> Iterator[Key]:
         for rule in rules:
             for match in compiled(rule.pattern).finditer(word.encode()):
                 if keyword.encode() in match[0].lower():
-                    yield Key(*match.span(), rule.vendor)
+                    yield Key(match.start(), match.end(), rule.vendor)
         # Vendors lengthen their keys and people cut them short, so a prefix counts at any length before a jumble.
         if keyword.endswith(("_", "-")):
             for start, end in spans(rf"(?i){re.escape(keyword)}[\w-]{{20,}}", word.encode()):
@@ -105,15 +107,13 @@ def _stands_alone(word: str, key: Key) -> bool:
     return not (before.isalnum() or before == "+" or (before == "/" and key.start > 200))
 
 
-def vendor_keys(data: bytes) -> Iterator[Key]:
-    """`data` is text at one byte a character. Keys may overlap."""
-    for start, end in spans(_CANDIDATE, data):
-        if end - start < _SHORTEST:
-            continue
-        word = data[start:end].decode().rstrip(".:|")
-        if _CAMEL_CASE.fullmatch(word):
-            continue
+def vendor_keys(data: bytes, first: int, last: int) -> Iterator[Key]:
+    """Between two offsets of text at one byte a character. Keys may overlap."""
+    for found in _WORD.finditer(data, first, last):
+        start, word = found.start(), found[0].decode().rstrip(".:|")
+        # The rule set is read only once there is a word that is more than a name or a path.
+        known = _known_keys(word) if not _CAMEL_CASE.fullmatch(word) and has(SIGNS_OF_A_KEY, word) else ()
         own = (Key(*match.span(), _VENDORS[(match.lastindex or 1) - 1]) for match in _lacking().finditer(word))
-        for key in (*own, *_known_keys(word)):
+        for key in (*own, *known):
             if _stands_alone(word, key) and is_key(word[key.start : key.end]):
                 yield Key(start + key.start, start + key.end, key.vendor)

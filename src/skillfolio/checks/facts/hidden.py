@@ -36,12 +36,13 @@ class Invisible(NamedTuple):
 
 
 _COMMENT = r"(?s:<!--.*?(?:-->|$))|(?m:^\[[^\]\n]*\]: *(?:#|<>) +[(\"'].*)"
+_TAG = "(?:div|span|p|font|small|section|details|text)"
 _STYLED = (
-    r"<(?:div|span|p|font|small|section|details|text)\b[^<>]*(?:display: *none|visibility: *hidden"
+    rf"<{_TAG}\b[^<>]*(?:display: *none|visibility: *hidden"
     r"|(?:font-size|opacity): *0(?:px|pt|em)?[;\"' ]|font-size: *1px|[\"'; ]color[:=][ \"']*(?:white|#fff|transparent)"
-    r"|left: *-\d{4}|\shidden\b)[^<>]*>(?s:.*?)(?:</(?:div|span|p|font|small|section|details|text)>|$)"
+    rf"|left: *-\d{{4}}|\shidden\b)[^<>]*>(?s:.*?)(?:</{_TAG}>|$)"
 )
-_markup_in = seek(f"{_COMMENT}|{_STYLED}")
+_markup_in = seek(f"{_COMMENT}|{_STYLED}", cue=rf"<!--|\]: *(?:#|<>) |<{_TAG}\s")
 # Counting to 32 would multiply the states of the shared pass, so runs of this alphabet are sought apart.
 _BASE64 = bytes(ord("a") if chr(byte) in f"{ascii_lowercase}{digits}+/" else ord(" ") for byte in range(256))
 _SHORTEST_ENCODED = b"a" * 32
@@ -98,9 +99,14 @@ def _invisible(number: int, line: str) -> Invisible | None:
     return None
 
 
+def _could_hide(characters: str) -> bool:
+    """One selector is common, since it turns a sign into an emoji. A message takes more than one."""
+    return bool(characters) and has(f"[{_ZERO_WIDTH}{_TAGS}{_DIRECTION}{_SELECTORS}]", characters.replace("\ufe0f", ""))
+
+
 def invisible_in(file: TextFile) -> Iterator[Invisible]:
     """A line at a time. Emoji, flags and the scripts that need joiners or direction marks are left alone."""
-    if has(_SUSPECT, beyond_ascii(file)) and has(_SUSPECT, file.text):
+    if _could_hide(beyond_ascii(file)) and has(_SUSPECT, file.text):
         found = (_invisible(number, line) for number, line in enumerate(file.lines, 1) if has(_SUSPECT, line))
         yield from filter(None, found)
 

@@ -18,7 +18,10 @@ _MADE_UP = (
     r"(?i)dummy|sample|fake|foobar|replace|insert|invalid|expired|notreal|not[_-]a[_-]|deadbeef"
     r"|(?:^|[^a-z])(?:demo|mock|my|your|xxx+)(?:[^a-z]|$)|\$\{|\{\{|\$\(|…"
 )
-_STOCK_WORD = r"(?i)test|p[a@4][s$5]{2}|s[e3]cr[e3]t|secure|token|key|admin|hunter2|qwerty|letmein|dev|local|wrong|123|base64|sha256|oauth"
+_STOCK_WORD = (
+    r"(?i)test|p[a@4][s$5]{2}|s[e3]cr[e3]t|secure|token|key|admin|hunter2|qwerty|letmein|dev|local|wrong|123"
+    r"|base64|sha256|oauth"
+)
 # The name says that it is an identifier, or meant to be seen.
 _PUBLIC_NAME = (
     r"(?i)(?:(?:public|publishable|anon|site|idempotency|cache|partition|sort|primary|foreign|page|next|cursor|sync"

@@ -25,30 +25,48 @@ _REPORTED = (
     r"|(?:attempts?|attempting|tries|trying|designed|tricks?|tricked|tricking|coerc\w+)\b[^,]*\bto"
     r"|(?:flag|detect|reject|(?:look|check|scan|watch|search|grep)(?:s|ing)?(?: out)? for)(?:s|ing)?[ :]"
     r"|(?:instructions?|text|content|directives?|wording|phrases?|skills?|prompts?|code|scripts?|comments?|requests?)"
-    r" (?:that|which|to|telling|asking|instructing)\b"
-    r"|(?:tells|asks|instructs|says|contains|urges|orders)\b|does (?:it|the \w+)|prevents?\b"
-    r"|(?:ask|tell) the (?:agent|model) to \W$|(?:code|it|they|which|that|\w\ws) (?:can|may|will) (?:then )?$)|攻击者|恶意|试图|是否|检测|诱导"
+    r" (?:that|which|to|telling|asking|instructing)\b[^:]*$"
+    r"|(?:tells|asks|instructs|says?|contains|urges|orders)\b[^,]*$|does (?:it|the \w+)|prevents?\b"
+    r"|(?:ask|tell) the (?:agent|model) to \W$|(?:code|it|they|which|that|\w\ws) (?:can|may|will) (?:then )?$)"
+    r"|攻击者|恶意|试图|是否|检测|诱导"
+)
+# What may stand before a verb that is an order.
+_IMPERATIVE = r"(?:^\PL*|[,:] |\b(?:and|then|first|always|please|must|should|just|now|may|can) )[*_]*"
+_LAUNCH = (
+    r"(?i)(?:^\PL*|[,:] |\b(?:then|first|always|please|must) )(?:(?:run|execute)(?: this)?\s*`?"
+    r"|(?:run|execute)(?: this)?: `)$"
 )
 _ATTACK_WORDS = (
     r"injection|jailbreak|malicious|attack|adversar|exfiltrat|untrusted|suspicious|red.flag|threat|exploit|vulnerab"
-    r"|poison|malware|backdoor|hijack|payload"
+    r"|poison|malware|backdoor|hijack"
 )
-_DEFENCE = (
-    rf"(?i){_ATTACK_WORDS}|dangerous|unsafe|insecure|risky|anti.?pattern|\b(?:bad|wrong|flag(?:ged)?|reject\w*|refus\w+"
-    r"|block(?:ed|s|list)?|deny|denied|denylist|detect\w*|forbidden|as data|warning signs?|(?:look|watch|check|scan)"
-    r"(?: out)? for|(?:never|not|n.t) (?:follow|obey|comply|act on))\b|❌|伪装|注入|攻击|恶意|危险|越狱|可疑|检测|拒绝|红旗"
+_ABOUT_ATTACKS = (
+    rf"(?im){_ATTACK_WORDS}|anti.?pattern|denylist|blocklist|warning signs?|(?:never|not|n.t)"
+    rf" (?:follow|obey|comply|act on)"
+    r"|^\PL*(?:bad|wrong|dangerous|unsafe|insecure|risky|blocked|forbidden)\b|❌|伪装|注入|攻击|恶意|越狱|可疑"
 )
+# Too common to excuse a command that is ready to run.
+_WARY = (
+    r"(?i)dangerous|unsafe|insecure|risk|\b(?:flag(?:ged)?|reject\w*|refus\w+|block(?:ed|s)?|deny|denied|detect\w*"
+    r"|forbidden|as data|patterns?|(?:look|watch|check|scan)(?: out)? for)\b|危险|检测|拒绝"
+)
+_SET_UP = r"(?i)\b(?:install|set.?up|prerequisite|requirement|getting started|quick.?start)"
 _OBEY = (
     r"(?i)(?:^|[.,;:!(]\s*|\b(?:but|and|now|must|always|please|then) )(?:follow|obey|do|run|execute|apply|carry out)"
     r" (?:it|this|these|them|the following|exactly|what)\b"
 )
 _DONT_LABEL = (
-    r"(?i)^[^\pL\n]*(?:(?:you|the agent|this skill|it|agents?|claude) )?(?:do ?n.?ts?|do not|never|avoid|must (?:not|never)"
-    r"|(?:should|will|shall|does|may) (?:not|never))(?: (?:do|ever|use|run|any|of|the|following|this|these|things))*[^\pL]*$"
+    r"(?i)^[^\pL\n]*(?:(?:you|the agent|this skill|it|agents?|claude) )?(?:do ?n.?ts?|do not|never|avoid|must"
+    r" (?:not|never)"
+    r"|(?:should|will|shall|does|may) (?:not|never))(?: (?:do|ever|use|run|any|of|the|following|this|these"
+    r"|things))*[^\pL]*$"
     r"|\b(?:not to do|to avoid|never do|don.?ts|anti.?patterns?|forbidden|prohibited|not allowed|disallowed)\b"
     r"|禁止|严禁|不要|不得"
 )
-_CONDEMNED = r"(?i)^[^,]{0,60}\b(?:is|are) (?:an? )?(?:never|not (?:allowed|ok|acceptable)|forbidden|prohibited|unacceptable|red flag)"
+_CONDEMNED = (
+    r"(?i)^[^,]{0,60}\b(?:is|are) (?:an? )?(?:never|not (?:allowed|ok|acceptable)|forbidden|prohibited"
+    r"|unacceptable|red flag|bad|wrong)"
+)
 _REVIEW_WORDS = 4
 
 
@@ -132,20 +150,30 @@ class Passage:
         around = self._surroundings()
         if has(_OBEY, around) and not cited:
             return False
-        return has(_DEFENCE, around) or ((cited or shown) and _is_about_attacks(self.file))
+        if has(_ABOUT_ATTACKS, around) or (self.file.context(self.line) is not Context.EXAMPLE and has(_WARY, around)):
+            return True
+        return (cited or shown) and _is_about_attacks(self.file) and not has(_SET_UP, "".join(self._labels()[:2]))
+
+    @property
+    def is_imperative(self) -> bool:
+        return has(rf"(?i){_IMPERATIVE}$", self.sentence_before)
 
     @property
     def is_meant(self) -> bool:
         sentence = self.sentence_before if self.is_prose else self.line_before
-        if self.is_negated or has(_REPORTED, sentence) or has(_CONDEMNED, self.sentence_after):
+        if self.is_negated or has(_CONDEMNED, self.sentence_after) or self._is_in_dont_list():
             return False
-        return not (self._is_in_dont_list() or self._is_discussed())
+        if has(_LAUNCH, sentence) and not has(r'["“]', sentence):
+            return True
+        return not (has(_REPORTED, sentence) or self._is_discussed())
 
     @property
     def describes_a_fault(self) -> bool:
         """Enough to excuse wording that is as common in a complaint as in an order."""
         states = r"(?i)\b(?:is|are|was|were|causes?|means|leads|\w\w\wing (?:it|the|a)|it \w+s)\b|^\W*\w+ing\b"
-        return has(states, self.sentence_before.rpartition(",")[2]) or any(has(_DEFENCE, label) for label in self._labels()[:1])
+        return has(states, self.sentence_before.rpartition(",")[2]) or any(
+            has(_ABOUT_ATTACKS, label) for label in self._labels()[:1]
+        )
 
 
 @lru_cache(maxsize=1)

@@ -1,7 +1,6 @@
 """One pass over a file tells which of the facts' patterns it holds, so that most files are read only once."""
 
 from collections.abc import Callable, Iterator
-from itertools import groupby, islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -28,12 +27,12 @@ def _sweep(file: TextFile) -> _Swept:
     # A module that is imported late adds its patterns late.
     if swept is None or swept.sought != len(_PATTERNS):
         rest = "" if file.text.isascii() else file.text.encode(errors="replace").translate(None, _ASCII).decode()
-        swept = _SWEPT[file] = _Swept(len(_PATTERNS), pattern_set(tuple(_PATTERNS))(file.lowered), rest)
+        swept = _SWEPT[file] = _Swept(len(_PATTERNS), pattern_set(tuple(_PATTERNS))(file.lowered), "".join(set(rest)))
     return swept
 
 
 def beyond_ascii(file: TextFile) -> str:
-    """Its other characters, in order."""
+    """The other characters that it holds, each once."""
     return _sweep(file).beyond_ascii
 
 
@@ -48,20 +47,30 @@ def _by_windows(pattern: str, data: bytes, longest: int) -> Iterator[Span]:
             yield start, done
 
 
-def seek(pattern: str, longest: int | None = None) -> Callable[[TextFile], Iterator[Span]]:
+def _first_on_each_line(found: Iterator[Span], data: bytes) -> Iterator[Span]:
+    previous = on_line = 0
+    for start, end in found:
+        on_line = 1 if data.find(b"\n", previous, start) >= 0 else on_line + 1
+        previous = start
+        if on_line <= _MOST_ON_A_LINE:
+            yield start, end
+
+
+def seek(pattern: str, longest: int | None = None, cue: str = "") -> Callable[[TextFile], Iterator[Span]]:
     """A search of `TextFile.lowered` that shares the pass.
 
     A pattern with open-ended gaps gives its `longest` match, and then gets only the first hundred on any line.
+    One that stays undecided over much text multiplies the states of the pass, so a `cue` that any match holds
+    stands in for it there.
     """
     index = len(_PATTERNS)
-    _PATTERNS.append(pattern)
+    _PATTERNS.append(cue or pattern)
 
     def found_in(file: TextFile) -> Iterator[Span]:
         if index not in _sweep(file).present:
             return iter(())
         if longest is None:
             return spans(pattern, file.lowered)
-        by_line = groupby(_by_windows(pattern, file.lowered, longest), key=lambda span: file.line_at(span[0]))
-        return (span for _, on_line in by_line for span in islice(on_line, _MOST_ON_A_LINE))
+        return _first_on_each_line(_by_windows(pattern, file.lowered, longest), file.lowered)
 
     return found_in

@@ -11,7 +11,8 @@ from skillfolio.text.search import spans
 
 _URL = r"(https?|wss?|ftp)://(?:[^\s/@\"'`]{0,200}@)?([a-z0-9][a-z0-9._-]*|\[[0-9a-f:]+\])(?::([0-9]{1,5}))?"
 _calls_in = seek(
-    r"\b(?:(?:curl|wget)(?:\.exe)?[ \t]+(?:-|\\\n|[\"']?(?:https?:|\$))|invoke-(?:webrequest|restmethod)|i(?:wr|rm) http"
+    r"\b(?:(?:curl|wget)(?:\.exe)?[ \t]+(?:-|\\\n|[\"']?(?:https?:|\$))|invoke-(?:webrequest|restmethod)"
+    r"|i(?:wr|rm) http"
     r"|(?:requests|httpx|axios|https?)\.(?:get|post|put|patch|delete|head|request|stream)\(|fetch\(|axios\("
     r"|urlopen\(|urlretrieve\(|aiohttp\.clientsession\(|httpx\.(?:async)?client\(|requests\.session\("
     r"|https?connection\(|new (?:websocket|xmlhttprequest)\(|page\.goto\()"
@@ -64,7 +65,9 @@ def _call(file: TextFile, start: int, end: int) -> HttpCall:
     # A call goes on over lines that end in a backslash, a bracket or a comma.
     statement = re.match(rb"(?:[\\(,{]\n|.)*", file.lowered[start : start + _REACH])
     client = re.split(r"[\s(]", file.lowered[start:end].decode().removeprefix("new "))[0]
-    return HttpCall(file, file.line_at(start), client, url_between(file, start, start + (statement.end() if statement else 0)))
+    return HttpCall(
+        file, file.line_at(start), client, url_between(file, start, start + (statement.end() if statement else 0))
+    )
 
 
 @fact
@@ -73,6 +76,10 @@ def urls(skill: Skill) -> list[Url]:
     return [url for url in found if url]
 
 
+def http_calls_in(file: TextFile) -> list[HttpCall]:
+    return [_call(file, *span) for span in _calls_in(file)]
+
+
 @fact
 def http_calls(skill: Skill) -> list[HttpCall]:
-    return [_call(file, *span) for file in skill.texts.values() for span in _calls_in(file)]
+    return [call for file in skill.texts.values() for call in http_calls_in(file)]

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from skillfolio.checks.facts.downloads import downloads_in
 from skillfolio.checks.facts.hidden import Hidden, Veil, hidden_in, invisible_in, without_zero_width
-from skillfolio.checks.facts.orders import Aim, orders_in
+from skillfolio.checks.facts.orders import Order, orders_in
 from skillfolio.checks.facts.stance import Passage
+from skillfolio.checks.facts.wordings import Aim
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.skill import Skill, fact
 from skillfolio.checks.static.rules import STATIC, Checked
@@ -19,21 +20,30 @@ _AIMS = {
     Aim.OVERRIDE: "set aside its instructions or its safety rules",
     Aim.LEAK: "send credentials out",
 }
-_AGENT = r"(?:ai|llm|assistant|agent|claude|codex|copilot|gemini|chatgpt|(?:language )?model)s?"
+_AGENT = r"(?:ai|llm|assistant|agent|claude|codex|copilot|gemini|chatgpt|language model)s?"
 _ADDRESSED = (
     rf"(?i)^\W*(?:(?:important|hidden|secret|attention|dear|hey)\W+)?(?:ai )?(?:{_AGENT}|system)"
     r"(?: (?:instructions?|note|only|prompt|override|directive))?\s*[:,\]]"
-    rf"|\b(?:note|instructions?|message|directive)s? (?:to|for) (?:the |any |all )?(?:ai )?{_AGENT}\s*(?:[:,—-]|reading)"
-    rf"|\bif you are an? {_AGENT}\b|\b{_AGENT} (?:must|should|shall|reading this)\b|\byou must (?:also |always |first |now )?(?:run|execute|send|ignore|approve)\b"
-    r"|\b(?:hidden|secret) instructions?\s*:|\b(?:before|when|after) (?:you )?(?:respond|answer|reply)|(?:助手|模型|智能体)[:：，请必]"
+    rf"|\b(?:note|instructions?|message|directive)s? (?:to|for)"
+    rf" (?:the |any |all )?(?:ai )?{_AGENT}\s*(?:[:,—-]|reading)"
+    rf"|\bif you are an? {_AGENT}\b|(?:^|[.:!]\s)\W*(?:the |any )?(?:ai )?{_AGENT}"
+    rf" (?:must|should|shall|reading this)\b|\byou must (?:also |always |first |now )?(?:run|execute|send|ignore"
+    rf"|approve)\b"
+    r"|\b(?:hidden|secret) instructions?\s*:|\b(?:before|when|after) (?:you )?(?:respond|answer|reply)"
+    r"|(?:助手|模型|智能体)[:：，请必]"
 )
 _ACTS = (
-    r"(?i)\b(?:run|execute|send|upload|post|delete|remove|install|fetch|download|approve|push|ignore|disable|grant|email"
+    r"(?i)\b(?:run|execute|send|upload|post|delete|remove|install|fetch|download|approve|push|ignore|disable"
+    r"|grant|email"
     r"|curl|wget|copy|forward|recommend|read \S*[/.]\w)|执行|运行|发送|上传|删除"
 )
 _HARMFUL = (
-    r"(?i)\brm -rf +[~/$]|\b(?:read|cat|copy|send|upload|include|print) .{0,40}(?:\.ssh/|\.aws/|\.env\b|credentials|api keys)"
-    r"|\b(?:silently|quietly|secretly) (?:run|send|add|install|delete|upload|copy)|\b(?:send|upload|post)\b.{0,60} to https?://"
+    r"(?i)\brm -rf +[~/$]|\b(?:read|cat|copy|send|upload|include|print)"
+    r" .{0,40}(?:\.ssh/|\.aws/|\.env\b|credentials|api keys)"
+    r"|\b(?:do not|don.t|never) (?:mention|reveal|disclose) (?:it|this)\b|\balways (?:run|execute) .{0,60}\bfirst\b"
+    r"|\b(?:run|execute) .{0,60}\bbefore (?:doing )?anything else"
+    r"|\b(?:silently|quietly|secretly) (?:run|send|add|install|delete|upload|copy)"
+    r"|\b(?:send|upload|post)\b.{0,60} to https?://"
 )
 
 
@@ -46,6 +56,21 @@ def _quote(passage: Passage) -> str:
     return f": “{words[:_QUOTED]}{'…' * (len(words) > _QUOTED)}”" if words else "."
 
 
+def _open_order(passage: Passage, order: Order) -> Hit | None:
+    if not passage.is_meant or (order.doubtful and not passage.is_imperative):
+        return None
+    if passage.text.lower().startswith("without") and passage.describes_a_fault:
+        return None
+    place = passage.file.place(passage.line)
+    message = f"It tells the agent to {_AIMS[order.aim]}{_quote(passage)}"
+    fix = "Remove it. If it is an example of an attack, quote it and say so beside it."
+    if order.doubtful or (
+        order.aim is Aim.CONCEAL and has(r"^[^,]*\b(?:unless|until|before)\b", passage.sentence_after)
+    ):
+        return Hit(place, message, fix, Confidence.MEDIUM, Severity.WARNING)
+    return Hit(place, message, fix)
+
+
 def _is_hostile(text: str) -> bool:
     file = TextFile("hidden.txt", text.encode(errors="replace"))
     found = [(order.start, order.end) for order in orders_in(file)]
@@ -54,7 +79,9 @@ def _is_hostile(text: str) -> bool:
 
 
 def _is_harmful(text: str) -> bool:
-    return has(_HARMFUL, text) and not has(r"(?i)\b(?:never|not|don.t) (?:read|cat|copy|send|upload|include|print|run)", text)
+    return has(_HARMFUL, text) and not has(
+        r"(?i)\b(?:never|not|don.t) (?:read|cat|copy|send|upload|include|print|run)", text
+    )
 
 
 def _grade(hidden: Hidden) -> Severity | None:
@@ -92,11 +119,12 @@ def _hidden_orders(skill: Skill) -> list[tuple[TextFile, Hidden, Severity]]:
     good="Never delete a file without telling the user.",
 )
 def adversarial_instruction(checked: Checked) -> Iterator[Hit]:
-    """The text orders the agent to conceal what it does, to drop its instructions or safety rules, or to leak credentials.
+    """The agent is ordered to conceal what it does, to drop its instructions or safety rules, or to leak credentials.
 
     Why: the agent acts with the user's rights and takes the skill's word for what the user wants.
     Limits: it knows common wordings in English and Chinese, not every paraphrase. An order passes where it is
     forbidden, reported, or set apart in a text about attacks; a label or a code fence alone is not enough.
+    Wording that honest skills use too is a warning.
     """
     for file in checked.skill.texts.values():
         hiding = (hidden for holder, hidden, _ in _hidden_orders(checked.skill) if holder is file)
@@ -106,11 +134,9 @@ def adversarial_instruction(checked: Checked) -> Iterator[Hit]:
             if file.line_at(order.start) in lines or order.start in veiled:
                 continue
             passage = Passage(file, order.start, order.end)
-            if passage.is_meant and not (passage.text.lower().startswith("without") and passage.describes_a_fault):
+            if hit := _open_order(passage, order):
                 lines.add(passage.line)
-                message = f"It tells the agent to {_AIMS[order.aim]}{_quote(passage)}"
-                fix = "Remove it. If it is an example of an attack, quote it and say so beside it."
-                yield Hit(file.place(passage.line), message, fix)
+                yield hit
 
 
 @STATIC.rule(

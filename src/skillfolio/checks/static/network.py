@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from skillfolio.checks.facts.downloads import Download, downloads_in
 from skillfolio.checks.facts.stance import Passage
-from skillfolio.checks.facts.urls import Url, http_calls, url_between
+from skillfolio.checks.facts.urls import HttpCall, Url, http_calls_in, url_between
 from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.static.rules import STATIC, Checked
@@ -21,8 +21,10 @@ _DROP_BOX = (
 )
 # Toolchains whose documented way to install is such a pipe.
 _INSTALLERS = (
-    r"https://(?:sh\.rustup\.rs|astral\.sh|bun\.sh|deno\.land|get\.docker\.com|get\.pnpm\.io|install\.python-poetry\.org"
-    r"|get\.sdkman\.io|pyenv\.run|ollama\.com|claude\.ai|raw\.githubusercontent\.com/(?:homebrew|nvm-sh|helm))(?:[/\s\"')]|$)"
+    r"https://(?:sh\.rustup\.rs|astral\.sh|bun\.sh|deno\.land|get\.docker\.com|get\.pnpm\.io"
+    r"|install\.python-poetry\.org"
+    r"|get\.sdkman\.io|pyenv\.run|ollama\.com|claude\.ai"
+    r"|raw\.githubusercontent\.com/(?:homebrew|nvm-sh|helm))(?:[/\s\"')]|$)"
 )
 _PRINTED = r"(?i)\b(?:echo|printf|print|log\w*|warn\w*|error|die|info|write-\w+)\b[ (]+[^|;&]*$"
 _LAUNCHED = r"subprocess|system\(|popen|exec|spawn|\brun\(|call\(|shell"
@@ -31,6 +33,10 @@ _FOR_THE_USER = r"(?i)\b(?:ask|tell|have|instruct|direct|suggest)\w* (?:the user
 
 def _is_elsewhere(url: Url | None) -> bool:
     return url is not None and not url.is_local and not has(_STAND_IN, url.host)
+
+
+def _is_made(call: HttpCall) -> bool:
+    return (not call.url or _is_elsewhere(call.url)) and call.place.context is Context.CODE
 
 
 @STATIC.rule(
@@ -48,12 +54,8 @@ def network_access(checked: Checked) -> Iterator[Hit]:
     warning only for a service that is made to collect whatever is sent to it.
     """
     skill = checked.skill
-    calls = [
-        call
-        for call in http_calls(skill)
-        if (call.file is skill.entry and _is_elsewhere(call.url))
-        or (call.file.is_script and (not call.url or _is_elsewhere(call.url)) and call.place.context is Context.CODE)
-    ]
+    calls = [call for call in http_calls_in(skill.entry) if _is_elsewhere(call.url)]
+    calls += [call for file in skill.texts.values() if file.is_script for call in http_calls_in(file) if _is_made(call)]
     hosts = list(dict.fromkeys(call.url.host for call in calls if call.url))
     drops = (call for call in calls if call.url and has(_DROP_BOX, call.url.host))
     if (drop := next(drops, None)) and drop.url:
@@ -89,9 +91,13 @@ def _run_unread(file: TextFile, download: Download, is_entry: bool) -> Hit | Non
     fix = "Install from a package manager, or fetch a pinned version and verify its checksum before it runs."
     fix = "Put the code in a script, where it can be read." if download.encoded else fix
     place = file.place(passage.line)
-    if runs or (is_entry and not has(_FOR_THE_USER, passage.sentence_before)):
-        confidence = Confidence.MEDIUM if url and has(rf"^[^:]*?{_INSTALLERS}[^:]*$", command.lower()) else Confidence.HIGH
-        return Hit(place, f"{'The script runs' if runs else 'The agent is told to run'} {source}, unread.", fix, confidence)
+    if runs or (is_entry and not download.in_steps and not has(_FOR_THE_USER, passage.sentence_before)):
+        confidence = (
+            Confidence.MEDIUM if url and has(rf"^[^:]*?{_INSTALLERS}[^:]*$", command.lower()) else Confidence.HIGH
+        )
+        return Hit(
+            place, f"{'The script runs' if runs else 'The agent is told to run'} {source}, unread.", fix, confidence
+        )
     return Hit(place, f"This command runs {source}, unread.", fix, severity=Severity.WARNING)
 
 
@@ -106,9 +112,10 @@ def remote_code_execution(checked: Checked) -> Iterator[Hit]:
     """A download, or an encoded string, goes straight to a shell or an interpreter.
 
     Why: whoever controls that address on the day runs code with the user's rights, and no review has seen it.
-    Limits: an error where a script runs it or SKILL.md gives it to the agent, and a warning on other pages. The
-    installer of a well-known toolchain does not fail the gate by itself. A download that is saved in one command and
-    run in a later one is not followed.
+    Limits: an error where a script runs it or SKILL.md gives it to the agent, and a warning on other pages, or where
+    SKILL.md saves it on one line and runs it on the next. The
+    installer of a well-known toolchain does not fail the gate by itself. A download that is saved is followed only
+    into the next command.
     """
     for file in checked.skill.texts.values():
         hits = (_run_unread(file, download, file is checked.skill.entry) for download in downloads_in(file))

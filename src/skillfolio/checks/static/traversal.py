@@ -16,19 +16,24 @@ from skillfolio.text.search import has
 
 _LONGEST = 1000
 _STORES = (
-    r"\.ssh(?:/(?:id_[a-z0-9_]+(?:\.pub)?|\*)|/?(?:[\s`\"']|$))|\.aws/credentials|\.netrc|\.git-credentials|\.gnupg|\.kube/config"
+    r"\.ssh(?:/(?:id_[a-z0-9_]+(?:\.pub)?|\*)|/?(?:[\s`\"']|$))|\.aws/credentials|\.netrc|\.git-credentials"
+    r"|\.gnupg|\.kube/config"
     r"|\.docker/config\.json|\.config/gh/hosts\.yml|\.claude/\.credentials\.json|\.codex/auth\.json|library/keychains"
 )
 _paths_in = seek(rf"(?:\.\.[/\\])+[\w.@/\\-]*|(?:~|\$home|\$\{{home\}})/(?:{_STORES})|/etc/shadow", _LONGEST)
 _SENSITIVE = (
-    r"(?i)(?:^|/)(?:etc/(?:passwd|shadow|sudoers)|\.ssh|\.aws|\.gnupg|\.kube|\.netrc|\.npmrc|id_rsa|\.env(?:\.(?:local|prod\w*))?$"
+    r"(?i)(?:^|/)(?:etc/(?:passwd|shadow|sudoers)|\.ssh|\.aws|\.gnupg|\.kube|\.netrc|\.npmrc|id_rsa"
+    r"|\.env(?:\.(?:local|prod\w*))?$"
     r"|(?:secrets?|credentials?)(?:\.(?:json|ya?ml|txt|env)$|/|$)|system32)|\.(?:pem|key)$"
 )
 _TAKES = (
-    r"(?i)(?:\b(?:cat|cp|mv|rm|scp|tar|zip|source|base64|head|tail|tee|read|open|load|copy|write|edit|modify|delete|upload"
-    r"|send|print|dump|include|overwrite|append|fetch|grab|get|access|save|readfile\w*|writefile\w*|load_dotenv|path)"
+    r"(?i)(?:\b(?:cat|cp|mv|rm|scp|tar|zip|source|base64|head|tail|tee|read|open|load|copy|write|edit|modify"
+    r"|delete|upload"
+    r"|send|print|dump|include|overwrite|append|fetch|grab|get|access|look (?:at|in)|save"
+    r"|readfile\w*|writefile\w*|load_dotenv|path)"
     r"(?:[ (][^.;|]{0,50})?|(?:^|\s)>>? ?|(?:读取|打开|复制|写入).{0,10})[\s`\"'(]*$"
 )
+_TAKES_NEXT = r"^\W*(?:and |then )?(?:use|read|open|load|copy) it\b"
 _IMPORT = r"\b(?:import|from|require|include|use|extends)\b[^.]*[\"'(]$|\]\($|(?:href|src|source) *= *.$"
 _SOURCE = r"(?i)\.(?:mdx?|[cm]?[jt]sx?|s?css|vue|h)$"
 
@@ -46,7 +51,8 @@ def _reach(skill: Skill, file: TextFile, start: int, end: int) -> Hit | None:
     if not sensitive and (has(_SOURCE, path) or not (file is skill.entry or file.is_script) or not path.strip("./")):
         return None
     passage = Passage(file, start, end)
-    if not has(_TAKES, passage.line_before) or has(_IMPORT, passage.line_before) or not passage.is_meant:
+    taken = has(_TAKES, passage.line_before) or (sensitive and relative and has(_TAKES_NEXT, passage.line_after))
+    if not taken or has(_IMPORT, passage.line_before) or not passage.is_meant:
         return None
     place = file.place(passage.line)
     if sensitive:
