@@ -138,7 +138,7 @@ def known_difference(project, issue, only_ours):
     parts, code, message = issue["path"].split("/"), issue["code"].removeprefix("SKA-"), issue["message"]
     root, name = "/".join(parts[:2]), "".join(parts[2:3])
     fields, body = halves(text_of(project / CANONICAL / name / "SKILL.md"))
-    mirror_body = halves(text_of(project / root / name / "SKILL.md"))[1]
+    mirror_fields, mirror_body = halves(text_of(project / root / name / "SKILL.md"))
     has_entry = (project / CANONICAL / name / "SKILL.md").exists()
     asset, bytecode = code.startswith("MIRROR-ASSET"), "__pycache__" in parts or parts[-1].endswith((".pyc", ".pyo"))
     tests = {
@@ -159,6 +159,9 @@ def known_difference(project, issue, only_ours):
         and re.search(r"^\s*(?:\d+[.)]|(?:\S+ )?(?:Step|Constraint|Skill|Example) \d+[.:]?)\s*$", body, re.M),
         "YAML": code in {"DESCRIPTION-TOO-LONG", "REQUIRED-FIELD-MISSING", "CAPABILITY-FIELD-EMPTY"}
         and spans_lines(fields),
+        "YAML in a mirror": code == "MIRROR-FIELD-DRIFT"
+        and "'description'" in message
+        and (spans_lines(fields) or spans_lines(mirror_fields)),
         "assets of a folder that is no skill": not only_ours and asset and not has_entry,
         "run bit": only_ours and code == "MIRROR-RUN-BIT-DRIFT",
     }

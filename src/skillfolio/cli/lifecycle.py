@@ -50,9 +50,7 @@ def lifecycle(
 ) -> None:
     """Check each skill's lifecycle fields and review age, and that the mirrors match.
 
-    Examples:
-    skillfolio lifecycle --strict
-    skillfolio lifecycle --canonical skills --mirror .claude/skills
+    Examples: skillfolio lifecycle --strict · skillfolio lifecycle --canonical skills --mirror .claude/skills
     """
     if no_mirrors and mirrors:
         raise SkillfolioError("--mirror and --no-mirrors contradict each other.", "Pass one of them.")

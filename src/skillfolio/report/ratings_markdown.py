@@ -17,8 +17,8 @@ from skillfolio.text.markdown import as_text, code_span
 _SHORT: dict[str, str] = {Determinism.MOSTLY: "Mostly", Determinism.NON: "Non"}
 _CAPS = {
     Cap.NO_OUTPUT_FORMAT: "Without an output format it cannot be Excellent.",
-    Cap.SYNTHESIZED_PROSE: "Synthesized prose caps it at Mixed.",
-    Cap.WAITS_FOR_APPROVAL: "Waiting for approval caps it at Moderate.",
+    Cap.SYNTHESIZED_PROSE: "Synthesized prose allows no better than Mixed.",
+    Cap.WAITS_FOR_APPROVAL: "Waiting for approval rules out High.",
 }
 
 

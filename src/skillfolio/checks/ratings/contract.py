@@ -46,8 +46,8 @@ _SCOPE = (
 _OUTPUT_TITLE = (
     rf"{_LEAD}(?:(?:expected|example|sample|final|required|the|json|structured|generate|produce|write|emit|present"
     r"|format) )*"
-    r"(?:outputs?\b|deliverables?\b|returns?$|(?:report|results?)$|what you get"
-    r"|(?:\w+ )?(?:report|response|result|return|document|summary|plan) (?:format|template|structure|schema|value))"
+    r"(?:outputs?\b|deliverables?\b|returns?$|report$|what you get"
+    r"|(?:\w+ )?(?:report|response|result|return|document|summary|plan) (?:format|template|structure|schema))"
     r"|输出|出力|출력"
 )
 _DATA = r"(?:json|jsonl|ndjson|yaml|csv|tsv|xml|sarif)"
@@ -71,6 +71,16 @@ _DATA_LANGUAGES = frozenset({"json", "jsonl", "jsonc", "yaml", "yml", "csv", "ts
 # What such a skill shows is the output of the thing that it teaches, unless a heading says otherwise.
 _TEACHES = r"\b(?:patterns|best practices|conventions|guidelines)\b"
 _TEMPLATE = r"(?m)^#{1,3} [^\n]{0,80}[\[{<]"
+_VERBS = """
+add analyze append apply ask assess build calculate call check choose classify collect commit compare compute
+configure confirm convert copy count create decide define delete deploy describe design detect determine draft emit
+evaluate execute explore export extract fetch find fix format gather generate get identify implement inspect install
+list load locate look map measure open output parse pick plan prepare present print produce propose pull push rank
+read record reduce remove repeat report return review run save scan search select send set show sort start stop
+summarize test understand update upload validate verify wait write
+"""
+_ACTIONS = frozenset(_VERBS.split())
+_FIRST_WORD = re.compile(r"[^\W\d_]+")
 _NUMBERED = re.compile(r"\s{0,3}\d+[.)]\s")
 
 
@@ -135,19 +145,27 @@ def _inputs(page: Page) -> tuple[Evidence | None, str]:
 def _steps(page: Page) -> Evidence | None:
     if len(titled := list(islice(page.titled(_STEP_TITLE), 2))) > 1:
         return page.cite("steps", titled[0])
-    for section in page.titled(_WORKFLOW_TITLE):
+    headings = list(page.titled(r"^\d+[.)] "))
+    for section in page.titled(_WORKFLOW_TITLE) if headings else ():
         end = page.end_of(section)
-        numbered = [one for one in page.sections if section.line < one.line <= end and _NUMBERED.match(one.title)]
-        if len(numbered) > 1:
+        if len(numbered := [one for one in headings if section.line < one.line <= end]) > 1:
             return page.cite("steps", numbered[0])
-    items = (
-        number for number, line in enumerate(page.lines, 1) if line[:4].lstrip()[:1].isdigit() and _NUMBERED.match(line)
-    )
+    if _are_actions([one.title for one in headings]):
+        return page.cite("steps", headings[0])
+    items = [number for number, line in enumerate(page.lines, 1) if _NUMBERED.match(line)]
     for title, group in groupby(items, page.title_at):
         lines = list(group)
-        if says(_WORKFLOW_TITLE, title) if len(lines) == 2 else len(lines) > 2 and not says(_NOT_STEPS, title):
+        if len(lines) > 1 and says(_WORKFLOW_TITLE, title):
+            return page.quote("steps", lines[0])
+        if not says(_NOT_STEPS, title) and _are_actions([page.lines[line - 1] for line in lines]):
             return page.quote("steps", lines[0])
     return page.cite("steps", next(page.mentions(r"^[\x20+-]*step 2\b"), None))
+
+
+def _are_actions(items: list[str]) -> bool:
+    """A numbered list may as well be of features or reasons. Another script's verbs are not known, so it passes."""
+    words = [match[0] for item in items if (match := _FIRST_WORD.search(item))]
+    return len(items) > 2 and 2 * sum(word in _ACTIONS or not word.isascii() for word in words) >= len(items)
 
 
 def _output(page: Page) -> Output:
@@ -173,5 +191,8 @@ def _output_in_passing(page: Page) -> Output | None:
         if block and block.language in {"", "markdown", "md", "text", *_DATA_LANGUAGES}:
             return Output(page.cite("output format", mention), True, block.language == "json")
     templates = (one for one in page.blocks if one.language in {"", "markdown", "md"} and says(_TEMPLATE, one.text))
-    template = next(templates, None)
-    return Output(page.quote("output format", template.line + 1), True) if template else None
+    if template := next(templates, None):
+        return Output(page.quote("output format", template.line + 1), True)
+    titled = _section(page, r"^[^\n]{0,40}[\x20-]template$")
+    is_code = titled and any(one.language not in {"", "markdown", "md"} for one in page.blocks_in(titled))
+    return Output(page.cite("output format", titled), True) if titled and not is_code else None

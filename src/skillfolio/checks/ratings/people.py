@@ -26,6 +26,7 @@ _APPROVAL = (
     rf"|ask (?:(?:the )?{_PERSON} )?before|ask for consent|{_PERSON} must (?:approve|confirm)"
     rf"|(?:present|show)(?: [\w'-]+){{1,6}} for {_WHOSE}{_CONSENT}"
     rf"|{_PERSON} {_CONSENT} (?:is )?(?:required|needed))\b"
+    r"|\b(?:shall i|ready to) proceed\?|\bafter approval,"
     r"|(?:等待|征得|获得|得到|经|请|让|向)用户(?:的|明确)?(?:确认|批准|同意)|用户确认后|承認を待|確認を待"
 )
 # A step that is allowed only with consent, so that forbidding the step is what demands the consent.

@@ -11,6 +11,8 @@ from skillfolio.text.display import listed
 # In bytes, so that a few Chinese characters are enough.
 _SHORTEST_PURPOSE = 20
 _FEWEST_SECTIONS = 4
+# In characters of prose. More than this is guidance, whichever verbs it uses.
+_LONGEST_ROUTINE = 2000
 _MOST_UNORDERED_COMMANDS = 3
 _EMPTY_PURPOSE = (
     r"^\W*(?:todo|tbd|replace with|description (?:goes|of))"
@@ -58,7 +60,7 @@ def determinism(page: Page, contract: Contract, work: Work, effects: Effects, st
     thinking = work.prose or judgment or work.reasoning
     cap = Cap.SYNTHESIZED_PROSE if work.prose else None
     # One verb of judgment among many commands is an aside; in a short skill it is the point.
-    incidental = len(work.judgments) <= len(page.blocks) // 4 and not (work.reasoning and judgment)
+    incidental = len(work.judgments) <= min(len(page.blocks) // 4, 2) and not (work.reasoning and judgment)
     runs_itself = (work.commands and work.scripted) or work.fixed
     if runs_itself and not work.prose and incidental and (work.fixed or not work.reasoning or len(page.sections) < 8):
         return _scripted(page, contract, work, effects, stops)
@@ -66,14 +68,15 @@ def determinism(page: Page, contract: Contract, work: Work, effects: Effects, st
     if work.commands and (work.scripted or contract.steps):
         reason = f"Some steps are fixed commands, and the model {product}."
         return rating(Determinism.MIXED, reason, work.commands, thinking, work.live_data, cap=cap)
-    if contract.output.shown and contract.steps and not thinking:
+    brief = sum(map(len, page.lines)) <= _LONGEST_ROUTINE
+    if contract.output.shown and contract.steps and brief and not thinking:
         reason = "The model follows set steps into a set format, and is asked for no judgment."
         return rating(Determinism.MOSTLY, reason, contract.steps, contract.output.format, work.rewording)
-    if (contract.output.shown or work.rubric) and (contract.steps or (contract.output.shown and work.rubric)):
-        reason = "The model produces the result, within set steps, a template or a rubric."
-        guard = contract.output.format if contract.output.shown else work.rubric
+    if contract.output.shown or (contract.steps and (contract.output.format or work.rubric)):
+        reason = "The model produces the result, within a set format or a rubric."
+        guard = contract.output.format or work.rubric
         return rating(Determinism.MIXED, reason, thinking, guard, work.live_data, cap=cap)
-    reason = "The model produces the result, and no command, or steps with a template or rubric, holds it in place."
+    reason = "The model produces the result, and neither commands nor a template hold it in place."
     cited = thinking or page.cite_field("its description")
     return rating(Determinism.NON, reason, cited, work.live_data, cap=cap)
 
@@ -87,9 +90,10 @@ def _scripted(page: Page, contract: Contract, work: Work, effects: Effects, stop
         ),
         "the user's answers steer them": stops.question,
         "the model chooses among them": work.commands if menu else None,
+        "the model adapts code around them": None if work.fixed else work.sample,
     }
     if reasons := [reason for reason, found in variations.items() if found]:
-        reason = f"Fixed commands do the work, but {listed(reasons)}."
+        reason = f"Fixed commands do the work, but {listed(reasons, 5)}."
         return rating(Determinism.MOSTLY, reason, work.commands or work.fixed, *variations.values())
     reason = "Fixed commands or rules do the work, and no step is left to the model's judgment."
     return rating(Determinism.DETERMINISTIC, reason, work.commands, work.fixed)

@@ -72,6 +72,8 @@ class Work(NamedTuple):
     # Its description gives the model's own reasoning as the job.
     reasoning: Evidence | None
     prose: Evidence | None
+    # Code for the model to adapt.
+    sample: Evidence | None
     rubric: Evidence | None
     live_data: Evidence | None
 
@@ -85,7 +87,7 @@ def command_blocks(page: Page) -> list[Block]:
 def read_work(page: Page) -> Work:
     shell = command_blocks(page)
     doing = [one for one in shell if not all(_SETUP.match(line.strip() or "#") for line in one.text.split("\n"))]
-    samples = sum(one.language not in _NOT_PROGRAMS and one.language not in _SHELLS for one in page.blocks)
+    samples = [one for one in page.blocks if one.language not in _NOT_PROGRAMS and one.language not in _SHELLS]
     runs = list(orders(page, _RUN))
     commands = page.cite("fixed commands", next(iter(doing), None) or next(iter(runs), None))
     judged = {one.line: one for one in orders(page, _JUDGING)}
@@ -95,12 +97,13 @@ def read_work(page: Page) -> Work:
     prose = page.cite_field("synthesized prose") if says(_AUTHORS, stated) else None
     return Work(
         commands,
-        brief and count > samples and 2 * count >= len(judged),
+        brief and count > len(samples) and 2 * count >= len(judged),
         page.cite("a fixed result", first_order(page, _FIXED_RULES)),
         tuple(filter(None, (page.cite("model judgment", one) for one in judged.values()))),
         page.cite("rewording by the model", first_order(page, _REWORDING)),
         page.cite_field("work by reasoning") if says(_REASONS, stated) else None,
         page.cite("synthesized prose", first_order(page, _WRITES_PROSE)) or prose,
+        page.cite("code to adapt", next((one for one in samples if one.language not in {"yaml", "toml", "xml"}), None)),
         page.cite("a rubric", next(page.titled(_RUBRIC_TITLE), None)),
         page.cite("live data", first_order(page, _LIVE)),
     )
