@@ -1,6 +1,7 @@
 """What becomes of a call's result, and of its failure."""
 
 import re
+from bisect import bisect_left
 from enum import StrEnum
 
 from skillfolio.checks.facts.outside import Outside
@@ -62,7 +63,8 @@ def _lists_statements(node: Node) -> bool:
 def next_statement(node: Node) -> Node | None:
     statement = statement_of(node)
     siblings = statement.parent.children if statement.parent else []
-    return next((one for one in siblings if one.start >= statement.end and one.kind != "comment"), None)
+    later = range(bisect_left(siblings, statement.end, key=lambda one: one.start), len(siblings))
+    return next((siblings[at] for at in later if siblings[at].kind != "comment"), None)
 
 
 def is_caught(script: Script, node: Node) -> bool:

@@ -4,6 +4,7 @@ import re
 
 from skillfolio.checks.facts.fates import is_exit
 from skillfolio.checks.facts.script import Script
+from skillfolio.checks.facts.scripts import script_fact
 from skillfolio.checks.facts.syntax import Node
 
 _RETRY = re.compile(r"attempt|retr[yi]|tries", re.IGNORECASE)
@@ -62,14 +63,19 @@ def most_rounds(script: Script, loop: Node) -> int | None:
 
 def size_checks(script: Script, node: Node) -> list[int | None]:
     """The bounds that a count is tested against, in it or on the way to it. None for one that is set at run time."""
-    scopes = {way.scope for way in script.ways_to(node)}
-    bounds: list[int | None] = []
+    return [bound for way in script.ways_to(node) for bound in _bounds_by_scope(script).get(way.scope, ())]
+
+
+@script_fact
+def _bounds_by_scope(script: Script) -> dict[Node, set[int | None]]:
+    bounds: dict[Node, set[int | None]] = {}
     for branch in (*script.by_kind["if"], *script.by_kind["assert"], *script.by_kind["chain"]):
-        test = (branch.child("condition") or branch.children[0]).text if branch.scope in scopes else ""
-        if (compared := _COMPARED.search(test)) and (_MEASURES.search(test) or _LIMIT.search(test)):
+        test = next(iter([one for one in branch.children if one.field == "condition"] or branch.children), branch).text
+        compared = None if re.search(r"argv|\$#|status", test) else _COMPARED.search(test)
+        if compared and (_MEASURES.search(test) or _LIMIT.search(test)):
             number = _constant(script, compared[1])
             if (number or 0) > 2 or (number is None and _LIMIT.search(test)):
-                bounds += [number] * ("argv" not in test and "$#" not in test and "status" not in test)
+                bounds.setdefault(branch.scope, set()).add(number)
     return bounds
 
 

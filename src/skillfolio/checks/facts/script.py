@@ -1,6 +1,7 @@
 """One parsed script: its calls, and where its values come from and go to."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -108,6 +109,12 @@ class Script:
         text = name.text
         return next((values for scope in scopes if (values := self._bindings.get((scope, text)))), [])
 
+    def mentions(self, pattern: str, within: Node | None = None) -> bool:
+        """Whether its code, or one function of it, matches. Rules ask this for each node, so it is remembered."""
+        if (key := (pattern, within)) not in self.facts:
+            self.facts[key] = bool(re.search(pattern, within.text if within else self.code))
+        return bool(self.facts[key])
+
     def bound_at_top(self, name: str) -> list[Node]:
         return self._bindings.get((self.root, name), [])
 
@@ -133,7 +140,7 @@ class Script:
         return "\n".join(origin.text[:2000] for node in nodes for origin in self.origins(node))
 
     def _passed_as(self, name: Node) -> list[Node]:
-        parameters = name.scope.child("parameters")
+        parameters = None if name.scope is self.root else name.scope.child("parameters")
         if not parameters or name.kind != "name":
             return []
         names = [next(one.walk("name"), one).text for one in parameters.parts if one.text not in {"self", "cls"}]
@@ -154,9 +161,10 @@ class Script:
         return found
 
     def uses(self, name: Node) -> list[Node]:
-        """The later places where an assigned name is read."""
+        """The next places where an assigned name is read."""
         same = self._names.get((self._home(name), name.text), [])
-        return [node for node in same if node.start > name.start and not _is_assigned(node)]
+        at = bisect_right(same, name.start, key=lambda node: node.start)
+        return [node for node in same[at : at + _MOST_FOLLOWED] if not _is_assigned(node)]
 
     @cached_property
     def calls(self) -> dict[Node, Call]:

@@ -15,7 +15,7 @@ Value = TypeVar("Value")
 # Code in these is read or copied by the agent, or belongs to someone else.
 _NOT_RUN = re.compile(
     r"(?:references?|assets|docs?|resources)/|(?:.*/)?(?:examples?|samples?|templates?|fixtures|vendor)/"
-    r"|.*\.(?:d\.ts|sql|h)$",
+    r"|.*\.(?:d\.ts|sql|h)$|.*[._-]example\.\w+$",
     re.IGNORECASE,
 )
 _TEST = re.compile(r"(?:^|/)(?:tests?/|__tests__/|test[_-]|conftest\.py$)|[._-](?:test|spec)\.\w+$")

@@ -101,7 +101,7 @@ class Node:
     def around(self, *kinds: str) -> "Iterator[Node]":
         """What encloses it within its own function, innermost first."""
         for node in self.ancestors():
-            if node.kind in kinds:
+            if not kinds or node.kind in kinds:
                 yield node
             if node.kind == "function":
                 return

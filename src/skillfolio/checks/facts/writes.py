@@ -71,7 +71,7 @@ def _of_outside(script: Script, one: Outside) -> Write | None:
     place, arguments = script.place(one.node), one.call.arguments
     if one.kind == "http" and one.verb in {"POST", "PUT", "PATCH", "DELETE"}:
         target = script.traced(*arguments if script.is_shell else arguments[:1])
-        if one.verb == "POST" and _QUERY.search(target) and "mutation" not in script.code:
+        if one.verb == "POST" and _QUERY.search(target) and not script.mentions("mutation"):
             return None
         repeatable = one.verb != "POST" or bool(_REPLACES.search(script.traced(one.node)))
         return Write(place, "http", one.verb, True, repeatable, one.node)

@@ -6,8 +6,10 @@ from itertools import pairwise
 
 from skillfolio.checks.facts.fates import Fate, fate_of, is_output, result_fate
 from skillfolio.checks.facts.loops import is_retry
+from skillfolio.checks.facts.order import Marks
 from skillfolio.checks.facts.outside import Outside, outside_calls
 from skillfolio.checks.facts.script import Script
+from skillfolio.checks.facts.scripts import script_fact
 from skillfolio.checks.facts.syntax import Node
 from skillfolio.checks.facts.writes import Write, writes, writes_in
 from skillfolio.checks.rule import Hit
@@ -21,6 +23,7 @@ _CREATES = re.compile(
     r"creat|submit|insert|\b(?:add|new|send)|order|payment|charge|invoice|issue|ticket|record|comment|/(?:users|items|rows)",
     re.IGNORECASE,
 )
+_UNNAMED = re.compile(r"\b(?:issue|gist|ticket|order|record|task|event)s?\b")
 _VERIFIES = re.compile(r"verif|assert|confirm|validate|fetchone|fetchall|head_object|exists", re.IGNORECASE)
 _TALLY = re.compile(r"total|summary|succe|fail|skipped|processed|count|合计|总|成功", re.IGNORECASE)
 _AS_RECEIVED = re.compile(r".{1,300}\.(?:content|text|body|(?:json|read|text|arrayBuffer|blob)\(\))", re.DOTALL)
@@ -41,10 +44,18 @@ def _queries(script: Script) -> list[Outside]:
     return [one for one in calls if one.verb in {"GET", "HEAD", "SELECT", "POST"} or asking & set(one.words)]
 
 
-def _in_order(script: Script, first: Node, second: Node) -> bool:
-    """Whether some function reaches the one and then the other."""
-    later = script.ways_to(second)
-    return any(a.scope is b.scope and a.end <= b.start for a in script.ways_to(first) for b in later)
+@script_fact
+def _earlier_tests(script: Script) -> Marks:
+    tests = (one.child("condition") for one in script.by_kind["if"])
+    asked = (one.node for one in _queries(script))
+    return Marks(script, [*asked, *(one for one in tests if one and _ALREADY.search(one.text))])
+
+
+@script_fact
+def _tallies(script: Script) -> Marks:
+    said = (call for call in script.calls.values() if is_output(call))
+    valued = {call.node: any(any(one.walk("name", "slot")) for one in call.arguments) for call in said}
+    return Marks(script, (node for node, has_value in valued.items() if has_value or _TALLY.search(node.text)))
 
 
 @scored(
@@ -64,14 +75,17 @@ def unverified_write(subject: Subject) -> Iterator[Hit]:
     for script in subject.scripts:
         checks = [one.node for one in _queries(script)] + script.by_kind["assert"]
         checks += [node for node, call in script.calls.items() if _VERIFIES.search(call.method)]
+        marks = Marks(script, checks)
         for write in (write for write in writes_in(script) if write.remote):
             outside = outside_calls(script).get(write.node)
             fate = fate_of(script, outside) if outside else result_fate(script, write.node)
-            if fate in {Fate.CHECKED, Fate.USED_EARLY} or any(_in_order(script, write.node, one) for one in checks):
+            if fate in {Fate.CHECKED, Fate.USED_EARLY} or marks.after(write.node):
                 continue
-            if write.kind == "database" and re.search(r"row[cC]ount|lastrowid|changes", script.code):
+            if write.kind == "database" and script.mentions("row[cC]ount|lastrowid|changes"):
                 continue
             doubt = "" if fate is Fate.DROPPED else "Its result is used, perhaps by code that checks it."
+            if write.kind in {"database", "service"} and not script.is_short:
+                doubt = "Its client raises on a failure, which may be enough."
             message = f"Nothing checks that this {write.what} took effect."
             yield unless(doubt, Hit(write.place, message, "Check its status, or read the record back."))
 
@@ -96,16 +110,18 @@ def unrepeatable_write(subject: Subject) -> Iterator[Hit]:
     """
     for script, write in _unrepeatable(subject):
         ways = script.ways_to(write.node)
-        tests = (one.child("condition") for one in script.by_kind["if"])
-        earlier = [one.node for one in _queries(script)] + [one for one in tests if one and _ALREADY.search(one.text)]
         doubt = ""
-        if any(_in_order(script, one, write.node) for one in earlier):
+        if _earlier_tests(script).before(write.node):
             doubt = "A query or a test comes first: see that it covers this."
         elif not write.remote:
             doubt = "That is harmless for a log."
         elif write.what == "POST" and not _CREATES.search(script.traced(write.node)):
             doubt = "Nothing shows that it creates anything."
-        elif len(ways) > 2 or any("__name__" not in one.text[:30] for way in ways for one in way.around("if")):
+        elif write.kind == "command" and write.what.endswith("create") and not _UNNAMED.search(write.node.text):
+            doubt = "The tool may refuse a second one of that name."
+        elif len(ways) > 2 or any(
+            "__name__" not in one.text_of("condition") for way in ways for one in way.around("if")
+        ):
             doubt = "It runs only on some paths: see that none is taken twice."
         elif write.node.scope is not script.root and len(ways) == 1:
             doubt = "Its callers are elsewhere, and may test for that."
@@ -140,10 +156,7 @@ def no_tally(subject: Subject) -> Iterator[Hit]:
     Limits: any later output that holds a value is taken for a tally.
     """
     for script, loop in _batches(subject):
-        said = [one for one in script.calls.values() if is_output(one) and not loop.holds(one.node)]
-        after = [one for one in said if _in_order(script, loop, one.node)]
-        values = (value for one in after for argument in one.arguments for value in argument.walk("name", "slot"))
-        if any(values) or any(_TALLY.search(one.node.text) for one in after):
+        if _tallies(script).after(loop):
             continue
         is_helper = loop.scope is not script.root and (any(loop.scope.walk("return")) or not script.callers(loop.scope))
         doubt = "Its caller may give one." if is_helper and script.functions[loop.scope] != "main" else ""

@@ -23,6 +23,11 @@ _INPUT = re.compile(
 )
 _QUOTED = re.compile(r"quote|escape|shlex\.join|list2cmdline|%q|@Q|\bint\(", re.IGNORECASE)
 _ILLUSTRATES = re.compile(r"\be\.g\.|\bfor example|\bexamples?\W{0,3}:|://[^\s<]{0,200}(?:<\w|\.\.\.)", re.IGNORECASE)
+_FOR_READING = re.compile(
+    r"\]\(<?\w+://|^\[[^\]]+\]: |<https?://|\bdoc(?:s|umentation)\b|github\.com|\b(?:guide|learn|reference|source)"
+    r"|^\W{0,9}(?!.{0,60}(?:endpoint|url|server|api\b))[^:]{1,60}:\W{0,4}https?://\S+$",
+    re.IGNORECASE,
+)
 # Names of formats, which nothing fetches.
 _NAMESPACE = re.compile(r"schemas?\.|ns\.|(?:www\.)?(?:w3\.org|purl\.org|json-schema\.org|sitemaps\.org)|.*openxml")
 
@@ -127,7 +132,7 @@ def fixed_url(subject: Subject) -> Iterator[Hit]:
             line = url.file.lines[url.line - 1]
             if _ILLUSTRATES.search(line):
                 continue
-            is_link = re.search(r"\]\(<?\w+://|^\[[^\]]+\]: |<https?://", line)
+            is_link = _FOR_READING.search(line)
             hit = Hit(url.place, message, "Move it to a setting, or to a page under references/.")
             yield unless("It is a link, perhaps only for reading." * bool(is_link), hit)
 

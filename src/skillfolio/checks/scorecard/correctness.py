@@ -134,9 +134,7 @@ def broken_logic(subject: Subject) -> Iterator[Hit]:
 
 def _request_faults(script: Script, one: Outside) -> Iterator[Hit]:
     place, text = script.place(one.node), script.traced(one.node)
-    is_set_apart = re.search(
-        r"setdefaulttimeout|\.setTimeout\(|defaults\.timeout|\btimeout \S+ (?:curl|wget)", script.code
-    )
+    is_set_apart = script.mentions(r"setdefaulttimeout|\.setTimeout\(|defaults\.timeout|\btimeout \S+ (?:curl|wget)")
     by_position = one.call.method == "urlopen" and len(one.call.arguments) > 2
     if not (_TIMES_OUT.search(text) or is_set_apart or by_position or one.call.name.startswith(_OWN_TIMEOUT)):
         fix = (
@@ -188,7 +186,7 @@ def unguarded_edge(subject: Subject) -> Iterator[Hit]:
             yield from _request_faults(script, one) if one.kind == "http" else ()
         for loop in script.by_kind["loop"]:
             if is_forever(loop) and not can_be_left(script, loop):
-                serves = is_caught(script, loop) or re.search(r"accept\(|recv|trap |signal\.|SIGINT", script.code)
+                serves = is_caught(script, loop) or script.mentions(r"accept\(|recv|trap |signal\.|SIGINT")
                 hit = Hit(script.place(loop), "Nothing ends this loop.", "Leave it after a deadline.")
                 yield unless("It may be meant to run until it is stopped." * bool(serves), hit)
         yield from _risky_divisions(script)

@@ -98,7 +98,7 @@ def credentials(skill: Skill) -> dict[tuple[str, int], Where]:
         in_request = secret.in_url or secret.in_header
         if name in settings:
             found[name, line] = "settings"
-        elif name in from_scripts or (name == skill.entry_name and in_request and secret.generated):
+        elif name in from_scripts or (name == skill.entry_name and secret.generated):
             found.setdefault((name, line), "request" if in_request else "assignment")
     return dict(sorted(found.items()))
 
@@ -115,7 +115,7 @@ def _hits(subject: Subject, where: Where, message: str) -> Iterator[Hit]:
     "D5-E1",
     "No credential in a script",
     3,
-    Scope(lambda subject: script_files(subject.skill), "The skill has no scripts."),
+    Scope(lambda subject: script_files(subject.skill) or credentials(subject.skill), "The skill has no scripts."),
     bad=python("DB_PASSWORD = 'tulip'"),
     good=python("import os\nDB_PASSWORD = os.environ['DB_PASSWORD']"),
 )
@@ -123,9 +123,9 @@ def assigned_credential(subject: Subject) -> Iterator[Hit]:
     """A script holds a literal password or secret (3 characters or more), API key (10) or token (20).
 
     Why: everyone who gets the skill gets the credential.
-    Limits: placeholders and the names of variables pass.
+    Limits: placeholders and the names of variables pass. In SKILL.md, only a value that looks generated counts.
     """
-    return _hits(subject, "assignment", "A credential is written into the script.")
+    return _hits(subject, "assignment", "A credential is written here.")
 
 
 @scored(

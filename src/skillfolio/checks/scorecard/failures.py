@@ -1,14 +1,16 @@
 """D1-E3 and D3-W3: what a script does, and says, when something fails."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from skillfolio.checks.facts.fates import Fate, fate_of, is_caught, is_tested, next_statement
 from skillfolio.checks.facts.handlers import Handler, handlers
 from skillfolio.checks.facts.loops import is_retry
+from skillfolio.checks.facts.order import Marks
 from skillfolio.checks.facts.outside import Outside, outside_calls
 from skillfolio.checks.facts.script import Script
+from skillfolio.checks.facts.scripts import script_fact
 from skillfolio.checks.facts.syntax import Node
 from skillfolio.checks.facts.writes import writes_in
 from skillfolio.checks.rule import Hit
@@ -54,7 +56,7 @@ def unhandled_failure(subject: Subject) -> Iterator[Hit]:
 def _uncaught(script: Script, one: Outside, is_module: bool) -> Hit | None:
     place, fate = script.place(one.node), fate_of(script, one)
     if script.is_shell:
-        matters = one.kind != "process" or any(write.node is one.node and write.remote for write in writes_in(script))
+        matters = one.kind != "process" or _work(script)[0].within(one.node)
         if not matters or fate is Fate.CHECKED or is_tested(script, one.node):
             return None
         hit = Hit(place, "The script goes on if this command fails.", "Use set -e, or test it and exit with a message.")
@@ -74,8 +76,11 @@ def _uncaught(script: Script, one: Outside, is_module: bool) -> Hit | None:
     return unless("A caller that was not traced may." * (is_module or is_indirect), hit)
 
 
-def _reaches(script: Script, guarded: Node, nodes: Iterable[Node]) -> bool:
-    return any(guarded.holds(way) for node in nodes for way in script.ways_to(node))
+@script_fact
+def _work(script: Script) -> tuple[Marks, Marks]:
+    """Its writes to the outside, and its other outside calls."""
+    outside = (node for node, one in outside_calls(script).items() if one.kind != "process" or not script.is_shell)
+    return Marks(script, (write.node for write in writes_in(script) if write.remote)), Marks(script, outside)
 
 
 def _swallowed(script: Script, handler: Handler) -> Hit | None:
@@ -84,9 +89,9 @@ def _swallowed(script: Script, handler: Handler) -> Hit | None:
     is_polling = any(loop.child("condition") or is_retry(loop) for loop in handler.node.around("loop"))
     if is_tidying or any(handler.node.around("finally_clause")) or (is_polling and any(guarded.walk("return", "jump"))):
         return None
-    outside = (node for node, one in outside_calls(script).items() if one.kind != "process" or not script.is_shell)
-    writes_out = _reaches(script, guarded, (write.node for write in writes_in(script) if write.remote))
-    calls_out = writes_out or _reaches(script, guarded, outside)
+    written, called = _work(script)
+    writes_out = written.within(guarded)
+    calls_out = writes_out or called.within(guarded)
     if not calls_out and (script.is_shell or not handler.is_broad):
         return None
     scope = handler.node.scope

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 
 from skillfolio.checks.facts.loops import has_open_limit, head_of, is_retry, most_rounds, size_checks
+from skillfolio.checks.facts.order import Marks
 from skillfolio.checks.facts.outside import Outside, outside_calls
 from skillfolio.checks.facts.script import Call, Script
+from skillfolio.checks.facts.scripts import script_fact
 from skillfolio.checks.facts.syntax import Node, word_set
 from skillfolio.checks.facts.writes import Write, writes_in
 from skillfolio.checks.rule import Hit
@@ -35,7 +37,7 @@ _STATED_CAP = re.compile(
     re.IGNORECASE,
 )
 _BULK = re.compile(r"bulk|batch|many", re.IGNORECASE)
-_IN_PIECES = re.compile(r"chunk|batch(?:es|ed|_?size)", re.IGNORECASE)
+_IN_PIECES = r"(?i)chunk|batch(?:es|ed|_?size)"
 
 
 def _prompts(script: Script) -> list[Call]:
@@ -54,21 +56,16 @@ def _is_bare(read: Node) -> bool:
     )
 
 
-def _is_confirmed(script: Script, node: Node) -> bool:
-    """Whether a question that can be answered with no comes first."""
-    lines = script.file.lines
-    asked = (
-        one.node
-        for one in _prompts(script)
-        if _CONFIRMS.search(" ".join(lines[max(one.node.line - 2, 0) : one.node.line + 1]))
-    )
-    ways = script.ways_to(node)
-    return any(a.scope is b.scope and a.start < b.start for one in asked for a in script.ways_to(one) for b in ways)
+@script_fact
+def _confirmations(script: Script) -> Marks:
+    """The questions that can be answered with no."""
+    near = {one.node: script.file.lines[max(one.node.line - 2, 0) : one.node.line + 1] for one in _prompts(script)}
+    return Marks(script, (node for node, lines in near.items() if _CONFIRMS.search(" ".join(lines))))
 
 
 def _forced(script: Script, one: Outside) -> str | None:
     flag = next((word for word in one.words if word in _FORCES), None)
-    if one.program in _NOT_CONSENT or _READS & set(one.words[1:4]) or _is_confirmed(script, one.node):
+    if one.program in _NOT_CONSENT or _READS & set(one.words[1:4]) or _confirmations(script).before(one.node):
         return None
     return flag
 
@@ -97,7 +94,7 @@ def fixed_consent(subject: Subject) -> Iterator[Hit]:
                 tests = [test for test in one.node.around("if") if "__name__" not in test.text_of("condition")]
                 is_tested = any(not (test.child("condition") or one.node).holds(one.node) for test in tests)
                 doubt = "It runs under a condition: see that this checks the state." * is_tested
-                doubt = "For this tool that is routine." if one.program in _ROUTINE else doubt
+                doubt = "For this tool that is routine." if _ROUTINE & {one.program, *one.words[:2]} else doubt
                 fix = "Ask first, or pass the flag on only when the caller gives it."
                 yield unless(doubt, Hit(script.place(one.node), f"{flag} is fixed into this command.", fix))
 
@@ -152,7 +149,7 @@ def unconfirmed_write(subject: Subject) -> Iterator[Hit]:
     """
     for script in subject.scripts:
         written = writes_in(script) if _prompts(script) else []
-        if written and not any(_is_confirmed(script, write.node) for write in written):
+        if written and not any(_confirmations(script).before(write.node) for write in written):
             write = max(written, key=lambda one: one.remote)
             hit = Hit(
                 write.place, "The script prompts, but does not ask before it writes.", "Show the change, and ask."
@@ -181,6 +178,6 @@ def unsized_bulk(subject: Subject) -> Iterator[Hit]:
         if (
             (is_bulk or is_open)
             and not size_checks(script, write.node)
-            and not _IN_PIECES.search(write.node.scope.text)
+            and not script.mentions(_IN_PIECES, write.node.scope)
         ):
             yield Hit(write.place, "Nothing tests how much this sends.", "Refuse, or ask, above a set number of items.")

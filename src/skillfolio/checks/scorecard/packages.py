@@ -9,9 +9,9 @@ from skillfolio.checks.facts.syntax import word_set
 from skillfolio.checks.scorecard.subject import Subject
 
 _NODE = word_set(
-    "assert async_hooks buffer bun child_process cluster console crypto dgram dns events fs http http2 https module net "
-    "os path perf_hooks process querystring readline sqlite stream string_decoder test timers tls tty url util v8 vm "
-    "worker_threads zlib"
+    "assert async_hooks buffer bun child_process cluster console crypto dgram dns events fs http http2 https "
+    "module net os path perf_hooks process querystring readline sqlite stream string_decoder test timers tls tty url "
+    "util v8 vm worker_threads zlib"
 )
 _PYTHON = sys.stdlib_module_names | word_set("annotationlib compression distutils imp cgi imghdr pipes telnetlib")
 WELL_KNOWN = word_set(

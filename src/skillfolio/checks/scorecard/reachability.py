@@ -17,7 +17,7 @@ _FILE = re.compile(
     r"(?:\./)?[\w-][\w./-]{0,200}\.(?:py|sh|[cm]?js|ts|json|ya?ml|toml|ini|conf|env|txt|md|csv|html|sql)"
 )
 _OWN_FOLDER = re.compile(r"(?:\./)?(?:scripts|references|assets|configs?|templates)/")
-_ASKS_FIRST = re.compile(r"exists|is_?file|access\(|\[ +!? *-[efrsx] ", re.IGNORECASE)
+_ASKS_FIRST = r"(?i)exists|is_?file|access\(|\[ +!? ?-[efrsx] "
 _ENVIRONMENT = re.compile(r"dev|development|test|qa|uat|sit|beta|stag(?:e|ing)|prod|production")
 
 
@@ -56,9 +56,9 @@ def _absent_files(subject: Subject, script: Script) -> Iterator[Hit]:
         if not _FILE.fullmatch(path) or path in written or (call and is_output(script.calls[call])):
             continue
         is_there = any(resolve(subject.skill, path, base).exists for base in ("", posixpath.dirname(script.name)))
-        if is_there or path in shipped or is_caught(script, node) or _ASKS_FIRST.search(node.scope.text):
+        if is_there or path in shipped or is_caught(script, node) or script.mentions(_ASKS_FIRST, node.scope):
             continue
-        in_branch = any(branch in _branches(script) for branch in node.around("if"))
+        in_branch = any("__name__" not in branch.text_of("condition") for branch in node.around("if"))
         is_opened = call is not None and re.search(r"open|read|load|source|cat", script.calls[call].name)
         if _OWN_FOLDER.match(path) or (in_branch and is_opened):
             doubt = "" if in_branch or is_opened else "It may belong to the user's project."

@@ -13,7 +13,7 @@ EVERYWHERE = BUILTINS | word_set(
     "mktemp mv nl node nohup npm npx nproc od open osascript paste pbcopy pbpaste pgrep pip pip3 pkill powershell "
     "printenv ps python python3 readlink realpath rev rm rmdir sed seq sh sha256sum shasum sleep sort split start stat "
     "stty sudo tac tail tar taskkill tee timeout touch tput tr tty uname uniq unzip wc wget where which whoami xargs "
-    "xdg-open yes zip zsh apt apt-get brew dnf yum"
+    "xdg-open yes zip zsh apt apt-get brew dnf yum pacman dpkg ldconfig systemctl sysctl"
 )
 
 
