@@ -152,7 +152,7 @@ def _steps(page: Page) -> Evidence | None:
             return page.cite("steps", numbered[0])
     if _are_actions([one.title for one in headings]):
         return page.cite("steps", headings[0])
-    items = [number for number, line in enumerate(page.lines, 1) if _NUMBERED.match(line)]
+    items = [number for number, line in enumerate(page.lines, 1) if line and _NUMBERED.match(line)]
     for title, group in groupby(items, page.title_at):
         lines = list(group)
         if len(lines) > 1 and says(_WORKFLOW_TITLE, title):

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache, cached_property
-from itertools import islice
+from itertools import compress, islice
 from typing import Any, NamedTuple
 
 from skillfolio.checks.facts.fences import Fences
@@ -86,12 +86,12 @@ class Page:
             self.lines[first - 1 : last] = [""] * (last - first + 1)
 
     def _take_sections(self) -> None:
-        for index, line in enumerate(self.lines):
-            if line.startswith(("#", "<")) and (heading := _HEADING.match(line[:_NEAR])):
+        for index, line in compress(enumerate(self.lines), self.lines):
+            if line[0] in "#<" and (heading := _HEADING.match(line[:_NEAR])):
                 title = (heading[2] or heading[3] or "").replace("*", "").replace("_", " ")
                 self.sections.append(Section(index + 1, len(heading[1] or "##"), title))
                 self.lines[index] = ""
-            elif line.endswith((":", "**")) and (label := _LABEL.match(self.file.lines[index])):
+            elif line[-1] in ":*" and (label := _LABEL.match(self.file.lines[index])):
                 self.sections.append(Section(index + 1, 7, (label[1] or label[2]).lower().rstrip(":")))
 
     @cached_property
