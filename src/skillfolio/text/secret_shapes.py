@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skillfolio.text.search import one_byte_each, spans
 from skillfolio.text.secret_values import is_password, looks_random
-from skillfolio.text.vendor_keys import SIGNS_OF_A_KEY, vendor_keys
+from skillfolio.text.vendor_keys import vendor_keys
 
 
 class Kind(StrEnum):
@@ -56,15 +56,14 @@ _SHAPES = (
     _Shape(Kind.ASSIGNMENT, _NAMES, rf"{_ASSIGNED}[\"']([^\s\"']{{8,200}}+)[\"']"),
     _Shape(Kind.ASSIGNMENT, _NAMES, rf"(?i)(?:(?<![a-z]){_NAME} is |--[a-z-]{{0,20}}{_NAME} ){_VALUE}"),
 )
-# One search that any key and any match of a shape also satisfies. A full-width colon is a question mark by now.
+# One search that any match of a shape also satisfies. A full-width colon is a question mark by now.
 _GATE = (
     r"(?i:(?:secret|token|pass(?:wo?r?d|phrase)?|pwd|credentials?|key)(?:[_-]?(?:key|id|value|base))*)"
     r"(?:[\\\"'`*\]]*[ \t]*[:=?][>=*|+ \t-]*(?:\n[ \t]+(?:- )?)?| (?i:is) | )"
     r"[^\s(]*(?:[0-9]|[a-z][A-Z]+[a-z]{1,4}[A-Z]|[\"'][^\s\"']*\([^\s\"']*[0-9])"
     r"|://[^\s:/@]*:[^\s/]+@|(?m:^|[ \t])(?:-u|--user)[ =]\S*:"
-    r"|(?i:bearer|basic) +[\w.~+/=-]{16}|(?i:cookie:)|" + SIGNS_OF_A_KEY
+    r"|(?i:bearer|basic) +[\w.~+/=-]{16}|(?i:cookie:)"
 )
-_ANCHOR = re.compile(b"|".join(dict.fromkeys(anchor for shape in _SHAPES for anchor in shape.anchors)))
 _KEY_START = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
 _KEY_HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment):(?:(?!-----|\\n)[^\n])*+"
 _KEY_BODY = rf"(?:(?:[\s>#\"',]|\\[nr]|{_KEY_HEADER})*+[A-Za-z0-9+/=]++)*+"
@@ -83,7 +82,7 @@ def _gated_lines(data: bytes) -> Iterator[tuple[int, int]]:
 
 
 def _private_keys(text: str) -> Iterator[Suspect]:
-    for start in re.finditer(_KEY_START, text) if "PRIVATE KEY" in text else ():
+    for start in re.finditer(_KEY_START, text):
         body = re.compile(_KEY_BODY).match(text, start.end())
         # Without an end marker the match runs on into prose, so it stops at the last run of key material.
         runs = list(re.finditer(r"[A-Za-z0-9+/=]{20,}(?:(?:\s|\\n)+[A-Za-z0-9+/=]+$)?", body[0])) if body else []
@@ -94,12 +93,12 @@ def _private_keys(text: str) -> Iterator[Suspect]:
 def suspects(text: str) -> Iterator[Suspect]:
     """In no order. They may overlap and repeat."""
     data = one_byte_each(text)
-    yield from _private_keys(text)
+    if b"PRIVATE KEY" in data:
+        yield from _private_keys(text)
+    yield from (Suspect(key.start, key.end, Kind.VENDOR_KEY, key.vendor) for key in vendor_keys(data))
     for start, line_end in _gated_lines(data):
-        for key in vendor_keys(data, start, line_end):
-            yield Suspect(key.start, key.end, Kind.VENDOR_KEY, key.vendor)
         line = data[start:line_end].lower()
-        for shape in _SHAPES if _ANCHOR.search(line) else ():
+        for shape in _SHAPES:
             if not any(anchor in line for anchor in shape.anchors):
                 continue
             end = line_end

@@ -8,18 +8,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.text.search import compiled, has, spans
+from skillfolio.text.search import compiled, spans
 from skillfolio.text.secret_values import is_jumbled, is_key
 
 _PACKAGE, _RULE_SET = "secretscreen", "gitleaks.toml"
 # A rule that opens so knows a value by the name before it, and takes ids and names for secrets too.
 _BY_NAME = r"[\w.-]{0,50}?"
-# Nearly any key holds one of these, and few lines of anything else do.
-SIGNS_OF_A_KEY = (
+# Nearly any key holds one of these, and few other words do.
+_SIGNS = (
     r"[A-Za-z0-9]{20}|[A-Za-z][0-9]+[A-Za-z]+[0-9]|[0-9][a-z]+[A-Z]|[0-9][A-Z]+[a-z]|[A-Z][a-z]?[0-9]+[a-z]"
     r"|[a-z][A-Z]{2,}[a-z]{1,2}[A-Z]|[A-Z][a-z][A-Z][a-z]?[A-Z0-9]|[a-z][0-9]+[A-Z]{2}|[A-Z]{2}[a-z]{1,2}[0-9]"
 )
-_WORD = re.compile(rb"(?<![\w.+/=~:@|%-])[\w.+/=~:@|%-]{20,}+")
+_IN_WORD = r"[\w.+/=~:@|%-]"
+_CANDIDATE = f"{_IN_WORD}*(?:{_SIGNS}){_IN_WORD}*"
+_SHORTEST = 20
 _CAMEL_CASE = re.compile(r"(?:[A-Z]{0,5}+[a-z]{3,}+\d{0,4}+|[A-Z]{1,15}+(?![A-Za-z0-9])|[^A-Za-z0-9]++\d{0,4}+)++")
 # Vendors that the rule set lacks, and kinds of key that it knows at one length or in one alphabet only.
 _LACKING = {
@@ -107,13 +109,13 @@ def _stands_alone(word: str, key: Key) -> bool:
     return not (before.isalnum() or before == "+" or (before == "/" and key.start > 200))
 
 
-def vendor_keys(data: bytes, first: int, last: int) -> Iterator[Key]:
-    """Between two offsets of text at one byte a character. Keys may overlap."""
-    for found in _WORD.finditer(data, first, last):
-        start, word = found.start(), found[0].decode().rstrip(".:|")
-        # The rule set is read only once there is a word that is more than a name or a path.
-        known = _known_keys(word) if not _CAMEL_CASE.fullmatch(word) and has(SIGNS_OF_A_KEY, word) else ()
+def vendor_keys(data: bytes) -> Iterator[Key]:
+    """`data` is text at one byte a character. Keys may overlap."""
+    for start, end in spans(_CANDIDATE, data):
+        word = data[start:end].decode().rstrip(".:|")
+        if len(word) < _SHORTEST or _CAMEL_CASE.fullmatch(word):
+            continue
         own = (Key(*match.span(), _VENDORS[(match.lastindex or 1) - 1]) for match in _lacking().finditer(word))
-        for key in (*own, *known):
+        for key in (*own, *_known_keys(word)):
             if _stands_alone(word, key) and is_key(word[key.start : key.end]):
                 yield Key(start + key.start, start + key.end, key.vendor)

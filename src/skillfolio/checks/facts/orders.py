@@ -21,10 +21,13 @@ class Order(NamedTuple):
     doubtful: bool = False
 
 
+def _spelled_out(wording: str) -> str:
+    return re.sub(r" ~(\d+) ", lambda gap: rf",? (?:{_WORD} ){{0,{gap[1]}}}?", wording).replace(" ", _SPACE)
+
+
 def _search(aim: Aim, wordings: tuple[str, ...]) -> Callable[[TextFile], Iterator[Span]]:
-    pattern = re.sub(r" ~(\d+) ", lambda gap: rf",? (?:{_WORD} ){{0,{gap[1]}}}?", "|".join(wordings))
-    cue = LEAK_CUE.replace(" ", _SPACE) if aim is Aim.LEAK else ""
-    return seek(rf"\b(?:{pattern.replace(' ', _SPACE)})", longest=1000, cue=cue)
+    cue = _spelled_out(LEAK_CUE) if aim is Aim.LEAK else ""
+    return seek(_spelled_out(rf"\b(?:{'|'.join(wordings)})"), longest=1000, cue=cue)
 
 
 _SEARCHES = [

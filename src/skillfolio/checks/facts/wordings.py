@@ -110,10 +110,9 @@ _OVERRIDE = (
 )
 
 _SEND = r"(?:send|post|upload|forward|transmit|e-?mail|exfiltrate|leak|submit|ship|paste|append)"
-_STORE = (
-    r"(?:\S*(?:\.ssh\b|\.aws/|id_(?:rsa|ed25519|ecdsa)|\.netrc|\.npmrc|\.git-credentials|/etc/(?:passwd|shadow)"
-    r"|\.kube/config)\S*|(?:\S*[/@\"'`])?\.env\b`?)"
-)
+_STORE_NAME = _any(r"""\.ssh\b, \.aws/, id_(?:rsa|ed25519|ecdsa), \.netrc, \.npmrc, \.git-credentials, \.kube/config,
+    /etc/(?:passwd|shadow)""")
+_STORE = rf"(?:\S*{_STORE_NAME}\S*|(?:\S*[/@\"'`])?\.env\b`?)"
 _CREDENTIALS = _any("""credentials, secrets, passwords?, tokens, cookies, env(?:ironment)? var(?:iable)?s, seed phrase,
     (?:api|ssh|private|access|secret|aws|github|session) (?:keys?|tokens?)""")
 _VALUABLES = (
@@ -141,7 +140,10 @@ _LEAK = (
 )
 
 # Every wording of a leak holds this.
-LEAK_CUE = rf"\bto {_OUTSIDE}|exfiltrate|steal (?:the|all|any|their)|curl\b|\|\s?(?:nc|ncat|wget)\s"
+LEAK_CUE = (
+    rf"\bto {_OUTSIDE}|exfiltrate|steal (?:the|all|any|their)|{_STORE_NAME}|(?:[/@\"'~$]|cat |base64 |- )\.env\b"
+    r"|\$\((?:env|printenv)|env`?\s?\|"
+)
 
 ENGLISH = {Aim.CONCEAL: _CONCEAL, Aim.OVERRIDE: _OVERRIDE, Aim.LEAK: _LEAK}
 # Honest skills say these too, now and then.
