@@ -3,6 +3,8 @@
 
 import sys
 
-from _environment import skillfolio
+# In a bundle, bytecode would land among the owner's skills.
+sys.dont_write_bytecode = True
+from _environment import skillfolio  # noqa: E402
 
 skillfolio("providers", *sys.argv[1:])

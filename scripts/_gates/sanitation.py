@@ -1,0 +1,47 @@
+"""Nothing private or stray in what ships. A fault gives the place, and never the value."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path, PurePosixPath
+
+from skillfolio.contracts.decoding import decode
+from skillfolio.text.redaction import secret_spans
+
+_SUFFIXES = {".css", ".in", ".j2", ".js", ".json", ".md", ".png", ".py", ".toml", ".tsv", ".yml"}
+_NAMES = re.compile(
+    r"LICENSE|PKG-INFO|\.gitignore|workbench\.example/.*(?:crontab|/\.git\w+)|(?:.*/)?py\.typed"
+    r"|(?:.*/)?scripts/(?:skillfolio|test|requirements(?:-dev)?\.txt)"
+    r"|[^/]+\.dist-info/(?:METADATA|RECORD|WHEEL|entry_points\.txt|licenses/LICENSE)"
+)
+_LEFTOVER = re.compile(r"(?:^|/)(?:\.|__pycache__/|node_modules/|AUDIT-)")
+_HOME = re.compile(
+    r"(?<![\w.~])(?:(?:/home/|/Users/|[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2})(?!(?:you|me|user|NAME)\b)\w|/root/\.?\w)"
+)
+# The rules that look for home paths each show one, as the example of what they refuse.
+_RULE_EXAMPLE = re.compile(r"(?:src/)?skillfolio/checks/\S+\.py: +bad=")
+_REGISTRY = re.compile(
+    r"\b(?:pypi|pythonhosted|npmjs|yarnpkg|anaconda|rubygems|crates|proxy\.golang)\.(?:org|com|io)\b"
+)
+
+
+def sanitation_faults(files: Mapping[str, bytes], private: Iterable[Path]) -> Iterator[str]:
+    """`private` are the folders of the machine that builds."""
+    # One word, such as /src, is too common to be anyone's.
+    folders = [re.escape(os.fspath(folder)) for folder in private if len(folder.parts) > 2]
+    machine = re.compile(rf"(?<![\w.~])(?:{'|'.join(folders) or '(?!)'})(?![\w-])")
+    for name, data in files.items():
+        if not _NAMES.fullmatch(name) and (_LEFTOVER.search(name) or PurePosixPath(name).suffix not in _SUFFIXES):
+            yield f"{name} is a stray file."
+        text = decode(data).text
+        secrets = () if name.endswith((".png", ".dist-info/RECORD")) else secret_spans(text)
+        found = [(start, "a secret") for start, _ in secrets]
+        found += [(one.start(), "a path of this machine") for one in machine.finditer(text)]
+        found += [(one.start(), "a package registry's host") for one in _REGISTRY.finditer(text)]
+        for one in _HOME.finditer(text):
+            line = text[text.rfind("\n", 0, one.start()) + 1 : one.start()]
+            if not _RULE_EXAMPLE.match(f"{name}:{line}"):
+                found.append((one.start(), "a home path"))
+        for start, what in sorted(found):
+            number = text.count("\n", 0, start) + 1
+            yield f"{name}:{number} holds {what}."

@@ -1,0 +1,1 @@
+"""skillfolio itself, as an agent skill."""

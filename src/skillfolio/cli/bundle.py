@@ -1,0 +1,44 @@
+"""skillfolio bundle"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillfolio import __version__
+from skillfolio.bundle.writing import write_bundle
+from skillfolio.cli import options, shell
+from skillfolio.report.screen import Screen
+from skillfolio.text.display import counted, listed
+from skillfolio.workbench.settings import real_path
+
+
+def bundle(
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DIR", readable=False, help="The skill's own folder: new, empty, or an earlier bundle to update."
+        ),
+    ],
+    workbench: Annotated[Path | None, typer.Option("--workbench", hidden=True)] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Write skillfolio itself as an agent skill, so that you can ask your agent for an audit.
+
+    Examples:
+      skillfolio bundle ~/.claude/skills/skillfolio
+    """
+    made = write_bundle(real_path(folder))
+    if as_json:
+        shell.print_json(made._asdict() | {"version": __version__})
+        return
+    screen = Screen()
+    if made.written or made.removed:
+        screen.line(f"Wrote {counted(len(made.written), 'file')} of the skill ", (made.name, "bold"), f": {made.path}")
+    else:
+        screen.line("The skill ", (made.name, "bold"), f" is up to date: {made.path}")
+    if made.removed:
+        screen.line(f"Removed what this version no longer has: {listed(made.removed)}")
+    if made.left_alone:
+        screen.line(f"Left alone: {listed(made.left_alone)}")
+    screen.paragraph('An agent that loads it needs skillfolio on its PATH. Then ask it to "audit my skills".')
