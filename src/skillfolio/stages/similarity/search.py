@@ -12,7 +12,7 @@ from skillfolio.stages.similarity.corpus import Corpus
 from skillfolio.stages.similarity.features import BLANK_SKETCH, PERMUTATIONS
 from skillfolio.stages.similarity.signals import ScoredPair
 from skillfolio.stages.similarity.sketches import datasketch
-from skillfolio.stages.similarity.vectors import Matrix, Values, dots
+from skillfolio.stages.similarity.vectors import Matrix, Values, dots, row_of_each
 from skillfolio.text.purpose import base_name
 from skillfolio.workers.pool import in_batches
 
@@ -26,6 +26,7 @@ _CLOSE_IN_CROWD, _STANDS_OUT_BY = 0.7, 0.15
 _BANDS = (16, 3)
 _NAME_WINDOW = 8
 _TELLING_SHAPE = 8
+_ROUNDING = 1e-4
 
 
 def _with_company(corpus: Corpus) -> list[int]:
@@ -112,6 +113,15 @@ class _Neighbours:
         corpus, (a, b) = self._corpus, np.array([pair[:2] for pair in pairs]).T
         likeness = sum(dots(vectors, vectors, a, b) for vectors in (corpus.purpose, corpus.lead, corpus.topics))
         return list(compress(pairs, np.greater_equal(likeness, LIKENESS_FLOOR)))
+
+
+def within_reach(corpus: Corpus, rows: list[int]) -> list[int]:
+    """These skills, and all that could count one of them among their own nearest."""
+    reached = set(rows)
+    for vectors, floor in ((corpus.purpose, PURPOSE_FLOOR), (corpus.topics, TOPICS_FLOOR)):
+        scores = vectors @ vectors[rows].T
+        reached.update(row_of_each(scores)[scores.data >= floor - _ROUNDING].tolist())
+    return sorted(reached)
 
 
 def _within(members: Sequence[int], score: float) -> Iterator[ScoredPair]:

@@ -7,17 +7,19 @@ from itertools import chain
 import networkx as nx
 
 from skillfolio.contracts.candidates import Candidate, Candidates, Mention
+from skillfolio.contracts.focus import FocusedSearch
 from skillfolio.contracts.inventory import Manifest, SkillRecord
 from skillfolio.contracts.jobs import Job, SimilarityOptions
 from skillfolio.stages.similarity.corpus import Corpus
 from skillfolio.stages.similarity.features import load_features
 from skillfolio.stages.similarity.mentions import find_mentions
-from skillfolio.stages.similarity.search import FEW, find_crowds, search
+from skillfolio.stages.similarity.search import FEW, find_crowds, search, within_reach
 from skillfolio.stages.similarity.signals import Measurer, ScoredPair
 from skillfolio.workbench.store import Store
 from skillfolio.workers.pool import in_batches
 
-JOB = Job[SimilarityOptions]
+Search = Job[SimilarityOptions | FocusedSearch]
+JOB = Search
 
 MOST_DRIFT = 0.1
 MENTION_SCORE = 0.3
@@ -26,7 +28,7 @@ CLUSTER_SCORE = 0.5
 Ids = tuple[str, ...]
 
 
-def run(job: Job[SimilarityOptions]) -> dict[str, str]:
+def run(job: Search) -> dict[str, str]:
     store = Store(job.folder)
     manifest = store.get(job.inputs["manifest"], Manifest)
     budget = job.options.pair_budget // (2 if job.narrow else 1)
@@ -45,7 +47,7 @@ def run(job: Job[SimilarityOptions]) -> dict[str, str]:
             }
         )
         found = _limited_to_changes(found, manifest, job, store) if "earlier_candidates" in job.inputs else found
-        found = _with_pairs(found, corpus, crowds, job.options.required)
+        found = _with_pairs(found, corpus, crowds, job.options)
     return {"candidates": store.put(found, job.inputs, job.options)}
 
 
@@ -61,7 +63,7 @@ def _copies_by_first(manifest: Manifest) -> dict[str, list[SkillRecord]]:
     return {group[0].id: group for group in by_bytes.values()}
 
 
-def _limited_to_changes(found: Candidates, manifest: Manifest, job: Job[SimilarityOptions], store: Store) -> Candidates:
+def _limited_to_changes(found: Candidates, manifest: Manifest, job: Search, store: Store) -> Candidates:
     """Name the skills that need another look, unless so many do that every weight has shifted."""
     before = store.get(job.inputs["earlier_manifest"], Manifest)
     earlier = store.get(job.inputs["earlier_candidates"], Candidates, manifest=job.inputs["earlier_manifest"])
@@ -83,14 +85,17 @@ def _with_other_company(earlier: Sequence[Ids], crowds: Sequence[Ids]) -> set[st
     return small | {member for crowd in crowds for member in crowd if leaders.get(member) != crowd[0]}
 
 
-def _with_pairs(found: Candidates, corpus: Corpus, crowds: list[list[int]], required: Sequence[Ids]) -> Candidates:
+def _with_pairs(found: Candidates, corpus: Corpus, crowds: list[list[int]], options: SimilarityOptions) -> Candidates:
     places = {skill.id: at for at, skill in enumerate(corpus.skills)}
-    examined = sorted(places[skill] for skill in (places if found.examined is None else found.examined))
-    proposed = chain(search(corpus, crowds, examined), _mentioned(found.mentions, places))
+    searched = examined = sorted(places[skill] for skill in (places if found.examined is None else found.examined))
+    places |= {member: places[group[0]] for group in found.copies for member in group}
+    if isinstance(options, FocusedSearch):
+        examined = sorted({places[skill] for skill in options.focus})
+        searched = within_reach(corpus, examined)
+    proposed = chain(search(corpus, crowds, searched), _mentioned(found.mentions, places))
     ranked = _best_first(proposed, set(examined))
     # These are judged whatever the budget.
-    places |= {member: places[group[0]] for group in found.copies for member in group}
-    asked = [(places[a], places[b], 1.0) for a, b in required if a in places and b in places]
+    asked = [(places[a], places[b], 1.0) for a, b in options.required if a in places and b in places]
     chosen = sorted(_best_first([*ranked[: found.pair_budget], *asked], places.values()))
     pairs = tuple(
         chain.from_iterable(in_batches(Measurer(corpus, {at for pair in chosen for at in pair[:2]}), chosen, 1000))

@@ -1,0 +1,60 @@
+"""skillfolio vet"""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from skillfolio.cli import options, shell
+from skillfolio.contracts.failures import ExitCode
+
+_Path = Annotated[Path, Argument(metavar="PATH", readable=False, help="A skill, a folder of skills, or a zip.")]
+_Roots = Annotated[
+    list[Path] | None,
+    Option(
+        "--root",
+        metavar="DIR",
+        readable=False,
+        help="A folder of installed skills. May be repeated. By default, those of the last audit, or of every agent.",
+    ),
+]
+
+
+def vet(
+    path: _Path,
+    root: _Roots = None,
+    provider: options.Providers = None,
+    everything: Annotated[bool, Option("--all", help="Show every skill and every detail.")] = False,
+    allow_link_root: options.LinkRoots = None,
+    workbench: options.WorkbenchFlag = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Say what a skill, pack or zip would add, before you install it. It fails unless all are new or upgrades.
+
+    Examples: skillfolio vet ~/Downloads/pdf.zip · skillfolio vet ./new-pack --root ~/.claude/skills
+    """
+    # Imported here, so that no other command pays for them.
+    from skillfolio.orchestrator.scope import Selection
+    from skillfolio.orchestrator.vetting import run
+    from skillfolio.orchestrator.vetting.settings import owners_settings
+
+    settings, warnings = owners_settings(Path.cwd(), path)
+    for warning in warnings:
+        shell.warn(warning)
+    selection = Selection(root or (), provider or (), allow_link_root or (), settings)
+    with shell.progress_on_long_work() as progress:
+        vetting = run.vet(path, selection, shell.open_workbench(workbench, settings), progress)
+    if as_json:
+        from skillfolio.report.vet_json import vet_json
+
+        shell.print_json(vet_json(vetting))
+    else:
+        from skillfolio.report.screen import Screen
+        from skillfolio.report.vet_screen import VetScreen
+
+        def command(*words: str) -> str:
+            return shell.command_line(shlex.join(words), None)
+
+        VetScreen(vetting, Screen(), command, everything=everything).print()
+    raise Exit(ExitCode.OK if vetting.passed else ExitCode.GATE_FAILED)

@@ -1,0 +1,41 @@
+"""The owner's settings, as against those that came with a download."""
+
+from pathlib import Path
+
+from skillfolio.checks.locate import holder_of
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.paths import to_text
+from skillfolio.orchestrator.layout import contains
+from skillfolio.workbench.settings import Loaded, load_settings, own_settings, project_file, real_path
+
+
+def owners_settings(cwd: Path, incoming: Path) -> Loaded:
+    """From the nearest file that cannot be the incoming pack's own."""
+    warnings: list[str] = []
+    start, incoming = cwd, real_path(incoming)
+    while file := project_file(start):
+        if loaded := _unless_the_packs(file, incoming):
+            return Loaded(loaded.settings, (*warnings, *loaded.warnings))
+        warnings.append(f"{to_text(file)} may have come with what is vetted, and is ignored. --root names a portfolio.")
+        if (start := file.parent.parent) == file.parent:
+            break
+    return Loaded(own_settings(), tuple(warnings))
+
+
+def _unless_the_packs(file: Path, incoming: Path) -> Loaded | None:
+    folder = real_path(file.parent)
+    if contains(incoming, folder) or holder_of(file):
+        return None
+    if not contains(folder, incoming) or contains(folder, real_path(Path.home())):
+        return load_settings(folder)
+    # The path may be one skill of a pack, or a download in the owner's project. A pack's roots are its own skills.
+    try:
+        settings, warnings = load_settings(folder)
+    except SkillfolioError:
+        return None
+    roots = [real_path(root) for root in settings.roots.values()]
+    if not roots or any(contains(root, incoming) or contains(incoming, root) for root in roots):
+        return None
+    if settings.suppress:
+        warnings += (f"suppress in {to_text(file)} is ignored, since that folder holds what is vetted.",)
+    return Loaded(settings.model_copy(update={"suppress": ()}), warnings)
