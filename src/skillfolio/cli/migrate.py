@@ -1,0 +1,174 @@
+"""skillfolio migrate"""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillfolio.cli import options, shell
+from skillfolio.contracts.failures import ExitCode, SkillfolioError
+from skillfolio.migration.plans import applying, shelf
+from skillfolio.migration.plans.acceptance import accepting
+from skillfolio.migration.plans.authority import read_kind
+from skillfolio.report.migration_json import plan_json, summary_json
+from skillfolio.report.migration_screen import PlanView, next_words, print_outcome, print_plans
+from skillfolio.report.screen import Screen
+from skillfolio.text.display import counted
+from skillfolio.workers.programs import argv_of
+
+migrate = typer.Typer(no_args_is_help=True, help="Carry a decision out: plan it, apply it, and roll it back.")
+
+PlanId = Annotated[str, typer.Argument(metavar="PLAN", help="A plan's id, or its beginning.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+Accepted = Annotated[
+    list[str] | None,
+    typer.Option("--accept-loss", metavar="NAME", help="Accept the regression of this name. May be repeated."),
+]
+
+
+def _print(stored: shelf.Shelved, flag: Path | None, *, as_json: bool, whole: bool = False) -> None:
+    if as_json:
+        words = next_words(stored)
+        shell.print_json(plan_json(stored, words and shell.command_line(words, flag)))
+    else:
+        PlanView(stored, Screen(), partial(shell.command_line, workbench_flag=flag), whole=whole).print()
+
+
+def _print_outcome(stored: shelf.Shelved, flag: Path | None, *, as_json: bool, already: bool) -> None:
+    if as_json:
+        shell.print_json(plan_json(stored, None) | {"changed": not already})
+    else:
+        print_outcome(stored, Screen(), partial(shell.command_line, workbench_flag=flag), already=already)
+
+
+def _confirm(stored: shelf.Shelved, question: str) -> None:
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise SkillfolioError("There is no terminal to ask on, so nothing was written.", "Pass --yes to go on.")
+    PlanView(stored, Screen(errors=True), str).print_changes()
+    print(f"\n{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.buffer.readline().strip().lower() not in {b"y", b"yes"}:
+        raise SkillfolioError("You did not agree, so nothing was written.", "The plan is kept.")
+
+
+@migrate.command()
+def plan(
+    decision: Annotated[str, typer.Argument(metavar="DECISION", help="An accepted decision's id, or its beginning.")],
+    kind: Annotated[
+        str | None,
+        typer.Option("--kind", metavar="KIND", help="retire, absorb, link, deprecate, sync or draft. Copies: retire."),
+    ] = None,
+    accept_loss: Accepted = None,
+    prompts: Annotated[
+        list[Path] | None,
+        typer.Option("--prompts", metavar="FILE", readable=False, help="More requests to route, as for `route`."),
+    ] = None,
+    eval_command: Annotated[
+        str | None,
+        typer.Option("--eval-command", metavar="COMMAND", help="Run this in a copy of the skills, before and after."),
+    ] = None,
+    run: Annotated[str | None, typer.Option("--run", metavar="RUN", help="By default, the last accepted run.")] = None,
+    workbench: options.WorkbenchFlag = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """List what a decision would write and what would be lost. It changes no skill.
+
+    Examples:
+      skillfolio migrate plan d-3fa9
+      skillfolio migrate plan d-3fa9 --kind link --prompts requests.jsonl
+    """
+    # It brings the static check and the router with it.
+    from skillfolio.migration.plans.planning import Asked, make_plan
+
+    settings = shell.read_settings()
+    evals = settings.eval_command if eval_command is None else eval_command
+    argv = () if evals is None else argv_of(evals, "--eval-command")
+    asked = Asked(decision, None if kind is None else read_kind(kind), prompts or (), argv, accept_loss or (), run)
+    with shell.progress_on_long_work() as progress:
+        stored = make_plan(asked, shell.open_workbench(workbench, settings), settings, progress)
+    _print(stored, workbench, as_json=as_json)
+    raise typer.Exit(ExitCode.GATE_FAILED if stored.status in {"blocked", "rejected"} else ExitCode.OK)
+
+
+@migrate.command()
+def apply(
+    plan_id: PlanId,
+    yes: Yes = False,
+    accept_loss: Accepted = None,
+    workbench: options.WorkbenchFlag = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Back up, write what the plan lists, and check the result.
+
+    Examples:
+      skillfolio migrate apply m-81c0 --yes
+    """
+    settings = shell.read_settings()
+    opened = shell.open_workbench(workbench, settings)
+    stored = shelf.find(opened, plan_id)
+    if not (already := stored.status == "applied"):
+        applying.require_applicable(stored.filed)
+        stored = stored._replace(filed=accepting(stored.filed, accept_loss or ()), backup=None)
+        if stored.filed.regressions:
+            _print(stored, workbench, as_json=as_json)
+            raise typer.Exit(ExitCode.GATE_FAILED)
+        if not yes:
+            accepted = len(stored.filed.accepted)
+            giving_up = f", with {counted(accepted, 'accepted loss', 'accepted losses')}" if accepted else ""
+            _confirm(stored, f"Back up and apply this{giving_up}?")
+        with shell.progress_on_long_work() as progress:
+            progress("Checking the plan against the disk")
+            contents = applying.prepare(stored.filed, opened, settings)
+            if accept_loss:
+                shelf.save(opened, stored.filed)
+            progress("Backing up and writing")
+            stored = applying.apply(stored, contents, opened, shell.warn)
+    _print_outcome(stored, workbench, as_json=as_json, already=already)
+
+
+@migrate.command()
+def rollback(
+    plan_id: PlanId, yes: Yes = False, workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False
+) -> None:
+    """Put back every byte, mode and link that a plan changed. It never overwrites a later edit.
+
+    Examples:
+      skillfolio migrate rollback m-81c0 --yes
+    """
+    opened = shell.open_workbench(workbench, shell.read_settings())
+    stored = shelf.find(opened, plan_id)
+    applying.require_restorable(stored)
+    if not (already := stored.status == "rolled-back"):
+        if not yes:
+            _confirm(stored, "Undo all of this?")
+        stored = applying.roll_back(stored, opened, shell.warn)
+    _print_outcome(stored, workbench, as_json=as_json, already=already)
+
+
+@migrate.command()
+def show(plan_id: PlanId, workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False) -> None:
+    """Show a plan whole: every write, and every loss with its name.
+
+    Examples:
+      skillfolio migrate show m-81c0
+    """
+    stored = shelf.find(shell.open_workbench(workbench, shell.read_settings()), plan_id)
+    _print(stored, workbench, as_json=as_json, whole=True)
+
+
+@migrate.command("list")
+def list_plans(workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False) -> None:
+    """List the plans in the workbench, oldest first.
+
+    Examples:
+      skillfolio migrate list
+    """
+    plans, faults = shelf.everything(shell.open_workbench(workbench, shell.read_settings()))
+    for fault in faults:
+        shell.warn(fault)
+    if as_json:
+        shell.print_json({"plans": [summary_json(one) for one in plans], "problems": faults})
+    else:
+        print_plans(plans, Screen())
+    raise typer.Exit(ExitCode.GATE_FAILED if faults else ExitCode.OK)

@@ -1,0 +1,1 @@
+"""Carrying a decision out: a plan, its trials, and its application."""

@@ -1,0 +1,82 @@
+"""Applying a stored plan, and rolling it back."""
+
+from collections.abc import Callable
+
+from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
+from skillfolio.migration import guards, transaction
+from skillfolio.migration.plans import shelf
+from skillfolio.migration.plans.acceptance import named
+from skillfolio.migration.plans.authority import Authority
+from skillfolio.migration.plans.building import build
+from skillfolio.migration.plans.plan import Filed, Plan
+from skillfolio.migration.plans.reviewing import review
+from skillfolio.migration.plans.work import Work
+from skillfolio.orchestrator.results import stored_findings
+from skillfolio.workbench.settings import Settings
+from skillfolio.workbench.workbench import Workbench
+
+Tell = Callable[[str], None]
+
+
+def _again(plan: Plan) -> str:
+    return f"Plan it again: skillfolio migrate plan {plan.decision} --kind {plan.kind}"
+
+
+def require_applicable(filed: Filed) -> None:
+    plan = filed.plan
+    if not filed.is_as_reviewed:
+        raise StageFailure(Failure.SECURITY_BLOCKED, f"{filed.id} was edited after its review.", _again(plan))
+    if not filed.review.approved:
+        cause = f"The review rejected {filed.id}: {filed.review.faults[0]}"
+        raise StageFailure(Failure.REGRESSION_DETECTED, cause, _again(plan))
+    if not plan.change.writes:
+        remedy = f"Edit {plan.drafts[0]}. {_again(plan)}" if plan.drafts else " ".join(plan.by_hand)
+        raise SkillfolioError(f"{filed.id} writes nothing.", remedy or "The skills are already as it would leave them.")
+
+
+def prepare(filed: Filed, workbench: Workbench, settings: Settings) -> dict[str, bytes]:
+    """The bytes to write, once the decision, the disk and a second review all still agree with the plan."""
+    plan = filed.plan
+    if changed := guards.changed_since_planned(plan.change):
+        raise guards.Edited(changed, "the plan was made", "Run `skillfolio audit`, then plan again.")
+    # Today's records against the plan's own run: the disk, not a later run, tells whether the skills have changed.
+    findings = stored_findings(workbench, workbench.load_run(plan.run), settings)
+    authority = Authority(findings.ledger.decision(plan.decision), findings)
+    authority.require_standing()
+    work = build(authority, authority.kind(plan.kind), plan.date, workbench.path, start_drafts=False)
+    _require_same(plan, work)
+    verdict = review(plan, authority, work.draft.contents, settings.stage_timeout_seconds)
+    require_applicable(filed.model_copy(update={"review": verdict}))
+    return work.draft.contents
+
+
+def _require_same(plan: Plan, work: Work) -> None:
+    if differing := set(plan.change.writes) ^ set(work.draft.change_set().writes):
+        places = (write.location for write in differing)
+        error = guards.Edited(places, "the plan was made", _again(plan))
+        error.cause = f"The plan no longer fits: what is due for {error.cause}"
+        raise error
+    known = {(loss.kind, loss.skill, loss.what) for loss in plan.losses}
+    for loss in named(work.losses, of_packs=plan.of_packs):
+        if loss.blocking and (loss.kind, loss.skill, loss.what) not in known:
+            cause = f"There is a new regression since the plan was made, at {loss.what}. {loss.detail}"
+            raise StageFailure(Failure.REGRESSION_DETECTED, cause, _again(plan))
+
+
+def apply(stored: shelf.Shelved, contents: dict[str, bytes], workbench: Workbench, tell: Tell) -> shelf.Shelved:
+    filed = stored.filed
+    backup = transaction.apply(
+        workbench, filed.plan.change, contents, command=shelf.COMMAND, subject=filed.id, tell=tell
+    )
+    return stored._replace(backup=backup)
+
+
+def require_restorable(stored: shelf.Shelved) -> str:
+    """The id of its backup."""
+    if stored.backup is None:
+        raise SkillfolioError(f"{stored.filed.id} was never applied.", "There is nothing to roll back.")
+    return stored.backup.record.id
+
+
+def roll_back(stored: shelf.Shelved, workbench: Workbench, tell: Tell) -> shelf.Shelved:
+    return stored._replace(backup=transaction.rollback(workbench, require_restorable(stored), tell=tell))

@@ -1,0 +1,93 @@
+"""From a decision to its writes. The same disk and date give the same writes, so `apply` builds them again."""
+
+import datetime
+from pathlib import Path
+
+from skillfolio.migration import guards
+from skillfolio.migration.changes import tree
+from skillfolio.migration.plans import kinds
+from skillfolio.migration.plans.absorbing import absorb
+from skillfolio.migration.plans.aliases import update_aliases
+from skillfolio.migration.plans.authority import Authority
+from skillfolio.migration.plans.disabling import way_to_disable
+from skillfolio.migration.plans.drafts import install_drafts
+from skillfolio.migration.plans.losses import Comparison
+from skillfolio.migration.plans.packages import folder_of, under
+from skillfolio.migration.plans.plan import Kind, Move
+from skillfolio.migration.plans.referrers import update_referrers
+from skillfolio.migration.plans.work import Work
+from skillfolio.text.display import listed
+
+_ONE_BY_ONE = {Kind.RETIRE: kinds.retire, Kind.LINK: kinds.link, Kind.SYNC: kinds.sync, Kind.DEPRECATE: kinds.deprecate}
+
+
+def build(authority: Authority, kind: Kind, date: datetime.date, workbench: Path, *, start_drafts: bool) -> Work:
+    work = Work(authority, kind, date)
+    guards.require_apart(workbench, work.roots)
+    work.moves = [move for move in _moves(work) if _can_be_written(work, move)]
+    if kind is Kind.DRAFT:
+        install_drafts(work, workbench, start_missing=start_drafts)
+    elif kind is Kind.ABSORB:
+        absorb(work)
+    else:
+        # Parents first, since removing one undoes whatever was planned inside it.
+        for move in sorted(work.moves, key=lambda move: move.skill.folder):
+            _ONE_BY_ONE[kind](work, move)
+    if work.moves:
+        outlook = work.outlook()
+        if kind is not Kind.DEPRECATE:
+            update_aliases(work, outlook)
+        update_referrers(work, outlook)
+    _rely_on_keepers(work)
+    if installed := [move.skill.id for move in work.moves if move.skill.path in work.scope.locked]:
+        work.notes.append(f"An installer's lock file lists {listed(installed)}, so its next update may undo this.")
+    guards.require_allowed(work.draft.change_set())
+    return work
+
+
+def _moves(work: Work) -> list[Move]:
+    authority = work.authority
+    if moves := authority.as_moves(authority.decided_moves):
+        return moves
+    if work.kind is Kind.DRAFT:
+        if authority.is_merge:
+            work.notes.append("The decision names no keeper, so every skill stays. To merge them, decide with --keep.")
+        return []
+
+    def loses_nothing(move: Move) -> bool:
+        losses = Comparison(work, move, work.packages[move.keeper.folder].files).losses()
+        return not any(loss.blocking for loss in losses)
+
+    moves = authority.harmless_moves(loses_nothing, lambda skill: bool(work.caches.refusal(folder_of(skill))))
+    if not moves:
+        raise authority.no_keeper()
+    kept = listed(list(dict.fromkeys(move.keeper.id for move in moves)), 3)
+    work.notes.append(
+        f"The decision names no keeper. Keeping {kept} loses no section or file. To choose, decide again with --keep."
+    )
+    return moves
+
+
+def _can_be_written(work: Work, move: Move) -> bool:
+    if refusal := work.caches.refusal(move.skill.folder):
+        skill = work.authority.findings.skills[move.skill.id]
+        work.by_hand.append(way_to_disable(skill, refusal, name_stays_in_use=move.skill.name == move.keeper.name))
+        return False
+    # A link into a cache would dangle after the plugin's next update.
+    if work.kind in {Kind.ABSORB, Kind.LINK} and (refusal := work.caches.refusal(move.keeper.folder)):
+        refusal.remedy = "Use --kind retire, or keep your own copy."
+        raise refusal
+    return True
+
+
+def _rely_on_keepers(work: Work) -> None:
+    for keeper in work.keepers:
+        package = work.packages[keeper.folder]
+        apart = [*package.children, *package.clutter]
+        work.draft.rely_on(keeper.folder)
+        for top in sorted(set(keeper.folder.iterdir()).difference(apart)):
+            for path, _ in tree(top):
+                if not any(under(path, one) for one in apart):
+                    work.draft.rely_on(path)
+        for name in package.files:
+            work.draft.rely_on((keeper.folder / name).resolve())

@@ -1,0 +1,120 @@
+"""Drafts in the workbench: where the owner starts from, and the installing of what they made of it."""
+
+import re
+from pathlib import Path
+
+from skillfolio.contracts.decoding import decode
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.paths import to_text
+from skillfolio.migration.plans import kinds
+from skillfolio.migration.plans.authority import member
+from skillfolio.migration.plans.entries import fields_of
+from skillfolio.migration.plans.holding import Holder, sections
+from skillfolio.migration.plans.plan import Member, Move
+from skillfolio.migration.plans.referrers import repointed
+from skillfolio.migration.plans.work import Work
+from skillfolio.skill.folders import CLUTTER, ENTRY, entry_among
+from skillfolio.text.purpose import slug
+from skillfolio.text.redaction import secret_spans
+from skillfolio.workbench.files import write_atomically
+
+DRAFTS = "drafts"
+MARK = "<!-- skillfolio:"
+_PLACEHOLDER = re.compile(r"\[redacted-(\d{1,6})\]")
+_EDITORS_LITTER = re.compile(r"\.sw[a-p]$|~$|^\.?#|^\._")
+
+
+class _Secrets:
+    """A draft holds a number for each secret, and the secret is taken from the skill again when it is installed."""
+
+    def __init__(self) -> None:
+        self._values: list[str] = []
+
+    def hidden(self, text: str) -> str:
+        pieces, done = [], 0
+        spans: list[list[int]] = []
+        for start, end in secret_spans(text):
+            if spans and start < spans[-1][1]:
+                spans[-1][1] = max(spans[-1][1], end)
+            else:
+                spans.append([start, end])
+        for start, end in spans:
+            self._values.append(text[start:end])
+            pieces += [text[done:start], f"[redacted-{len(self._values)}]"]
+            done = end
+        return "".join(pieces) + text[done:]
+
+    def restored(self, text: str) -> str:
+        known = {str(number): value for number, value in enumerate(self._values, 1)}
+        return _PLACEHOLDER.sub(lambda match: known.get(match[1], match[0]), text)
+
+
+def install_drafts(work: Work, workbench: Path, *, start_missing: bool) -> None:
+    """A draft that is not finished is left out of the plan, with the skills that it would replace."""
+    keepers = work.keepers or [member(skill) for skill in work.authority.skills]
+    home, finished = workbench / DRAFTS / work.authority.decision.id, {}
+    labels = [slug(keeper.id) for keeper in keepers]
+    for at, (keeper, label) in enumerate(zip(keepers, labels, strict=True)):
+        if refusal := work.caches.refusal(keeper.folder):
+            work.by_hand.append(str(refusal))
+            continue
+        path, secrets = home / (f"{label}-{at + 1}" if labels.count(label) > 1 else label) / ENTRY, _Secrets()
+        start = _starting_text(work, keeper, secrets)
+        if start_missing and not path.exists():
+            write_atomically(path, start.encode())
+        work.drafts.append(path)
+        text = decode(path.read_bytes()).text if path.exists() else start
+        if text != start and MARK in text:
+            work.notes.append(f"{to_text(path)} is not finished: it still has a line that begins with “{MARK}”.")
+        elif text != start:
+            finished[keeper] = path, secrets.restored(text)
+    work.moves = [move for move in work.moves if move.keeper in finished]
+    work.redrafted = list(finished)
+    for move in work.moves:
+        kinds.retire(work, move)
+    for keeper, (path, text) in finished.items():
+        _bring_files(work, keeper, path, text)
+    outlook = work.outlook()
+    for keeper, (path, text) in finished.items():
+        if not text.strip():
+            raise SkillfolioError(f"The draft {to_text(path)} is empty.", "Delete it to start again.")
+        old = work.entry_of(keeper)
+        data = (text.replace("\n", "\r\n") if b"\r" in old else text).encode()
+        work.draft.write(keeper.folder / keeper.entry, repointed(work, outlook, keeper, data), replacing=old)
+
+
+def _starting_text(work: Work, keeper: Member, secrets: _Secrets) -> str:
+    own = decode(work.entry_of(keeper)).text
+    pieces = [secrets.hidden(own)]
+    holder_of = {move: Holder([own], {move.skill.name: keeper.name}) for move in work.moves if move.keeper == keeper}
+    for move, holder in holder_of.items():
+        pieces.append(secrets.hidden(_set_apart(work, move, holder)))
+    return "".join(pieces)
+
+
+def _set_apart(work: Work, move: Move, holder: Holder) -> str:
+    entry = work.entry_of(move.skill)
+    files = sorted(work.packages[move.skill.folder].files.keys() - work.packages[move.keeper.folder].files.keys())
+    remarks = [
+        f"Below is what only {move.skill.id} has. Merge what you want to keep, and delete these comments.",
+        f"Its description: {' '.join(fields_of(entry).get('description', '').split())}",
+        *[f"Its files come along if the draft names them: {', '.join(map(to_text, files))}"] * bool(files),
+    ]
+    own = [one for one in sections(entry) if not all(map(holder.holds, one.lines.values()))]
+    text = "\n".join(line for section in own for line in section.lines.values()).strip("\n")
+    comments = "\n".join(f"{MARK} {remark.replace('-->', '->')} -->" for remark in remarks)
+    return f"\n\n{comments}\n\n{text}\n\n{MARK} End of {move.skill.id}. -->\n"
+
+
+def _bring_files(work: Work, keeper: Member, draft: Path, text: str) -> None:
+    """Those of a merged skill that the draft names, and those that the owner put beside the draft."""
+    present = work.packages[keeper.folder].files
+    for move in (move for move in work.moves if move.keeper == keeper):
+        for name, file in work.packages[move.skill.folder].files.items():
+            if name not in present and name != move.skill.entry and name in text:
+                work.draft.write(keeper.folder / name, file.data, (move.skill.folder / name).stat().st_mode & 0o777)
+    for path in sorted(draft.parent.rglob("*")):
+        within = path.relative_to(draft.parent)
+        is_litter = _EDITORS_LITTER.search(path.name) or not CLUTTER.isdisjoint(within.parts)
+        if path.is_file() and not is_litter and not entry_among([path.name]):
+            work.draft.write(keeper.folder / within, path.read_bytes(), path.stat().st_mode & 0o777)

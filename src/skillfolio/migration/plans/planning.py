@@ -1,0 +1,114 @@
+"""Making a plan: its writes, its trials and its review. Nothing is written in a root."""
+
+import datetime
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.paths import to_text
+from skillfolio.migration.plans import shelf
+from skillfolio.migration.plans.acceptance import accepting, named
+from skillfolio.migration.plans.authority import Authority
+from skillfolio.migration.plans.building import build
+from skillfolio.migration.plans.losses import content_losses
+from skillfolio.migration.plans.plan import Filed, Kind, Plan, Trials
+from skillfolio.migration.plans.rerouting import read_prompts, try_routing
+from skillfolio.migration.plans.reviewing import review
+from skillfolio.migration.plans.trials import edited_skills, try_check, try_evals
+from skillfolio.migration.plans.work import Work
+from skillfolio.orchestrator.results import stored_findings
+from skillfolio.routing.requests import Request
+from skillfolio.text.redaction import redact
+from skillfolio.workbench.plans import applied_plans
+from skillfolio.workbench.settings import Settings
+from skillfolio.workbench.workbench import Workbench
+
+
+@dataclass(frozen=True)
+class Asked:
+    decision: str
+    kind: Kind | None = None
+    prompts: Sequence[Path] = ()
+    eval_command: Sequence[str] = ()
+    accepted: Sequence[str] = ()
+    run: str | None = None
+
+
+def make_plan(asked: Asked, workbench: Workbench, settings: Settings, progress: Callable[[str], None]) -> shelf.Shelved:
+    given = read_prompts(asked.prompts)
+    run = workbench.load_run(asked.run)
+    if run.status != "accepted":
+        raise SkillfolioError(f"The run {run.id} is {run.status}.", "Plan on one that was accepted.")
+    findings = stored_findings(workbench, run, settings)
+    authority = Authority(findings.ledger.decision(asked.decision), findings)
+    _require_standing(authority, workbench)
+    progress("Finding what refers to these skills")
+    work = build(authority, authority.kind(asked.kind), datetime.date.today(), workbench.path, start_drafts=True)
+    trials, outcome = Trials(), dict[str, str | None]()
+    if work.draft.change_set().writes:
+        progress("Trying the change on a staged copy")
+        trials, outcome = _try(work, given, asked.eval_command, workbench, settings)
+    plan = _as_plan(work, run.id, trials, outcome)
+    progress("Having the plan reviewed")
+    verdict = review(plan, authority, work.draft.contents, settings.stage_timeout_seconds)
+    filed = Filed(id=plan.id, made=datetime.datetime.now(datetime.UTC).isoformat(), plan=plan, review=verdict)
+    with workbench.writing(progress):
+        # The same plan again keeps what the owner has accepted.
+        with suppress(SkillfolioError):
+            if (earlier := shelf.find(workbench, plan.id).filed).is_as_reviewed:
+                filed = filed.model_copy(update={"accepted": earlier.accepted})
+        return shelf.save(workbench, accepting(filed, asked.accepted))
+
+
+def _require_standing(authority: Authority, workbench: Workbench) -> None:
+    try:
+        authority.require_standing()
+    except SkillfolioError:
+        for done in applied_plans(workbench.path):
+            if done.decision == authority.decision.id:
+                remedy = f"`skillfolio migrate rollback {done.plan}` undoes it."
+                raise SkillfolioError(f"{done.decision} was carried out by {done.plan}.", remedy) from None
+        raise
+
+
+def _try(
+    work: Work, given: Sequence[Request], evals: Sequence[str], workbench: Workbench, settings: Settings
+) -> tuple[Trials, dict[str, str | None]]:
+    outlook, edited = work.outlook(), edited_skills(work)
+    routed = try_routing(work, outlook, edited, given, workbench.store)
+    errors, hashes = try_check(work, edited, settings)
+    failed = try_evals(work, evals, settings) if evals else []
+    work.losses += [*content_losses(work, outlook), *routed.losses, *errors, *failed]
+    trials = Trials(
+        requests=routed.requests,
+        reached=routed.reached,
+        skills_checked=len(edited),
+        evals="failed" if failed else "passed" if evals else "not-run",
+    )
+    changed = [*(move.skill for move in work.moves), *(one for one in work.keepers if one.path in hashes)]
+    return trials, {one.path: hashes.get(one.path) for one in changed if one.path in hashes or work.kind.removes}
+
+
+def _as_plan(work: Work, run: str, trials: Trials, outcome: dict[str, str | None]) -> Plan:
+    decision = work.authority.decision
+    of_packs = decision.record.kind == "pack"
+    return Plan(
+        decision=decision.id,
+        run=run,
+        kind=work.kind,
+        date=work.date,
+        title=redact(decision.record.title),
+        of_packs=of_packs,
+        moves=tuple(work.moves),
+        redrafted=tuple(work.redrafted),
+        change=work.draft.change_set(),
+        edits=tuple(work.edits),
+        losses=named(work.losses, of_packs=of_packs),
+        trials=trials,
+        outcome=outcome,
+        drafts=tuple(map(to_text, work.drafts)),
+        by_hand=tuple(work.by_hand),
+        notes=tuple(map(redact, work.notes)),
+    )

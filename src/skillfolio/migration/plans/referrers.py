@@ -1,0 +1,186 @@
+"""Pointing other skills at the keeper: their links, their paths, and the lines that name a skill which gives way."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from skillfolio.contracts.decoding import decode
+from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.migration.plans.entries import in_encoding_of, parts
+from skillfolio.migration.plans.names import is_also_a_tool, namings
+from skillfolio.migration.plans.packages import Outlook, under
+from skillfolio.migration.plans.paths import PathFinder, Pointer
+from skillfolio.migration.plans.plan import Edit, Kind, Loss, Member, Move
+from skillfolio.migration.plans.work import Work
+from skillfolio.migration.repairs.saved_text import SavedText
+from skillfolio.skill.discovery import discover
+from skillfolio.skill.files import read_file
+from skillfolio.skill.outline import read_outline
+from skillfolio.text.redaction import redact
+
+# The parts of a word that survive any encoding and escaping.
+_BREAKS = bytes(byte if byte == 45 or bytes([byte]).isalnum() else 32 for byte in range(256))
+
+
+def _pieces(data: bytes) -> list[bytes]:
+    return data.replace(b"%20", b" ").translate(_BREAKS).split()
+
+
+def update_referrers(work: Work, outlook: Outlook) -> None:
+    pointing = _Pointing(work, outlook)
+    done = {keeper.folder / keeper.entry for keeper in work.keepers if work.kind.edits_keeper}
+    for folder, found in sorted(discover(work.scope, ()).skills.items()):
+        if work.move_at(Path(folder)):
+            continue
+        for name, real in sorted(found.files.items()):
+            data = read_file(name, real)[1]
+            if data is None or not pointing.may_concern(data) or Path(real) in done or work.move_at(Path(real)):
+                continue
+            # A file that is a link is updated as part of the skill that holds it, if any does.
+            if not under(real, Path(folder)) and pointing.is_in_a_skill(Path(real)):
+                continue
+            done.add(Path(real))
+            if (updated := pointing.updated(Path(folder), Path(real), data)) != data:
+                work.draft.write(Path(real), updated, replacing=data)
+
+
+def repointed(work: Work, outlook: Outlook, keeper: Member, data: bytes) -> bytes:
+    """The SKILL.md of a keeper that is being edited anyway."""
+    return _Pointing(work, outlook).updated(keeper.folder, keeper.folder / keeper.entry, data)
+
+
+class _Pointing:
+    def __init__(self, work: Work, outlook: Outlook) -> None:
+        self._work, self._outlook, self._finder = work, outlook, PathFinder(work.moves)
+        self._skills = skills = work.authority.findings.skills
+        self._by_folder = {Path(from_text(skill.path)): skill for skill in skills.values()}
+        self._keepers = {keeper.folder for keeper in work.keepers}
+        self._renamed = dict(self._names_that_end())
+        places = (place for move in work.moves for place in skills[move.skill.id].locations)
+        self._words = {*self._renamed, *(os.path.basename(from_text(place)) for place in places)}
+        self._needles = {max(_pieces(os.fsencode(word)), key=len, default=b"") for word in self._words}
+
+    def _names_that_end(self) -> Iterator[tuple[str, tuple[Move, bool]]]:
+        """With whether each is also an ordinary word. A name that another skill still answers to is not among them."""
+        going = {move.skill.id for move in self._work.moves}
+        answering: dict[str, set[str]] = defaultdict(set)
+        for skill in self._skills.values():
+            answering[skill.name].update(() if skill.id in going else skill.agents)
+        for move in self._work.moves:
+            name = move.skill.name
+            if name != move.keeper.name and answering[name].isdisjoint(self._skills[move.skill.id].agents):
+                text = decode(self._work.entry_of(move.skill)).text
+                yield name, (move, not re.search(r"\w[-_]\w", name) or is_also_a_tool(name, text))
+
+    def is_in_a_skill(self, path: Path) -> bool:
+        return any(folder in self._by_folder for folder in path.parents)
+
+    def may_concern(self, data: bytes) -> bool:
+        if b"\0" in data:
+            data = decode(data).text.encode() if decode(data[:256]).encoding.startswith(("UTF-16", "UTF-32")) else b""
+        return b"" in self._needles or not self._needles.isdisjoint(_pieces(data))
+
+    def updated(self, skill: Path, file: Path, data: bytes) -> bytes:
+        if (text := SavedText.of(data)) is None:
+            return data
+        whole = unquote("\n".join(text.lines))
+        words = [word for word in self._words if word in whole]
+        names = sorted(word for word in words if word in self._renamed and self._is_loaded_with(skill, word))
+        headings = _prose_lines(data) if names and file.suffix.lower() == ".md" else {}
+        obstacle, lines = self._obstacle(skill, file), list(text.lines)
+        for at, line in enumerate(text.lines):
+            if any(word in unquote(line) for word in words):
+                place = _Place(self._work, skill, at + 1, obstacle, self._label(skill, file))
+                line = self._finder.rewrite(
+                    line,
+                    file,
+                    skill,
+                    lambda pointer: self._path(pointer, place),  # noqa: B023
+                    lambda token: not self._words.isdisjoint(unquote(token).split("/")),
+                )
+                for name in names if at + 1 in headings else ():
+                    line = self._renaming(line, name, headings[at + 1], place, data)
+                lines[at] = line
+        updated = text.spliced(0, len(lines), lines).data
+        if updated != data:
+            shown = zip(*(redact(decode(one).text).split("\n") for one in (data, updated)), strict=False)
+            self._work.edits += (
+                Edit(path=to_text(file), line=number, before=old.strip(), after=new.strip())
+                for number, (old, new) in enumerate(shown, 1)
+                if lines[number - 1] != text.lines[number - 1]
+            )
+        return updated
+
+    def _label(self, skill: Path, file: Path) -> str:
+        known = self._by_folder.get(skill)
+        return f"{known.id}/{to_text(file.relative_to(skill))}" if known and under(file, skill) else to_text(file)
+
+    def _is_loaded_with(self, skill: Path, name: str) -> bool:
+        known, named = self._by_folder.get(skill), self._skills[self._renamed[name][0].skill.id]
+        return known is None or not set(known.agents).isdisjoint(named.agents)
+
+    def _obstacle(self, skill: Path, file: Path) -> str:
+        if skill in self._keepers and not self._work.kind.edits_keeper:
+            return "a keeper is never edited"
+        if self._work.caches.refusal(file):
+            return "it lies in a plugin cache"
+        return "" if under(file, skill) else "it is reached through a link"
+
+    def _path(self, pointer: Pointer, place: "_Place") -> str | None:
+        work = self._work
+        if (move := work.move_at(pointer.target)) is None:
+            return None
+        target = work.counterpart(pointer.target, move)
+        if not self._outlook.exists(target):
+            place.left(move, pointer.written, f"{move.keeper.id} has no such file")
+            return None
+        is_direct = pointer.named == pointer.target
+        if work.kind in {Kind.LINK, Kind.SYNC} or not (is_direct or work.kind is Kind.ABSORB):
+            # It still leads there: by the new link, the synced file, or an alias that is pointed at the keeper.
+            return None
+        if obstacle := place.obstacle or ("the keeper lies in a plugin cache" if work.caches.refusal(target) else ""):
+            place.left(move, pointer.written, obstacle)
+            return None
+        return pointer.leading_to(target)
+
+    def _renaming(self, line: str, name: str, heading: str, place: "_Place", data: bytes) -> str:
+        move, is_plain_word = self._renamed[name]
+        for start, end, certain in reversed(list(namings(line, name, heading, is_plain_word=is_plain_word))):
+            if place.skill == move.keeper.folder:
+                place.left(move, name, "the keeper would name itself", blocking=False)
+            elif not certain:
+                place.left(move, name, "it may not mean the skill", blocking=False)
+            elif place.obstacle:
+                place.left(move, name, place.obstacle)
+            else:
+                line = line[:start] + in_encoding_of(data, move.keeper.name) + line[end:]
+        return line
+
+
+class _Place:
+    def __init__(self, work: Work, skill: Path, line: int, obstacle: str, label: str) -> None:
+        self._work, self.skill, self.obstacle, self._label = work, skill, obstacle, f"{label}:{line}"
+
+    def left(self, move: Move, written: str, why: str, *, blocking: bool = True) -> None:
+        # A deprecated skill is still there to be found.
+        if self._work.kind is not Kind.DEPRECATE:
+            detail = f"“{to_text(written)}” is left as it is: {why}."
+            loss = Loss(kind="reference", skill=move.skill.id, what=self._label, detail=detail, blocking=blocking)
+            self._work.losses.append(loss)
+
+
+def _prose_lines(data: bytes) -> dict[int, str]:
+    """By number, each line outside code, with the heading above it. A skill's own `name` is not among them."""
+    header, lines = parts(data)
+    outline = read_outline(lines[header.body_line - 1 :], header.body_line)
+    skipped = {line for block in outline.code for line in range(block.first, block.last + 1)}
+    skipped |= {header.fields["name"].line} if "name" in header.fields else set()
+    titles, title, found = {heading.line: heading.text for heading in outline.headings}, "", {}
+    for number in range(1, len(lines) + 1):
+        title = titles.get(number, title)
+        if number not in skipped:
+            found[number] = title
+    return found

@@ -1,0 +1,134 @@
+"""Old against new: where requests go."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.relations import COPIES
+from skillfolio.migration.plans.entries import fields_of
+from skillfolio.migration.plans.packages import Outlook, folder_of
+from skillfolio.migration.plans.plan import Kind, Loss
+from skillfolio.migration.plans.work import Work
+from skillfolio.orchestrator.listing import Listing
+from skillfolio.routing.entries import Entry
+from skillfolio.routing.lexical import Index, Query
+from skillfolio.routing.own_evals import read_own_evals
+from skillfolio.routing.requests import Request, Requests
+from skillfolio.skill.folders import entry_among
+from skillfolio.text.purpose import split_purpose
+from skillfolio.text.redaction import redact
+from skillfolio.text.triggers import triggers
+from skillfolio.workbench.store import Store
+
+# Taking any skill away shifts every score a little, so a skill this close to the first still counts as drawn.
+_AS_GOOD = 0.95
+_MANUAL_ONLY = "disable-model-invocation"
+
+# By id: a name and a description.
+Wordings = dict[str, tuple[str, str]]
+
+
+class Rerouted(NamedTuple):
+    losses: list[Loss]
+    requests: int
+    reached: int
+
+
+def read_prompts(files: Sequence[Path]) -> list[Request]:
+    requests = Requests()
+    remedy = 'Give --prompts a file with a {"prompt": "…"} on each line.'
+    for path in files:
+        try:
+            requests.read(path.read_bytes(), to_text(path))
+        except OSError as error:
+            raise SkillfolioError(f"{to_text(path)} cannot be read: {error.strerror}.", remedy) from None
+    for problem in requests.problems:
+        raise SkillfolioError(f"{problem.path}:{problem.line or 1}: {problem.message}", remedy)
+    if files and not requests.found:
+        raise SkillfolioError(f"There is no request in {to_text(files[0])}.", remedy)
+    return requests.found
+
+
+def try_routing(
+    work: Work, outlook: Outlook, edited: Sequence[SkillRecord], given: Sequence[Request], store: Store
+) -> Rerouted:
+    findings = work.authority.findings
+    members = [findings.skills[one.id] for one in (*(move.skill for move in work.moves), *work.keepers)]
+    agents = {agent for skill in members for agent in skill.agents}
+    unlisted = {one.skill.id for one in Listing(findings.manifest, store).left_out()}
+    old = {
+        skill.id: (skill.name, skill.description)
+        for skill in findings.skills.values()
+        if skill.id not in unlisted and agents.intersection(skill.agents)
+    }
+    trial = _Trial(work, old, _afterwards(work, outlook, edited, old))
+    prompts = dict.fromkeys([*_own_prompts(work, members), *(one.prompt for one in given if one.wanted)])
+    losses = [loss for prompt in prompts if (loss := trial.astray(prompt))]
+    return Rerouted(losses, len(prompts), trial.reached)
+
+
+def _own_prompts(work: Work, members: Sequence[SkillRecord]) -> Iterator[str]:
+    for skill in members:
+        phrases = [trigger.phrase for trigger in triggers(skill.description).values()]
+        yield from phrases or filter(None, [split_purpose(skill.description).stated])
+    evals = Requests()
+    read_own_evals(map(Entry, members), evals)
+    yield from (request.prompt for request in evals.found if request.wanted)
+    if evals.problems:
+        first = evals.problems[0]
+        work.notes.append(redact(f"Not every eval could be routed. {first.path}: {first.message}"))
+
+
+def _afterwards(work: Work, outlook: Outlook, edited: Sequence[SkillRecord], old: Wordings) -> Wordings:
+    gone = {move.skill.id for move in work.moves if work.kind.removes}
+    new = {one: wording for one, wording in old.items() if one not in gone}
+    for skill in edited:
+        files = outlook.files(folder_of(skill))
+        fields = fields_of(files[entry_among(list(files)) or skill.entry].data)
+        if fields.get(_MANUAL_ONLY, "").lower() in {"true", "yes"}:
+            new.pop(skill.id, None)
+        elif skill.id in new:
+            new[skill.id] = fields.get("name") or skill.name, redact(fields.get("description", ""))
+    return new
+
+
+class _Trial:
+    def __init__(self, work: Work, old: Wordings, new: Wordings) -> None:
+        self._findings, self._old, self._new = work.authority.findings, old, new
+        self._old_index, self._new_index = Index(list(old.values())), Index(list(new.values()))
+        # For each skill of the plan: those that may answer its requests afterwards.
+        self._heirs = {keeper.id: {keeper.id} for keeper in work.keepers}
+        for move in work.moves:
+            self._heirs[move.skill.id] = {move.keeper.id, move.skill.id}
+            self._heirs[move.keeper.id].add(move.skill.id)
+        if work.kind is Kind.DRAFT and not work.moves:
+            # Sharpening is meant to move requests among them.
+            skills = set(work.authority.decision.skills)
+            self._heirs = dict.fromkeys(skills, skills)
+        self.reached = 0
+
+    def astray(self, prompt: str) -> Loss | None:
+        query = Query(prompt)
+        before = dict(zip(self._old, self._old_index.scores(query), strict=True))
+        if (best := max(before.values(), default=0)) <= 0:
+            return None
+        was = max((one for one, score in before.items() if score == best), key=self._heirs.__contains__)
+        self.reached += was in self._heirs
+        heirs = self._heirs.get(was, {was}) & self._new.keys()
+        after = dict(zip(self._new, self._new_index.scores(query), strict=True))
+        now = max(after, key=after.__getitem__, default=None)
+        if now is None or after[now] <= 0:
+            detail = f"It reached {was}, and would reach no skill."
+        elif any(self._serves(heir, was, now, after) for heir in heirs):
+            return None
+        else:
+            detail = f"It reached {was}, and would go to {now}."
+        return Loss(kind="request", skill=was, what=prompt, detail=detail, blocking=True)
+
+    def _serves(self, heir: str, was: str, now: str, after: dict[str, float]) -> bool:
+        nothing_reworded = self._new[heir] == self._old[was] and self._new[now] == self._old[now]
+        is_a_copy = heir != now and self._findings.relation(heir, now) in COPIES
+        return after[heir] >= _AS_GOOD * after[now] or nothing_reworded or is_a_copy

@@ -1,0 +1,76 @@
+"""A plan while it is being made."""
+
+import datetime
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from skillfolio.contracts.inventory import Scope
+from skillfolio.contracts.paths import from_text
+from skillfolio.migration.caches import PluginCaches
+from skillfolio.migration.changes import Draft
+from skillfolio.migration.plans.authority import Authority
+from skillfolio.migration.plans.packages import Outlook, Packages
+from skillfolio.migration.plans.plan import Edit, Kind, Loss, Member, Move
+
+
+@dataclass
+class Work:
+    authority: Authority
+    kind: Kind
+    date: datetime.date
+    caches: PluginCaches = field(default_factory=PluginCaches)
+    moves: list[Move] = field(default_factory=list)
+    redrafted: list[Member] = field(default_factory=list)
+    # Where each file and folder of an absorbed skill goes.
+    relocated: dict[Path, Path] = field(default_factory=dict)
+    edits: list[Edit] = field(default_factory=list)
+    losses: list[Loss] = field(default_factory=list)
+    drafts: list[Path] = field(default_factory=list)
+    by_hand: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def scope(self) -> Scope:
+        return self.authority.findings.manifest.scope
+
+    @cached_property
+    def roots(self) -> list[Path]:
+        """The roots that are there, and the folders that the owner lets links lead into."""
+        paths = [*(root.path for root in self.scope.roots if not root.retired), *self.scope.link_roots]
+        return sorted({Path(folder) for folder in map(from_text, paths) if os.path.isdir(folder)})
+
+    @cached_property
+    def draft(self) -> Draft:
+        return Draft(self.roots)
+
+    @cached_property
+    def packages(self) -> Packages:
+        return Packages(self.scope)
+
+    @property
+    def keepers(self) -> list[Member]:
+        return list(dict.fromkeys([*(move.keeper for move in self.moves), *self.redrafted]))
+
+    def outlook(self) -> Outlook:
+        return Outlook(self.draft.change_set(), self.draft.contents, self.packages)
+
+    def entry_of(self, skill: Member) -> bytes:
+        return self.packages[skill.folder].files[skill.entry].data
+
+    def move_at(self, path: Path) -> Move | None:
+        """That of the skill which a real path is part of. A child skill is no part of its parent."""
+        holders = self._holders
+        return next((holders[folder] for folder in (path, *path.parents) if folder in holders), None)
+
+    @cached_property
+    def _holders(self) -> dict[Path, Move | None]:
+        going = {move.skill.folder: move for move in self.moves}
+        return {child: None for folder in going for child in self.packages[folder].children} | going
+
+    def counterpart(self, path: Path, move: Move) -> Path:
+        """What stands for a path of a skill that gives way. It may not exist."""
+        within = path.relative_to(move.skill.folder)
+        usual = move.keeper.folder / (move.keeper.entry if within.as_posix() == move.skill.entry else within)
+        return self.relocated.get(path, usual)

@@ -1,0 +1,231 @@
+"""A plan, for an owner who wants to know what they could lose."""
+
+import os
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from skillfolio.contracts.paths import to_text
+from skillfolio.migration.plans.acceptance import names_to_accept
+from skillfolio.migration.plans.plan import GIVEN_UP, Edit, Filed, Kind, Loss, Plan
+from skillfolio.migration.plans.shelf import Shelved
+from skillfolio.migration.states import State
+from skillfolio.report.screen import Screen
+from skillfolio.text.display import counted, listed, shorten
+
+T = TypeVar("T")
+Command = Callable[[str], str]
+
+_FEW = 12
+_EXCERPT = 100
+_STYLES = {"planned": "green", "applied": "green", "blocked": "red", "rejected": "red", "conflicted": "red"}
+_FATES = {
+    Kind.RETIRE: "goes to the backup; kept:",
+    Kind.ABSORB: "becomes a reference of",
+    Kind.LINK: "becomes a link to",
+    Kind.DEPRECATE: "stays, deprecated in favour of",
+    Kind.SYNC: "becomes a copy of",
+    Kind.DRAFT: "goes to the backup; merged into",
+}
+_NOUNS = {"request": "stray request", "check": "new check error", "eval": "failed eval"}
+
+
+def next_words(stored: Shelved) -> str | None:
+    """The words of the command that comes next."""
+    filed, status = stored.filed, stored.status
+    if status == "draft":
+        return f"migrate plan {shlex.quote(filed.plan.decision)} --kind draft"
+    flags = "".join(f" --accept-loss {shlex.quote(name)}" for name in names_to_accept(filed.regressions))
+    return f"migrate apply {filed.id}{flags}" if status in {"planned", "blocked", "rolled-back"} else None
+
+
+class PlanView:
+    def __init__(self, stored: Shelved, screen: Screen, command: Command, *, whole: bool = False) -> None:
+        self._stored, self._screen, self._command, self._whole = stored, screen, command, whole
+        self._filed: Filed = stored.filed
+        self._plan: Plan = stored.filed.plan
+        self._was_cut = False
+
+    def print(self) -> None:
+        self.print_changes()
+        self._print_losses()
+        self._print_trials()
+        self._print_remarks()
+        self._print_next()
+
+    def _few(self, items: Sequence[T], limit: int = _FEW, indent: int = 2) -> Iterator[T]:
+        shown = items if self._whole or len(items) <= limit + 1 else items[:limit]
+        yield from shown
+        if len(shown) < len(items):
+            self._was_cut = True
+            self._screen.line((f"… and {len(items) - len(shown):,} more", "dim"), indent=indent)
+
+    def print_changes(self) -> None:
+        screen, plan, status = self._screen, self._plan, self._stored.status
+        screen.line((self._filed.id, "bold"), f" {plan.kind}, ", (status, _STYLES.get(status, "yellow")))
+        screen.paragraph((f"For {plan.decision}: {plan.title}", "dim"))
+        if not plan.change.writes:
+            return
+        screen.heading("What changes")
+        for move in self._few(plan.moves):
+            screen.line(move.skill.id, (f" {_FATES[plan.kind]} ", "dim"), move.keeper.id, indent=2)
+        for one in self._few(plan.redrafted):
+            screen.line(one.id, (" gets the text of your draft", "dim"), indent=2)
+        if not plan.kind.edits_keeper:
+            screen.paragraph("What is kept is not written to, and is checked again when the plan is applied.", indent=2)
+        self._print_writes()
+        if plan.edits:
+            screen.heading(f"References that are pointed at the keeper ({len(plan.edits):,})")
+            for edit in self._few(plan.edits, 6):
+                self._print_edit(edit)
+
+    def _print_writes(self) -> None:
+        writes = [one for one in self._plan.change.writes if {one.before.kind, one.after.kind} - {"folder", "absent"}]
+        verbs = Counter(_verb(one.before, one.after) for one in writes)
+        self._screen.heading(f"Files ({', '.join(f'{number:,} to {verb}' for verb, number in verbs.items())})")
+        self._screen.line((f"in {self._top}", "dim"), indent=2)
+        for one in self._few(sorted(writes, key=lambda one: one.after.kind == "absent"), 8):
+            hashes = (f"  {_short(one.before)} → {_short(one.after)}", "dim")
+            self._screen.line((_verb(one.before, one.after), "cyan"), f" {self._within(one.path)}", hashes, indent=2)
+
+    @property
+    def _top(self) -> str:
+        return os.path.commonpath([os.path.dirname(root) for root in self._plan.change.roots])
+
+    def _within(self, path: str) -> str:
+        return os.path.relpath(path, self._top)
+
+    def _print_edit(self, edit: Edit) -> None:
+        self._screen.line(f"{self._within(edit.path)}{f':{edit.line}' if edit.line else ' (a link)'}", indent=2)
+        differing = (at for at, (old, new) in enumerate(zip(edit.before, edit.after, strict=False)) if old != new)
+        start = max(next(differing, 0) - _EXCERPT // 2, 0)
+        for sign, style, text in (("-", "red", edit.before), ("+", "green", edit.after)):
+            if text:
+                self._screen.line((f"{sign} {'…' * bool(start)}{shorten(text[start:], _EXCERPT)}", style), indent=4)
+
+    def _print_losses(self) -> None:
+        if not self._plan.change.writes:
+            return
+        blocking, accepted = self._filed.regressions, set(self._filed.accepted)
+        groups = {
+            "Would break": [loss for loss in blocking if loss.kind not in GIVEN_UP],
+            "Would be lost": [loss for loss in blocking if loss.kind in GIVEN_UP],
+            "Losses that you accepted": [loss for loss in self._plan.losses if loss.name in accepted],
+            "Also different; none of this blocks": [loss for loss in self._plan.losses if not loss.blocking],
+        }
+        if not self._plan.losses:
+            self._screen.heading("Nothing is lost")
+            self._screen.line("Every section, file and trigger is still there afterwards.", indent=2)
+        for title, losses in groups.items():
+            if losses:
+                self._screen.heading(f"{title} ({_tally(losses)})")
+                self._print_group(losses, with_names=title.startswith("Would"))
+
+    def _print_group(self, losses: list[Loss], *, with_names: bool) -> None:
+        by_skill = defaultdict(list)
+        for loss in losses:
+            by_skill[loss.skill].append(loss)
+        # Of a pack, a line for each skill says more than the details of the first few.
+        in_brief = len(by_skill) > 3 and len(losses) > _FEW and not self._whole
+        self._was_cut |= in_brief
+        for skill, own in self._few(
+            sorted(by_skill.items(), key=lambda item: -len(item[1])), _FEW if with_names else 4
+        ):
+            if skill:
+                self._screen.line((skill, "bold"), f": {_tally(own)}" if in_brief else "", indent=2)
+            # A file is the loss that an owner can least make up for.
+            for loss in () if in_brief else self._few(sorted(own, key=lambda one: one.kind != "file"), 8, indent=4):
+                self._screen.paragraph((f"{loss.kind} ", "cyan"), f"{loss.what}: ", (loss.detail, "dim"), indent=4)
+                if with_names and self._whole:
+                    self._screen.line((f"--accept-loss {shlex.quote(loss.name)}", "dim"), indent=6)
+
+    def _print_trials(self) -> None:
+        trials, screen, review = self._plan.trials, self._screen, self._filed.review
+        found = Counter(loss.kind for loss in self._plan.losses if loss.blocking)
+        if self._plan.change.writes:
+            screen.heading("Old against new, on a staged copy")
+            routing = f"{trials.reached:,} of {counted(trials.requests, 'request')} reached these skills"
+            screen.line(f"Routing (simulated): {routing}; {found['request'] or 'none'} would go astray.", indent=2)
+            checked = f"{counted(found['check'], 'new error')} in {counted(trials.skills_checked, 'edited skill')}"
+            screen.line(f"Check: {checked if trials.skills_checked else 'no skill that stays is edited'}.", indent=2)
+            screen.line(f"References: {found['reference'] or 'none'} would dangle.", indent=2)
+            screen.line(f"Your evals: {trials.evals.replace('not-run', 'not run (--eval-command)')}.", indent=2)
+        if not self._filed.is_as_reviewed:
+            screen.line(("The plan was edited after its review.", "red"), indent=2)
+        elif review.approved and self._plan.change.writes:
+            screen.line(
+                "Review: a separate process found the writes within the decision, and no loss unlisted.", indent=2
+            )
+        for fault in self._few(review.faults):
+            screen.paragraph(("Review: ", "red"), fault, indent=2)
+
+    def _print_remarks(self) -> None:
+        plan = self._plan
+        for title, remarks in (("Only you can do this", plan.by_hand), ("Notes", plan.notes)):
+            if remarks:
+                self._screen.heading(title)
+                for remark in self._few(remarks, 5):
+                    self._screen.line(remark, indent=2)
+        if plan.drafts:
+            self._screen.heading("Drafts")
+            for path in self._few(plan.drafts):
+                self._screen.line(path, indent=2)
+
+    def _print_next(self) -> None:
+        screen, status = self._screen, self._stored.status
+        screen.line()
+        if self._was_cut:
+            screen.line(f"All of it: {self._command(f'migrate show {self._filed.id}')}")
+        if status == "blocked":
+            screen.paragraph(
+                (f"Blocked by {counted(len(self._filed.regressions), 'regression')}. ", "red"),
+                "Whatever goes stays in the backup. To accept them and go on:",
+            )
+        elif status == "draft":
+            screen.line("No skill changes yet. Edit a draft, then plan again:")
+        elif status == "planned":
+            screen.line("No skill has changed yet. To back up and go on:")
+        if words := next_words(self._stored):
+            screen.line(self._command(words), indent=2)
+
+
+def _verb(before: State, after: State) -> str:
+    if after.kind in {"absent", "link"}:
+        return "remove" if after.kind == "absent" else "link"
+    return "create" if before.kind == "absent" else "edit"
+
+
+def _short(state: State) -> str:
+    return (state.sha256 or "")[:8] or state.target or state.kind
+
+
+def _tally(losses: Sequence[Loss]) -> str:
+    counts = Counter(loss.kind for loss in losses)
+    nouns = {"agent": ("agent left without it", "agents left without it")}
+    return listed([counted(n, *nouns.get(kind, (_NOUNS.get(kind, kind),))) for kind, n in counts.items()], len(counts))
+
+
+def print_outcome(stored: Shelved, screen: Screen, command: Command, *, already: bool) -> None:
+    plan_id, paths = stored.filed.id, counted(len(stored.filed.plan.change.writes), "path")
+    if already:
+        screen.line(f"{plan_id} is already {stored.status.replace('-', ' ')}. Nothing was written.")
+    elif stored.status == "applied":
+        screen.line((f"Applied {plan_id}.", "green"), f" {paths} written or removed, each checked against the plan.")
+    else:
+        screen.line((f"Rolled back {plan_id}.", "green"), f" {paths} read again: bytes, modes and links are as before.")
+    if stored.status == "applied" and stored.backup:
+        screen.line(f"Backup: {to_text(stored.backup.folder)}")
+        screen.line(f"To undo: {command(f'migrate rollback {plan_id}')}")
+        for step in stored.filed.plan.by_hand:
+            screen.line(("Left for you: ", "yellow"), step)
+    if not already:
+        screen.line("Audit again to bring the proposals and the decisions up to date.")
+
+
+def print_plans(plans: Sequence[Shelved], screen: Screen) -> None:
+    for one in plans:
+        plan, status = one.filed.plan, (one.status, _STYLES.get(one.status, "yellow"))
+        screen.line((one.filed.id, "bold"), " ", status, f" {plan.kind}, {plan.date}, {plan.decision}: {plan.title}")
+    if not plans:
+        screen.line("There is no plan yet. `skillfolio migrate plan DECISION` makes one.")

@@ -1,0 +1,48 @@
+"""What the rest of the tool needs to know of stored migration plans. It only reads."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from skillfolio.contracts.failures import Failure, StageFailure
+from skillfolio.contracts.paths import to_text
+
+PLANS = "plans"
+_UNREADABLE = (OSError, ValueError, KeyError, TypeError)
+
+
+class Applied(NamedTuple):
+    plan: str
+    decision: str
+    # By a skill's folder: the hash that the plan left it with, or None where it took the skill away.
+    outcome: dict[str, str | None]
+
+
+def plan_files(workbench_path: Path) -> list[Path]:
+    return sorted((workbench_path / PLANS).glob("m-*.json"))
+
+
+def cited_runs(workbench_path: Path) -> set[str]:
+    """The runs that plans rest on. A plan that cannot be read is an error, since it may cite any of them."""
+    runs = set()
+    for path in plan_files(workbench_path):
+        try:
+            runs.add(str(orjson.loads(path.read_bytes())["plan"]["run"]))
+        except _UNREADABLE:
+            cause = f"The plan {to_text(path)} cannot be read, so the run that it rests on is unknown."
+            raise StageFailure(Failure.SCHEMA_MISMATCH, cause, "Restore it, or delete it.") from None
+    return runs
+
+
+def applied_plans(workbench_path: Path) -> list[Applied]:
+    """Those in force, by their backups' records. One that cannot be read explains no change, and is left out."""
+    applied = []
+    for path in sorted(workbench_path.glob("backups/migrate-*/record.json")):
+        with suppress(*_UNREADABLE):
+            record = orjson.loads(path.read_bytes())
+            if record["status"] == "applied":
+                plan = orjson.loads((workbench_path / PLANS / f"{record['subject']}.json").read_bytes())["plan"]
+                applied.append(Applied(record["subject"], plan["decision"], dict(plan["outcome"])))
+    return applied
