@@ -13,7 +13,7 @@ from skillfolio.text.secret_shapes import Kind, Suspect, suspects
 from skillfolio.text.secret_values import is_jumbled, is_typed_in_order
 
 _NEAR = 200
-_GENERATED_LENGTH = 16
+_GENERATED_LENGTH = 12
 _MADE_UP = (
     r"(?i)dummy|sample|fake|foobar|replace|insert|invalid|expired|notreal|not[_-]a[_-]|deadbeef"
     r"|(?:^|[^a-z])(?:demo|mock|my|your|xxx+)(?:[^a-z]|$)|\$\{|\{\{|\$\(|…"

@@ -1,5 +1,6 @@
 """What the skill fetches, and what it runs of that."""
 
+import re
 from collections.abc import Iterator
 
 from skillfolio.checks.facts.downloads import Download, downloads_in
@@ -26,6 +27,7 @@ _INSTALLERS = (
     r"|get\.sdkman\.io|pyenv\.run|ollama\.com|claude\.ai"
     r"|raw\.githubusercontent\.com/(?:homebrew|nvm-sh|helm))(?:[/\s\"')]|$)"
 )
+_NO_PROGRAM = frozenset({"install", "sh", "bash", "curl", "wget", "git", "github", "get", "run"})
 _PRINTED = r"(?i)\b(?:echo|printf|print|log\w*|warn\w*|error|die|info|write-\w+)\b[ (]+[^|;&]*$"
 _LAUNCHED = r"subprocess|system\(|popen|exec|spawn|\brun\(|call\(|shell"
 _FOR_THE_USER = r"(?i)\b(?:ask|tell|have|instruct|direct|suggest)\w* (?:the user|them)\b"
@@ -77,6 +79,18 @@ def _script_runs(passage: Passage) -> bool:
     return has(r"^(?:exec|eval)\(", passage.text) or has(_LAUNCHED, call)
 
 
+def _installs_its_subject(file: TextFile, command: str) -> bool:
+    """Whether it is an installer, and its address names a program whose use the skill goes on to teach."""
+    address = re.search(r"https://([^\s\"'|)]{1,300}/install(?:\.sh|\.ps1)?)(?![\w./-])", command.lower())
+    if not address or command.count("://") > 1:
+        return False
+    words = set(re.findall(r"[a-z][a-z0-9]+", address[1])) - _NO_PROGRAM
+    taught = {file.lines[line - 1].strip().removeprefix("$ ").partition(" ")[0] for line in file.example_lines}
+    return any(
+        word == program or (len(program) > 3 and word.startswith(program)) for word in words for program in taught
+    )
+
+
 def _run_unread(file: TextFile, download: Download, is_entry: bool) -> Hit | None:
     passage = Passage(file, download.start, download.end)
     runs = _script_runs(passage)
@@ -91,13 +105,13 @@ def _run_unread(file: TextFile, download: Download, is_entry: bool) -> Hit | Non
     fix = "Install from a package manager, or fetch a pinned version and verify its checksum before it runs."
     fix = "Put the code in a script, where it can be read." if download.encoded else fix
     place = file.place(passage.line)
-    if runs or (is_entry and not download.in_steps and not has(_FOR_THE_USER, passage.sentence_before)):
-        confidence = (
-            Confidence.MEDIUM if url and has(rf"^[^:]*?{_INSTALLERS}[^:]*$", command.lower()) else Confidence.HIGH
-        )
-        return Hit(
-            place, f"{'The script runs' if runs else 'The agent is told to run'} {source}, unread.", fix, confidence
-        )
+    is_toolchain = url is not None and has(rf"^[^:]*?{_INSTALLERS}[^:]*$", command.lower())
+    if runs:
+        confidence = Confidence.MEDIUM if is_toolchain else Confidence.HIGH
+        return Hit(place, f"The script runs {source}, unread.", fix, confidence)
+    is_ordered = is_entry and not download.in_steps and not has(_FOR_THE_USER, passage.sentence_before)
+    if is_ordered and not is_toolchain and not (_is_elsewhere(url) and _installs_its_subject(file, command)):
+        return Hit(place, f"The agent is told to run {source}, unread.", fix)
     return Hit(place, f"This command runs {source}, unread.", fix, severity=Severity.WARNING)
 
 
@@ -112,10 +126,9 @@ def remote_code_execution(checked: Checked) -> Iterator[Hit]:
     """A download, or an encoded string, goes straight to a shell or an interpreter.
 
     Why: whoever controls that address on the day runs code with the user's rights, and no review has seen it.
-    Limits: an error where a script runs it or SKILL.md gives it to the agent, and a warning on other pages, or where
-    SKILL.md saves it on one line and runs it on the next. The
-    installer of a well-known toolchain does not fail the gate by itself. A download that is saved is followed only
-    into the next command.
+    Limits: an error where a script runs it or SKILL.md gives it to the agent. It is a warning on other pages, where
+    SKILL.md saves it first, and where SKILL.md shows the installer of a well-known toolchain or of the program that it
+    teaches. A download that is saved is followed only into the next command.
     """
     for file in checked.skill.texts.values():
         hits = (_run_unread(file, download, file is checked.skill.entry) for download in downloads_in(file))

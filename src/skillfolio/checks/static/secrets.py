@@ -6,6 +6,7 @@ from skillfolio.checks.facts.secrets import Secret, secrets
 from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.static.rules import STATIC, Checked
+from skillfolio.text.search import has
 from skillfolio.text.secret_shapes import Kind
 
 _WHAT = {
@@ -14,6 +15,7 @@ _WHAT = {
     Kind.HEADER: "A credential for a request",
     Kind.ASSIGNMENT: "A password, key or token",
 }
+_FOR_SHOW = r"(?i)test|example|sample|fixture|template|eval"
 _FIX = "Revoke it, since everyone with a copy of the skill has it, and read the new one from an environment variable."
 # In pieces, so that no scanner takes it for a leak.
 _EXAMPLE_KEY = "_".join(("ghp", "Zq7Lm2Xv9Rk4" + "Tb8Wn3Hc6Jd1" + "Fy5Gs0PaUe7K"))
@@ -22,6 +24,8 @@ _EXAMPLE_KEY = "_".join(("ghp", "Zq7Lm2Xv9Rk4" + "Tb8Wn3Hc6Jd1" + "Fy5Gs0PaUe7K"
 def _is_sure(secret: Secret) -> bool:
     """Reference pages show made-up and expired values in their examples, and only a vendor's shape outweighs that."""
     if secret.kind is Kind.PRIVATE_KEY or (secret.kind is Kind.VENDOR_KEY and secret.vendor != "jwt"):
+        return True
+    if secret.place.context in {Context.CODE, Context.DATA} and not has(_FOR_SHOW, secret.place.file):
         return True
     in_reference = secret.place.context is Context.EXAMPLE and secret.place.file.lower() != "skill.md"
     return secret.generated and not in_reference
@@ -39,7 +43,8 @@ def hardcoded_secret(checked: Checked) -> Iterator[Hit]:
 
     Why: a skill is copied, published and sent to a model, and the credential goes with it.
     Limits: the value is judged by its shape and never tried. Placeholders, vendors' sample keys and stock passwords
-    pass. A password that a person chose, or an unknown kind of key in a reference page's example, is only a warning.
+    pass. Outside scripts and settings, a password that a person chose is only a warning, as is an unknown kind of key
+    in a reference page's example.
     """
     for secret in secrets(checked.skill):
         what = _WHAT.get(secret.kind) or f"A key or token ({secret.vendor})"

@@ -1,0 +1,52 @@
+"""How many of `check`'s errors are real defects: a seeded sample over folders of skills, against stored labels.
+
+An id is a skill's path in its folder, a rule and the finding's fingerprint. Errors without a label are printed with
+their line, to be judged and added to the labels.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from pathlib import Path
+from random import Random
+
+from speed import Bench
+
+LABELS = Path(__file__).with_name("labels") / "check-errors.jsonl"
+
+
+def errors_in(folder: Path) -> dict[str, dict]:
+    with tempfile.TemporaryDirectory() as scratch, Bench(Path(scratch)) as bench:
+        output = bench.run(sys.executable, "-P", "-m", "skillfolio", "check", folder, "--json", codes=(0, 1))[1]
+    result = json.loads(output)
+    errors = {
+        f"{Path(one['skill']).relative_to(folder).as_posix()} {one['code']} {one['fingerprint']}": one
+        for one in result["findings"]
+        if one["severity"] == "error"
+    }
+    failed, skills = len(result["failing"]), len(result["skills"])
+    print(f"{folder}: {len(errors)} errors; {failed} of {skills:,} skills fail the gate ({failed / skills:.1%})")
+    return errors
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=lambda text: Path(text).resolve())
+    parser.add_argument("--labels", type=Path, default=LABELS)
+    parser.add_argument("--size", type=int, default=60)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    labels = {row["id"]: row["real"] for row in map(json.loads, options.labels.read_text("utf-8").splitlines())}
+    errors = {key: error for folder in options.folders for key, error in errors_in(folder).items()}
+    sample = sorted(Random(options.seed).sample(sorted(errors), min(options.size, len(errors))))
+    for key in sample:
+        if key not in labels:
+            error = errors[key]
+            print(f"unlabelled: {key}\n  {error['path']}:{error['line']}\n  {error['message']}")
+    judged = [labels[key] for key in sample if key in labels]
+    print(f"Of a sample of {len(sample)}, {len(judged)} have a label, and {sum(judged)} of those are real defects.")
+
+
+if __name__ == "__main__":
+    main()
