@@ -8,7 +8,7 @@ import sys
 
 import yaml
 from runs import copy_examples, pointers
-from support import PROJECT
+from support import PROJECT, write_skill
 
 from skillfolio.workbench.settings import load_settings
 
@@ -54,6 +54,12 @@ def test_the_gate_fails_a_fresh_runner_until_a_record_is_committed(owner):
     assert "1 proposal with no decision record" in on_runner("first", 1)
     shutil.copytree(FOLDER / "decisions", owner.cwd / "decisions")
     assert "Nothing is open; 1 proposal decided." in on_runner("second", 0)
+
+
+def test_the_gate_annotates_a_new_error(owner):
+    write_skill(owner.cwd / "skills" / "torn", body="Read [the guide](guide.md).\n")
+    command = yaml.safe_load((FOLDER / "team" / "pull-request.yml").read_text())["jobs"]["gate"]["steps"][-2]["run"]
+    assert "::error file=skills/torn/SKILL.md,line=6," in owner.run(*shlex.split(command)[1:], code=1).stdout
 
 
 def test_the_crontab_line_audits_into_a_copy_of_the_folder(owner, first_audit):

@@ -21,5 +21,7 @@ jobs:
         env:
           # A repository variable: git+URL@COMMIT of your copy of skillfolio.
           SOURCE: ${{ vars.SKILLFOLIO_SOURCE }}
+      - name: Fail on a new error in a skill
+        run: skillfolio check skills --fail-on error --format github
       - name: Fail on a proposal that nobody has answered
         run: skillfolio audit --fail-on new --workbench "$RUNNER_TEMP/workbench"
