@@ -4,11 +4,14 @@ import html
 import re
 import shutil
 
-import pyromark
 import pytest
 from support import Owner, snapshot, write_skill
+from wikis import assert_links_are_whole, files, rendered
 
 from skillfolio.contracts.failures import Failure, StageFailure
+from skillfolio.contracts.hashing import sha256
+from skillfolio.contracts.relations import Relation
+from skillfolio.stages.wiki.diagrams import MOST_EDGES, MOST_NODES, Tie, diagram
 from skillfolio.stages.wiki.pages import as_text, page_name
 from skillfolio.stages.wiki.staging import synchronize
 
@@ -21,31 +24,30 @@ def own_home(monkeypatch, owner):
     monkeypatch.setenv("HOME", str(owner.home))
 
 
-def files(folder):
-    return {path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*") if path.is_file()}
-
-
-def rendered(markdown):
-    return pyromark.html(markdown, options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH)
-
-
-def test_there_is_an_index_and_a_page_for_each_skill_and_open_proposal(first_audit):
-    report = first_audit.report
-    assert set(files(first_audit.wiki)) == {
-        "_staging/index.md",
-        *(f"_staging/skills/{page_name(skill['id'])}.md" for skill in report["skills"]),
-        *(f"_staging/proposals/{proposal['id']}.md" for proposal in report["proposals"] if proposal["gain"]),
+def test_there_is_a_page_for_each_skill_cluster_and_open_proposal(first_audit):
+    report, pages = first_audit.report, files(first_audit.wiki / "_staging")
+    clusters = {name: text for name, text in pages.items() if name.startswith("clusters/")}
+    assert pages.keys() - clusters.keys() == {
+        *(f"{name}.md" for name in ("index", "changelog", "proposals", "clusters", "decisions")),
+        *(f"skills/{page_name(skill['id'])}.md" for skill in report["skills"]),
+        *(f"proposals/{proposal['id']}.md" for proposal in report["proposals"] if proposal["gain"]),
     }
+    alike = [pair for pair in report["pairs"] if pair["relation"] in {"identical", "variant", "overlap", "sibling"}]
+    assert alike
+    for pair in alike:
+        wanted = (page_name(pair["a"]), page_name(pair["b"]), "```mermaid")
+        assert any(all(words in text for words in wanted) for text in clusters.values())
+
+
+def test_a_line_that_a_reason_quotes_is_not_published(first_audit):
+    proposal = next(one for one in first_audit.report["proposals"] if one["kind"] == "redirect")
+    lead, _, quote = proposal["reason"].partition("“")
+    assert quote
+    assert f"\n{lead}so.\n" in (first_audit.wiki / "_staging" / "proposals" / f"{proposal['id']}.md").read_text()
 
 
 def test_links_reach_every_page_and_nothing_else(first_audit):
-    pages = set(first_audit.wiki.resolve().rglob("*.md"))
-    targets = {
-        (page.parent / link).resolve()
-        for page in pages
-        for link in re.findall(r'href="(.*?)"', rendered(page.read_text()))
-    }
-    assert targets == pages
+    assert_links_are_whole(first_audit.wiki)
 
 
 def test_a_second_sync_changes_no_byte_and_leaves_a_persons_pages(returning, first_audit, tmp_path):
@@ -75,6 +77,10 @@ def test_hostile_skills_leak_nothing_and_inject_nothing(tmp_path):
         write_skill(root / name, description=description, body=body, fields="metadata:\n  client: confidential\n")
     write_skill(root / "<b>[odd]|name", name="odd", body=body)
     shutil.copytree(root / "markup", root / "<img src=x>")
+    write_skill(
+    )
+    for name in ("password", "api-key", "token"):
+        write_skill(root / name, description=f"Asks for the {name}:")
     owner.run("audit", root, "--wiki", tmp_path / "wiki")
 
     pages = files(tmp_path / "wiki")
@@ -136,11 +142,61 @@ def test_a_link_in_a_pages_place_is_left_alone(tmp_path, target):
 
 @pytest.mark.parametrize(
     "page",
-    [{"../Home.md": "a"}, {"skills/a.html": "a"}, {"skills/z.md": SECRET}, {"skills/z.md": "See /home/kim/notes"}],
-    ids=["outside", "not-allowlisted", "secret", "home-path"],
+    [
+        {"../Home.md": "a"},
+        {"skills/a.html": "a"},
+        {"skills/z.md": SECRET},
+        {"skills/z.md": "See /home/kim/notes"},
+        {"clusters/z.md": SECRET.replace("_", "#95;")},
+    ],
+    ids=["outside", "not-allowlisted", "secret", "home-path", "secret-in-a-diagram"],
 )
 def test_one_unsafe_page_stops_them_all(tmp_path, page):
     with pytest.raises(StageFailure) as raised:
         synchronize(tmp_path / "wiki" / "staging", PAGES | page)
     assert raised.value.failure is Failure.SECURITY_BLOCKED
     assert not (tmp_path / "wiki").exists()
+
+
+def test_a_leak_leaves_the_old_pages_whole(tmp_path):
+    synchronize(tmp_path, PAGES)
+    before = snapshot(tmp_path)
+    with pytest.raises(StageFailure):
+        synchronize(tmp_path, {"index.md": "# New\n", "skills/z.md": SECRET})
+    assert snapshot(tmp_path) == before
+
+
+def test_a_copy_of_a_page_is_a_persons(tmp_path):
+    synchronize(tmp_path, PAGES)
+    shutil.copy(tmp_path / "skills/a.md", tmp_path / "skills/my-draft.md")
+    assert synchronize(tmp_path, PAGES)[1] == ["skills/my-draft.md"]
+    assert (tmp_path / "skills/my-draft.md").is_file()
+
+
+def test_pages_with_the_first_releases_seal_are_taken_over(tmp_path):
+    (tmp_path / "skills").mkdir()
+    for name in ("index.md", "skills/gone-0123abcd.md", "skills/copied.md"):
+        (tmp_path / name).write_text(f"# Old\n<!-- skillfolio {sha256(b'# Old')[:16]} -->\n")
+    assert synchronize(tmp_path, {"index.md": "# New\n"})[1] == ["skills/copied.md"]
+    assert {name: text[:5] for name, text in files(tmp_path).items()} == {
+        "index.md": "# New",
+        "skills/copied.md": "# Old",
+    }
+
+
+@pytest.mark.parametrize(
+    "name",
+    ['a"] --> b["c', "```", "a\nclick n0 x", "%%{init}%%", "<b>", "$$x$$", "fa:fa-x", "direction TB", "#35;", ""],
+)
+def test_no_name_breaks_out_of_its_label(name):
+    lines = diagram([Tie(name, "b", Relation.OVERLAP, "")], str).markdown.split("\n")
+    assert lines[:2] + lines[3:] == ["```mermaid", "flowchart LR", '  n1["b"]', "  n0 ---|overlap| n1", "```"]
+    assert re.fullmatch(r'  n0\["(?:[a-zA-Z0-9 …-]|#\d+;)+"\]', lines[2])
+    assert "direction " not in lines[2]
+
+
+def test_a_diagram_is_bounded_and_says_so():
+    ties = [Tie(f"s{a}", f"s{b}", Relation.SIBLING, "") for a in range(60) for b in range(a)]
+    text = diagram(ties, str).markdown
+    assert (text.count('["'), text.count("|sibling|")) == (MOST_NODES, MOST_EDGES)
+    assert text.endswith(f"shows {MOST_EDGES} of 1,770 relations.")

@@ -6,6 +6,7 @@ from skillfolio.contracts.base import Contract, Sha256
 from skillfolio.contracts.failures import Failure
 from skillfolio.contracts.inventory import Problem, Scope
 from skillfolio.contracts.paths import from_text
+from skillfolio.contracts.wiki import Annals
 
 
 class InventoryOptions(Contract):
@@ -32,6 +33,9 @@ class BoundaryOptions(Contract):
 
 class WikiOptions(Contract):
     folder: str
+    annals: Annals | None = None
+    # Only compare, and keep the artifacts in this folder instead of the workbench.
+    check_into: str | None = None
 
 
 class NoOptions(Contract):

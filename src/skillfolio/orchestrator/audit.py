@@ -9,15 +9,15 @@ from skillfolio.contracts.analysis import Analysis
 from skillfolio.contracts.decisions import Pair
 from skillfolio.contracts.failures import Failure, RefusedLayout
 from skillfolio.contracts.inventory import Delta, Manifest, Problem
-from skillfolio.contracts.jobs import BoundaryOptions, InventoryOptions, SimilarityOptions, WikiOptions
+from skillfolio.contracts.jobs import BoundaryOptions, InventoryOptions, SimilarityOptions
 from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.run import Blockage, Coverage, FailOn, Mode, RunRecord, State
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.contracts.wiki import WikiReport
 from skillfolio.decisions.folder import Records, read_records
 from skillfolio.decisions.ledger import decided_pairs
 from skillfolio.orchestrator.analysis import Reviewed, StaleSources, analyse, propose_again
+from skillfolio.orchestrator.change_log import extend_log
 from skillfolio.orchestrator.crew import Blocked, Crew, Product, Progress
 from skillfolio.orchestrator.decided import finder_for, ledger_of
 from skillfolio.orchestrator.findings import Findings
@@ -26,6 +26,7 @@ from skillfolio.orchestrator.plan import ANALYSIS_KINDS, default_budget, earlier
 from skillfolio.orchestrator.previous import from_baselines, from_flag, own_baselines
 from skillfolio.orchestrator.results import Results
 from skillfolio.orchestrator.scope import Pinned, Selection, pin
+from skillfolio.orchestrator.wiki import Edition, check_wiki_outside_known_roots, stage_wiki
 from skillfolio.orchestrator.work import working_in
 from skillfolio.providers.machine import Machine
 from skillfolio.workbench.workbench import Workbench
@@ -50,6 +51,8 @@ class Survey:
         self._request = request
         self.pinned: Pinned = pin(request.selection, workbench.pointers().baselines)
         self._outputs = check_layout(self.pinned.scope, workbench.path, request.wiki)
+        if request.wiki:
+            check_wiki_outside_known_roots(workbench, request.wiki)
         check_decisions_folder(self.pinned.scope, request.selection.settings)
 
     def take_inventory(self, crew: Crew, *, fresh: bool) -> Product[Manifest]:
@@ -94,10 +97,14 @@ class _Run:
             if run.status == "accepted":
                 self.crew.workbench.accept(run, self.survey.pinned.scope.roots)
                 self.crew.journal.reached("run", State.ACCEPTED, artifacts=self.artifacts)
+                extend_log(self.crew.workbench, run)
                 # The wiki shows what was accepted, so it comes after, and cannot undo that.
-                if self.request.wiki:
-                    wiki = stage_wiki(self.crew, self.artifacts, self.request.wiki)
-                    self.artifacts |= wiki.outputs
+                if self.request.wiki and not self.records.broken:
+                    settings = self.request.selection.settings
+                    wiki = stage_wiki(
+                        self.crew, Edition(run, findings, self.crew.workbench, settings, self.request.wiki)
+                    )
+                    self.artifacts["wiki"] = wiki.address
                     run = self._save()
         except Blocked as error:
             run = self._save(Blockage(stage=error.stage, failure=error.failure, cause=error.cause, remedy=error.remedy))
@@ -108,7 +115,9 @@ class _Run:
             manifest=self.manifest,
             delta=store.get(run.artifacts["delta"], Delta) if self.manifest else None,
             findings=findings,
-            wiki=wiki.payload if wiki else None,
+            wiki=wiki.report if wiki else None,
+            sync=wiki,
+            wiki_withheld=bool(self.request.wiki and self.records.broken),
             log_problems=self.log_problems,
             broken_records=tuple(self.records.broken),
             fail_on=self.request.fail_on,
@@ -195,11 +204,6 @@ class _Run:
         )
         self.crew.workbench.save_run(run)
         return run
-
-
-def stage_wiki(crew: Crew, artifacts: dict[str, str], folder: Path) -> Product[WikiReport]:
-    inputs = {kind: artifacts[kind] for kind in WikiReport.made_from}
-    return crew.run(WikiReport, inputs, WikiOptions(folder=to_text(folder)))
 
 
 def audit(request: Request, workbench: Workbench, progress: Progress) -> Results:

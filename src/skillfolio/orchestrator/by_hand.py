@@ -14,11 +14,12 @@ from skillfolio.contracts.failures import SkillfolioError, StageFailure
 from skillfolio.contracts.inventory import Delta, Manifest
 from skillfolio.contracts.jobs import BoundaryOptions, SimilarityOptions
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.orchestrator.audit import Request, Survey, stage_wiki
+from skillfolio.orchestrator.audit import Request, Survey
 from skillfolio.orchestrator.crew import Crew, Progress
 from skillfolio.orchestrator.layout import check_layout
 from skillfolio.orchestrator.plan import default_budget
 from skillfolio.orchestrator.previous import artifact_bytes
+from skillfolio.orchestrator.wiki import sync_wiki
 from skillfolio.orchestrator.work import working_in
 from skillfolio.workbench.workbench import Workbench
 
@@ -134,11 +135,5 @@ def _analysis(name: StageName, address: str, request: Request, crew: Crew) -> Ma
 def _wiki(run_id: str | None, request: Request, workbench: Workbench, progress: Progress) -> Made:
     if request.wiki is None:
         raise SkillfolioError("The wiki stage needs a folder.", "Pass --wiki DIR.")
-    run = workbench.load_run(run_id)
-    if run.status != "accepted":
-        raise SkillfolioError(
-            f"The run {run.id} is {run.status}, and the wiki takes only an accepted one.", "Give another run."
-        )
-    check_layout(workbench.store.get(run.artifacts["manifest"], Manifest).scope, workbench.path, request.wiki)
-    with working_in(workbench, request.selection.settings, progress, run.id) as crew:
-        return Made(*stage_wiki(crew, run.artifacts, request.wiki)[:2])
+    sync = sync_wiki(request.wiki, workbench, request.selection.settings, progress, run_id)
+    return Made(sync.report, sync.address)

@@ -59,15 +59,18 @@ def _require_apart(folder: Path, title: str, flag: str, scope: Scope) -> None:
 def check_layout(scope: Scope, workbench: Path, wiki: Path | None) -> tuple[Path, ...]:
     """The real folders that will be written."""
     _require_apart(workbench, "workbench", "--workbench", scope)
-    if wiki is None:
-        return (workbench,)
+    return (workbench,) if wiki is None else (workbench, check_wiki_apart(scope, wiki))
+
+
+def check_wiki_apart(scope: Scope, wiki: Path) -> Path:
+    """The folder that pages go to."""
     staging = wiki / STAGING
     if wiki.exists() and not wiki.is_dir():
-        raise SkillfolioError(f"The wiki {wiki} is a file.", "Pass --wiki with a folder.")
-    _require_apart(real_path(staging), "wiki", "--wiki", scope)
+        raise SkillfolioError(f"The wiki {wiki} is a file.", "Give the wiki a folder.")
+    _require_apart(real_path(staging), "wiki", "`wiki` or --wiki", scope)
     if staging.is_symlink():
         raise RefusedLayout(f"{staging} is a link, so pages would land outside the wiki.", "Delete the link.")
-    return workbench, staging
+    return staging
 
 
 def check_decisions_folder(scope: Scope, settings: Settings) -> None:

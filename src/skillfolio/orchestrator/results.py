@@ -9,13 +9,26 @@ from skillfolio.contracts.inventory import Delta, Manifest, Problem, Scope
 from skillfolio.contracts.run import FailOn, RunRecord
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.contracts.wiki import WikiReport
+from skillfolio.contracts.wiki import WikiChanges, WikiReport
 from skillfolio.decisions.folder import read_records
 from skillfolio.decisions.ledger import Ledger
 from skillfolio.orchestrator.decided import baselines_elsewhere, finder_for, ledger_of, read_ledger
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench
+
+
+@dataclass(frozen=True)
+class Sync:
+    """One staging of the wiki."""
+
+    run: str
+    staging: str
+    report: WikiReport
+    address: str
+    changes: WikiChanges
+    # By root: how many skills lose their page because the run did not look there.
+    other_roots: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,9 @@ class Results:
     log_problems: tuple[Problem, ...] = ()
     broken_records: tuple[Problem, ...] = ()
     fail_on: FailOn | None = None
+    sync: Sync | None = None
+    # A wiki was asked for, but a broken decision record could make its pages untrue.
+    wiki_withheld: bool = False
 
     @property
     def failing(self) -> list[Proposal]:

@@ -13,6 +13,7 @@ from skillfolio.orchestrator.results import Results
 from skillfolio.report.decisions import decision_json
 from skillfolio.report.packets import Json, maturity_json, packet_json, pair_json, proposal_json
 from skillfolio.report.usage import usage_json, windows_json
+from skillfolio.report.wiki import sync_json
 
 # Past these, a group says in N ids what pairs would say in N².
 _MOST_COPIES_AS_PAIRS = 4
@@ -48,7 +49,7 @@ def audit_json(results: Results) -> Json:
             *_blockage(results),
         ],
         "usage": windows_json(findings.usage if findings else None),
-        "wiki": results.wiki and {"pages": len(results.wiki.pages), "left_alone": results.wiki.left_alone},
+        "wiki": results.sync and sync_json(results.sync),
         "note": MEANING,
     }
     if findings and run.mode is Mode.MANUAL:

@@ -13,6 +13,7 @@ from skillfolio.providers.agents import CUSTOM
 from skillfolio.report.decisions import describe_status, print_disagreements
 from skillfolio.report.screen import Screen
 from skillfolio.report.usage import summarize_usage
+from skillfolio.report.wiki import print_sync
 from skillfolio.text.display import counted, listed
 
 TOP = 5
@@ -55,14 +56,15 @@ def print_audit(results: Results, screen: Screen, show_command: Callable[[str], 
 def _is_quiet(results: Results, manifest: Manifest, delta: Delta) -> bool:
     run = results.run
     reused = run.coverage is not None and run.coverage.examined == 0 and not run.coverage.cut_by_budget
-    left_alone = results.wiki and results.wiki.left_alone
+    sync = results.sync
     return (
         run.status == "accepted"
         and not run.blockage
         and run.mode is Mode.DAILY
         and delta.quiet
         and (reused or len(manifest.skills) < 2)
-        and not left_alone
+        and not (sync and (sync.report.left_alone or sync.other_roots))
+        and not results.wiki_withheld
     )
 
 
@@ -206,12 +208,10 @@ def _print_ending(results: Results, screen: Screen) -> None:
                 "yellow",
             )
         )
-    if results.wiki:
-        screen.line(f"The wiki has {counted(len(results.wiki.pages), 'page')} in _staging.")
-        if results.wiki.left_alone:
-            screen.line(
-                (f"Added or edited by a person, and left alone: {listed(results.wiki.left_alone, 8)}.", "yellow")
-            )
+    if results.sync:
+        print_sync(results.sync, screen)
+    if results.wiki_withheld:
+        screen.line(("The wiki stays as it is until every decision record can be read.", "yellow"))
     if run.status == "incomplete":
         screen.line(("Incomplete: something could not be read, so the baseline stays and no wiki is staged.", "red"))
     if blockage := run.blockage:

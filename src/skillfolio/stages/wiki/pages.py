@@ -1,96 +1,115 @@
 """The wiki's pages. The templates' variables are the allowlist: nothing else of an artifact can reach a page."""
 
-import re
 from collections import defaultdict
-from collections.abc import Mapping
-from functools import cache
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from skillfolio.contracts.analysis import Analysis, Proposal
-from skillfolio.contracts.hashing import sha256
-from skillfolio.contracts.inventory import Manifest, SkillRecord
+from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.verdicts import MEANING, Verdicts
-from skillfolio.text.display import printable, shorten, without_home
-from skillfolio.text.redaction import redact
+from skillfolio.contracts.wiki import Annals
+from skillfolio.stages.wiki import words
+from skillfolio.stages.wiki.change_pages import add_change_log
+from skillfolio.stages.wiki.clusters import Cluster
+from skillfolio.stages.wiki.decision_pages import add_decisions, decision_row
+from skillfolio.stages.wiki.diagrams import Tie
+from skillfolio.stages.wiki.index_pages import add_indexes
+from skillfolio.stages.wiki.markup import Book, cut, page_name
+from skillfolio.stages.wiki.portfolio import Portfolio
+from skillfolio.text.markdown import as_text
 
-# Whatever Markdown, HTML, a template engine or an autolinker could act on.
-_ACTIVE = re.compile(r"[\\`*\[\]<>|#!{}&~$%^=@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+]|^\d(?=\d*[.)])")
+__all__ = ["as_text", "page_name", "render_pages"]
 
-
-@cache
-def sanitized(text: str) -> str:
-    clean = without_home(redact(text))
-    line = printable(clean)
-    # Joining lines can put a value beside its name.
-    return line if line == clean else without_home(redact(line))
-
-
-def as_text(value: object) -> str:
-    return _ACTIVE.sub(lambda match: f"&#{ord(match[0])};", sanitized(str(value)))
+_MOST_RELATIONS = 40
 
 
-@cache
-def page_name(skill_id: str) -> str:
-    # The hash keeps apart ids that differ only in case or punctuation.
-    words = re.findall(r"[a-z0-9]+", sanitized(skill_id).lower().rpartition("/")[2].rpartition(":")[2])
-    return f"{'-'.join(words)[:60] or 'skill'}-{sha256(skill_id.encode())[:8]}"
+def render_pages(
+    manifest: Manifest, analysis: Analysis, verdicts: Verdicts, annals: Annals | None = None
+) -> dict[str, str]:
+    portfolio, book = Portfolio(manifest, analysis, verdicts, annals or Annals()), Book()
+    _add_skills(portfolio, book)
+    for cluster in portfolio.clusters:
+        _add_cluster(cluster, portfolio, book)
+    for proposal in portfolio.proposals:
+        _add_proposal(proposal, portfolio, book)
+    add_decisions(portfolio, book)
+    add_change_log(portfolio, book)
+    add_indexes(portfolio, book)
+    return book.pages
 
 
-def _link(skill: SkillRecord) -> dict[str, str]:
-    return {"id": skill.id, "name": skill.name, "page": page_name(skill.id)}
+def _closest_first(ties: list[Tie]) -> list[Tie]:
+    order = list(Relation)
+    return sorted(ties, key=lambda tie: order.index(tie.relation))
 
 
-def _summary(proposal: Proposal) -> dict[str, object]:
-    return {name: getattr(proposal, name) for name in ("id", "action", "title", "reason", "advice", "tokens_saved")}
-
-
-def render_pages(manifest: Manifest, analysis: Analysis, verdicts: Verdicts) -> dict[str, str]:
-    templates = Environment(
-        loader=PackageLoader(__package__),
-        finalize=as_text,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    skills, copies = manifest.by_id(), analysis.copies()
-    proposals = [one for one in analysis.proposals if one.gain and verdicts.proposals[one.id] == "accepted"]
-    related, proposed = _relations(skills, analysis, verdicts), defaultdict(list)
-    pages = {}
-    for proposal in proposals:
-        members = [_link(skills[one]) | {"hash": skills[one].hash} for one in proposal.skills]
-        page = templates.get_template("proposal.md.j2").render(_summary(proposal), members=members, meaning=MEANING)
-        pages[f"proposals/{proposal.id}.md"] = page
-        for one in proposal.skills:
-            proposed[one].append(_summary(proposal))
-    for skill in manifest.skills:
-        first = copies.get(skill.id, (skill.id,))[0]
-        pages[f"skills/{page_name(skill.id)}.md"] = templates.get_template("skill.md.j2").render(
-            _link(skill),
-            description=skill.description,
+def _add_skills(portfolio: Portfolio, book: Book) -> None:
+    ties, decisions = defaultdict(list), defaultdict(list)
+    for tie in _closest_first(portfolio.ties):
+        ties[tie.a].append((tie.b, tie))
+        ties[tie.b].append((tie.a, tie))
+    for decision in reversed(portfolio.annals.decisions):
+        row = decision_row(decision, portfolio)
+        for one in decision.skills:
+            decisions[one].append(row)
+    for skill in portfolio.skills.values():
+        first = portfolio.copies.get(skill.id, (skill.id,))[0]
+        related = ties[skill.id] if first == skill.id else []
+        book.add(
+            f"skills/{page_name(skill.id)}.md",
+            "skill",
+            name=cut(skill.name, 200),
+            description=cut(skill.description, 3000),
+            id=skill.id,
             hash=skill.hash,
-            maturity=analysis.sources[skill.id].maturity,
-            unavailable=analysis.unavailable_for(skill.id),
-            copy_of=_link(skills[first]) if first != skill.id else None,
-            related=related[skill.id] if first == skill.id else (),
-            proposals=proposed[skill.id],
+            maturity=portfolio.analysis.sources[skill.id].maturity,
+            unavailable=portfolio.analysis.unavailable_for(skill.id),
+            copy_of=portfolio.skill(first) if first != skill.id else None,
+            clusters=[(words.CLUSTERS[one.kind][0], one.link) for one in portfolio.clusters_of[skill.id]],
+            related=[(portfolio.skill(other), tie.relation, tie.reason) for other, tie in related[:_MOST_RELATIONS]],
+            more=max(0, len(related) - _MOST_RELATIONS),
+            proposals=[*map(portfolio.proposal_row, portfolio.proposals_on[skill.id])],
+            decisions=decisions[skill.id],
         )
-    listing = [_link(skill) | {"description": shorten(sanitized(skill.description), 120)} for skill in manifest.skills]
-    index = templates.get_template("index.md.j2").render(
-        skills=listing, proposals=[*map(_summary, proposals)], meaning=MEANING
+
+
+def _relations(ties: list[Tie], portfolio: Portfolio) -> dict[str, object]:
+    shown = _closest_first(ties)[:_MOST_RELATIONS]
+    return {
+        "diagram": portfolio.diagram(ties),
+        "ties": [(portfolio.skill(tie.a), portfolio.skill(tie.b), tie.relation, tie.reason) for tie in shown],
+        "more": len(ties) - len(shown),
+    }
+
+
+def _add_cluster(cluster: Cluster, portfolio: Portfolio, book: Book) -> None:
+    members = set(cluster.members)
+    near = {one.id: one for skill in cluster.members for one in portfolio.proposals_on[skill]}
+    proposals = [one for one in near.values() if any(members.issuperset(pair) for pair in one.rests_on)]
+    book.add(
+        str(cluster.link.page),
+        "cluster",
+        title=cluster.link.text,
+        meaning=words.CLUSTERS[cluster.kind][1],
+        skills=[*map(portfolio.skill_row, cluster.members)],
+        proposals=[*map(portfolio.proposal_row, sorted(proposals, key=lambda one: -one.gain))],
+        **_relations(cluster.ties, portfolio),
     )
-    return pages | {"index.md": index}
 
 
-def _relations(
-    skills: Mapping[str, SkillRecord], analysis: Analysis, verdicts: Verdicts
-) -> dict[str, list[dict[str, str]]]:
-    related = defaultdict(list)
-    for claim, outcome in zip(analysis.claims, verdicts.claims, strict=True):
-        if outcome == "accepted" and claim.relation is not Relation.DISTINCT:
-            for skill in claim.pair:
-                other = _link(skills[claim.other(skill)])
-                related[skill].append(other | {"relation": claim.relation, "reason": claim.reason})
-    return related
+def _add_proposal(proposal: Proposal, portfolio: Portfolio, book: Book) -> None:
+    link, reception = portfolio.proposal(proposal), portfolio.annals.receptions.get(proposal.id)
+    book.add(
+        str(link.page),
+        "proposal",
+        id=proposal.id,
+        title=link.text,
+        reason=portfolio.argument(proposal.reason, proposal.kind),
+        action=proposal.action,
+        advice=portfolio.argument(proposal.advice, proposal.kind),
+        tokens_saved=proposal.tokens_saved,
+        state=portfolio.state(proposal),
+        open_because=portfolio.prose(reception.open_because) if reception else "",
+        members=[(portfolio.skill(one, one), portfolio.skills[one].hash) for one in proposal.skills],
+        meaning=MEANING,
+        **_relations(portfolio.ties_under(proposal), portfolio),
+    )

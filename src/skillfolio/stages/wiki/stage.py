@@ -10,14 +10,14 @@ from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.contracts.wiki import STAGING, WikiReport
 from skillfolio.stages.wiki.pages import render_pages
-from skillfolio.stages.wiki.staging import synchronize
+from skillfolio.stages.wiki.staging import Plan
 from skillfolio.workbench.store import Store
 
 JOB = Job[WikiOptions]
 
 
 def run(job: Job[WikiOptions]) -> dict[str, str]:
-    store, inputs = Store(job.folder), job.inputs
+    store, inputs, options = Store(job.folder), job.inputs, job.options
     manifest = store.get(inputs["manifest"], Manifest)
     analysis = store.get(inputs["analysis"], Analysis, manifest=inputs["manifest"])
     verdicts = store.get(inputs["verdicts"], Verdicts, analysis=inputs["analysis"])
@@ -25,7 +25,10 @@ def run(job: Job[WikiOptions]) -> dict[str, str]:
         raise StageFailure(
             Failure.SECURITY_BLOCKED, "The wiki takes only an accepted run.", "Run `skillfolio audit` first."
         )
-    pages, left_alone = synchronize(
-        Path(from_text(job.options.folder), STAGING), render_pages(manifest, analysis, verdicts)
-    )
-    return {"wiki": store.put(WikiReport(pages=pages, left_alone=tuple(map(to_text, left_alone))), inputs)}
+    plan = Plan(Path(from_text(options.folder), STAGING), render_pages(manifest, analysis, verdicts, options.annals))
+    if options.check_into:
+        store = Store(from_text(options.check_into))
+    else:
+        plan.carry_out()
+    report = WikiReport(pages=plan.hashes, left_alone=tuple(map(to_text, plan.left_alone)))
+    return {payload.kind: store.put(payload, inputs, options.annals) for payload in (report, plan.changes)}

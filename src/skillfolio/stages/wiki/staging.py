@@ -3,60 +3,88 @@
 import html
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import sha256
+from skillfolio.contracts.wiki import WikiChanges
+from skillfolio.stages.wiki.seal import as_written, sealed
 from skillfolio.text.display import without_home
 from skillfolio.text.redaction import secret_spans
 from skillfolio.workbench.files import write_atomically
 
-_ALLOWED = re.compile(r"index\.md|(?:skills|proposals)/[a-z0-9-]+\.md")
-# A page vouches for itself, so there is no list of pages to lose, to merge or to leave half written.
-_SEAL = "\n<!-- skillfolio {} -->\n"
-_SEALED = re.compile(rb"(.*)\n<!-- skillfolio ([0-9a-f]{16}) -->\n", re.DOTALL)
+_ALLOWED = re.compile(
+    r"(?:index|changelog|proposals|clusters|decisions)\.md"
+    r"|(?:skills|proposals|clusters|decisions|lists|changes)/[a-z0-9-]+\.md"
+)
+# Markdown's, and Mermaid's, which have no ampersand.
+_REFERENCE = re.compile(r"&?#(\d{1,7});")
+_ID = re.compile(r"^- Id: (.+)$", re.MULTILINE)
 
 
-def _sealed(page: str) -> bytes:
-    return (page + _SEAL.format(sha256(page.encode())[:16])).encode()
-
-
-def _is_untouched(path: Path) -> bool:
-    """Whether the file is a page as skillfolio wrote it. Git may have changed its line endings."""
-    if path.is_symlink() or not path.is_file():
-        return False
-    match = _SEALED.fullmatch(path.read_bytes().replace(b"\r\n", b"\n"))
-    return match is not None and sha256(match[1])[:16] == match[2].decode()
-
-
-def _refuse_leaks(staging: Path, pages: Mapping[str, str]) -> None:
+def _refuse_leaks(pages: Mapping[str, str]) -> None:
     for name, page in pages.items():
-        text = html.unescape(page)
+        text = html.unescape(_REFERENCE.sub(r"&#\1;", page))
         if not _ALLOWED.fullmatch(name) or secret_spans(text) or without_home(text) != text:
             cause = f"The page {name} would hold a secret or a home path, so no page was written."
-            raise StageFailure(Failure.SECURITY_BLOCKED, cause, "Take it out of that skill's name or description.")
-    for folder in {staging, *((staging / name).parent for name in pages)}:
-        if folder.is_symlink() or folder.is_file():
+            remedy = "Take it out of the name, description or decision record that the page shows."
+            raise StageFailure(Failure.SECURITY_BLOCKED, cause, remedy)
+
+
+def _refuse_links(staging: Path, pages: Mapping[str, str]) -> None:
+    for folder in sorted({staging / part for part in {"", *(name.rpartition("/")[0] for name in pages)}}):
+        if folder.is_symlink() or (folder.exists() and not folder.is_dir()):
             raise StageFailure(
                 Failure.SECURITY_BLOCKED, f"{folder} is a link or a file, where pages need a folder.", "Move it away."
             )
 
 
+def _markdown_in(staging: Path) -> Iterator[str]:
+    for folder, folders, names in os.walk(staging):
+        # Those are git's and Obsidian's.
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        prefix = Path(folder).relative_to(staging).as_posix()
+        yield from (f"{prefix}/{name}".removeprefix("./") for name in names if name.lower().endswith(".md"))
+
+
+class Plan:
+    """What a sync has to do. Whatever would stop it does so here, before anything is written."""
+
+    def __init__(self, staging: Path, pages: Mapping[str, str]) -> None:
+        _refuse_leaks(pages)
+        _refuse_links(staging, pages)
+        present = set(_markdown_in(staging))
+        own = {name: data for name in present if _ALLOWED.fullmatch(name) and (data := as_written(staging, name))}
+        # The disk is asked too: a folder may have the name, or a person's file in another case.
+        theirs = (present - own.keys()) | {name for name in pages.keys() - present if os.path.lexists(staging / name)}
+        self._staging = staging
+        self._pages = {name: sealed(name, pages[name]) for name in sorted(pages.keys() - theirs)}
+        removed = sorted(own.keys() - pages.keys())
+        ids = (_ID.search(own[name].decode(errors="replace")) for name in removed if name.startswith("skills/"))
+        self.hashes = {name: sha256(data) for name, data in self._pages.items()}
+        self.left_alone = sorted(theirs)
+        self.changes = WikiChanges(
+            added=tuple(name for name in self._pages if name not in own),
+            updated=tuple(name for name, data in self._pages.items() if own.get(name, data) != data),
+            removed=tuple(removed),
+            departed=tuple(html.unescape(match[1]) for match in ids if match),
+        )
+
+    def carry_out(self) -> None:
+        # In this order, a sync that is cut short leaves the old pages no dead link.
+        for name in (*self.changes.added, *self.changes.updated):
+            write_atomically(self._staging / name, self._pages[name])
+        for name in self.changes.removed:
+            (self._staging / name).unlink(missing_ok=True)
+        for folder in {name.rpartition("/")[0] for name in self.changes.removed} - {""}:
+            with suppress(OSError):
+                (self._staging / folder).rmdir()
+
+
 def synchronize(staging: Path, pages: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
     """The hashes of the pages now in place, and the files that were left alone."""
-    _refuse_leaks(staging, pages)
-    present = {
-        Path(folder, name).relative_to(staging).as_posix() for folder, _, names in os.walk(staging) for name in names
-    }
-    present |= {name for name in pages if (staging / name).is_dir()}
-    left_alone = {name for name in present if not (_ALLOWED.fullmatch(name) and _is_untouched(staging / name))}
-    written = {}
-    for name in sorted(pages.keys() - left_alone):
-        data = _sealed(pages[name])
-        if name not in present or (staging / name).read_bytes().replace(b"\r\n", b"\n") != data:
-            write_atomically(staging / name, data)
-        written[name] = sha256(data)
-    for name in present - left_alone - pages.keys():
-        (staging / name).unlink()
-    return written, sorted(name for name in left_alone if name.endswith(".md"))
+    plan = Plan(staging, pages)
+    plan.carry_out()
+    return plan.hashes, plan.left_alone

@@ -1,0 +1,183 @@
+"""`skillfolio wiki` over the life of a portfolio."""
+
+import datetime
+import html
+import json
+import shutil
+from types import SimpleNamespace
+
+import pytest
+from support import Owner, snapshot, write_skill
+from wikis import assert_links_are_whole, files, rendered
+
+from skillfolio.contracts.analysis import Analysis
+from skillfolio.contracts.inventory import Manifest
+from skillfolio.contracts.verdicts import Verdicts
+from skillfolio.contracts.wiki import Annals, Event, LogEntry
+from skillfolio.stages.wiki import index_pages
+from skillfolio.stages.wiki.pages import page_name, render_pages
+from skillfolio.stages.wiki.staging import synchronize
+from skillfolio.workbench.workbench import Workbench
+
+MARKUP = "{{ a }} [[b]] <i>c</i> | $d$ #e"
+BODY = "# Invoices\n\n" + "".join(f"{n}. Match invoice line {n} to its purchase order.\n" for n in range(1, 12))
+
+
+def exactly(*folders):
+    return [(snapshot(top), {path: path.stat().st_mtime_ns for path in top.rglob("*")}) for top in folders]
+
+
+@pytest.fixture(scope="module")
+def story(tmp_path_factory):
+    """A first audit and a decision; then a day of changes, which is synced only after its run is gone."""
+    folder = tmp_path_factory.mktemp("story")
+    owner, root, wiki = Owner(folder), folder / "team", folder / "our wiki"
+    write_skill(root / "invoices", body=BODY)
+    shutil.copytree(root / "invoices", root / "spare" / "invoices")
+    for name in ("travel", "minutes", "lunch"):
+        write_skill(root / name, body=f"# {name}\n\nAll about {name}.\n")
+    first = owner.json("audit", root, "--wiki", wiki)
+    rationale = f"Both are in use, see {owner.home}/notes.\n\n{MARKUP}"
+    decision = owner.json("decide", first["proposals"][0]["id"], "--decision", "reject", "--rationale", rationale)
+    shutil.rmtree(root / "lunch")
+    (root / "minutes").rename(root / "spare" / "minutes")
+    write_skill(root / "travel", description="Books trains.", body="# travel\n\nAll about travel.\n")
+    write_skill(root / "hiring", body="# Hiring\n\nInterview three people.\n")
+    second = owner.json("audit", root)
+    owner.run("audit", root)
+    for run in (first["run"], second["run"]):
+        shutil.rmtree(owner.workbench / "runs" / run)
+    before = exactly(wiki, owner.workbench)
+    stale, said = owner.json("wiki", wiki, "--check", code=1), owner.run("wiki", wiki, "--check", code=1).stdout
+    check_wrote = exactly(wiki, owner.workbench) != before
+    synced = owner.json("wiki", wiki)
+    day = datetime.date.fromisoformat(second["run"][:8])
+    return SimpleNamespace(**locals(), pages=files(wiki / "_staging"))
+
+
+@pytest.fixture
+def later(story, owner, tmp_path):
+    """The same owner, with copies of the workbench and the wiki."""
+    shutil.copytree(story.owner.workbench, owner.workbench)
+    owner.env["HOME"] = str(story.owner.home)
+    return owner, shutil.copytree(story.wiki, tmp_path / "wiki")
+
+
+def skill_page(place):
+    return f"skills/{page_name(f'team:{place}')}.md"
+
+
+def test_check_writes_nothing_and_names_what_a_sync_then_does(story):
+    assert not story.check_wrote
+    assert story.stale == story.synced | {"check": True, "stale": True}
+    assert story.stale["removed"] == [skill_page("lunch"), skill_page("minutes")]
+    assert all(words in story.said for words in (skill_page("lunch"), skill_page("hiring"), "changelog.md"))
+    assert story.synced["other_roots"] == []
+    assert not any("lunch" in name for name in story.pages)
+    assert_links_are_whole(story.wiki)
+
+
+def test_the_change_log_outlives_its_runs(story):
+    lines = [line for line in story.pages["changelog.md"].split("\n") if line.startswith(("- ", "## "))]
+    assert lines == [
+        f"## {story.day}",
+        f"- Added [hiring]({skill_page('hiring')})",
+        f"- Changed [travel]({skill_page('travel')}) (description)",
+        f"- Moved [spare/minutes]({skill_page('spare/minutes')}) from team:minutes",
+        "- Removed lunch",
+        "## At the start",
+        "- The first audit of team found 5 skills.",
+    ]
+
+
+def test_a_decision_has_a_page_and_its_proposal_is_no_longer_open(story):
+    name = f"decisions/{story.decision['id']}.md"
+    page = story.pages[name]
+    assert all(words in page for words in ("**rejected**", "**current**", skill_page("spare/invoices")))
+    assert f"<p>Both are in use, see ~/notes.</p>\n<p>{MARKUP}</p>" in html.unescape(rendered(page))
+    assert not any(words in page for words in ("{{", "[[", "<i>", "$", "#e", str(story.folder)))
+    assert name in story.pages[skill_page("invoices")]
+    assert f"[rejected](../{name})" in story.pages[f"proposals/{story.first['proposals'][0]['id']}.md"]
+    assert "[0 open proposals]" in story.pages["index.md"]
+
+
+def test_nothing_is_touched_while_nothing_changes(story, later, tmp_path):
+    owner, wiki = later
+    for page in (wiki / "_staging").glob("*.md"):
+        page.write_bytes(page.read_bytes().replace(b"\n", b"\r\n"))
+    (wiki / "_staging" / "Notes.md").write_text("Ours.")
+    before = exactly(wiki)
+    assert "Notes.md" in owner.run("audit", story.root, "--wiki", wiki).stdout
+    assert owner.json("wiki", wiki, "--check")["left_alone"] == ["Notes.md"]
+    assert "none changed" in owner.run("wiki", wiki).stdout
+    assert exactly(wiki) == before
+
+    # The delta against another state is no news either.
+    earlier = tmp_path / "earlier.json"
+    earlier.write_bytes(Workbench(owner.workbench).store.read_bytes(first_manifest(owner)))
+    report = owner.json("audit", story.root, "--previous", earlier, "--wiki", tmp_path / "new")
+    assert report["delta"]["removed"] == ["team:lunch"]
+    assert files(tmp_path / "new" / "_staging") == story.pages
+
+
+def first_manifest(owner):
+    documents = ((path, json.loads(path.read_bytes())) for path in (owner.workbench / "artifacts").rglob("*.json"))
+    return next(path.stem for path, one in documents if one["kind"] == "manifest" and "team:lunch" in str(one))
+
+
+def test_a_broken_record_stops_the_sync(story, later):
+    owner, wiki = later
+    record = next((owner.workbench / "decisions").glob("*.md"))
+    record.write_text(record.read_text().replace("decision: reject", "decision: perhaps"))
+    before = exactly(wiki)
+    for flags in ((), ("--check",)):
+        assert record.name in owner.run("wiki", wiki, *flags, code=2).stderr
+    assert "The wiki stays as it is" in owner.run("audit", story.root, "--wiki", wiki, code=1).stdout
+    assert exactly(wiki) == before
+
+
+def test_a_damaged_log_stops_the_wiki_and_not_the_audit(story, later):
+    owner, wiki = later
+    (owner.workbench / "changelog.json").write_text("{")
+    report = owner.json("audit", story.root, "--wiki", wiki, code=3)
+    assert (report["status"], report["blocked"]["stage"]) == ("accepted", "wiki")
+    assert "changelog.json" in report["blocked"]["cause"]
+    assert files(wiki / "_staging") == story.pages
+
+
+def test_another_roots_audit_says_whose_pages_go_and_shows_nothing_of_theirs(story, later, root):
+    owner, wiki = later
+    write_skill(root / "diary")
+    owner.run("audit", root)
+    assert f"5 skills in {story.root} would be removed" in owner.run("wiki", wiki, "--check", code=1).stdout
+    assert owner.json("wiki", wiki)["other_roots"] == [{"root": str(story.root), "skills": 5}]
+    assert not any("invoices" in text or "team" in text for text in files(wiki).values())
+    for inside in (root, story.root):
+        assert "inside the root" in owner.run("wiki", inside / "wiki", code=2).stderr
+        assert not (inside / "wiki").exists()
+
+
+def test_a_workbench_without_a_log_gets_one_from_its_runs(returning, first_audit, tmp_path):
+    (returning.workbench / "changelog.json").unlink()
+    returning.run("wiki", tmp_path / "wiki")
+    assert files(tmp_path / "wiki") == files(first_audit.wiki)
+
+
+def test_long_lists_and_old_changes_get_pages_of_their_own(story, tmp_path, monkeypatch):
+    monkeypatch.setattr(index_pages, "_FEW_SKILLS", 2)
+    monkeypatch.setattr(index_pages, "_ROWS_A_PAGE", 2)
+    workbench = Workbench(story.owner.workbench)
+    run = [workbench.store.get(workbench.load_run().artifacts[one.kind], one) for one in (Manifest, Analysis, Verdicts)]
+    days = (datetime.date(2026, 1, 25) + datetime.timedelta(days) for days in range(40))
+    events = (Event("changed", "team:travel"),)
+    log = tuple(LogEntry(root="", label="team", date=day, counts={"changed": 3}, events=events) for day in days)
+    pages = render_pages(*run, Annals(log=log))
+    synchronize(tmp_path / "_staging", pages)
+
+    assert_links_are_whole(tmp_path)
+    assert "skills/" not in pages["index.md"]
+    assert {name: text.count("And 2 more changes") for name, text in pages.items() if name.startswith("change")} == {
+        "changelog.md": 30,
+        "changes/2026-02.md": 3,
+        "changes/2026-01.md": 7,
+    }
