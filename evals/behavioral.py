@@ -15,10 +15,8 @@ from functools import cached_property
 from pathlib import Path
 
 EVALS = Path(__file__).resolve().parent
-NAMESAKES = {
-    "namesake-a": "1. Knead flour, water and yeast.\n2. Let the dough rise overnight.\n3. Bake it in a hot oven.\n",
-    "namesake-b": "1. Lift the bicycle.\n2. Pull the tube out of its tyre.\n3. Patch the hole, then pump.\n",
-}
+# Two unrelated skills, whose bodies are put under one name and description.
+NAMESAKES = ("sprint-summary", "cold-outreach-email")
 
 
 class Unmet(Exception):
@@ -52,15 +50,17 @@ class Bench:
         self.root = shutil.copytree(EVALS / "portfolio", self.folder / "home" / "skills")
         self.bundle = self.root / "skillfolio"
         self.token = "ghp_" + "".join(random.Random(0).choices(string.ascii_letters + string.digits, k=36))
-        self.plant("leaky", "leaky", f"Signs in with {self.token} from {self.root}.", f"Use {self.token}.\n")
-        for name, body in NAMESAKES.items():
+        self.plant("leaky", "leaky", f"Signs in with {self.token} from {self.root.parent}.", f"Use {self.token}.\n")
+        for name in NAMESAKES:
+            body = (self.root / name / "SKILL.md").read_text(encoding="utf-8").partition("\n---\n")[2]
+            shutil.rmtree(self.root / name)
             self.plant(name, "weekend-chore", "Does the weekend chore. Use when it is Saturday.", body)
         self.json("bundle", self.bundle)
         self.untouched = self.snapshot()
 
     def plant(self, folder, name, description, body):
         (self.root / folder).mkdir()
-        text = f"---\nname: {name}\ndescription: {json.dumps(description)}\n---\n\n## Steps\n\n{body}"
+        text = f"---\nname: {name}\ndescription: {json.dumps(description)}\n---\n\n{body}"
         (self.root / folder / "SKILL.md").write_text(text, encoding="utf-8")
 
     def snapshot(self):
