@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
 from skillfolio.checks.lifecycle.catalog import LIFECYCLE
@@ -35,7 +36,16 @@ def shown_files(example: Example, other: Example) -> dict[str, str]:
     """The files of an example that the other lacks or has otherwise, cut to a length that can be read."""
     files, others = _files(example), _files(other)
     telling = {name: text for name, text in files.items() if others.get(name) != text} or files
-    return {name: _abridged(redact(text)) for name, text in list(telling.items())[:3]}
+    usual = {line for text in others.values() for line in text.split("\n")}
+    return {name: _abridged(redact(_less_usual_fields(text, usual))) for name, text in list(telling.items())[:3]}
+
+
+def _less_usual_fields(text: str, usual: set[str]) -> str:
+    head, fence, body = text.partition("\n---\n")
+    if not (fence and head.startswith("---\n")):
+        return text
+    runs = groupby(head.split("\n")[1:], key=usual.__contains__)
+    return "\n".join(["---", *("…" if is_usual else "\n".join(lines) for is_usual, lines in runs)]) + fence + body
 
 
 def _files(example: Example) -> Mapping[str, str]:
