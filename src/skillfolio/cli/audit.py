@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.cli import options, shell
+from skillfolio.cli import options, reviewer_flags, shell
 from skillfolio.contracts.run import FailOn, Mode
 from skillfolio.orchestrator import audit as orchestrator
 from skillfolio.orchestrator.scope import Selection
@@ -43,6 +43,11 @@ def audit(
             help="Exit 1 if a proposal asks for action and has no decision record (new), or none that holds (open).",
         ),
     ] = None,
+    reviewer: reviewer_flags.Command = None,
+    second_opinion: reviewer_flags.Configured = False,
+    packets: reviewer_flags.Packets = None,
+    max_packets: reviewer_flags.Cap = None,
+    reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
     """Inventory skills, show what changed, and propose what to do. It never changes a skill.
 
@@ -51,7 +56,11 @@ def audit(
       skillfolio audit skills --fail-on new
     """
     settings = shell.read_settings()
+    asking = reviewer_flags.asked_for(reviewer, second_opinion, packets, max_packets, reviewer_timeout, settings)
+    opened = shell.open_workbench(workbench, settings)
     with as_folders(roots or (), same_place=True) as folders:
+        if asking:
+            asking.require_outside(folders)
         request = orchestrator.Request(
             Selection(list(folders), provider or (), allow_link_root or (), settings),
             mode=mode,
@@ -63,9 +72,11 @@ def audit(
             fail_on=fail_on,
         )
         with shell.progress_on_long_work() as progress:
-            results = orchestrator.audit(request, shell.open_workbench(workbench, settings), progress)
+            results = orchestrator.audit(request, opened, progress)
+        # A zip is unpacked only as long as this block lasts.
+        consultation = asking.on_pairs(results.findings, opened) if asking and results.findings else None
     if as_json:
-        shell.print_json(audit_json(results))
+        shell.print_json(reviewer_flags.with_opinions(audit_json(results), consultation))
     else:
         # `show` reads the last accepted run unless it is told another.
         run_flag = "" if results.run.status == "accepted" else f" --run {results.run.id}"
@@ -75,4 +86,5 @@ def audit(
             lambda proposal: shell.command_line(f"show {proposal}".strip() + run_flag, workbench),
             "" if run_flag else shell.command_line("review", workbench),
         )
+        reviewer_flags.print_opinions(consultation)
     raise typer.Exit(results.exit_code)

@@ -6,7 +6,7 @@ import sys
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,12 +16,16 @@ from skillfolio.checks.static.outcome import FailOn, Outcome
 from skillfolio.checks.static.rules import Surface
 from skillfolio.checks.static.run import check_skills
 from skillfolio.checks.static.suppressions import require_known_codes, suppress
-from skillfolio.cli import edit_hook, options, shell
+from skillfolio.cli import edit_hook, options, reviewer_flags, shell
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
+from skillfolio.contracts.inventory import Scope
 from skillfolio.contracts.paths import is_within, to_text
-from skillfolio.skill.discovery import discover
+from skillfolio.skill.discovery import Discovery, discover
 from skillfolio.skill.folders import Fence
 from skillfolio.workbench.settings import Settings, own_settings, project_file, real_path
+
+if TYPE_CHECKING:
+    from skillfolio.opinions.opinion import Consultation
 
 
 class Format(StrEnum):
@@ -63,23 +67,35 @@ def check(
         bool, typer.Option("--hook", help="Act as Claude Code's PostToolUse hook, on the file that it has edited.")
     ] = False,
     allow_link_root: options.LinkRoots = None,
-    workbench: Annotated[Path | None, typer.Option("--workbench", hidden=True)] = None,
+    workbench: Annotated[
+        Path | None, typer.Option("--workbench", metavar="DIR", help="Where a reviewer's opinions are kept.")
+    ] = None,
     as_json: options.AsJson = False,
+    reviewer: reviewer_flags.Command = None,
+    second_opinion: reviewer_flags.Configured = False,
+    packets: reviewer_flags.Packets = None,
+    max_packets: reviewer_flags.Cap = None,
+    reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
     """Check skills for defects and dangers, and score each. Under 70, or with a real secret, one fails.
 
     Examples: skillfolio check skills/pdf · skillfolio check skills --baseline known.json --format github
     """
+    if hook and (reviewer is not None or second_opinion or packets is not None):
+        raise SkillfolioError("The edit hook asks no reviewer.", "Leave out --hook, or the reviewer's flags.")
     given = edit_hook.edited_files() if hook else paths or ([] if changed else [Path()])
     if hook or changed:
         given = [holder for path in given if (holder := holder_of(path))]
     if hook and not given:
         return
     settings = _owners_settings()
+    asking = reviewer_flags.asked_for(reviewer, second_opinion, packets, max_packets, reviewer_timeout, settings)
     require_known_codes([*(one.code for one in settings.suppress), *(only or ())])
     baseline = new_baseline or baseline or (Path(settings.baseline) if settings.baseline else None)
     known = read_baseline(baseline) if baseline and not new_baseline else None
-    outcome = _outcome(given, settings, surface, allow_link_root or [], fail_on)
+    scope = scope_of(given, settings, allow_link_root or [])
+    found = discover(scope, ())
+    outcome = _outcome(given, scope, found, settings, surface, fail_on)
     if new_baseline:
         _require_outside_skills(new_baseline, outcome)
         write_baseline(new_baseline, outcome.reports)
@@ -88,10 +104,12 @@ def check(
         outcome = replace(outcome, reports=against_baseline(outcome.reports, known))
     if hook:
         edit_hook.answer(outcome)
+    consultation = asking.on_areas(outcome.reports, scope, found, workbench) if asking else None
     if as_json or form is not Format.TEXT:
-        _print_for_programs(outcome, Format.JSON if as_json else form, has_baseline=known is not None)
+        _print_for_programs(outcome, Format.JSON if as_json else form, consultation, has_baseline=known is not None)
     else:
         _print_text(outcome, given, surface, everything=everything, only=only or [])
+        reviewer_flags.print_opinions(consultation)
     raise typer.Exit(ExitCode.OK if outcome.passed else ExitCode.GATE_FAILED)
 
 
@@ -103,9 +121,9 @@ def _owners_settings() -> Settings:
     return shell.read_settings()
 
 
-def _outcome(paths: list[Path], settings: Settings, surface: Surface, links: list[Path], fail_on: FailOn) -> Outcome:
-    scope = scope_of(paths, settings, links)
-    found = discover(scope, ())
+def _outcome(
+    paths: list[Path], scope: Scope, found: Discovery, settings: Settings, surface: Surface, fail_on: FailOn
+) -> Outcome:
     problems = tuple(found.remarks.problems)
     if paths and not found.skills and not any(problem.blocking for problem in problems):
         places = ", ".join(to_text(folder_of(path)) for path in paths[:3])
@@ -124,12 +142,17 @@ def _require_outside_skills(file: Path, outcome: Outcome) -> None:
             raise SkillfolioError(f"{file} would lie in the skill {report.path}.", "Keep the baseline outside it.")
 
 
-def _print_for_programs(outcome: Outcome, form: Format, *, has_baseline: bool) -> None:
+def _print_for_programs(
+    outcome: Outcome, form: Format, consultation: "Consultation | None", *, has_baseline: bool
+) -> None:
     if form is Format.JSON:
         from skillfolio.report.check_json import check_json
 
-        shell.print_json(check_json(outcome))
-    elif form is Format.SARIF:
+        shell.print_json(reviewer_flags.with_opinions(check_json(outcome), consultation))
+        return
+    # These formats are for findings, which an opinion is not.
+    reviewer_flags.print_opinions(consultation, errors=True)
+    if form is Format.SARIF:
         from skillfolio.report.check_sarif import check_sarif
 
         json.dump(check_sarif(outcome, Path.cwd(), has_baseline=has_baseline), sys.stdout, indent=1)

@@ -1,17 +1,22 @@
 """skillfolio review"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
-from skillfolio.cli import options, shell
+from skillfolio.cli import options, reviewer_flags, shell
 from skillfolio.cli.decide import Owner, Run
 from skillfolio.cli.review_session import Session
 from skillfolio.cli.terminal import is_interactive, whole_terminal
+from skillfolio.opinions.opinion import Opinion
+from skillfolio.opinions.shelf import Shelf
 from skillfolio.orchestrator.deciding import Desk
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.report.decisions import print_session
 from skillfolio.report.evidence_screen import print_packet
+from skillfolio.report.opinions_json import opinions_json
+from skillfolio.report.opinions_screen import print_beside
 from skillfolio.report.packets import packet_json
 from skillfolio.report.review_card import Card
 from skillfolio.report.screen import Screen
@@ -19,25 +24,46 @@ from skillfolio.text.display import counted
 
 
 def review(
-    owner: Owner = None, run: Run = None, workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False
+    owner: Owner = None,
+    run: Run = None,
+    workbench: options.WorkbenchFlag = None,
+    as_json: options.AsJson = False,
+    reviewer: reviewer_flags.Command = None,
+    second_opinion: reviewer_flags.Configured = False,
+    packets: reviewer_flags.Packets = None,
+    max_packets: reviewer_flags.Cap = None,
+    reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
     """Walk the open proposals, best first, and answer each with one key. Without a terminal, print them.
 
     Examples:
       skillfolio review
-      skillfolio review --json > packets.json
+      skillfolio review --reviewer 'claude -p'
     """
     settings = shell.read_settings()
+    asking = reviewer_flags.asked_for(reviewer, second_opinion, packets, max_packets, reviewer_timeout, settings)
     desk = Desk(shell.open_workbench(workbench, settings), settings, run, owner)
     findings, command = desk.findings, partial(shell.command_line, workbench_flag=workbench)
     verified = [one for one in findings.open_proposals if findings.outcome(one) == "accepted"]
+    consultation = asking.on_pairs(findings, desk.workbench) if asking else None
+    opinions = Shelf(desk.workbench).beside(findings.open_proposals, findings)
     if as_json:
-        packets = [packet_json(one, findings) for one in findings.open_proposals]
-        shell.print_json({"run": desk.run.id, "packets": packets})
-    elif verified and is_interactive():
-        _walk(desk, Session(desk, [Card(one, findings) for one in verified]), command)
-    else:
-        _print_packets(findings, command)
+        waiting = [
+            packet_json(one, findings) | {"opinions": opinions_json(opinions[one.id])}
+            for one in findings.open_proposals
+        ]
+        shell.print_json(reviewer_flags.with_opinions({"run": desk.run.id, "packets": waiting}, consultation))
+        return
+    if packets is None and verified and is_interactive():
+        _walk(desk, Session(desk, [Card(one, findings, opinions=opinions[one.id]) for one in verified]), command)
+    elif packets is None:
+        _print_packets(findings, opinions, command)
+        if consultation:
+            seen = {one.topic.key for some in opinions.values() for one in some}
+            consultation = replace(
+                consultation, opinions=[one for one in consultation.opinions if one.topic.key not in seen]
+            )
+    reviewer_flags.print_opinions(consultation)
 
 
 def _walk(desk: Desk, session: Session, command: Callable[[str], str]) -> None:
@@ -47,11 +73,14 @@ def _walk(desk: Desk, session: Session, command: Callable[[str], str]) -> None:
     print_session(session.decisions, len(desk.findings.open_proposals), Screen(), command)
 
 
-def _print_packets(findings: Findings, command: Callable[[str], str]) -> None:
+def _print_packets(
+    findings: Findings, opinions: Mapping[str, Sequence[Opinion]], command: Callable[[str], str]
+) -> None:
     screen, waiting = Screen(), findings.open_proposals
     for number, proposal in enumerate(waiting, 1):
         screen.line((f"── {number} of {len(waiting):,}: {proposal.id} ──", "bold"))
         print_packet(proposal, findings, screen)
+        print_beside(opinions[proposal.id], screen)
         screen.line()
     if not waiting:
         screen.line("No proposal is open.")

@@ -1,5 +1,6 @@
 """One proposal on one screen: what it is, what would stay and go, and one pair's evidence side by side."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,11 +10,13 @@ from skillfolio.contracts.analysis import Aspect, Edge, Extras, Proposal
 from skillfolio.contracts.decisions import Standing
 from skillfolio.contracts.relations import Action, Dimension, Relation
 from skillfolio.decisions.members import pack_of
+from skillfolio.opinions.opinion import Opinion
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.keepers import keeper_choices, moves, proposed_keeper
 from skillfolio.report.audit_screen import describe_saving
 from skillfolio.report.decisions import describe_status
 from skillfolio.report.evidence_screen import STATE_STYLES
+from skillfolio.report.opinions_screen import in_a_line
 from skillfolio.report.page import Lines, Page, cut_in_front
 from skillfolio.report.screen import Part
 from skillfolio.report.usage import describe_uses
@@ -37,6 +40,7 @@ class Card:
     note: str = ""
     # Which of its pairs is shown.
     pair: int = 0
+    opinions: Sequence[Opinion] = ()
     keep: str | None = field(init=False)
 
     def __post_init__(self) -> None:
@@ -83,6 +87,7 @@ def _summary(card: Card, page: Page, most: int) -> Lines:
         "Mind": (_clash(card), "yellow"),
         "Lost": _losses(card),
         "Saves": (saving, "green") if saving else ("no context.", "dim"),
+        "Asked": in_a_line(card.opinions),
         "Note": (card.note, "italic"),
     }
     for label, part in facts.items():

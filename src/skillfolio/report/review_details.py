@@ -11,6 +11,7 @@ from skillfolio.contracts.document import Document
 from skillfolio.contracts.inventory import file_changes
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.report.evidence_screen import print_packet
+from skillfolio.report.opinions_screen import print_beside
 from skillfolio.report.page import Lines, Page
 from skillfolio.report.review_card import Card
 from skillfolio.report.screen import Screen
@@ -67,6 +68,7 @@ def packet_lines(card: Card, page: Page) -> Lines:
     screen, written = Screen(), io.StringIO()
     screen.console = Console(file=written, width=page.width, force_terminal=True, color_system="standard")
     print_packet(card.proposal, card.findings, screen)
+    print_beside(card.opinions, screen)
     return list(Text.from_ansi(written.getvalue()).wrap(screen.console, page.width, overflow="fold"))
 
 

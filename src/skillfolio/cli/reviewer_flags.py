@@ -1,0 +1,88 @@
+"""The flags that ask for a second opinion. What answers them is imported only when one is given."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.workbench.settings import Settings
+
+if TYPE_CHECKING:
+    from skillfolio.cli.second_opinion import SecondOpinion
+    from skillfolio.opinions.opinion import Consultation
+
+CAP, TIMEOUT_SECONDS = 20, 180
+_PANEL = "A second opinion, which decides nothing"
+
+Command = Annotated[
+    str | None,
+    Option(
+        "--reviewer",
+        metavar="COMMAND",
+        help="Send what needs judgment, redacted, to this program, such as 'claude -p'.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Configured = Annotated[
+    bool,
+    Option("--second-opinion", help="The same, with the reviewer_command of your settings.", rich_help_panel=_PANEL),
+]
+Packets = Annotated[
+    str | None,
+    Option(
+        "--packets",
+        metavar="DIR|-",
+        help="Call nothing: write the packets to DIR, or print them.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Cap = Annotated[
+    int | None,
+    Option(
+        "--max-packets", min=0, metavar="N", help=f"Send at most so many; {CAP} by default.", rich_help_panel=_PANEL
+    ),
+]
+Timeout = Annotated[
+    float | None,
+    Option(
+        "--reviewer-timeout",
+        metavar="SECONDS",
+        help=f"For one call; {TIMEOUT_SECONDS} by default.",
+        rich_help_panel=_PANEL,
+    ),
+]
+
+
+def asked_for(
+    command: str | None,
+    configured: bool,
+    packets: str | None,
+    cap: int | None,
+    timeout: float | None,
+    settings: Settings,
+) -> "SecondOpinion | None":
+    """Call it before any work, so that wrong usage costs none. A setting alone never asks."""
+    if command is None and not configured and packets is None:
+        if cap is not None or timeout is not None:
+            cause = "--max-packets and --reviewer-timeout do nothing by themselves."
+            raise SkillfolioError(cause, "Add --reviewer COMMAND or --second-opinion.")
+        return None
+    from skillfolio.cli.second_opinion import SecondOpinion
+
+    return SecondOpinion(command, configured, packets, cap, timeout, settings)
+
+
+def with_opinions(document: dict[str, Any], consultation: "Consultation | None") -> dict[str, Any]:
+    if consultation is None:
+        return document
+    from skillfolio.report.opinions_json import with_second_opinion
+
+    return with_second_opinion(document, consultation)
+
+
+def print_opinions(consultation: "Consultation | None", *, errors: bool = False) -> None:
+    if consultation is not None:
+        from skillfolio.report.opinions_screen import print_consultation
+        from skillfolio.report.screen import Screen
+
+        print_consultation(consultation, Screen(errors=errors))

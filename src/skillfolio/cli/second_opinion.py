@@ -1,0 +1,138 @@
+"""A second opinion as the owner asked for it on the command line."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import chdir
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skillfolio.cli import shell
+from skillfolio.cli.reviewer_flags import CAP, TIMEOUT_SECONDS
+from skillfolio.contracts.failures import Failure, RefusedLayout, SkillfolioError
+from skillfolio.contracts.inventory import Problem, Scope
+from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.opinions.consulting import Consulting, draw_up
+from skillfolio.opinions.opinion import Consultation
+from skillfolio.opinions.packet import Packet
+from skillfolio.opinions.pairs import pair_packets
+from skillfolio.opinions.reviewer import Reviewer
+from skillfolio.opinions.shelf import Shelf
+from skillfolio.orchestrator.findings import Findings
+from skillfolio.orchestrator.layout import contains
+from skillfolio.skill.discovery import Discovery
+from skillfolio.skill.folders import Fence, is_skill
+from skillfolio.workbench.settings import Settings, real_path, user_file, workbench_path
+from skillfolio.workbench.workbench import Workbench
+from skillfolio.workers.programs import argv_of
+
+# Each command loads only its own rules.
+if TYPE_CHECKING:
+    from skillfolio.checks.scorecard.results import Card
+    from skillfolio.checks.static.finding import SkillReport
+
+_LONGEST_TIMEOUT = 86_400
+
+
+class SecondOpinion:
+    def __init__(
+        self,
+        command: str | None,
+        configured: bool,
+        packets: str | None,
+        cap: int | None,
+        timeout: float | None,
+        settings: Settings,
+    ) -> None:
+        if packets is not None and (command is not None or configured):
+            raise SkillfolioError("--packets calls no reviewer.", "Give it alone, or leave it out to ask one.")
+        if timeout is not None and not 0 < timeout <= _LONGEST_TIMEOUT:
+            raise SkillfolioError(f"--reviewer-timeout is {timeout:g}.", f"Give more than 0, up to {_LONGEST_TIMEOUT}.")
+        self._settings = settings
+        self._cap, self._folder = cap, None if packets in {None, "-"} else _folder(packets or "")
+        self._reviewer = Reviewer(_argv(command, settings), timeout or TIMEOUT_SECONDS) if packets is None else None
+
+    def require_outside(self, roots: Iterable[Path]) -> None:
+        if self._folder and (root := _holder(self._folder, roots)):
+            cause = f"{to_text(self._folder)} is inside {to_text(root)}, and an audit writes nothing among skills."
+            raise RefusedLayout(cause, "Pass --packets with a folder outside it, or - to print them.")
+
+    def on_pairs(self, findings: Findings, workbench: Workbench) -> Consultation:
+        roots = [Path(from_text(root.path)) for root in findings.manifest.scope.roots if not root.retired]
+        return self._on(pair_packets(findings), workbench, roots)
+
+    def on_areas(
+        self, reports: Sequence["SkillReport"], scope: Scope, found: Discovery, workbench_flag: Path | None
+    ) -> Consultation:
+        from skillfolio.opinions.areas import area_packets
+
+        roots = _roots_around(Path(from_text(root.path)) for root in scope.roots)
+        self.require_outside(roots)
+        workbench = Workbench(workbench_path(workbench_flag, self._settings))
+        return self._on(area_packets(reports, found.skills, Fence(scope).excludes), workbench, roots)
+
+    def on_rules(self, card: "Card", link_roots: Sequence[Path], workbench: Workbench) -> Consultation:
+        from skillfolio.opinions.rules import rule_packets
+
+        roots = _roots_around([Path(from_text(card.folder))])
+        self.require_outside(roots)
+        return self._on(rule_packets(card, self._settings, link_roots), workbench, roots)
+
+    def _on(self, packets: Iterable[Packet | Problem], workbench: Workbench, roots: Sequence[Path]) -> Consultation:
+        """The command's own work is done by now, so whatever goes wrong here is a problem and no error."""
+        if self._reviewer is None:
+            try:
+                self.require_outside(roots)
+                return draw_up(packets, self._folder, self._cap)
+            except (RefusedLayout, OSError) as error:
+                code = Failure.PERMISSION_BLOCKED if isinstance(error, OSError) else Failure.SECURITY_BLOCKED
+                message = f"The packets were not written: {to_text(str(error))}"
+                problem = Problem(path=to_text(self._folder or ""), code=code.value, message=message)
+                return Consultation(None, self._cap, problems=[problem])
+        root = _holder(workbench.path, roots)
+        with shell.progress_on_long_work() as progress:
+            cap = CAP if self._cap is None else self._cap
+            result = Consulting(self._reviewer, None if root else Shelf(workbench), cap, progress).on(packets)
+        if root and result.opinions:
+            message = f"No opinion was kept: the workbench is inside {to_text(root)}. Pass another --workbench."
+            result.problems.append(Problem(path=to_text(workbench.path), code="reviewer-not-cached", message=message))
+        return result
+
+
+def _roots_around(folders: Iterable[Path]) -> list[Path]:
+    """For a command that is given skills and no roots: those, and any folder called `skills` that holds one."""
+    given = list(folders)
+    return [*given, *{folder.parent for folder in given if folder.parent.name == "skills"}]
+
+
+def _holder(folder: Path, roots: Iterable[Path]) -> Path | None:
+    skills = (one for one in (folder, *folder.parents) if is_skill(str(one)))
+    return next((root for root in roots if contains(real_path(root), folder)), None) or next(skills, None)
+
+
+def _folder(given: str) -> Path:
+    folder = real_path(given)
+    if not given or given.startswith("--") or (folder.exists() and not folder.is_dir()):
+        raise SkillfolioError(f"--packets “{to_text(given)}” is not a folder.", "Give a folder, or - to print them.")
+    return folder
+
+
+def _argv(command: str | None, settings: Settings) -> list[str]:
+    if command is not None:
+        return _anchored(argv_of(command, "--reviewer"))
+    if settings.reviewer_command is None:
+        remedy = f"Pass --reviewer COMMAND, or put reviewer_command = 'claude -p' in {user_file()}."
+        raise SkillfolioError("--second-opinion has no program to ask.", remedy)
+    # Relative to the owner's file, never to the working folder, which may be a downloaded pack.
+    with chdir(user_file().parent):
+        return _anchored(argv_of(settings.reviewer_command, "reviewer_command"))
+
+
+def _anchored(argv: list[str]) -> list[str]:
+    """The program starts in an empty folder, where `python review.py` would find no script."""
+
+    def anchor(word: str) -> str:
+        path = os.path.expanduser(word)
+        looks_like_one = os.path.dirname(path) or os.path.splitext(path)[1]
+        return os.path.abspath(path) if looks_like_one and os.path.isfile(path) else word
+
+    return [argv[0], *map(anchor, argv[1:])]

@@ -1,0 +1,141 @@
+"""A skill's file as a reviewer may see it, and the lines of it that fit a packet."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from skillfolio.checks.skill import Skill
+from skillfolio.contracts.paths import to_text
+from skillfolio.skill.files import read_file
+from skillfolio.text.display import printable, shorten, without_home
+from skillfolio.text.markdown import sanitized
+from skillfolio.text.redaction import MASK, redact
+
+LONGEST_LINE = 2000
+_CUT = " [rest of line left out]"
+# The number, the quotes and the indentation around a line in the packet.
+_LINE_OVERHEAD = 16
+# `redact` spares short and stock passwords, for its false alarms. Text that leaves the machine does without them.
+_NAMED_VALUE = re.compile(
+    r"""((?:passw(?:or)?d|passphrase|pwd|secret|token|(?:api|access|secret|private)[_-]?key)["'`*]{0,2}"""
+    r"""(?: ?[:=]|\)? (?:or|\|\|))\*{0,2} ?)(?:(["'`])\w[^"'`\n]{0,300}+\2"""
+    r"""|(?=[\w!@#%^&*+-]{0,60}\d)\w[\w!@#%^&*+-]{3,300}+(?![.(\[]\w))""",
+    re.IGNORECASE,
+)
+
+
+def plain(text: str, limit: int) -> str:
+    """One line of any text, fit to send or show."""
+    return shorten(_masked(sanitized(text.encode(errors="replace").decode())).strip(), limit)
+
+
+def _masked(line: str) -> str:
+    return _NAMED_VALUE.sub(rf"\1\2{MASK}\2", line)
+
+
+@dataclass(frozen=True)
+class Source:
+    side: str
+    skill: Skill
+    name: str
+    # The lines to keep first, with what is around them, where not all fit.
+    focus: tuple[int, ...] = (1,)
+    # Its share of the room, against the other files'.
+    weight: int = 1
+    only_frontmatter: bool = False
+
+    @cached_property
+    def file(self) -> str:
+        return plain(to_text(self.name), 200)
+
+    @property
+    def label(self) -> str:
+        return f"{self.side}/{self.file}"
+
+    @property
+    def body_line(self) -> int:
+        return self.skill.texts[self.name].body_line
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Redacted, with hidden characters spelled out, and numbered as in the file."""
+        text = self.skill.texts[self.name]
+        lines = _masked(without_home(redact(text.text))).removesuffix("\n").expandtabs(4).split("\n")
+        lines = lines[: self.body_line - 1] if self.only_frontmatter else lines
+        withheld = self._credential_lines() if text.is_script else set()
+        return [
+            MASK if number in withheld else " " * (len(line) - len(line.lstrip(" "))) + printable(line.strip(" "))
+            for number, line in enumerate(lines, 1)
+        ]
+
+    def _credential_lines(self) -> set[int]:
+        # It loads the parsers, which a packet without scripts is spared.
+        from skillfolio.checks.scorecard.credentials import credentials
+
+        return {line for name, line in credentials(self.skill) if name == self.name}
+
+    @cached_property
+    def _shown(self) -> dict[int, str]:
+        numbered = ((number, line) for number, line in enumerate(self.lines, 1) if line.strip())
+        return {number: line[:LONGEST_LINE] + _CUT * (len(line) > LONGEST_LINE) for number, line in numbered}
+
+    @cached_property
+    def size(self) -> int:
+        return sum(map(_cost, self._shown.values()))
+
+    def excerpt(self, room: int) -> tuple[dict[int, str], str]:
+        """The lines that fit, less blank ones, and what was left out."""
+        focus = sorted(self.focus)
+
+        def distance(number: int) -> int:
+            at = bisect_left(focus, number)
+            return min(abs(number - near) for near in focus[max(0, at - 1) : at + 1])
+
+        kept = []
+        for number in sorted(self._shown, key=distance):
+            if (room := room - _cost(self._shown[number])) < 0:
+                break
+            kept.append(number)
+        lines = {number: self._shown[number] for number in sorted(kept)}
+        gaps = [(one + 1, other - 1) for one, other in pairwise([0, *lines, len(self.lines) + 1])]
+        cuts = [
+            f"lines {first}-{last}" for first, last in gaps if any(map(self._shown.get, range(first, last + 1)))
+        ] + ["the ends of long lines"] * any(line.endswith(_CUT) for line in lines.values())
+        return lines, ", ".join(cuts)
+
+    def is_unchanged(self) -> bool:
+        try:
+            return read_file(self.name, self.skill.paths[self.name])[0] == self.skill.records[self.name]
+        except OSError:
+            return False
+
+
+def _cost(line: str) -> int:
+    return len(line.encode()) + line.count('"') + line.count("\\") + _LINE_OVERHEAD
+
+
+def shares(sources: Sequence[Source], room: int) -> list[int]:
+    """What a small file does not need goes to the others."""
+    given, weights = [0] * len(sources), sum(one.weight for one in sources)
+    for at, source in sorted(enumerate(sources), key=lambda one: one[1].size / one[1].weight):
+        given[at] = min(source.size, room * source.weight // weights)
+        room, weights = room - given[at], weights - source.weight
+    return given
+
+
+def sendable(skill: Skill, names: Iterable[str]) -> list[str]:
+    """Pages and scripts. Settings, keys and data are only ever named."""
+    texts = (skill.texts[name] for name in dict.fromkeys(names) if name in skill.texts)
+    return [
+        text.name
+        for text in texts
+        if text.name == skill.entry_name or (text.language != "data" and "/." not in f"/{text.name}")
+    ]
+
+
+def some(items: Sequence[str], most: int, length: int = 120) -> list[str]:
+    rest = [f"({len(items) - most:,} more left out)"] * (len(items) > most)
+    return [plain(to_text(item), length) for item in items[:most]] + rest
