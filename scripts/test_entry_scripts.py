@@ -9,9 +9,9 @@ from pathlib import Path
 COMMANDS = {
     "provider_adapter.py": "providers",
     "inventory_delta.py": "stage",
-    "analysis_pipeline.py": "stage analysis",
-    "verification_worker.py": "stage verification",
-    "wiki_sync.py": "stage wiki",
+    "analysis_pipeline.py": "stage",
+    "verification_worker.py": "stage",
+    "wiki_sync.py": "stage",
 }
 
 

@@ -70,7 +70,8 @@ def test_no_review_is_no_release(tmp_path):
     ids=lambda value: str(value).replace(TOKEN, "token"),
 )
 def test_sanitation(name, text, fault):
-    assert list(sanitation_faults({name: text.encode()}, [Path("/srv/build")])) == ([fault] if fault else [])
+    found = sanitation_faults({name: text.encode()}, [Path("/srv/build")])
+    assert [one.partition(" Remove")[0] for one in found] == ([fault] if fault else [])
 
 
 def test_a_faulty_bundle_fails_all_three_judges(owner, root):

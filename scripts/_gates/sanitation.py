@@ -32,7 +32,7 @@ def sanitation_faults(files: Mapping[str, bytes], private: Iterable[Path]) -> It
     machine = re.compile(rf"(?<![\w.~])(?:{'|'.join(folders) or '(?!)'})(?![\w-])")
     for name, data in files.items():
         if not _NAMES.fullmatch(name) and (_LEFTOVER.search(name) or PurePosixPath(name).suffix not in _SUFFIXES):
-            yield f"{name} is a stray file."
+            yield f"{name} is a stray file. Remove it, or allow its kind in scripts/_gates/sanitation.py."
         text = decode(data).text
         secrets = () if name.endswith((".png", ".dist-info/RECORD")) else secret_spans(text)
         found = [(start, "a secret") for start, _ in secrets]

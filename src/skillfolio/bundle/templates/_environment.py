@@ -1,11 +1,15 @@
 """Start the skillfolio that the owner has installed. Nothing is ever installed from here."""
 
+# Even an old python3 gets as far as the remedy.
+from __future__ import annotations
+
 import json
 import os
 import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
+from typing import NoReturn
 
 TOOL_UNAVAILABLE = 3
 # A package that was installed without its libraries cannot even report that.
@@ -16,7 +20,7 @@ REMEDY = (
 )
 
 
-def _installed():
+def _installed() -> list[str] | None:
     if sys.version_info >= (3, 11) and all(map(_is_importable, NEEDED)):
         # -P keeps the working directory, which may be a skill, off the import path.
         return [sys.executable, "-P", "-m", "skillfolio"]
@@ -28,18 +32,18 @@ def _installed():
     return None
 
 
-def _is_importable(name):
+def _is_importable(name: str) -> bool:
     """A mere folder of that name has no origin."""
     spec = find_spec(name)
     return bool(spec and spec.origin)
 
 
-def _is_launcher(program):
+def _is_launcher(program: str) -> bool:
     """A bundle's launcher would start itself for ever, and a checkout's would install packages."""
     return os.path.exists(os.path.join(os.path.dirname(os.path.realpath(program)), "_environment.py"))
 
 
-def _stop(cause, arguments):
+def _stop(cause: str, arguments: tuple[str, ...]) -> NoReturn:
     message = f"{cause} {REMEDY}"
     if "--json" in arguments:
         print(json.dumps({"schema_version": 1, "error": {"code": "tool_unavailable", "message": message}}))
@@ -47,7 +51,7 @@ def _stop(cause, arguments):
     sys.exit(TOOL_UNAVAILABLE)
 
 
-def skillfolio(*arguments):
+def skillfolio(*arguments: str) -> NoReturn:
     """Become the skillfolio command."""
     command = _installed()
     if not command:
