@@ -39,7 +39,7 @@ def vet(
     from skillfolio.orchestrator.vetting import run
     from skillfolio.orchestrator.vetting.settings import owners_settings
 
-    settings, warnings = owners_settings(Path.cwd(), path)
+    settings, warnings = owners_settings(Path.cwd(), path, root or ())
     for warning in warnings:
         shell.warn(warning)
     selection = Selection(root or (), provider or (), allow_link_root or (), settings)

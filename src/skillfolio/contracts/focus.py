@@ -7,3 +7,5 @@ class FocusedSearch(SimilarityOptions):
     """It finds what a full search would, less every pair that holds none of these ids."""
 
     focus: tuple[str, ...]
+    # Another workbench, whose documents and features are read where the job's own lacks them.
+    lender: str

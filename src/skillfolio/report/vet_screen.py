@@ -65,10 +65,10 @@ class VetScreen:
         ]
         if dangers[self._limit :]:
             found.append(("Also", f"{counted(len(dangers) - self._limit, 'more danger')}."))
-        copies = {tie.other.id for tie in one.ties if tie.relation in REDUNDANT - {Relation.OVERLAP}}
-        if clashes := [other.id for other in one.name_clashes if other.id not in copies]:
-            risk = "Installing it could overwrite or hide that skill: rename it first."
-            found.append(("Name taken", f"by {listed(clashes, self._limit)}, which is no copy of it. {risk}"))
+        same_job = {tie.other.id for tie in one.ties if tie.relation in {*REDUNDANT, Relation.UNDETERMINED}}
+        if clashes := [other.id for other in one.name_clashes if other.id not in same_job]:
+            risk = "Installing it could overwrite or hide that: rename it first."
+            found.append(("Name taken", f"by {listed(clashes, self._limit)}, for another job. {risk}"))
         found += self._thefts(one.steals)
         if one.swap:
             found += self._losses(one.swap)
@@ -111,9 +111,15 @@ class VetScreen:
                 yield "Its name differs", f"remove {swap.old.name}, or an agent lists both."
         others = [tie for tie in one.ties if tie is not one.ruling.tie and tie.relation is not Relation.DISTINCT]
         for label, conflicts in (("Also conflicts with", True), ("Related", False)):
-            ties = [f"{tie.other.id} ({tie.relation})" for tie in others if tie.conflicts is conflicts]
+            ties = [
+                f"{tie.other.id} ({tie.relation}{', same name' * tie.same_name})"
+                for tie in others
+                if tie.conflicts is conflicts
+            ]
             if ties and (conflicts or self._everything or one.ruling.verdict is Verdict.NEW):
                 yield label, f"{listed(ties, self._limit)}."
+        if one.ruling.verdict is Verdict.OVERLAPS and one.ruling.tie and one.ruling.tie.same_name:
+            yield "Same name", "installing it could overwrite or hide yours."
         if one.in_root:
             yield "Already in a root", "it was compared with the other skills."
         if one.skill and one.ruling.verdict in {Verdict.NEW, Verdict.UPGRADE, Verdict.OVERLAPS}:

@@ -29,6 +29,9 @@ class Context(NamedTuple):
     body: int = 0
 
 
+_NO_CONTEXT = Context()
+
+
 class Swap(NamedTuple):
     """What putting it in the place of an installed copy would do."""
 
@@ -51,7 +54,7 @@ class Vetted:
     ties: Sequence[Tie] = ()
     name_clashes: Sequence[SkillRecord] = ()
     steals: Sequence[Diverted] = ()
-    context: Context = Context()
+    context: Context = _NO_CONTEXT
     swap: Swap | None = None
     # Whether it already lies in a root.
     in_root: bool = False

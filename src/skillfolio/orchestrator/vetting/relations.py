@@ -7,11 +7,13 @@ from skillfolio.contracts.candidates import Candidates
 from skillfolio.contracts.focus import FocusedSearch
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.jobs import BoundaryOptions
+from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.run import Mode
 from skillfolio.orchestrator.analysis import _Review
 from skillfolio.orchestrator.crew import Crew, Product
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.plan import default_budget
+from skillfolio.orchestrator.vetting.scratch import Scratch
 
 
 @dataclass
@@ -20,6 +22,7 @@ class _FocusedReview(_Review):
 
     whole: Product[Manifest]
     focus: Collection[str]
+    scratch: Scratch
 
     def _find_candidates(self) -> None:
         self.manifest = self.whole.address
@@ -28,6 +31,7 @@ class _FocusedReview(_Review):
         self.cited, self.found = _cited(
             self.whole.payload, store.get(self.inputs["candidates"], Candidates), self.focus
         )
+        self.scratch.borrow(skill.document for skill in self.cited.skills)
         self.manifest = store.put(self.cited, {})
         self._take_inputs(store.put(self.found, {"manifest": self.manifest}))
 
@@ -48,9 +52,13 @@ def _cited(manifest: Manifest, found: Candidates, focus: Collection[str]) -> tup
     )
 
 
-def relate(crew: Crew, inventory: Product[Manifest], incoming: Collection[str]) -> tuple[Findings, Candidates]:
+def relate(
+    crew: Crew, scratch: Scratch, inventory: Product[Manifest], incoming: Collection[str]
+) -> tuple[Findings, Candidates]:
     budget = default_budget(Mode.DAILY, len(inventory.payload.skills))
-    search = FocusedSearch(pair_budget=budget, focus=tuple(sorted(incoming)))
-    review = _FocusedReview(crew, inventory.address, search, BoundaryOptions(), {}, False, None, inventory, incoming)
+    search = FocusedSearch(pair_budget=budget, focus=tuple(sorted(incoming)), lender=to_text(scratch.lender.path))
+    review = _FocusedReview(
+        crew, inventory.address, search, BoundaryOptions(), {}, False, None, inventory, incoming, scratch
+    )
     reviewed = review.perform()
     return Findings(review.cited, reviewed.analysis, reviewed.verdicts), review.found

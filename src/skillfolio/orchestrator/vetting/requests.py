@@ -1,20 +1,26 @@
 """The installed skills' own requests, routed without the incoming skills and with them."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from skillfolio.contracts.inventory import Manifest, SkillRecord
+from skillfolio.contracts.inventory import Manifest
 from skillfolio.orchestrator.listing import Listing
 from skillfolio.routing.entries import Entry, entries_of
 from skillfolio.routing.expectations import resolve
 from skillfolio.routing.lexical import Index, Query
 from skillfolio.routing.own_evals import read_own_evals
 from skillfolio.routing.requests import Requests
-from skillfolio.routing.signals import signals
+from skillfolio.routing.signals import Key
 from skillfolio.text.triggers import triggers
 from skillfolio.text.words import terms
 from skillfolio.workbench.store import Store
+
+# A longer list is indexed only for the skills that share two words with a request.
+_INDEXED_WHOLE = 300
+_LEAD_IN = frozenset(terms("use this skill when the user asks, wants, needs or mentions"))
+_QUOTE = re.compile(r"(?<!\w)[\"“「'‘]")
 
 
 class Diverted(NamedTuple):
@@ -34,6 +40,22 @@ class _Asked(NamedTuple):
     places: Collection[int]
 
 
+class _PartialIndex(Index):
+    """Of some entries, with each word as rare as it is in the whole list."""
+
+    def __init__(self, entries: Sequence[Entry], places: list[int], holders: Mapping[str, Collection[int]]) -> None:
+        self._places, self._holders, self._whole = places, holders, Index([])
+        self._whole._size = len(entries)
+        super().__init__([(entries[at].skill.name, entries[at].skill.description) for at in places])
+
+    def _worth(self, key: Key, users: int) -> float:
+        return self._whole._worth(key, max(users, len(self._holders.get(key[0], ()))) if len(key) == 1 else users)
+
+    def drawn(self, prompt: str) -> dict[int, float]:
+        scores = zip(self._places, self.scores(Query(prompt)), strict=True)
+        return {at: round(score, 4) for at, score in scores if score > 0}
+
+
 class Simulation:
     """One index serves both lists, so that only the newcomers move a request, and no shift in the weights of words."""
 
@@ -49,50 +71,70 @@ class Simulation:
         installed = [listing.as_seen(one) for one in entries_of(one for one in listed if one.id not in incoming)]
         self._entries = [*installed, *(Entry(skill) for skill in listed if skill.id in incoming)]
         self._installed = len(installed)
-        self._index = Index([(entry.skill.name, entry.skill.description) for entry in self._entries])
-        self._asked = list(_own_requests(installed))
+        self._stems = [set(terms(f"{one.skill.name}, {one.skill.description}")) for one in self._entries]
+        self._newcomers_with: dict[str, list[int]] = defaultdict(list)
+        for at in range(self._installed, len(self._entries)):
+            for stem in self._stems[at]:
+                self._newcomers_with[stem].append(at)
 
     def diverted(self, copies: Mapping[str, Collection[str]], replaced: Collection[str]) -> list[Diverted]:
         """`copies` holds, for each incoming skill, the installed ones whose requests it rightly answers."""
         entries, size = self._entries, self._installed
         gone = {at for at, entry in enumerate(entries[:size]) if any(one.id in replaced for one in entry.copies)}
-        stems = {one.key[0] for entry in entries[size:] for one in signals(_wording(entry.skill))}
-        found = []
-        for prompt, source, places in self._asked:
-            if gone.isdisjoint(places) and prompt.isascii() and stems.isdisjoint(terms(prompt)):
-                continue
-            scores = [round(score, 4) for score in self._index.scores(Query(prompt))]
-            owner = max(places, key=scores.__getitem__)
-            if scores[owner] <= 0 or scores[owner] < max(scores[:size]):
+        asked = [*self._evals(gone), *self._triggers(gone)]
+        index, found = self._index_for(asked), []
+        for prompt, source, places in asked:
+            scores = index.drawn(prompt)
+            owner = max(places, key=lambda at: scores.get(at, 0))
+            if owner not in scores or scores[owner] < max(score for at, score in scores.items() if at < size):
                 continue
             meant = {one.id for at in places for one in entries[at].copies}
-            heirs = [at for at in range(size, len(entries)) if meant & {*copies.get(entries[at].skill.id, ())}]
-            kept = max((scores[at] for at in (*places, *heirs) if at not in gone), default=0)
-            for at in gone:
-                scores[at] = 0
-            best = max(scores)
-            if best > kept or not best:
-                winner = entries[scores.index(best)].skill.id if best else None
-                found.append(Diverted(prompt, source, entries[owner].skill.id, winner))
+            scores = {at: score for at, score in scores.items() if at not in gone}
+            rightful = [at for at in scores if at in places or meant & {*copies.get(entries[at].skill.id, ())}]
+            winner = max([*rightful, *scores], key=scores.__getitem__, default=None)
+            if winner not in rightful:
+                goes_to = None if winner is None else entries[winner].skill.id
+                found.append(Diverted(prompt, source, entries[owner].skill.id, goes_to))
         return found
 
+    def _index_for(self, asked: list[_Asked]) -> _PartialIndex:
+        everyone = range(len(self._entries))
+        if self._installed <= _INDEXED_WHOLE:
+            return _PartialIndex(self._entries, [*everyone], {})
+        holders: dict[str, list[int]] = defaultdict(list)
+        for at, own in enumerate(self._stems):
+            for stem in own:
+                holders[stem].append(at)
+        rivals = {*everyone[self._installed :]}
+        for one in asked:
+            stems = set(terms(one.prompt))
+            shared = Counter(at for stem in stems for at in holders.get(stem, ()))
+            rivals.update(one.places, (at for at, count in shared.items() if count >= min(2, len(stems))))
+        return _PartialIndex(self._entries, sorted(rivals), holders)
 
-def _wording(skill: SkillRecord) -> str:
-    return f"{skill.name}, {skill.description}"
+    def _most_shared(self, stems: Collection[str]) -> int:
+        """With any one incoming skill."""
+        holders = [at for stem in self._newcomers_with.keys() & stems for at in self._newcomers_with[stem]]
+        return max(Counter(holders).values()) if holders else 0
 
+    def _evals(self, gone: set[int]) -> Iterator[_Asked]:
+        installed, evals = self._entries[: self._installed], Requests()
+        read_own_evals(installed, evals)
+        wanted = [request for request in evals.found if request.wanted]
+        for request, places in zip(wanted, resolve(wanted, installed, ())[0] if wanted else (), strict=True):
+            if places and (gone.intersection(places) or self._most_shared(terms(request.prompt))):
+                yield _Asked(request.prompt, "eval", places)
 
-def _own_requests(entries: list[Entry]) -> Iterator[_Asked]:
-    evals = Requests()
-    read_own_evals(entries, evals)
-    wanted = [request for request in evals.found if request.wanted]
-    for request, places in zip(wanted, resolve(wanted, entries, ())[0] if wanted else (), strict=True):
-        if places:
-            yield _Asked(request.prompt, "eval", places)
-    claimants: dict[frozenset[str], list[tuple[int, str]]] = defaultdict(list)
-    for at, entry in enumerate(entries):
-        for stems, trigger in triggers(entry.skill.description).items():
-            # One loose word, cut from a list, is no request that anyone would make.
-            if trigger.quoted or len(stems) > 1:
-                claimants[stems].append((at, trigger.phrase))
-    for claims in claimants.values():
-        yield _Asked(claims[0][1], "trigger", [at for at, _ in claims])
+    def _triggers(self, gone: set[int]) -> Iterator[_Asked]:
+        """A phrase is its author's word for word, so only a skill with most of its words can take it."""
+        claimants: dict[frozenset[str], list[tuple[int, str]]] = defaultdict(list)
+        for at, entry in enumerate(self._entries[: self._installed]):
+            least = 1 if _QUOTE.search(entry.skill.description) else 2
+            if at in gone or self._most_shared(self._stems[at] - _LEAD_IN) >= least:
+                for stems, trigger in triggers(entry.skill.description).items():
+                    # One loose word, cut from a list, is no request that anyone would make.
+                    is_request = trigger.quoted or len(stems) > 1
+                    if is_request and (at in gone or 2 * self._most_shared(stems) > len(stems)):
+                        claimants[stems].append((at, trigger.phrase))
+        for claims in claimants.values():
+            yield _Asked(claims[0][1], "trigger", [at for at, _ in claims])

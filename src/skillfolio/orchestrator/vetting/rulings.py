@@ -11,6 +11,8 @@ from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.text.purpose import backup_of, slug
 
+_CROWD = 16
+
 
 class Verdict(StrEnum):
     """Gravest first."""
@@ -101,7 +103,7 @@ def against_portfolio(ties: list[Tie]) -> Ruling:
     variants = [tie for tie in ties if tie.relation is Relation.VARIANT]
     for tie in ties:
         if tie.relation in COPIES and tie.same_text:
-            how = "byte for byte" if tie.relation is Relation.IDENTICAL else "but for line endings"
+            how = "byte for byte" if tie.relation is Relation.IDENTICAL else "but for line endings or run bits"
             return Ruling(Verdict.DUPLICATE, f"You have it, {how}, as {tie.other.id}.", tie)
     for tie in variants:
         if tie.newer == tie.other.id:
@@ -136,7 +138,8 @@ def within_pack(
 
     def rank(skill: str) -> tuple[object, ...]:
         outdated = any(tie.newer == tie.other.id for tie in copies[skill] if tie.relation is Relation.VARIANT)
-        return outdated, *_rank(copies[skill][0].skill, languages)
+        # The members of a large crowd are paired with its leader alone, which must then be the one that stays.
+        return len(copies[skill]) < _CROWD, outdated, *_rank(copies[skill][0].skill, languages)
 
     kept, ruled = set(), dict(rulings)
     for skill in sorted(copies, key=rank):

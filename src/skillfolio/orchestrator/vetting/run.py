@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from skillfolio.checks.locate import find_skills, folder_of
 from skillfolio.checks.static.finding import SkillReport
-from skillfolio.contracts.failures import SkillfolioError, StageFailure
+from skillfolio.checks.static.run import check_skills
+from skillfolio.checks.static.suppressions import require_known_codes, suppress
+from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
 from skillfolio.contracts.inventory import Manifest, Problem, SkillRecord
 from skillfolio.contracts.paths import from_text, is_within, to_text
 from skillfolio.contracts.relations import COPIES, Relation
@@ -21,9 +22,10 @@ from skillfolio.orchestrator.vetting.portfolio import Portfolio, as_if_installed
 from skillfolio.orchestrator.vetting.relations import relate
 from skillfolio.orchestrator.vetting.requests import Simulation
 from skillfolio.orchestrator.vetting.rulings import Ruling, Tie, Verdict, against_portfolio, ties_of, within_pack
-from skillfolio.orchestrator.vetting.scratch import borrow_artifacts, borrow_caches, scratch_workbench
+from skillfolio.orchestrator.vetting.scratch import Scratch, scratch_workbench
 from skillfolio.orchestrator.work import working_in
 from skillfolio.providers.given import as_folders
+from skillfolio.providers.provenance import SOURCE_FIELDS
 from skillfolio.skill.discovery import Discovery
 from skillfolio.skill.folders import Fence
 from skillfolio.workbench.settings import Settings
@@ -34,19 +36,25 @@ def vet(path: Path, selection: Selection, workbench: Workbench, progress: Progre
     with as_folders([path]) as folders:
         ((unpacked, given),) = folders.items()
         folder = folder_of(unpacked)
+        portfolio = find_portfolio(selection, workbench)
+        holders = [root.path for root in portfolio.scope.roots if is_within(to_text(folder), root.path)]
         # No exclusion applies: a file that the owner's audits pass over would be installed all the same.
         found = find_skills(
-            [folder], Settings(), [*selection.link_roots, *map(Path, selection.settings.allow_link_roots)]
+            [folder], Settings(), [Path(from_text(one)) for one in (*portfolio.scope.link_roots, *holders)]
         )
         if not found.skills:
             fault = "".join(f" {one.path}: {one.message}" for one in found.remarks.problems[:1])
             cause = f"Found no SKILL.md in {to_text(given)}.{fault}"
             raise SkillfolioError(cause, "Give a skill's folder, a folder of skills, or a zip of either.")
         incoming = _Incoming(folder, folder if unpacked == given else given, found)
-        try:
-            return _vet(incoming, selection, workbench, progress, borrow=True)
-        except _DamagedLoan:
-            return _vet(incoming, selection, workbench, progress, borrow=False)
+        with scratch_workbench(workbench) as scratch:
+            try:
+                return _vet(incoming, portfolio, selection.settings, scratch, progress, fresh=False)
+            except StageFailure as error:
+                # A stored document is trusted until it is used. If one proves damaged, all are made again.
+                if not portfolio.audited or error.failure not in {Failure.PARTIAL_OUTPUT, Failure.SCHEMA_MISMATCH}:
+                    raise
+                return _vet(incoming, portfolio, selection.settings, scratch, progress, fresh=True)
 
 
 @dataclass(frozen=True)
@@ -56,31 +64,37 @@ class _Incoming:
     found: Discovery
 
 
-class _DamagedLoan(Exception):
-    """A stored document is trusted until it is used."""
-
-
-def _vet(incoming: _Incoming, selection: Selection, lender: Workbench, progress: Progress, *, borrow: bool) -> Vetting:
-    with scratch_workbench() as scratch, working_in(scratch, selection.settings, progress) as crew:
+def _vet(
+    incoming: _Incoming, portfolio: Portfolio, settings: Settings, scratch: Scratch, progress: Progress, *, fresh: bool
+) -> Vetting:
+    entries = [os.path.join(one.folder, one.entry) for one in incoming.found.skills.values()]
+    options = as_if_installed(portfolio, incoming.folder, entries, scratch.path)
+    check_layout(options.scope, scratch.path, None)
+    with working_in(scratch, settings, progress) as crew:
         crew.start_ahead("inventory", "similarity", "boundary", "verification")
-        portfolio = find_portfolio(selection, lender)
-        entries = [os.path.join(one.folder, one.entry) for one in incoming.found.skills.values()]
-        options = as_if_installed(portfolio, incoming.folder, entries, scratch.path)
-        check_layout(options.scope, scratch.path, None)
-        documents = [skill.document for skill in portfolio.audited.values()] if borrow else []
-        borrow_artifacts([*portfolio.previous.inputs.values(), *documents], lender, scratch)
-        if documents:
-            borrow_caches(lender, scratch)
+        scratch.borrow([*portfolio.previous.inputs.values(), *_read_for_origins(portfolio)])
+        scratch.borrow_git_logs()
         while True:
+            inventory = crew.run(Manifest, portfolio.previous.inputs, options, fresh=fresh)
+            reports = _check(incoming.found, settings, progress)
             try:
-                inventory = crew.run(Manifest, portfolio.previous.inputs, options, fresh=not borrow)
-                return _Examination(incoming, portfolio, inventory, crew).perform(selection.settings)
+                return _Examination(incoming, portfolio, inventory, crew).perform(reports, scratch)
             except StaleSources:
                 continue
-            except StageFailure:
-                if all(map(scratch.store.is_intact, documents)):
-                    raise
-                raise _DamagedLoan from None
+
+
+def _read_for_origins(portfolio: Portfolio) -> Iterator[str]:
+    """The only stored documents that the inventory opens."""
+    for skill in portfolio.audited.values():
+        is_settled = skill.origin and skill.origin.recorded_in == "frontmatter"
+        if not is_settled and not skill.fields.keys().isdisjoint(SOURCE_FIELDS):
+            yield skill.document
+
+
+def _check(found: Discovery, settings: Settings, progress: Progress) -> list[SkillReport]:
+    require_known_codes(one.code for one in settings.suppress)
+    progress("Checking for dangers")
+    return suppress(check_skills(list(found.skills.values()), neighbours=False), settings.suppress)
 
 
 class _Examination:
@@ -102,14 +116,10 @@ class _Examination:
         manifest = manifest.model_copy(update={"skills": skills})
         return Product(manifest, self._crew.workbench.store.put(manifest, {}), {})
 
-    def perform(self, settings: Settings) -> Vetting:
-        manifest, store = self._inventory.payload, self._crew.workbench.store
+    def perform(self, reports: list[SkillReport], scratch: Scratch) -> Vetting:
+        manifest = self._inventory.payload
         whole = {skill.id for skill in self._arriving.values() if skill.state != "partial"}
-        # This process would only wait for the workers, so it routes meanwhile.
-        with ThreadPoolExecutor(1) as aside:
-            routing = aside.submit(Simulation, manifest, self._ids, store)
-            findings, candidates = relate(self._crew, self._inventory, whole)
-        reports = self._check(settings)
+        findings, candidates = relate(self._crew, scratch, self._inventory, whole)
         ties = ties_of(findings, whole)
         problems = [*self._incoming.found.remarks.problems, *manifest.problems]
         refused = {one.path: unsafe(one, self._arriving.get(one.path), problems) for one in reports}
@@ -117,7 +127,7 @@ class _Examination:
             skill.id: refused[path] or against_portfolio(ties[skill.id]) for path, skill in self._arriving.items()
         }
         rulings = within_pack(rulings, ties, candidates.languages)
-        vetted = self._describe(rulings, ties, routing.result(), {one.path: one for one in reports})
+        vetted = self._describe(rulings, ties, {one.path: one for one in reports})
         unread = [
             Vetted(one, ruling) for one in reports if one.path not in self._arriving and (ruling := refused[one.path])
         ]
@@ -137,20 +147,10 @@ class _Examination:
             given=to_text(self._incoming.given),
         )
 
-    def _check(self, settings: Settings) -> list[SkillReport]:
-        # Imported here, so that the workers have started by then.
-        from skillfolio.checks.static.run import check_skills
-        from skillfolio.checks.static.suppressions import require_known_codes, suppress
-
-        require_known_codes(one.code for one in settings.suppress)
-        self._crew.progress("Checking for dangers")
-        return suppress(check_skills(list(self._incoming.found.skills.values()), neighbours=False), settings.suppress)
-
     def _describe(
         self,
         rulings: dict[str, Ruling],
         ties: dict[str, list[Tie]],
-        routing: Simulation,
         reports: dict[str, SkillReport],
     ) -> Iterator[Vetted]:
         self._crew.progress("Routing the installed skills' requests")
@@ -158,6 +158,7 @@ class _Examination:
             skill: one.tie.other for skill, one in rulings.items() if one.tie and one.verdict is Verdict.UPGRADE
         }
         copies = {skill: [tie.other.id for tie in found if tie.relation in COPIES] for skill, found in ties.items()}
+        routing = Simulation(self._inventory.payload, self._ids, self._crew.workbench.store)
         diverted = routing.diverted(copies, {one.id for one in replaced.values()})
         namesakes, store = Namesakes(self._installed), self._crew.workbench.store
         for path, skill in self._arriving.items():

@@ -5,39 +5,48 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from skillfolio import __version__
 from skillfolio.workbench.settings import real_path
+from skillfolio.workbench.store import Store
 from skillfolio.workbench.workbench import Workbench
 
 
-@contextmanager
-def scratch_workbench() -> Iterator[Workbench]:
-    with tempfile.TemporaryDirectory(prefix="skillfolio-") as folder:
-        yield Workbench(real_path(folder))
+class _BorrowingStore(Store):
+    def __init__(self, workbench: Path, lender: Store) -> None:
+        super().__init__(workbench)
+        self._lender = lender
+
+    def read_bytes(self, address: str) -> bytes:
+        return super().read_bytes(address) if self.path(address).exists() else self._lender.read_bytes(address)
 
 
-def borrow_artifacts(addresses: Iterable[str], lender: Workbench, scratch: Workbench) -> None:
-    """A store replaces a file and never writes into one, so nothing goes back through a link."""
-    theirs, ours = (str(workbench.store.path("00").parents[1]) for workbench in (lender, scratch))
-    names = {os.path.join(address[:2], f"{address}.json") for address in addresses}
-    for folder in {name[:2] for name in names}:
-        os.makedirs(os.path.join(ours, folder), exist_ok=True)
-    for name in names:
-        source, target = os.path.join(theirs, name), os.path.join(ours, name)
-        try:
-            os.symlink(source, target)
-        except FileExistsError:
-            continue
-        except OSError:
-            with suppress(FileNotFoundError):
-                shutil.copyfile(source, target)
+class Scratch(Workbench):
+    def __init__(self, path: Path, lender: Workbench) -> None:
+        super().__init__(path)
+        self.lender = lender
+        self.store = _BorrowingStore(path, lender.store)
 
+    def borrow(self, addresses: Iterable[str]) -> None:
+        """For a worker, which knows only this folder. A store never writes into a file, so a link is safe."""
+        for address in addresses:
+            source, target = self.lender.store.path(address), self.store.path(address)
+            if source.exists() and not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    os.link(source, target)
+                except OSError:
+                    shutil.copyfile(source, target)
 
-def borrow_caches(lender: Workbench, scratch: Workbench) -> None:
-    """These are written in place, and so are copied. A torn copy costs only time."""
-    (scratch.path / "cache").mkdir(exist_ok=True)
-    for name in ("features", "git"):
-        relative = f"cache/{name}-{__version__}.sqlite"
+    def borrow_git_logs(self) -> None:
+        relative = f"cache/git-{__version__}.sqlite"
+        (self.path / "cache").mkdir(exist_ok=True)
         with suppress(OSError):
-            shutil.copyfile(lender.path / relative, scratch.path / relative)
+            shutil.copyfile(self.lender.path / relative, self.path / relative)
+
+
+@contextmanager
+def scratch_workbench(lender: Workbench) -> Iterator[Scratch]:
+    with tempfile.TemporaryDirectory(prefix="skillfolio-") as folder:
+        yield Scratch(real_path(folder), lender)

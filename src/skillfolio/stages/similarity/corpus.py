@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import networkx as nx
 import numpy as np
 
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.stages.similarity.features import UNSPACED, Features, term_id, text_id
+from skillfolio.stages.similarity.linking import linked_sets
 from skillfolio.stages.similarity.vectors import (
     Matrix,
     Values,
@@ -47,13 +47,12 @@ class Corpus:
 
     def _find_lineages(self) -> list[list[int]]:
         """Skills with one name or one description are taken for copies, whose text is not made common by them."""
-        joined: nx.utils.UnionFind[object] = nx.utils.UnionFind()
-        for index, skill in enumerate(self.skills):
-            joined.union(index, ("name", self.names[index]), ("description", skill.description or skill.id))
-        lineages: dict[object, list[int]] = {}
-        for index in range(len(self.skills)):
-            lineages.setdefault(joined[index], []).append(index)
-        return list(lineages.values())
+        first_with: dict[tuple[str, str], int] = {}
+        return linked_sets(
+            (first_with.setdefault(mark, index), index)
+            for index, skill in enumerate(self.skills)
+            for mark in (("name", self.names[index]), ("description", skill.description or skill.id))
+        )
 
     def _find_boilerplate(self) -> Values:
         held = np.concatenate([_union([self.features[at].shingles for at in lineage]) for lineage in self._lineages])

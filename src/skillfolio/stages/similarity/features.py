@@ -177,15 +177,21 @@ def _unpack(data: bytes) -> Features:
 @dataclass
 class _Extractor:
     store: Store
+    lender: Store
 
     def __call__(self, addresses: Sequence[str]) -> dict[str, bytes]:
-        return {address: _pack(extract(self.store.get(address, Document))) for address in addresses}
+        stores = (self.store if self.store.path(address).exists() else self.lender for address in addresses)
+        return {
+            address: _pack(extract(store.get(address, Document)))
+            for address, store in zip(addresses, stores, strict=True)
+        }
 
 
-def load_features(addresses: Sequence[str], workbench: str, *, fresh: bool) -> list[Features]:
-    cache = Cache(workbench, "features")
+def load_features(addresses: Sequence[str], workbench: str, *, fresh: bool, lender: str = "") -> list[Features]:
+    """With a `lender`, that workbench's cache and documents are read, and no cache is written."""
+    cache, extractor = Cache(lender or workbench, "features"), _Extractor(Store(workbench), Store(lender or workbench))
     found = {} if fresh else {address: _unpack(data) for address, data in cache.read(set(addresses))}
-    for batch in in_batches(_Extractor(Store(workbench)), sorted(set(addresses) - found.keys()), 100):
-        cache.write(batch)
+    for batch in in_batches(extractor, sorted(set(addresses) - found.keys()), 100):
+        cache.write({} if lender else batch)
         found |= {address: _unpack(data) for address, data in batch.items()}
     return [found[address] for address in addresses]

@@ -19,7 +19,7 @@ _LONGEST_NAME = 100
 
 
 def _tokens(skills: Sequence[SkillRecord]) -> set[str]:
-    return {slug(name.rpartition(":")[2]) for skill in skills for name in (skill.name, skill.folder)}
+    return {slug(name.rpartition(":")[2]) for skill in skills for name in {skill.name, skill.folder}}
 
 
 def find_mentions(corpus: Corpus, copies: Mapping[str, Sequence[SkillRecord]]) -> list[Mention]:
@@ -31,13 +31,13 @@ def find_mentions(corpus: Corpus, copies: Mapping[str, Sequence[SkillRecord]]) -
             bearers[token].append(skill)
     by_id = {text_id(token): token for token in sorted(bearers) if len(token) <= _LONGEST_NAME}
     known = np.array(sorted(by_id), np.uint32)
+    packs = {skill.id: skill.pack for skill in corpus.skills}
     mentions: dict[tuple[str, str], Mention] = {}
     for skill, features, own_tokens in zip(corpus.skills, corpus.features, own, strict=True):
         named = features.references[is_among(features.references, known)].tolist()
         for token in sorted({*map(by_id.__getitem__, named)} - own_tokens):
             # Among many of one name, those beside it are the ones that it most likely means.
-            for target in sorted(bearers[token][:_MOST_BEARERS], key=lambda other: other.pack != skill.pack)[
-                :MOST_NAMESAKES
-            ]:
+            targets = sorted(bearers[token][:_MOST_BEARERS], key=lambda other: packs[other.id] != packs[skill.id])
+            for target in targets[:MOST_NAMESAKES]:
                 mentions.setdefault((skill.id, target.id), Mention(skill.id, target.id, token))
     return list(mentions.values())

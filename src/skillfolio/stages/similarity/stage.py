@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 
-import networkx as nx
-
 from skillfolio.contracts.candidates import Candidate, Candidates, Mention
 from skillfolio.contracts.focus import FocusedSearch
 from skillfolio.contracts.inventory import Manifest, SkillRecord
 from skillfolio.contracts.jobs import Job, SimilarityOptions
+from skillfolio.contracts.paths import from_text
 from skillfolio.stages.similarity.corpus import Corpus
 from skillfolio.stages.similarity.features import load_features
+from skillfolio.stages.similarity.linking import linked_sets
 from skillfolio.stages.similarity.mentions import find_mentions
 from skillfolio.stages.similarity.search import FEW, find_crowds, search, within_reach
 from skillfolio.stages.similarity.signals import Measurer, ScoredPair
@@ -36,7 +36,9 @@ def run(job: Search) -> dict[str, str]:
     found = Candidates(pair_budget=budget, copies=_ids(group for group in copies.values() if len(group) > 1))
     if len(copies) > 1:
         skills = [group[0] for group in copies.values()]
-        corpus = Corpus(skills, load_features([skill.document for skill in skills], job.folder, fresh=job.fresh))
+        lender = from_text(job.options.lender) if isinstance(job.options, FocusedSearch) else ""
+        features = load_features([skill.document for skill in skills], job.folder, fresh=job.fresh, lender=lender)
+        corpus = Corpus(skills, features)
         crowds = find_crowds(corpus)
         languages = {skill.id: one.language for skill, one in zip(skills, corpus.features, strict=True)}
         found = found.model_copy(
@@ -119,5 +121,5 @@ def _best_first(pairs: Iterable[ScoredPair], touching: Collection[int]) -> list[
 
 
 def _clusters(pairs: Sequence[Candidate]) -> tuple[Ids, ...]:
-    graph: nx.Graph[str] = nx.Graph([(pair.a, pair.b) for pair in pairs if pair.score >= CLUSTER_SCORE])
-    return tuple(sorted(tuple(sorted(members)) for members in nx.connected_components(graph)))
+    clusters = linked_sets((pair.a, pair.b) for pair in pairs if pair.score >= CLUSTER_SCORE)
+    return tuple(sorted(tuple(sorted(members)) for members in clusters))
