@@ -21,7 +21,7 @@ _FEW = 12
 _EXCERPT = 100
 _STYLES = {"planned": "green", "applied": "green", "blocked": "red", "rejected": "red", "conflicted": "red"}
 _FATES = {
-    Kind.RETIRE: "goes to the backup; kept:",
+    Kind.RETIRE: "goes to the backup, for",
     Kind.ABSORB: "becomes a reference of",
     Kind.LINK: "becomes a link to",
     Kind.DEPRECATE: "stays, deprecated in favour of",
@@ -129,6 +129,9 @@ class PlanView:
         # Of a pack, a line for each skill says more than the details of the first few.
         in_brief = len(by_skill) > 3 and len(losses) > _FEW and not self._whole
         self._was_cut |= in_brief
+        files = [f"{loss.skill}/{loss.what}" for loss in losses if loss.kind == "file" and in_brief and with_names]
+        for file in self._few(files):
+            self._screen.line(("file ", "cyan"), file, indent=2)
         for skill, own in self._few(
             sorted(by_skill.items(), key=lambda item: -len(item[1])), _FEW if with_names else 4
         ):
@@ -136,7 +139,8 @@ class PlanView:
                 self._screen.line((skill, "bold"), f": {_tally(own)}" if in_brief else "", indent=2)
             # A file is the loss that an owner can least make up for.
             for loss in () if in_brief else self._few(sorted(own, key=lambda one: one.kind != "file"), 8, indent=4):
-                self._screen.paragraph((f"{loss.kind} ", "cyan"), f"{loss.what}: ", (loss.detail, "dim"), indent=4)
+                what = f"“{shorten(loss.what, _EXCERPT)}”" if loss.kind in {"request", "trigger"} else loss.what
+                self._screen.paragraph((f"{loss.kind} ", "cyan"), f"{what}: ", (loss.detail, "dim"), indent=4)
                 if with_names and self._whole:
                     self._screen.line((f"--accept-loss {shlex.quote(loss.name)}", "dim"), indent=6)
 
@@ -183,6 +187,7 @@ class PlanView:
                 "Whatever goes stays in the backup. To accept them and go on:",
             )
         elif status == "draft":
+            screen.paragraph("A draft is a copy of a SKILL.md. What only a merged skill has is set apart at its end.")
             screen.line("No skill changes yet. Edit a draft, then plan again:")
         elif status == "planned":
             screen.line("No skill has changed yet. To back up and go on:")

@@ -12,7 +12,9 @@ from skillfolio.migration.plans.plan import Member, Move
 from skillfolio.migration.plans.referrers import repointed
 from skillfolio.migration.plans.work import Work
 from skillfolio.migration.repairs.saved_text import SavedText
-from skillfolio.text.purpose import slug
+from skillfolio.text.purpose import slug, split_purpose
+from skillfolio.text.triggers import triggers
+from skillfolio.text.words import terms
 
 _LONGEST_DESCRIPTION = 1024
 
@@ -77,6 +79,14 @@ def _without_frontmatter(data: bytes) -> bytes:
     return text.spliced(0, min(header.body_line - 1, len(text.lines)), [description]).data
 
 
+def _own_phrases(about: str, keeper_text: str) -> list[str]:
+    """A description with no trigger phrase is its own."""
+    if triggers(about):
+        return lost_triggers(about, keeper_text)
+    stated = split_purpose(about).stated.rstrip(".")
+    return [] if set(terms(stated)) <= set(terms(keeper_text)) else [stated]
+
+
 def _with_parts(work: Work, keeper: Member, data: bytes) -> bytes:
     """The keeper lists its new pages, and takes over the parts' own trigger phrases as far as there is room."""
     description = extended = fields_of(data).get("description", "")
@@ -86,8 +96,8 @@ def _with_parts(work: Work, keeper: Member, data: bytes) -> bytes:
         about = " ".join(fields_of(work.entry_of(move.skill)).get("description", "").split())
         page = work.relocated[move.skill.folder / move.skill.entry].relative_to(keeper.folder).as_posix()
         items.append(f"- [{page}]({page}){': ' * bool(about)}{about}")
-        for phrase in lost_triggers(about, f"{keeper.name} {description}"):
-            longer = f"{description} Also use for {', '.join([*phrases, phrase])}."
+        for phrase in _own_phrases(about, f"{keeper.name} {description}"):
+            longer = f"{description} Also use for: {'; '.join([*phrases, phrase])}."
             if description and phrase not in phrases and len(longer) <= _LONGEST_DESCRIPTION:
                 phrases, extended = [*phrases, phrase], longer
     if phrases:

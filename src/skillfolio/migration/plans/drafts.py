@@ -14,6 +14,7 @@ from skillfolio.migration.plans.plan import Member, Move
 from skillfolio.migration.plans.referrers import repointed
 from skillfolio.migration.plans.work import Work
 from skillfolio.skill.folders import CLUTTER, ENTRY, entry_among
+from skillfolio.text.display import counted
 from skillfolio.text.purpose import slug
 from skillfolio.text.redaction import secret_spans
 from skillfolio.workbench.files import write_atomically
@@ -70,6 +71,11 @@ def install_drafts(work: Work, workbench: Path, *, start_missing: bool) -> None:
             finished[keeper] = path, secrets.restored(text)
     work.moves = [move for move in work.moves if move.keeper in finished]
     work.redrafted = list(finished)
+    if finished and (waiting := len(work.drafts) - len(finished)):
+        work.notes.append(
+            f"This leaves out {counted(waiting, 'draft')} that you have not finished. "
+            "Once it is applied, further changes need a new decision."
+        )
     for move in work.moves:
         kinds.retire(work, move)
     for keeper, (path, text) in finished.items():

@@ -40,6 +40,8 @@ def link(work: Work, move: Move) -> None:
     if work.packages[folder].children or under(folder, move.keeper.folder):
         cause = f"{move.skill.id} holds another skill or lies in its keeper, so a link cannot take its place."
         raise SkillfolioError(cause, "Use --kind retire or --kind sync, which leave other skills where they are.")
+    if not any(under(folder, root) and under(move.keeper.folder, root) for root in work.roots):
+        work.notes.append("A link leads into another root, so audit the two together, or pass --allow-link-root.")
     work.draft.link(folder, os.path.relpath(move.keeper.folder, folder.parent))
 
 

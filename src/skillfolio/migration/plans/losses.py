@@ -19,6 +19,7 @@ from skillfolio.text.words import terms
 # Without one of these, the keeper behaves otherwise. Any other field only describes the skill.
 _BEHAVIOUR = frozenset({"hooks", "allowed-tools", "disable-model-invocation", "context", "agent", "model", "paths"})
 _QUOTE = 90
+_STUB_LINES = 8
 
 
 def lost_triggers(description: str, keeper_text: str) -> list[str]:
@@ -52,7 +53,7 @@ class Comparison:
             return
         yield from self._fields(files[skill.entry].data)
         # An absorbed skill is carried over whole, and the review holds the plan to that.
-        if self.work.kind is not Kind.ABSORB or not self.work.relocated:
+        if not self.work.relocated:
             yield from self._sections(files[skill.entry].data)
             yield from (loss for name, file in files.items() if name != skill.entry for loss in self._file(name, file))
 
@@ -77,8 +78,11 @@ class Comparison:
     def _sections(self, entry: bytes) -> Iterator[Loss]:
         pages = (decode(file.data).text for name, file in self.kept.items() if name.lower().endswith(".md"))
         holder, shown = Holder(pages, self._renames), redact(decode(entry).text).split("\n")
-        is_stub = self.work.authority.decision.record.kind == "redirect"
-        for section in sections(entry):
+        found = list(sections(entry))
+        length = sum(bool(line.strip()) for section in found for line in section.lines.values())
+        # A few lines that only point at the keeper hold nothing to miss.
+        is_stub = self.work.authority.decision.record.kind == "redirect" and length <= _STUB_LINES
+        for section in found:
             missing = [number for number, line in section.lines.items() if not holder.holds(line)]
             if not missing:
                 continue
@@ -115,8 +119,9 @@ class Comparison:
 
     def _fields(self, entry: bytes) -> Iterator[Loss]:
         own, kept = fields_of(entry), fields_of(self.kept[self.move.keeper.entry].data)
+        carried = {"name", "description"} if self.work.relocated else {"name"}
         for key, value in own.items():
-            if key != "name" and value and value.split() != kept.get(key, "").split():
+            if key not in carried and value and value.split() != kept.get(key, "").split():
                 said = shorten(redact(f"{key}: {value}").partition(": ")[2], _QUOTE)
                 detail = f"“{said}”; the keeper has {'another value' if key in kept else 'none'}."
                 yield self._loss("field", key, detail, key not in kept and key.partition(".")[0] in _BEHAVIOUR)

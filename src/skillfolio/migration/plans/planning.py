@@ -53,7 +53,12 @@ def make_plan(asked: Asked, workbench: Workbench, settings: Settings, progress: 
     plan = _as_plan(work, run.id, trials, outcome)
     progress("Having the plan reviewed")
     verdict = review(plan, authority, work.draft.contents, settings.stage_timeout_seconds)
-    filed = Filed(id=plan.id, made=datetime.datetime.now(datetime.UTC).isoformat(), plan=plan, review=verdict)
+    filed = Filed(
+        id=plan.id,
+        made=datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds"),
+        plan=plan,
+        review=verdict,
+    )
     with workbench.writing(progress):
         # The same plan again keeps what the owner has accepted.
         with suppress(SkillfolioError):
@@ -110,5 +115,5 @@ def _as_plan(work: Work, run: str, trials: Trials, outcome: dict[str, str | None
         outcome=outcome,
         drafts=tuple(map(to_text, work.drafts)),
         by_hand=tuple(work.by_hand),
-        notes=tuple(map(redact, work.notes)),
+        notes=tuple(dict.fromkeys(map(redact, work.notes))),
     )

@@ -88,11 +88,14 @@ class _Pointing:
             return data
         whole = unquote("\n".join(text.lines))
         words = [word for word in self._words if word in whole]
+        if not words:
+            return data
+        any_word = re.compile("|".join(map(re.escape, words)))
         names = sorted(word for word in words if word in self._renamed and self._is_loaded_with(skill, word))
         headings = _prose_lines(data) if names and file.suffix.lower() == ".md" else {}
         obstacle, lines = self._obstacle(skill, file), list(text.lines)
         for at, line in enumerate(text.lines):
-            if any(word in unquote(line) for word in words):
+            if any_word.search(unquote(line)):
                 place = _Place(self._work, skill, at + 1, obstacle, self._label(skill, file))
                 line = self._finder.rewrite(
                     line,
@@ -148,11 +151,16 @@ class _Pointing:
 
     def _renaming(self, line: str, name: str, heading: str, place: "_Place", data: bytes) -> str:
         move, is_plain_word = self._renamed[name]
+        names_both = re.search(rf"(?<![\w/-]){re.escape(move.keeper.name)}(?![\w/-])", line) and (
+            "-" in move.keeper.name or f"`{move.keeper.name}`" in line
+        )
         for start, end, certain in reversed(list(namings(line, name, heading, is_plain_word=is_plain_word))):
             if place.skill == move.keeper.folder:
                 place.left(move, name, "the keeper would name itself", blocking=False)
             elif not certain:
                 place.left(move, name, "it may not mean the skill", blocking=False)
+            elif names_both:
+                place.left(move, name, "the line names the keeper too, and may contrast them", blocking=False)
             elif place.obstacle:
                 place.left(move, name, place.obstacle)
             else:

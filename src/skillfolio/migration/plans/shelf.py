@@ -23,8 +23,9 @@ class Shelved(NamedTuple):
     @property
     def status(self) -> Status:
         filed = self.filed
-        if self.backup:
-            state = self.backup.record.status
+        state = self.backup and self.backup.record.status
+        # A plan that was made anew after its rollback starts afresh.
+        if self.backup and not (state == "rolled-back" and self.backup.record.made < filed.made):
             return state if state == "applied" or state == "rolled-back" else "conflicted"
         if not (filed.review.approved and filed.is_as_reviewed):
             return "rejected"
@@ -46,7 +47,9 @@ def load(workbench: Workbench, path: Path) -> Shelved:
     try:
         filed = read_stored(path, Filed)
     except StageFailure as error:
-        remedy = "Upgrade skillfolio, or delete that file and plan again. Backups do not depend on it."
+        remedy = "Upgrade skillfolio, or delete that file and plan again."
+        if backup := latest_backup(workbench.path, COMMAND, path.stem):
+            remedy += f" Its backup does not depend on it: `skillfolio fix --undo {backup.record.id}` restores that."
         raise StageFailure(error.failure, error.cause, remedy) from None
     return Shelved(filed, path, latest_backup(workbench.path, COMMAND, path.stem))
 

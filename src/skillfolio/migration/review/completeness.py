@@ -10,6 +10,7 @@ from skillfolio.contracts.paths import to_text
 from skillfolio.migration.review.case import Case, Json, folder_of, own_files
 
 _WORD = re.compile(r"[^\W_]+")
+_PATH = re.compile(r"/|\]\(|\.md\b")
 _NUMBERING = re.compile(r"\s*\d+[.)]\s")
 
 
@@ -17,7 +18,7 @@ def _words(line: str) -> set[str]:
     """Paths are left out, since a plan may point them anew."""
     numbering = _NUMBERING.match(line)
     pieces = line[numbering.end() if numbering else 0 :].split()
-    return {word for piece in pieces if "/" not in piece and "](" not in piece for word in _WORD.findall(piece)}
+    return {word for piece in pieces if not _PATH.search(piece) for word in _WORD.findall(piece)}
 
 
 class _Keeper:
