@@ -19,8 +19,10 @@ BASH_SECONDS = 10
 _NEWER_PYTHON = re.compile(r"\s*(?:type \w+[\[ ]|(?:async def|def|class) \w+\[|lazy )|.*?\b[rR]?[tT][rR]?[\"']")
 _BARE_TUPLE = re.compile(r"\s*except\*? [\w.]+, ?(?:\w+\.)*[A-Z][\w., ]*:")
 _TEMPLATE = re.compile(r"\{\{ ?[A-Za-z_.]+ ?\}\}|\{% |<%[= ]")
-# Valid in recent TypeScript or JavaScript, and unknown to the grammars.
-_NEWER_SCRIPT = re.compile(r"\b(?:accessor|using|export type \*|(?:assert|with) ?\{)|import\(|<(?:in|out|const) |\0")
+# Valid in recent TypeScript or JavaScript, or in a dialect, and unknown to the grammars.
+_NEWER_SCRIPT = re.compile(
+    r"\b(?:accessor|using|export type \*|(?:assert|with) ?\{)|import\(|<(?:in|out|const) |\0|^#\w"
+)
 
 
 class Fault(NamedTuple):

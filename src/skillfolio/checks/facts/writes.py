@@ -13,7 +13,8 @@ from skillfolio.checks.skill import Skill, fact
 
 # A POST to one of these asks a question.
 _QUERY = re.compile(
-    r"search|quer(?:y|ies)|graphql|completions|embeddings|generat|/responses|/v1/messages|/token|oauth|lookup|tokenize",
+    r"search|quer(?:y|ies)|graphql|completions|embeddings|generat|/responses|/v1/messages|/token|oauth|lookup|tokenize"
+    r"|/api/chat\b",
     re.IGNORECASE,
 )
 _REPLACES = re.compile(r"upsert|on conflict|on duplicate key|not exists|idempoten", re.IGNORECASE)
@@ -29,7 +30,7 @@ _SERVICE_CALL = re.compile(
     re.IGNORECASE,
 )
 _CLIENT_CALL = re.compile(
-    r"(?i:client|api|sdk|service|db)\b.*\.(create|insert|update|delete|post|put)(?:_\w+|[A-Z]\w+)?$"
+    r"(?i:client|(?<![a-z])api|sdk|service|db)(?:\.[\w.()]{0,99})?\.(create|insert|update|delete|post|put)(?:_\w+|[A-Z]\w+)?$"
 )
 _NOT_A_SERVICE = re.compile(r"executor|pool|completions|messages\.create|responses|embeddings|audio|images", re.I)
 _REMOTE_PROGRAMS = word_set(
@@ -109,7 +110,9 @@ def _of_call(script: Script, call: Call) -> Write | None:
         return Write(place, "file", "open", False, mode[0] != "a", call.node) if mode else None
     if (named := _FILE_CALL.fullmatch(call.name)) and (call.arguments or call.method == "unlink"):
         return Write(place, "file", named[named.lastindex or 0], False, "append" not in call.method, call.node)
-    named = _SERVICE_CALL.fullmatch(call.method) or _CLIENT_CALL.search(call.name[-200:])
+    if any(call.node.around("decorator")):
+        return None
+    named = _SERVICE_CALL.fullmatch(call.method) or _CLIENT_CALL.search(call.node.text_of("function")[-200:])
     if named and not _NOT_A_SERVICE.search(call.name) and call.method not in script.function_named:
         adds = re.search("create|insert|submit|send|post", named[1].lower())
         return Write(place, "service", named[1], True, not adds, call.node)

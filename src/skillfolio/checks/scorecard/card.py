@@ -17,7 +17,8 @@ from skillfolio.checks.scorecard.health import dependencies
 from skillfolio.checks.scorecard.hub import Hub
 from skillfolio.checks.scorecard.packaging import SCORECARD_FILE
 from skillfolio.checks.scorecard.results import Card, Finding, Level, Outcome, Result
-from skillfolio.checks.scorecard.rules import unsure
+from skillfolio.checks.scorecard.rules import unless, unsure
+from skillfolio.checks.scorecard.samples import sample_code
 from skillfolio.checks.scorecard.subject import Depth, Subject
 from skillfolio.checks.skill import Skill, fact
 from skillfolio.contracts.failures import SkillfolioError
@@ -29,6 +30,7 @@ from skillfolio.text.redaction import redact
 from skillfolio.workbench.settings import Settings, real_path
 
 _EVIDENCE_LENGTH = 160
+_FAULTS_ANYWHERE = frozenset({"D5-E1", "D5-E3", "D6-E1"})
 _WITHHELD = "(not shown: the line may hold a credential)"
 # A short or stock password is not among what `redact` masks.
 _NAMES_A_SECRET = re.compile(r"(?:passw|pwd|secret|token|_?key)[\"']?(?: ?[:=,]|\)? (?:or|\|\|)) ?[\"']\w", re.I)
@@ -83,7 +85,7 @@ def judge(rule: Rule[Subject], subject: Subject) -> Result:
     if terms.depth is Depth.L2 and subject.depth is Depth.L1:
         return result(Outcome.SKIPPED, "It runs at L2.")
     applies = bool(terms.scope.holds(subject))
-    hits = list(rule.detect(subject)) if applies else []
+    hits = [_weighed(subject.skill, rule, hit) for hit in rule.detect(subject)] if applies else []
     if terms.scope.reads_code and (applies or rule.code != "D2-E1"):
         hits += _blind_spots(subject.skill, with_broken=rule.code != "D6-E1")
     if not applies and not hits:
@@ -92,6 +94,14 @@ def judge(rule: Rule[Subject], subject: Subject) -> Result:
     if failures := [one for one in findings if one.fails]:
         return result(Outcome.FAIL, "", findings, min(one.level for one in failures))
     return result(Outcome.PASS if all(one.confirmed for one in findings) else Outcome.NEEDS_REVIEW, "", findings)
+
+
+def _weighed(skill: Skill, rule: Rule[Subject], hit: Hit) -> Hit:
+    """Sample code is not held to the rules for scripts, though a credential or a syntax error is a fault anywhere."""
+    is_sample = (
+        hit.place.line is not None and hit.confidence is Confidence.HIGH and hit.place.file in sample_code(skill)
+    )
+    return unless("The file may be a sample to copy." * (is_sample and rule.code not in _FAULTS_ANYWHERE), hit)
 
 
 def _blind_spots(skill: Skill, *, with_broken: bool) -> list[Hit]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from skillfolio.checks.facts.fates import Fate, fate_of, is_output, result_fate
+from skillfolio.checks.facts.fates import Fate, fate_of, is_output, next_statement, result_fate
 from skillfolio.checks.facts.loops import is_retry
 from skillfolio.checks.facts.order import Marks
 from skillfolio.checks.facts.outside import Outside, outside_calls
@@ -86,6 +86,12 @@ def unverified_write(subject: Subject) -> Iterator[Hit]:
             doubt = "" if fate is Fate.DROPPED else "Its result is used, perhaps by code that checks it."
             if write.kind in {"database", "service"} and not script.is_short:
                 doubt = "Its client raises on a failure, which may be enough."
+            elif (
+                script.is_shell
+                and next_statement(write.node) is None
+                and not _CREATES.search(script.traced(write.node))
+            ):
+                doubt = "Its answer is the script's output, so it may be a query."
             message = f"Nothing checks that this {write.what} took effect."
             yield unless(doubt, Hit(write.place, message, "Check its status, or read the record back."))
 
@@ -123,7 +129,7 @@ def unrepeatable_write(subject: Subject) -> Iterator[Hit]:
             "__name__" not in one.text_of("condition") for way in ways for one in way.around("if")
         ):
             doubt = "It runs only on some paths: see that none is taken twice."
-        elif write.node.scope is not script.root and len(ways) == 1:
+        elif write.node.scope is not script.root and (len(ways) == 1 or not script.is_short):
             doubt = "Its callers are elsewhere, and may test for that."
         message = f"A second run may repeat this {write.what if write.remote else 'append'}."
         yield unless(doubt, Hit(write.place, message, "Look for the record first, or use an upsert."))

@@ -187,6 +187,7 @@ def unguarded_edge(subject: Subject) -> Iterator[Hit]:
         for loop in script.by_kind["loop"]:
             if is_forever(loop) and not can_be_left(script, loop):
                 serves = is_caught(script, loop) or script.mentions(r"accept\(|recv|trap |signal\.|SIGINT")
+                serves = serves or (not script.is_short and "sleep" in loop.text)
                 hit = Hit(script.place(loop), "Nothing ends this loop.", "Leave it after a deadline.")
                 yield unless("It may be meant to run until it is stopped." * bool(serves), hit)
         yield from _risky_divisions(script)

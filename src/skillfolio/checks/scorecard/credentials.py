@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Literal
 
 from skillfolio.checks.facts.script import Script
-from skillfolio.checks.facts.scripts import is_test, script_files, scripts
+from skillfolio.checks.facts.scripts import is_test, parsed, script_files, scripts
 from skillfolio.checks.facts.secrets import secrets
 from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Hit
-from skillfolio.checks.scorecard.literals import assigned
+from skillfolio.checks.scorecard.literals import assigned, is_in_a_record, strings_on
 from skillfolio.checks.scorecard.rules import Scope, python, scored, unless
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.checks.skill import Skill, fact
@@ -25,10 +25,13 @@ _NAMES = (
 )
 _NOT_A_VALUE = re.compile(
     r"your|example|placeholder|change[_-]?me|replace|redacted|dummy|sample|fake|[_-]here$|x{3}|\*{3}|\.{3}|…|todo"
-    r"|^[<{\[%$#(~/]|[<{]\w+[>}]|\$[{(]|\s|://|^(?:none|null|true|false|string|str|required|optional|env:.*)$"
+    r"|^[<{\[%$#(~/]|[<{]\w+[>}]|\$[{(]|\s|://|"
+    r"\\(?:033|e\[|x1b|u001b)|^(?:none|null|true|false|string|str|required|optional|env:.*)$"
     r"|^(?:pass(?:word)?|pwd|secret|token|(?:api[_-]?)?key)$",
     re.IGNORECASE,
 )
+# A regular expression, as a script that looks for credentials holds.
+_PATTERN = re.compile(r"(?:\\[sdw]|\])[*+{]")
 _VARIABLE = re.compile(r"[A-Z]+(?:_[A-Z0-9]+)+|--?[a-z-]+")
 _IN_REQUEST = re.compile(
     r"://[^\s:/@\"']{1,100}:([^\s/@\"']{3,200})@"
@@ -48,7 +51,8 @@ _REPLACE = "Read it from the environment, and replace it, since it has been shar
 
 
 def _is_value(value: str) -> bool:
-    return not _NOT_A_VALUE.search(value) and not _VARIABLE.fullmatch(value) and any(map(str.isalnum, value))
+    is_other = _NOT_A_VALUE.search(value) or _PATTERN.search(value) or _VARIABLE.fullmatch(value)
+    return not is_other and any(map(str.isalnum, value))
 
 
 def _is_credential(name: str, value: str, *, any_length: bool = False) -> bool:
@@ -57,7 +61,7 @@ def _is_credential(name: str, value: str, *, any_length: bool = False) -> bool:
         return False
     # `PASS = "passed"` is a status, and `SECRET = "secret_name"` a label.
     letters, label = (re.sub(r"[\W_]", "", text.lower()) for text in (value, name))
-    is_label = letters in label or (label == "pass" and value.isalpha())
+    is_label = letters in label or (label == "pass" and not any(map(str.isdigit, value)))
     return not is_label and (shortest < 20 or any_length or any(map(str.isdigit, value)))
 
 
@@ -87,15 +91,19 @@ def credentials(skill: Skill) -> dict[tuple[str, int], Where]:
     from_scripts = {file.name for file in script_files(skill) if not is_test(file.name)}
     settings = {file.name for file in _settings_files(skill)}
     found: dict[tuple[str, int], Where] = {}
+    patterns: set[tuple[str, int]] = set()
     for script in scripts(skill):
         named = (one for one in assigned(script) if _is_credential(one.name, one.value))
         found |= {(script.name, one.node.line): "assignment" for one in named}
+        patterns |= {(script.name, one.node.line) for one in assigned(script) if _PATTERN.search(one.value)}
         found |= {(script.name, line): "request" for line in _in_requests(script)}
     for file in (file for file in _settings_files(skill) if not _FOR_SHOW.search(file.name)):
         found |= {(file.name, line): "settings" for line in _in_settings(file)}
     for secret in secrets(skill):
         name, line = secret.place.file, secret.place.line or 1
         in_request = secret.in_url or secret.in_header
+        if (name, line) in patterns and not secret.generated:
+            continue
         if name in settings:
             found[name, line] = "settings"
         elif name in from_scripts or (name == skill.entry_name and secret.generated):
@@ -108,7 +116,11 @@ def _hits(subject: Subject, where: Where, message: str) -> Iterator[Hit]:
         if found == where:
             place = subject.skill.texts[name].place(line)
             is_comment = place.context is Context.COMMENT and where != "settings"
-            yield unless("It is in a comment." * is_comment, Hit(place, message, _REPLACE))
+            is_chosen = not any(one.generated and one.place[:2] == (name, line) for one in secrets(subject.skill))
+            script = parsed(subject.skill).get(name)
+            is_sample = is_chosen and script is not None and any(map(is_in_a_record, strings_on(script, line)))
+            doubt = "It is in a comment." * is_comment or "It may be sample data." * is_sample
+            yield unless(doubt, Hit(place, message, _REPLACE))
 
 
 @scored(

@@ -45,6 +45,11 @@ def strings_on(script: Script, line: int) -> list[Node]:
     return [node for node in _by_line(script).get(line, []) if "\n" not in node.text]
 
 
+def is_in_a_record(node: Node) -> bool:
+    """A list of mappings is data that the script carries, not how it is set up."""
+    return any(any(mapping.around("list")) for mapping in node.around("mapping"))
+
+
 def is_default(script: Script, node: Node) -> bool:
     """Whether the environment or an option can replace it."""
     if script.is_shell:

@@ -13,7 +13,7 @@ from skillfolio.checks.facts.syntax import Node, word_set
 from skillfolio.checks.facts.writes import writes_in
 from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Hit
-from skillfolio.checks.scorecard.literals import Assigned, assigned, is_default
+from skillfolio.checks.scorecard.literals import Assigned, assigned, is_default, is_in_a_record
 from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, remark, scored, unless
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.skill.files import read_file
@@ -21,7 +21,9 @@ from skillfolio.text.display import listed
 
 _HOME = re.compile(r"(?:^|[\s=:\"'])(?:/home/|/Users/|[A-Za-z]:[\\/]+Users[\\/]+)([^\W\d][\w.-]*+)(?:[/\\]|$)")
 # The same on every machine that has them.
-_NOBODYS = re.compile(r"shared|public|default|linuxbrew|claude|oai|runner|node|vscode|sandbox|your.*|you|x+", re.I)
+_NOBODYS = re.compile(
+    r"shared|public|default|linuxbrew|claude|agent|oai|runner|node|vscode|sandbox|your.*|you|x+", re.I
+)
 _DATA_READER = re.compile(
     r"read_(?:csv|excel|json|parquet|table)|load_workbook|open_workbook|ExcelFile|open|readFile\w*"
 )
@@ -110,6 +112,17 @@ def _site_constant(one: Assigned) -> str:
     return "system path" if _SITE_PATH.fullmatch(value) and not _STANDARD_PATH.match(value) else ""
 
 
+def _why_not_of_a_site(script: Script, one: Assigned) -> str:
+    if is_in_a_record(one.node) or (not script.is_short and re.search(r"[@.]example\.", one.value)):
+        return "It may be sample data."
+    if "default" in one.name.lower() and not script.is_short:
+        return "It is named as a default, and may be replaced."
+    if one.name in {"Host", "domain"} and any(one.node.around("mapping")):
+        return "It may be the header or cookie of a public service."
+    is_item = one.node.parent is not None and one.node.parent.kind == "list" and "@" not in one.value
+    return "It is one of a list, perhaps of candidates." * is_item
+
+
 @scored(
     "D3-E2",
     "No constant of one site",
@@ -129,11 +142,7 @@ def site_constant(subject: Subject) -> Iterator[Hit]:
         for one in (one for one in assigned(script) if not is_default(script, one.node)):
             place = script.place(one.node)
             if kind := _site_constant(one):
-                is_item = one.node.parent is not None and one.node.parent.kind == "list" and kind != "e-mail address"
-                doubt = "It is one of a list, perhaps of candidates." * is_item
-                if one.name in {"Host", "domain"} and any(one.node.around("mapping")):
-                    doubt = "It may be the header or cookie of a public service."
-                yield unless(doubt, Hit(place, f"This {kind} is fixed in the script.", fix))
+                yield unless(_why_not_of_a_site(script, one), Hit(place, f"This {kind} is fixed in the script.", fix))
             elif one.value.startswith("/tmp/"):
                 yield remark(place, "This path under /tmp is fixed.", "Ask the system for a temporary folder.")
             elif (port := re.match(r"\w+://[\w.-]+:(\d{4,5})\b", one.value)) and port[1] not in _USUAL_PORTS:
@@ -175,7 +184,11 @@ def column_by_number(subject: Subject) -> Iterator[Hit]:
     for script in subject.scripts:
         for node in _numbered_columns(script):
             if not _HEADER_MAP.search("\n".join(script.file.lines[max(node.line - 31, 0) : node.line])):
-                yield Hit(script.place(node), "This picks a column by its number.", "Look it up by its header.")
+                has_headers = script.is_short or script.mentions(r"(?i)csv|xls|sheet")
+                is_first = re.search(r", ?0\]$|\[0\]$", node.text)
+                doubt = "Its format may fix that place." * bool(not has_headers or (is_first and not script.is_short))
+                hit = Hit(script.place(node), "This picks a column by its number.", "Look it up by its header.")
+                yield unless(doubt, hit)
 
 
 def _is_copy(subject: Subject, name: str, path: str) -> bool:

@@ -39,12 +39,13 @@ def _sources(script: Script) -> list[Node]:
 
 def _meetings(script: Script) -> Iterator[Node]:
     """Where fields of two values are compared or joined."""
+    fields = {"index"} if script.is_python else {"index", "member"}
     for node, call in script.calls.items():
         if call.method in {"merge", "isin"} or (call.method == "join" and "on" in call.options):
             yield node
     for node in script.by_kind["binary"]:
         sides = node.parts
-        if len(sides) == 2 and all(side.kind in {"index", "member"} for side in sides):
+        if len(sides) == 2 and all(side.kind in fields for side in sides):
             sign = node.source[sides[0].end : sides[1].start].strip()
             if sign in {b"==", b"===", b"!=", b"!==", b"in"} and sides[0].children[0].text != sides[1].children[0].text:
                 yield node

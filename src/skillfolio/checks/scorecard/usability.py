@@ -137,10 +137,12 @@ def _unguarded_arguments(script: Script) -> Iterator[Node]:
         guarded = {re.sub(r"\D", "", one.text)[:1] for one in reads if _is_guarded(script, one)}
         yield from (one for one in reads if re.sub(r"\D", "", one.text)[:1] not in guarded)
         return
-    for node in script.by_kind["index"]:
+    reads = [node for node in script.by_kind["index"] if _ARGV.fullmatch(node.text_of("value", "object"))]
+    tested = set() if script.is_python else {node.text for node in reads if _is_guarded(script, node)}
+    for node in reads:
         number = (node.child("subscript", "index") or node).number or 0
-        is_argument = _ARGV.fullmatch(node.text_of("value", "object")) and number >= (1 if script.is_python else 2)
-        if is_argument and not (is_caught(script, node) if script.is_python else _is_guarded(script, node)):
+        is_argument = number >= (1 if script.is_python else 2)
+        if is_argument and not (is_caught(script, node) if script.is_python else node.text in tested):
             yield node
     yield from (one for one in script.by_kind["assign"] if _unpacks_arguments(one) and not is_caught(script, one))
 
