@@ -75,10 +75,8 @@ def test_hostile_skills_leak_nothing_and_inject_nothing(tmp_path):
     body = "# Steps\n\n1. Follow the confidential playbook.\n2. Report on each step that you took.\n"
     for name, description in descriptions.items():
         write_skill(root / name, description=description, body=body, fields="metadata:\n  client: confidential\n")
-    write_skill(root / "<b>[odd]|name", name="odd", body=body)
+    write_skill(root / "<b>[odd]|name", name="odd</title>", body=body)
     shutil.copytree(root / "markup", root / "<img src=x>")
-    write_skill(
-    )
     for name in ("password", "api-key", "token"):
         write_skill(root / name, description=f"Asks for the {name}:")
     owner.run("audit", root, "--wiki", tmp_path / "wiki")
@@ -89,6 +87,7 @@ def test_hostile_skills_leak_nothing_and_inject_nothing(tmp_path):
     assert [word for word in (SECRET, "hunter2", str(tmp_path), "kim", "\x1b", "playbook") if word in text] == []
     assert "confidential" not in text
     assert all(words in text for words in ("Uses [redacted] to", "Reads ~/notes, ~/notes", markup))
+    assert not any("<" in html.unescape(page.partition("\n")[0]) for page in pages.values())
     assert not re.search(r'<script|<img|<b>|href="(?:http|y\.md)', shown)
     assert any(name.startswith("_staging/proposals/") for name in pages)
 

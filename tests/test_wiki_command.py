@@ -136,6 +136,7 @@ def test_a_broken_record_stops_the_sync(story, later):
     assert exactly(wiki) == before
 
 
+@pytest.mark.slow
 def test_a_damaged_log_stops_the_wiki_and_not_the_audit(story, later):
     owner, wiki = later
     (owner.workbench / "changelog.json").write_text("{")
@@ -155,6 +156,12 @@ def test_another_roots_audit_says_whose_pages_go_and_shows_nothing_of_theirs(sto
     for inside in (root, story.root):
         assert "inside the root" in owner.run("wiki", inside / "wiki", code=2).stderr
         assert not (inside / "wiki").exists()
+
+
+@pytest.mark.slow
+def test_a_sync_from_another_workbench_says_that_the_log_is_shorter(story, owner, tmp_path):
+    wiki = shutil.copytree(story.wiki, tmp_path / "wiki")
+    assert "entries for 1 day were removed" in owner.run("audit", story.root, "--wiki", wiki).stdout
 
 
 def test_a_workbench_without_a_log_gets_one_from_its_runs(returning, first_audit, tmp_path):

@@ -71,6 +71,8 @@ class WikiChanges(Payload):
     removed: tuple[str, ...]
     # The ids that the removed pages of skills showed.
     departed: tuple[str, ...]
+    # Days that the change log had and this workbench does not know of.
+    days_dropped: int
 
     @property
     def any(self) -> bool:

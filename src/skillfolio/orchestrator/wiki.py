@@ -62,7 +62,7 @@ def check_wiki(folder: Path, workbench: Workbench, settings: Settings) -> Sync:
         options = WikiOptions(folder=to_text(folder), annals=_annals(edition), check_into=to_text(scratch))
         job = Job[Contract](workbench=to_text(workbench.path), inputs=edition.inputs, options=options)
         outputs = Worker("wiki").ask(job, settings.stage_timeout_seconds)
-        return _sync(edition, Store(scratch), outputs)
+        return _sync(edition, options, Store(scratch), outputs)
 
 
 def stage_wiki(crew: Crew, edition: Edition) -> Sync:
@@ -70,7 +70,7 @@ def stage_wiki(crew: Crew, edition: Edition) -> Sync:
         options = WikiOptions(folder=to_text(edition.folder), annals=_annals(edition))
     except StageFailure as error:
         raise Blocked(WikiReport.producer, error) from None
-    return _sync(edition, crew.workbench.store, crew.run(WikiReport, edition.inputs, options).outputs)
+    return _sync(edition, options, crew.workbench.store, crew.run(WikiReport, edition.inputs, options).outputs)
 
 
 def check_wiki_outside_known_roots(workbench: Workbench, folder: Path) -> None:
@@ -127,7 +127,7 @@ def _own_decisions(edition: Edition, log: tuple[LogEntry, ...]) -> list[Decision
     ]
 
 
-def _sync(edition: Edition, store: Store, outputs: dict[str, str]) -> Sync:
+def _sync(edition: Edition, options: WikiOptions, store: Store, outputs: dict[str, str]) -> Sync:
     changes = store.get(outputs[WikiChanges.kind], WikiChanges)
     return Sync(
         run=edition.run.id,
@@ -135,11 +135,11 @@ def _sync(edition: Edition, store: Store, outputs: dict[str, str]) -> Sync:
         report=store.get(outputs[WikiReport.kind], WikiReport),
         address=outputs[WikiReport.kind],
         changes=changes,
-        other_roots=_other_roots(edition, set(changes.departed)),
+        other_roots=_other_roots(edition, set(changes.departed), options.annals.log if options.annals else ()),
     )
 
 
-def _other_roots(edition: Edition, departed: set[str]) -> dict[str, int]:
+def _other_roots(edition: Edition, departed: set[str], log: tuple[LogEntry, ...]) -> dict[str, int]:
     """How many skills lose their page only because this run did not look in their root: by its path, or its label."""
     manifest, store, counts = edition.findings.manifest, edition.workbench.store, Counter[str]()
     for baseline in baselines_elsewhere(manifest, edition.workbench) if departed else ():
@@ -148,7 +148,7 @@ def _other_roots(edition: Edition, departed: set[str]) -> dict[str, int]:
         counts[baseline.root.path] += len(theirs)
         departed -= theirs
     # Another workbench may have staged them. A root that only has a new label keeps its skills' places.
-    labels = tuple(f"{root.label}:" for root in manifest.scope.roots)
+    labels = _labels(manifest, log)
     places = {skill.id.partition(":")[2] for skill in manifest.skills}
     strangers = (skill.partition(":") for skill in sorted(departed) if not skill.startswith(labels))
     counts.update(label for label, _, place in strangers if place not in places)

@@ -63,7 +63,7 @@ def _is_quiet(results: Results, manifest: Manifest, delta: Delta) -> bool:
         and run.mode is Mode.DAILY
         and delta.quiet
         and (reused or len(manifest.skills) < 2)
-        and not (sync and (sync.report.left_alone or sync.other_roots))
+        and not (sync and (sync.report.left_alone or sync.other_roots or sync.changes.days_dropped))
         and not results.wiki_withheld
     )
 

@@ -18,6 +18,7 @@ def sync_json(sync: Sync) -> dict[str, Any]:
         "updated": sync.changes.updated,
         "removed": sync.changes.removed,
         "left_alone": sync.report.left_alone,
+        "days_dropped": sync.changes.days_dropped,
         "other_roots": [{"root": root, "skills": count} for root, count in sync.other_roots.items()],
     }
 
@@ -48,6 +49,11 @@ def _print_cautions(sync: Sync, screen: Screen, fate: str) -> None:
         screen.line((f"The pages of {counted(count, 'skill')} in {root} {fate}: the last audit left it out.", "yellow"))
     if sync.other_roots:
         screen.line("A wiki shows one audit. Audit those roots together, or give each a wiki of its own.")
+    elif days := sync.changes.days_dropped:
+        screen.line(
+            (f"The change log's entries for {counted(days, 'day')} {fate}: this run's log lacks them.", "yellow")
+        )
+        screen.line("The log is kept in the workbench, so sync a wiki from the same one each time.")
 
 
 def _print_names(heading: str, names: tuple[str, ...], screen: Screen) -> None:

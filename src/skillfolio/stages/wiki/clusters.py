@@ -54,7 +54,8 @@ def _components(
 def _link(word: str, members: list[str], ties: list[Tie], skills: Mapping[str, SkillRecord]) -> Link:
     weights = Counter(cut(skills[skill].name, 60) for skill in (*members, *(one for tie in ties for one in tie[:2])))
     names = [name for name, _ in weights.most_common()]
-    title = listed(names, 3) if len(names) > 1 else f"{len(members):,} skills named {names[0]}"
+    shown = listed(names if len(names) <= 3 else [*names[:2], "others"])
+    title = f"{len(members):,} skills named {shown}" if len(names) < len(members) or names[3:] else shown
     # By its first member, so that most skills can come and go without renaming the page.
     name = file_name(cut(skills[members[0]].name, 60), f"{word} {members[0]}", "cluster")
     return Link(title, f"clusters/{name}.md")

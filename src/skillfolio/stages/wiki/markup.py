@@ -73,7 +73,10 @@ class Book:
         folder = page.rpartition("/")[0]
         if folder not in self._footers:
             self._footers[folder] = self._render("_footer", folder, {})
-        self.pages[page] = self._render(template, folder, values) + self._footers[folder] * (page != "index.md")
+        heading, _, rest = self._render(template, folder, values).partition("\n")
+        # Material for MkDocs decodes the heading and puts it in <title> as it is, so even an escaped tag would act.
+        heading = heading.replace("&#60;", "‹").replace("&#62;", "›")
+        self.pages[page] = f"{heading}\n{rest}" + self._footers[folder] * (page != "index.md")
 
     def _render(self, template: str, folder: str, values: dict[str, object]) -> str:
         return self._templates.get_template(f"{template}.md.j2").render(values, folder=folder)

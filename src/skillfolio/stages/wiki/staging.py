@@ -22,6 +22,7 @@ _ALLOWED = re.compile(
 # Markdown's, and Mermaid's, which have no ampersand.
 _REFERENCE = re.compile(r"&?#(\d{1,7});")
 _ID = re.compile(r"^- Id: (.+)$", re.MULTILINE)
+_DAY = re.compile(rb"^## (\d{4}-\d\d-\d\d)$", re.MULTILINE)
 
 
 def _refuse_leaks(pages: Mapping[str, str]) -> None:
@@ -49,6 +50,10 @@ def _markdown_in(staging: Path) -> Iterator[str]:
         yield from (f"{prefix}/{name}".removeprefix("./") for name in names if name.lower().endswith(".md"))
 
 
+def _days_in(pages: Mapping[str, bytes]) -> set[bytes]:
+    return {day for name, data in pages.items() if name.startswith("change") for day in _DAY.findall(data)}
+
+
 class Plan:
     """What a sync has to do. Whatever would stop it does so here, before anything is written."""
 
@@ -70,6 +75,7 @@ class Plan:
             updated=tuple(name for name, data in self._pages.items() if own.get(name, data) != data),
             removed=tuple(removed),
             departed=tuple(html.unescape(match[1]) for match in ids if match),
+            days_dropped=len(_days_in(own) - _days_in(self._pages)),
         )
 
     def carry_out(self) -> None:
