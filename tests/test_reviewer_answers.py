@@ -61,7 +61,7 @@ def packet(tmp_path_factory):
         (folder / side).write_bytes(data)
         skill = Skill(Found(str(folder), "SKILL.md", {"SKILL.md": str(folder / side)}, True))
         sources.append(Source(side, skill, "SKILL.md"))
-    return Packet(Topic("pair", "", {}), (QUESTION,), tuple(sources), {})
+    return Packet(Topic("pair", "", {}, ""), (QUESTION,), tuple(sources), {})
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.opinions.opinion import Side, Topic
 from skillfolio.opinions.packet import Packet, Question
-from skillfolio.opinions.sources import Source, plain, sendable, some
+from skillfolio.opinions.sources import Source, entry_key, plain, sendable, some
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.folders import ENTRY, entry_among
 
@@ -92,4 +92,5 @@ def _packet(report: SkillReport, skill: Skill, neighbours: Sequence[Skill]) -> P
         "files": some(sorted(skill.paths), _MOST_NAMES),
         "static_findings": some(findings, _MOST_FINDINGS, 240),
     }
-    return Packet(Topic("check", sides["skill"].name, sides), _QUESTIONS, sources, facts, len(named[_MOST_FILES:]))
+    topic = Topic("check", sides["skill"].name, sides, entry_key("check", skill))
+    return Packet(topic, _QUESTIONS, sources, facts, len(named[_MOST_FILES:]))

@@ -54,28 +54,34 @@ class Consulting:
         self._reviewer, self._shelf, self._cap, self._progress = reviewer, shelf, cap, progress
         self._result = Consultation(reviewer.name, cap)
         self._failures_in_a_row = 0
+        self._can_keep = True
 
     def on(self, packets: Iterable[Packet | Problem]) -> Consultation:
         """What is cached costs nothing against the cap, so the next run goes on where this one stopped."""
         result = self._result
         for packet in _counted(packets, result):
-            key = key_of(packet.id, self._reviewer.argv)
-            if reply := self._cached(key):
+            if reply := self._cached(packet):
                 result.cached += 1
                 result.opinions.append(Opinion(packet.topic, reply, cached=True))
-                self._keep(reply, packet.topic.key)
+                # `show` gives the opinion of the reviewer that was asked last.
+                if packet.topic.kind == "pair":
+                    self._keep(reply, packet.topic.key)
             elif self._failures_in_a_row >= _FAILURES_IN_A_ROW:
                 result.not_sent += 1
             elif result.sent >= self._cap:
                 result.over_cap += 1
             elif reply := self._ask(packet):
                 result.opinions.append(Opinion(packet.topic, reply, cached=False))
-                self._keep(reply, key, packet.topic.key)
+                self._keep(reply, key_of(packet.id, self._reviewer.argv), packet.topic.key)
         result.calls = self._reviewer.calls
         return result
 
-    def _cached(self, key: str) -> Reply | None:
-        reply = self._shelf.read([key]).get(key) if self._shelf else None
+    def _cached(self, packet: Packet) -> Reply | None:
+        # A skill that was never asked about needs no look-up, so a packet over the cap is not even put together.
+        if not (self._shelf and self._shelf.read([packet.topic.key])):
+            return None
+        key = key_of(packet.id, self._reviewer.argv)
+        reply = self._shelf.read([key]).get(key)
         has_more_time = reply and reply.narrowed_by and self._reviewer.timeout > reply.narrowed_by
         return None if has_more_time else reply
 
@@ -97,11 +103,11 @@ class Consulting:
         return reply
 
     def _keep(self, reply: Reply, *keys: str) -> None:
-        if not (self._shelf and any(keys)):
+        if not (self._shelf and self._can_keep):
             return
         try:
             self._shelf.keep(reply, *keys)
         except (OSError, SkillfolioError) as error:
-            self._shelf = None
+            self._can_keep = False
             message = f"Opinions could not be kept in the workbench ({plain(str(error), 200)})."
             self._result.problems.append(Problem(path="", code="reviewer-not-cached", message=message))

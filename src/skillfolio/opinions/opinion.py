@@ -20,8 +20,8 @@ class Topic(NamedTuple):
     title: str
     # By the word that the packet calls each skill. None of this is sent, so a skill may move and keep its opinion.
     sides: dict[str, Side]
-    # For a pair: the key under which the newest opinion is found without the packet or the command.
-    key: str = ""
+    # Of the skills' hashes. The newest opinion on them is found under it, without the packet or the command.
+    key: str
 
 
 class Quote(Contract):

@@ -12,7 +12,7 @@ from skillfolio.checks.skill import Skill
 from skillfolio.contracts.paths import from_text
 from skillfolio.opinions.opinion import Side, Topic
 from skillfolio.opinions.packet import Packet, Question
-from skillfolio.opinions.sources import Source, plain, sendable, some
+from skillfolio.opinions.sources import Source, entry_key, plain, sendable, some
 from skillfolio.workbench.settings import Settings
 
 _RULES_A_PACKET = 5
@@ -61,7 +61,7 @@ def _packet(card: Card, skill: Skill, results: Sequence[Result]) -> Packet:
         for result in results
     }
     return Packet(
-        Topic("scorecard", card.name, {"skill": Side(card.name, card.folder)}),
+        Topic("scorecard", card.name, {"skill": Side(card.name, card.folder)}, entry_key("scorecard", skill)),
         tuple(map(_question, results)),
         tuple(sources),
         {"name": plain(card.name, 100), "files": some(files, _MOST_NAMES), "doubts": doubts},

@@ -37,7 +37,7 @@ class Shelf:
 
     def keep(self, reply: Reply, *keys: str) -> None:
         with self._workbench.writing(lambda _: None):
-            self._cache.write(dict.fromkeys(filter(None, keys), reply.model_dump_json().encode()))
+            self._cache.write(dict.fromkeys(keys, reply.model_dump_json().encode()))
 
     def beside(self, proposals: Sequence[Proposal], findings: Findings) -> dict[str, list[Opinion]]:
         """By proposal, the newest opinion on each of its pairs, while both skills have the same hash. No call."""

@@ -1,13 +1,14 @@
 """A skill's file as a reviewer may see it, and the lines of it that fit a packet."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from skillfolio.checks.skill import Skill
+from skillfolio.contracts.hashing import digest
 from skillfolio.contracts.paths import to_text
 from skillfolio.skill.files import read_file
 from skillfolio.text.display import printable, shorten, without_home
@@ -33,7 +34,17 @@ def plain(text: str, limit: int) -> str:
 
 
 def _masked(line: str) -> str:
-    return _NAMED_VALUE.sub(rf"\1\2{MASK}\2", line)
+    # The pattern is slow, and few lines hold any of its words.
+    lowered = line.lower()
+    is_named = "pass" in lowered or "pwd" in lowered or "secret" in lowered or "token" in lowered or "key" in lowered
+    return _NAMED_VALUE.sub(rf"\1\2{MASK}\2", line) if is_named else line
+
+
+def _readable(line: str) -> str:
+    """With its indentation, which code needs."""
+    words = line.strip(" ")
+    words = words if words.isascii() and words.isprintable() and "  " not in words else printable(words)
+    return " " * (len(line) - len(line.lstrip(" "))) + _masked(words)
 
 
 @dataclass(frozen=True)
@@ -63,13 +74,10 @@ class Source:
     def lines(self) -> list[str]:
         """Redacted, with hidden characters spelled out, and numbered as in the file."""
         text = self.skill.texts[self.name]
-        lines = _masked(without_home(redact(text.text))).removesuffix("\n").expandtabs(4).split("\n")
-        lines = lines[: self.body_line - 1] if self.only_frontmatter else lines
+        part = "\n".join(text.lines[: self.body_line - 1]) if self.only_frontmatter else text.text
+        lines = without_home(redact(part)).removesuffix("\n").expandtabs(4).split("\n")
         withheld = self._credential_lines() if text.is_script else set()
-        return [
-            MASK if number in withheld else " " * (len(line) - len(line.lstrip(" "))) + printable(line.strip(" "))
-            for number, line in enumerate(lines, 1)
-        ]
+        return [MASK if number in withheld else _readable(line) for number, line in enumerate(lines, 1)]
 
     def _credential_lines(self) -> set[int]:
         # It loads the parsers, which a packet without scripts is spared.
@@ -94,12 +102,11 @@ class Source:
             at = bisect_left(focus, number)
             return min(abs(number - near) for near in focus[max(0, at - 1) : at + 1])
 
-        kept = []
-        for number in sorted(self._shown, key=distance):
-            if (room := room - _cost(self._shown[number])) < 0:
-                break
-            kept.append(number)
-        lines = {number: self._shown[number] for number in sorted(kept)}
+        lines = self._shown
+        if self.size > room:
+            nearest = sorted(lines, key=distance)
+            fitting = bisect_right(list(accumulate(_cost(lines[number]) for number in nearest)), room)
+            lines = {number: lines[number] for number in sorted(nearest[:fitting])}
         gaps = [(one + 1, other - 1) for one, other in pairwise([0, *lines, len(self.lines) + 1])]
         cuts = [
             f"lines {first}-{last}" for first, last in gaps if any(map(self._shown.get, range(first, last + 1)))
@@ -134,6 +141,10 @@ def sendable(skill: Skill, names: Iterable[str]) -> list[str]:
         for text in texts
         if text.name == skill.entry_name or (text.language != "data" and "/." not in f"/{text.name}")
     ]
+
+
+def entry_key(kind: str, skill: Skill) -> str:
+    return digest([kind, skill.records[skill.entry_name].sha256])
 
 
 def some(items: Sequence[str], most: int, length: int = 120) -> list[str]:
