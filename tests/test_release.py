@@ -65,12 +65,15 @@ def test_no_review_is_no_release(tmp_path):
         ("a.md", ".".join(["pypi", "org"]), "a.md:1 holds a package registry's host."),
         *((name, "", f"{name} is a stray file.") for name in ("a/.env", "a.py.orig", "a/.b/c.json", "a/notes.txt")),
         ("a.md", "~/.codex, /Users/you/x, /srv/builder, YOUR_KEY_HERE", None),
-        ("src/skillfolio/checks/a.py", "    bad='/Users/somebody/notes',", None),
+        ("references/rules-a.md", "/Users/somebody/notes", None),
+        ("references/rules-a.md", "/Users/another/notes", "references/rules-a.md:1 holds a home path."),
+        ("a.md", "/Users/somebody/notes", "a.md:1 holds a home path."),
     ],
     ids=lambda value: str(value).replace(TOKEN, "token"),
 )
 def test_sanitation(name, text, fault):
-    found = sanitation_faults({name: text.encode()}, [Path("/srv/build")])
+    rule = {"src/skillfolio/checks/a.py": b"    bad='/Users/somebody/notes',"}
+    found = sanitation_faults(rule | {name: text.encode()}, [Path("/srv/build")])
     assert [one.partition(" Remove")[0] for one in found] == ([fault] if fault else [])
 
 

@@ -16,10 +16,11 @@ _NAMES = re.compile(
 )
 _LEFTOVER = re.compile(r"(?:^|/)(?:\.|__pycache__/|node_modules/|AUDIT-)")
 _HOME = re.compile(
-    r"(?<![\w.~])(?:(?:/home/|/Users/|[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2})(?!(?:you|me|user|NAME)\b)\w|/root/\.?\w)"
+    r"(?<![\w.~])(?:(?:/home/|/Users/|[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2})(?!(?:you|me|user|NAME)\b)|/root/\.?)\w+"
 )
-# The rules that look for home paths each show one, as the example of what they refuse.
-_RULE_EXAMPLE = re.compile(r"(?:src/)?skillfolio/checks/\S+\.py: +bad=")
+# The rules that look for home paths each show one as their bad example, and so do their pages.
+_RULES = re.compile(r"skillfolio/checks/|references/rules-")
+_BAD_EXAMPLE = re.compile(r"^ +bad=.*", re.MULTILINE)
 _REGISTRY = re.compile(
     r"\b(?:pypi|pythonhosted|npmjs|yarnpkg|anaconda|rubygems|crates|proxy\.golang)\.(?:org|com|io)\b"
 )
@@ -30,6 +31,8 @@ def sanitation_faults(files: Mapping[str, bytes], private: Iterable[Path]) -> It
     # One word, such as /src, is too common to be anyone's.
     folders = [re.escape(os.fspath(folder)) for folder in private if len(folder.parts) > 2]
     machine = re.compile(rf"(?<![\w.~])(?:{'|'.join(folders) or '(?!)'})(?![\w-])")
+    rules = "\n".join(decode(data).text for name, data in files.items() if _RULES.search(name) and name.endswith(".py"))
+    examples = set(_HOME.findall("\n".join(_BAD_EXAMPLE.findall(rules))))
     for name, data in files.items():
         if not _NAMES.fullmatch(name) and (_LEFTOVER.search(name) or PurePosixPath(name).suffix not in _SUFFIXES):
             yield f"{name} is a stray file. Remove it, or allow its kind in scripts/_gates/sanitation.py."
@@ -38,10 +41,8 @@ def sanitation_faults(files: Mapping[str, bytes], private: Iterable[Path]) -> It
         found = [(start, "a secret") for start, _ in secrets]
         found += [(one.start(), "a path of this machine") for one in machine.finditer(text)]
         found += [(one.start(), "a package registry's host") for one in _REGISTRY.finditer(text)]
-        for one in _HOME.finditer(text):
-            line = text[text.rfind("\n", 0, one.start()) + 1 : one.start()]
-            if not _RULE_EXAMPLE.match(f"{name}:{line}"):
-                found.append((one.start(), "a home path"))
+        allowed = examples if _RULES.search(name) else ()
+        found += [(one.start(), "a home path") for one in _HOME.finditer(text) if one[0] not in allowed]
         for start, what in sorted(found):
             number = text.count("\n", 0, start) + 1
             yield f"{name}:{number} holds {what}."
