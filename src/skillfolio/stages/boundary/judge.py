@@ -107,11 +107,16 @@ def _named_as_versions(pair: Pair) -> bool:
     return pair.same_name and version_in_name(pair.a.name) != version_in_name(pair.b.name)
 
 
+def _only_described_alike(pair: Pair) -> bool:
+    """Topics count the description too, so one that was copied onto an unrelated body would pass for a common job."""
+    return pair.signals.purpose >= 0.9 and min(pair.a_in_b.purpose_in_body, pair.b_in_a.purpose_in_body) < 0.05
+
+
 def _allowed(pair: Pair) -> list[Relation]:
     signals = pair.signals
     roles = {naming.role for naming in pair.namings}
     # A name alone shows no common job. Across languages, the words of two bodies cannot be compared.
-    on_topic = signals.topics >= _ON_TOPIC or pair.in_two_languages
+    on_topic = (signals.topics >= _ON_TOPIC and not _only_described_alike(pair)) or pair.in_two_languages
     names_meet = max(pair.a_in_b.name_in_purpose, pair.b_in_a.name_in_purpose) > 0
     templated = pair.overlap.of_smaller >= TRACE or signals.template + signals.headings >= 0.4
     # A footer that a collection gives all its skills makes no family.
