@@ -113,13 +113,28 @@ def test_check_sends_nothing_private_and_shows_nothing_unsafe(owner, root, mock)
     assert not any(KEY.encode() in data for _, data in snapshot(owner.workbench).values() if data)
 
 
+def test_each_rule_that_needs_review_gets_an_opinion_and_keeps_its_outcome(owner, root, mock):
+    skill = write_skill(root / "rows", body="1. Run scripts/run.py.\n2. Report.\n", files={"scripts/run.py": SCRIPT})
+    plain = owner.json("scorecard", skill, code=1)
+    asked = owner.json("scorecard", skill, "--reviewer", mock("good"), code=1)
+    opinions = asked.pop("second_opinion")["opinions"]
+    assert asked == plain
+    open_rules = {one["id"]: one["title"] for one in plain["rules"] if one["outcome"] == "needs-review"}
+    assert open_rules
+    assert [(one["question"], one["verdict"], one["verified"]) for one in opinions] == [
+        (rule, "fail", True) for rule in open_rules
+    ]
+    assert all(open_rules[one["id"]] in one["ask"] for packet in mock.packets for one in packet["questions"])
+    assert mock.packets[0]["untrusted_data"]["sources"][1]["lines"]["3"] == "def fetch(rows):"
+
+
 @pytest.mark.parametrize(
     ("acts", "calls", "result"),
     [
-        pytest.param(["prose", "echo", "good"], 3, True, id="corrected-twice"),
+        pytest.param(["prose", "echo", "good"], 3, True, id="corrected-twice", marks=pytest.mark.slow),
         pytest.param(["prose"], 3, "schema_mismatch", id="never-json"),
-        pytest.param(["silent", "good"], 2, True, id="silent-once"),
-        pytest.param(["crash"], 2, "partial_output", id="crashes"),
+        pytest.param(["silent", "good"], 2, True, id="silent-once", marks=pytest.mark.slow),
+        pytest.param(["crash"], 2, "partial_output", id="crashes", marks=pytest.mark.slow),
         pytest.param(["false", "good"], 2, True, id="quote-mended"),
         pytest.param(["false"], 2, False, id="false-quote"),
         pytest.param(["bare", "crash"], 3, False, id="no-quote"),

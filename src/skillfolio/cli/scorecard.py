@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from skillfolio.checks.scorecard.subject import Depth
-from skillfolio.cli import options, shell
+from skillfolio.cli import options, reviewer_flags, shell
 from skillfolio.contracts.failures import ExitCode, RefusedLayout
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.paths import to_text
@@ -40,6 +40,11 @@ def scorecard(
     allow_link_root: options.LinkRoots = None,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
+    reviewer: reviewer_flags.Command = None,
+    second_opinion: reviewer_flags.Configured = False,
+    packets: reviewer_flags.Packets = None,
+    max_packets: reviewer_flags.Cap = None,
+    reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
     """Score one skill on 44 rules in seven dimensions. It passes at 90 with no ERR.
 
@@ -58,6 +63,7 @@ def scorecard(
     from skillfolio.workers.programs import argv_of
 
     settings, now = shell.read_settings(), datetime.now().astimezone()
+    asking = reviewer_flags.asked_for(reviewer, second_opinion, packets, max_packets, reviewer_timeout, settings)
     opened = shell.open_workbench(workbench, settings)
     shelves, command = Shelves(settings, opened), hub_command or settings.hub_command
     hub = Hub(argv_of(command, "The hub command") if command else ())
@@ -74,10 +80,12 @@ def scorecard(
     else:
         with opened.writing(shell.warn):
             write_atomically(path, page)
+    consultation = asking.on_rules(card, allow_link_root or (), opened) if asking else None
     if as_json:
-        shell.print_json(card_json(card, fixes, to_text(path)))
+        shell.print_json(reviewer_flags.with_opinions(card_json(card, fixes, to_text(path)), consultation))
     else:
         print_card(card, fixes, to_text(path), shell.command_line(f"fix {shlex.quote(card.folder)}", workbench))
+        reviewer_flags.print_opinions(consultation)
     raise typer.Exit(ExitCode.OK if card.passed else ExitCode.GATE_FAILED)
 
 
