@@ -76,6 +76,8 @@ def test_references_and_aliases_follow_and_children_stay(owner, root):
     (user / "cp1252.md").write_text("Edited since.")
     assert "cp1252.md" in owner.run("migrate", "rollback", plan["id"], "--yes", code=3).stderr
     (user / "cp1252.md").write_bytes(new_text.encode("cp1252"))
+    # The backup alone is enough.
+    (owner.workbench / "plans" / f"{plan['id']}.json").write_text("{")
     owner.run("migrate", "rollback", plan["id"], "--yes")
     assert snapshot(root) == before
 
@@ -204,6 +206,8 @@ def test_one_name_accepts_what_a_pack_gives_up(owner, example, tmp_path):
     [
         ("Use the pdf skill first.", "pdf", [True]),
         ("Load skill `pdf`.", "pdf", [True]),
+        ('  related-skills: ["docx", "pdf"]', "pdf", [True]),
+        ("Key skills: design of forms", "design", []),
         ("Save it as a pdf, or as report.pdf.", "pdf", []),
         ("Use `pdf` as the format.", "pdf", [False]),
         ("Writing skill matters; a design skill too.", "design", []),

@@ -8,7 +8,7 @@ from support import snapshot, write_skill
 
 
 def test_absorbing_keeps_every_line_file_and_trigger(owner, root):
-    keeper = invoices(root / "invoice-export")
+    keeper = invoices(root / "invoice-export", extra=EXTRA)
     write_skill(root / "month-end", body="Read [this](../old-invoices/SKILL.md).\n")
     extra = f"{EXTRA}\nRun `scripts/refund.sh`, then see [the close](../month-end/SKILL.md).\n"
     description = 'Exports invoices from the ledger to CSV. Use when asked to "export invoices" or "dunning letters".'

@@ -9,6 +9,9 @@ import typer
 
 from skillfolio.cli import options, shell
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
+from skillfolio.contracts.paths import to_text
+from skillfolio.migration import transaction
+from skillfolio.migration.backups import Backup, latest_backup
 from skillfolio.migration.plans import applying, shelf
 from skillfolio.migration.plans.acceptance import accepting
 from skillfolio.migration.plans.authority import read_kind
@@ -16,6 +19,7 @@ from skillfolio.report.migration_json import plan_json, summary_json
 from skillfolio.report.migration_screen import PlanView, next_words, print_outcome, print_plans
 from skillfolio.report.screen import Screen
 from skillfolio.text.display import counted
+from skillfolio.workbench.workbench import Workbench
 from skillfolio.workers.programs import argv_of
 
 migrate = typer.Typer(no_args_is_help=True, help="Carry a decision out: plan it, apply it, and roll it back.")
@@ -43,10 +47,11 @@ def _print_outcome(stored: shelf.Shelved, flag: Path | None, *, as_json: bool, a
         print_outcome(stored, Screen(), partial(shell.command_line, workbench_flag=flag), already=already)
 
 
-def _confirm(stored: shelf.Shelved, question: str) -> None:
+def _confirm(stored: shelf.Shelved | None, question: str) -> None:
     if not (sys.stdin and sys.stdin.isatty()):
         raise SkillfolioError("There is no terminal to ask on, so nothing was written.", "Pass --yes to go on.")
-    PlanView(stored, Screen(errors=True), str).print_changes()
+    if stored:
+        PlanView(stored, Screen(errors=True), str).print_changes()
     print(f"\n{question} [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.buffer.readline().strip().lower() not in {b"y", b"yes"}:
         raise SkillfolioError("You did not agree, so nothing was written.", "The plan is kept.")
@@ -137,13 +142,30 @@ def rollback(
       skillfolio migrate rollback m-81c0 --yes
     """
     opened = shell.open_workbench(workbench, shell.read_settings())
-    stored = shelf.find(opened, plan_id)
+    try:
+        stored = shelf.find(opened, plan_id)
+    except SkillfolioError:
+        if (backup := latest_backup(opened.path, shelf.COMMAND, plan_id)) is None:
+            raise
+        return _roll_back_without_plan(opened, backup, yes=yes, as_json=as_json)
     applying.require_restorable(stored)
     if not (already := stored.status == "rolled-back"):
         if not yes:
             _confirm(stored, "Undo all of this?")
         stored = applying.roll_back(stored, opened, shell.warn)
-    _print_outcome(stored, workbench, as_json=as_json, already=already)
+    return _print_outcome(stored, workbench, as_json=as_json, already=already)
+
+
+def _roll_back_without_plan(workbench: Workbench, backup: Backup, *, yes: bool, as_json: bool) -> None:
+    """A plan's file may be lost or damaged. Its backup holds all that a rollback needs."""
+    plan_id = backup.record.subject
+    if not yes:
+        _confirm(None, f"The plan {plan_id} cannot be read. Restore its backup?")
+    record = transaction.rollback(workbench, backup.record.id, tell=shell.warn).record
+    if as_json:
+        shell.print_json({"id": plan_id, "status": record.status, "backup": to_text(backup.folder)})
+    else:
+        Screen().line(f"{plan_id} is rolled back, from its backup alone.")
 
 
 @migrate.command()

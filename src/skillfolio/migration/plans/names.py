@@ -9,7 +9,10 @@ _MARK = r"[`*\"'\[\]]{0,3}"
 # Each `before` is matched at the end of the text before a name, and each `after` at the start of what follows.
 _CALLED_A_SKILL_AFTER = re.compile(rf"{_MARK} (?:sub-?)?skill\b(?!s)", re.IGNORECASE)
 _ARTICLE = re.compile(r"(?:\b(?:the|our|your|use|see|run|invoke|load) |[`*\"\[])$", re.IGNORECASE)
-_CALLED_A_SKILL_BEFORE = re.compile(r"\bskill(?::? [`*\"']{1,2}|\([\"']?)[/$]?$|\bskills?: \[?$", re.IGNORECASE)
+_CALLED_A_SKILL_BEFORE = re.compile(r"\bskill(?::? [`*\"']{1,2}|\([\"']?)[/$]?$", re.IGNORECASE)
+_LIST_OF_SKILLS = re.compile(r" *+(?:[\w-]{0,30}[-_])?skills: ")
+_OPENS_AN_ITEM = re.compile(r"[:,\[] ?[\"']?$")
+_ENDS_AN_ITEM = re.compile(r"[\"']?(?:[,\]]|\s*$)")
 _SET_OFF = re.compile(r"(?:`|\*\*|\[)$")
 _CLOSED = re.compile(r"`|:?\*\*|\]")
 _INVOKED = re.compile(r"(?:^|[\s`(*])[/$]$")
@@ -34,7 +37,9 @@ def is_also_a_tool(name: str, own_text: str) -> bool:
     return bool(re.search(command, own_text, re.MULTILINE))
 
 
-def namings(line: str, name: str, heading: str, *, is_plain_word: bool) -> Iterator[Naming]:
+def namings(
+    line: str, name: str, heading: str, *, is_plain_word: bool, keeps_its_prefix: bool = False
+) -> Iterator[Naming]:
     """Where a line of prose may name the skill. An ordinary use of the word is not among them."""
     for match in re.finditer(rf"(?<![\w-]){re.escape(name)}(?![\w-])", line):
         before, after = line[max(match.start() - _AROUND, 0) : match.start()], line[match.end() : match.end() + _AROUND]
@@ -42,8 +47,8 @@ def namings(line: str, name: str, heading: str, *, is_plain_word: bool) -> Itera
             continue
         if _NOT_A_NAME_BEFORE.search(before) and not _INVOKED.search(before):
             # `plugin:name` means a skill, but the keeper may be in another plugin.
-            if before.endswith(":") and not is_plain_word:
-                yield Naming(*match.span(), certain=False)
+            if re.search(r"\w:$", before) and not is_plain_word:
+                yield Naming(*match.span(), certain=keeps_its_prefix)
             continue
         set_off = bool(_SET_OFF.search(before) and _CLOSED.match(after))
         invoked = bool(_INVOKED.search(before))
@@ -51,11 +56,14 @@ def namings(line: str, name: str, heading: str, *, is_plain_word: bool) -> Itera
         called_a_skill = _CALLED_A_SKILL_BEFORE.search(before) or (
             _CALLED_A_SKILL_AFTER.match(after) and (_ARTICLE.search(before) or not is_plain_word)
         )
-        if called_a_skill or (set_off and "skills" in heading.lower() and not before.strip("-*+|`[ ")):
+        is_listed = _LIST_OF_SKILLS.match(line) and _OPENS_AN_ITEM.search(before) and _ENDS_AN_ITEM.match(after)
+        if called_a_skill or is_listed or (set_off and "skills" in heading.lower() and not before.strip("-*+|`[ ")):
             yield Naming(*match.span(), certain=True)
         elif is_plain_word:
             if (set_off or invoked) and has_cue:
                 yield Naming(*match.span(), certain=False)
+        elif set_off and before.endswith("`"):
+            yield Naming(*match.span(), certain=True)
         elif ((set_off or invoked) and has_cue) or (_SENT_TO.search(before) and _ENDS_A_CLAUSE.match(after)):
             yield Naming(*match.span(), certain=True)
         elif set_off or invoked or has_cue:

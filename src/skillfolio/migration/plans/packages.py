@@ -71,8 +71,9 @@ class Outlook:
     def files(self, folder: Path) -> dict[str, File]:
         package = self._packages[folder]
         files = dict(package.files)
+        inside = f"{folder}{os.sep}"
         for path, state in self._after.items():
-            if under(path, folder) and not any(under(path, child) for child in package.children):
+            if path.startswith(inside) and not any(under(path, child) for child in package.children):
                 name = Path(path).relative_to(folder).as_posix()
                 if state.sha256:
                     files[name] = File(self._contents[state.sha256], bool((state.mode or 0) & 0o100))

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.decisions.members import pack_of
 from skillfolio.migration.plans.entries import in_encoding_of, parts
 from skillfolio.migration.plans.names import is_also_a_tool, namings
 from skillfolio.migration.plans.packages import Outlook, under
@@ -29,6 +30,10 @@ def _pieces(data: bytes) -> list[bytes]:
     return data.replace(b"%20", b" ").translate(_BREAKS).split()
 
 
+def _is_in_a_path(word: str, text: str) -> bool:
+    return f"/{word}" in text or f"{word}/" in text
+
+
 def update_referrers(work: Work, outlook: Outlook) -> None:
     pointing = _Pointing(work, outlook)
     done = {keeper.folder / keeper.entry for keeper in work.keepers if work.kind.edits_keeper}
@@ -37,7 +42,7 @@ def update_referrers(work: Work, outlook: Outlook) -> None:
             continue
         for name, real in sorted(found.files.items()):
             data = read_file(name, real)[1]
-            if data is None or not pointing.may_concern(data) or Path(real) in done or work.move_at(Path(real)):
+            if data is None or not pointing.words_in(data) or Path(real) in done or work.move_at(Path(real)):
                 continue
             # A file that is a link is updated as part of the skill that holds it, if any does.
             if not under(real, Path(folder)) and pointing.is_in_a_skill(Path(real)):
@@ -61,7 +66,10 @@ class _Pointing:
         self._renamed = dict(self._names_that_end())
         places = (place for move in work.moves for place in skills[move.skill.id].locations)
         self._words = {*self._renamed, *(os.path.basename(from_text(place)) for place in places)}
-        self._needles = {max(_pieces(os.fsencode(word)), key=len, default=b"") for word in self._words}
+        # By its longest piece, which is all that a first look at a file asks for.
+        self._by_needle = defaultdict(list)
+        for word in self._words:
+            self._by_needle[max(_pieces(os.fsencode(word)), key=len, default=b"")].append(word)
 
     def _names_that_end(self) -> Iterator[tuple[str, tuple[Move, bool]]]:
         """With whether each is also an ordinary word. A name that another skill still answers to is not among them."""
@@ -78,17 +86,17 @@ class _Pointing:
     def is_in_a_skill(self, path: Path) -> bool:
         return any(folder in self._by_folder for folder in path.parents)
 
-    def may_concern(self, data: bytes) -> bool:
+    def words_in(self, data: bytes) -> list[str]:
+        """The names that end, and the folder names that stand beside a slash."""
         if b"\0" in data:
             data = decode(data).text.encode() if decode(data[:256]).encoding.startswith(("UTF-16", "UTF-32")) else b""
-        return b"" in self._needles or not self._needles.isdisjoint(_pieces(data))
+        needles = self._by_needle.keys() & {b"", *_pieces(data)}
+        text = unquote(decode(data).text) if needles else ""
+        words = (word for needle in needles for word in self._by_needle[needle])
+        return [word for word in words if (word in text if word in self._renamed else _is_in_a_path(word, text))]
 
     def updated(self, skill: Path, file: Path, data: bytes) -> bytes:
-        if (text := SavedText.of(data)) is None:
-            return data
-        whole = unquote("\n".join(text.lines))
-        words = [word for word in self._words if word in whole]
-        if not words:
+        if not (words := self.words_in(data)) or (text := SavedText.of(data)) is None:
             return data
         any_word = re.compile("|".join(map(re.escape, words)))
         names = sorted(word for word in words if word in self._renamed and self._is_loaded_with(skill, word))
@@ -154,7 +162,9 @@ class _Pointing:
         names_both = re.search(rf"(?<![\w/-]){re.escape(move.keeper.name)}(?![\w/-])", line) and (
             "-" in move.keeper.name or f"`{move.keeper.name}`" in line
         )
-        for start, end, certain in reversed(list(namings(line, name, heading, is_plain_word=is_plain_word))):
+        in_one_pack = pack_of(move.skill.id) == pack_of(move.keeper.id)
+        found = namings(line, name, heading, is_plain_word=is_plain_word, keeps_its_prefix=in_one_pack)
+        for start, end, certain in reversed(list(found)):
             if place.skill == move.keeper.folder:
                 place.left(move, name, "the keeper would name itself", blocking=False)
             elif not certain:

@@ -1,6 +1,7 @@
 """Old against new: where requests go."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -98,7 +99,8 @@ def _afterwards(work: Work, outlook: Outlook, edited: Sequence[SkillRecord], old
 class _Trial:
     def __init__(self, work: Work, old: Wordings, new: Wordings) -> None:
         self._findings, self._old, self._new = work.authority.findings, old, new
-        self._old_index, self._new_index = Index(list(old.values())), Index(list(new.values()))
+        self._old_index = Index(list(old.values()))
+        self._only_removes = new.items() <= old.items()
         # For each skill of the plan: those that may answer its requests afterwards.
         self._heirs = {keeper.id: {keeper.id} for keeper in work.keepers}
         for move in work.moves:
@@ -110,14 +112,21 @@ class _Trial:
             self._heirs = dict.fromkeys(skills, skills)
         self.reached = 0
 
+    @cached_property
+    def _new_index(self) -> Index:
+        return Index(list(self._new.values()))
+
     def astray(self, prompt: str) -> Loss | None:
         query = Query(prompt)
-        before = dict(zip(self._old, self._old_index.scores(query), strict=True))
-        if (best := max(before.values(), default=0)) <= 0:
+        before = self._old_index.scores(query)
+        if (best := max(before, default=0)) <= 0:
             return None
-        was = max((one for one, score in before.items() if score == best), key=self._heirs.__contains__)
+        first = (one for one, score in zip(self._old, before, strict=True) if score == best)
+        was = max(first, key=self._heirs.__contains__)
         self.reached += was in self._heirs
         heirs = self._heirs.get(was, {was}) & self._new.keys()
+        if self._only_removes and any(self._new[heir] == self._old[was] for heir in heirs):
+            return None
         after = dict(zip(self._new, self._new_index.scores(query), strict=True))
         now = max(after, key=after.__getitem__, default=None)
         if now is None or after[now] <= 0:

@@ -49,7 +49,7 @@ def load(workbench: Workbench, path: Path) -> Shelved:
     except StageFailure as error:
         remedy = "Upgrade skillfolio, or delete that file and plan again."
         if backup := latest_backup(workbench.path, COMMAND, path.stem):
-            remedy += f" Its backup does not depend on it: `skillfolio fix --undo {backup.record.id}` restores that."
+            remedy += f" `skillfolio migrate rollback {backup.record.subject}` works without it."
         raise StageFailure(error.failure, error.cause, remedy) from None
     return Shelved(filed, path, latest_backup(workbench.path, COMMAND, path.stem))
 

@@ -1,6 +1,7 @@
 """Whether all that would be gone is in the plan's list. It goes by words, where the planner goes by lines."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -24,8 +25,8 @@ def _words(line: str) -> set[str]:
 class _Keeper:
     """Its files as the plan would leave them."""
 
-    def __init__(self, case: Case, folder: Path) -> None:
-        paths = {*own_files(folder), *(path for path in case.writes if case.member_at(path) == folder)}
+    def __init__(self, case: Case, folder: Path, written: list[Path]) -> None:
+        paths = {*own_files(folder), *written}
         self.files = {data for path in paths if (data := case.afterwards(path)) is not None}
 
     @cached_property
@@ -34,7 +35,10 @@ class _Keeper:
 
 
 def unlisted_losses(case: Case) -> Iterator[str]:
-    keepers = {folder: _Keeper(case, folder) for folder in case.keepers}
+    written = defaultdict(list)
+    for path in case.writes:
+        written[case.member_at(path)].append(path)
+    keepers = {folder: _Keeper(case, folder, written[folder]) for folder in case.keepers}
     for folder in (*case.going, *case.keepers):
         move = case.going.get(folder) or dict.fromkeys(("skill", "keeper"), case.keepers[folder])
         for path in own_files(folder):
