@@ -68,7 +68,7 @@ class VetScreen:
         same_job = {tie.other.id for tie in one.ties if tie.relation in {*REDUNDANT, Relation.UNDETERMINED}}
         if clashes := [other.id for other in one.name_clashes if other.id not in same_job]:
             risk = "Installing it could overwrite or hide that: rename it first."
-            found.append(("Name taken", f"by {listed(clashes, self._limit)}, for another job. {risk}"))
+            found.append(("Name taken", f"by {listed(clashes, self._limit)}, a different skill. {risk}"))
         found += self._thefts(one.steals)
         if one.swap:
             found += self._losses(one.swap)

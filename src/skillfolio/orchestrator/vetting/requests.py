@@ -19,7 +19,7 @@ from skillfolio.workbench.store import Store
 
 # A longer list is indexed only for the skills that share two words with a request.
 _INDEXED_WHOLE = 300
-_LEAD_IN = frozenset(terms("use this skill when the user asks, wants, needs or mentions"))
+_LEAD_IN = frozenset(terms("use this skill when the user asks, wants, needs or mentions trigger phrases, keywords"))
 _QUOTE = re.compile(r"(?<!\w)[\"“「'‘]")
 
 
@@ -76,12 +76,16 @@ class Simulation:
         for at in range(self._installed, len(self._entries)):
             for stem in self._stems[at]:
                 self._newcomers_with[stem].append(at)
+        self._own_evals = list(_own_evals(installed))
+        contested = filter(self._may_lose_a_trigger, range(self._installed))
+        self._phrases = {at: triggers(installed[at].skill.description) for at in contested}
 
     def diverted(self, copies: Mapping[str, Collection[str]], replaced: Collection[str]) -> list[Diverted]:
         """`copies` holds, for each incoming skill, the installed ones whose requests it rightly answers."""
         entries, size = self._entries, self._installed
         gone = {at for at, entry in enumerate(entries[:size]) if any(one.id in replaced for one in entry.copies)}
-        asked = [*self._evals(gone), *self._triggers(gone)]
+        asked = [one for one in self._own_evals if gone & {*one.places} or self._most_shared(terms(one.prompt))]
+        asked += self._triggers(gone)
         index, found = self._index_for(asked), []
         for prompt, source, places in asked:
             scores = index.drawn(prompt)
@@ -117,24 +121,28 @@ class Simulation:
         holders = [at for stem in self._newcomers_with.keys() & stems for at in self._newcomers_with[stem]]
         return max(Counter(holders).values()) if holders else 0
 
-    def _evals(self, gone: set[int]) -> Iterator[_Asked]:
-        installed, evals = self._entries[: self._installed], Requests()
-        read_own_evals(installed, evals)
-        wanted = [request for request in evals.found if request.wanted]
-        for request, places in zip(wanted, resolve(wanted, installed, ())[0] if wanted else (), strict=True):
-            if places and (gone.intersection(places) or self._most_shared(terms(request.prompt))):
-                yield _Asked(request.prompt, "eval", places)
+    def _may_lose_a_trigger(self, at: int) -> bool:
+        least = 1 if _QUOTE.search(self._entries[at].skill.description) else 2
+        return self._most_shared(self._stems[at] - _LEAD_IN) >= least
 
     def _triggers(self, gone: set[int]) -> Iterator[_Asked]:
         """A phrase is its author's word for word, so only a skill with most of its words can take it."""
         claimants: dict[frozenset[str], list[tuple[int, str]]] = defaultdict(list)
-        for at, entry in enumerate(self._entries[: self._installed]):
-            least = 1 if _QUOTE.search(entry.skill.description) else 2
-            if at in gone or self._most_shared(self._stems[at] - _LEAD_IN) >= least:
-                for stems, trigger in triggers(entry.skill.description).items():
-                    # One loose word, cut from a list, is no request that anyone would make.
-                    is_request = trigger.quoted or len(stems) > 1
-                    if is_request and (at in gone or 2 * self._most_shared(stems) > len(stems)):
-                        claimants[stems].append((at, trigger.phrase))
+        phrases = self._phrases | {at: triggers(self._entries[at].skill.description) for at in gone}
+        for at in sorted(phrases):
+            for stems, trigger in phrases[at].items():
+                # One loose word, cut from a list, is no request that anyone would make.
+                is_request = (trigger.quoted or len(stems) > 1) and not stems <= _LEAD_IN
+                if is_request and (at in gone or 2 * self._most_shared(stems) > len(stems)):
+                    claimants[stems].append((at, trigger.phrase))
         for claims in claimants.values():
             yield _Asked(claims[0][1], "trigger", [at for at, _ in claims])
+
+
+def _own_evals(entries: Sequence[Entry]) -> Iterator[_Asked]:
+    evals = Requests()
+    read_own_evals(entries, evals)
+    wanted = [request for request in evals.found if request.wanted]
+    for request, places in zip(wanted, resolve(wanted, entries, ())[0] if wanted else (), strict=True):
+        if places:
+            yield _Asked(request.prompt, "eval", places)

@@ -114,7 +114,7 @@ def against_portfolio(ties: list[Tie]) -> Ruling:
     for relation, verdict, words in _PLAIN_CASES:
         if closest := next((tie for tie in ties if tie.relation is relation), None):
             return Ruling(verdict, f"{words.format(closest.other.id)} {closest.claim.reason}", closest)
-    return Ruling(Verdict.NEW, "No installed skill does its job.")
+    return Ruling(Verdict.NEW, "Found no installed skill that does its job.")
 
 
 _PLAIN_CASES = (

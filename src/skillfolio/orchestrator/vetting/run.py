@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,7 +28,7 @@ from skillfolio.orchestrator.work import working_in
 from skillfolio.providers.given import as_folders
 from skillfolio.providers.provenance import SOURCE_FIELDS
 from skillfolio.skill.discovery import Discovery
-from skillfolio.skill.folders import Fence
+from skillfolio.skill.folders import EXCLUDE_REMEDY, Fence
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench
 
@@ -119,15 +120,18 @@ class _Examination:
     def perform(self, reports: list[SkillReport], scratch: Scratch) -> Vetting:
         manifest = self._inventory.payload
         whole = {skill.id for skill in self._arriving.values() if skill.state != "partial"}
-        findings, candidates = relate(self._crew, scratch, self._inventory, whole)
+        # This process would only wait for the workers, so it gathers the requests meanwhile.
+        with ThreadPoolExecutor(1) as aside:
+            routing = aside.submit(Simulation, manifest, self._ids, scratch.store)
+            findings, candidates = relate(self._crew, scratch, self._inventory, whole)
         ties = ties_of(findings, whole)
-        problems = [*self._incoming.found.remarks.problems, *manifest.problems]
+        problems = [*map(self._for_vetting, (*self._incoming.found.remarks.problems, *manifest.problems))]
         refused = {one.path: unsafe(one, self._arriving.get(one.path), problems) for one in reports}
         rulings = {
             skill.id: refused[path] or against_portfolio(ties[skill.id]) for path, skill in self._arriving.items()
         }
         rulings = within_pack(rulings, ties, candidates.languages)
-        vetted = self._describe(rulings, ties, {one.path: one for one in reports})
+        vetted = self._describe(rulings, ties, routing.result(), {one.path: one for one in reports})
         unread = [
             Vetted(one, ruling) for one in reports if one.path not in self._arriving and (ruling := refused[one.path])
         ]
@@ -147,10 +151,17 @@ class _Examination:
             given=to_text(self._incoming.given),
         )
 
+    def _for_vetting(self, problem: Problem) -> Problem:
+        """Excluding a file is no remedy for what comes in."""
+        if not is_within(problem.path, to_text(self._incoming.folder)):
+            return problem
+        return problem.model_copy(update={"message": problem.message.replace(EXCLUDE_REMEDY, "delete it")})
+
     def _describe(
         self,
         rulings: dict[str, Ruling],
         ties: dict[str, list[Tie]],
+        routing: Simulation,
         reports: dict[str, SkillReport],
     ) -> Iterator[Vetted]:
         self._crew.progress("Routing the installed skills' requests")
@@ -158,7 +169,6 @@ class _Examination:
             skill: one.tie.other for skill, one in rulings.items() if one.tie and one.verdict is Verdict.UPGRADE
         }
         copies = {skill: [tie.other.id for tie in found if tie.relation in COPIES] for skill, found in ties.items()}
-        routing = Simulation(self._inventory.payload, self._ids, self._crew.workbench.store)
         diverted = routing.diverted(copies, {one.id for one in replaced.values()})
         namesakes, store = Namesakes(self._installed), self._crew.workbench.store
         for path, skill in self._arriving.items():

@@ -32,12 +32,12 @@ class Scratch(Workbench):
         """For a worker, which knows only this folder. A store never writes into a file, so a link is safe."""
         for address in addresses:
             source, target = self.lender.store.path(address), self.store.path(address)
-            if source.exists() and not target.exists():
+            if not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
                 try:
                     os.link(source, target)
                 except OSError:
-                    shutil.copyfile(source, target)
+                    self.store.put_bytes(self.lender.store.read_bytes(address))
 
     def borrow_git_logs(self) -> None:
         relative = f"cache/git-{__version__}.sqlite"
