@@ -4,7 +4,9 @@ import json
 import os
 import shlex
 import shutil
+import subprocess
 import sys
+from urllib.parse import unquote
 
 import pytest
 from migrating import EXTRA, SCRIPT, accept_all, accepted, invoices, losses, standing
@@ -233,3 +235,42 @@ def test_kinds_have_longer_spellings():
         "install-draft",
     )
     assert list(map(read_kind, typed)) == ["retire", "absorb", "link", "deprecate", "sync", "draft"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["retire", "absorb", "link", "deprecate", "sync"])
+def test_odd_names_and_encodings_in_every_kind(owner, tmp_path, kind):
+    root = tmp_path / "my skills é"
+    files = SCRIPT | {os.fsdecode(b"caf\xe9.md"): "Notes.\n"}
+    keeper = invoices(root / "请求 (new)", name="invoice-export", extra=EXTRA, files=files)
+    old = invoices(root / "请求 copy", name="invoice-export", files=files)
+    for skill in (keeper, old):
+        (skill / "SKILL.md").write_bytes((skill / "SKILL.md").read_text().replace("\n", "\r\n").encode("utf-16"))
+    secret = "ghp_" + "4eK9xQ2mZ7vB1nT8cW5rY3uL6pD0aB3dE5fG"
+    user = write_skill(root / "month-end", body=f"With {secret}, read [it](../请求%20copy/SKILL.md).\n")
+    before = snapshot(root)
+    planned = owner.run("migrate", "plan", accepted(owner, root, keep=keeper, kind="copies"), "--kind", kind, "--json")
+    assert secret not in planned.stdout
+    plan = json.loads(planned.stdout)["id"]
+    owner.run("migrate", "show", plan)
+    owner.run("migrate", "apply", plan, "--yes")
+    target = (user / "SKILL.md").read_text().partition("](")[2].removesuffix(").\n")
+    assert (user / unquote(target)).is_file()
+    owner.run("migrate", "rollback", plan, "--yes")
+    assert snapshot(root) == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("answer", "left"), [(b"\n", 2), (b"y\n", 1)])
+def test_apply_asks_on_a_terminal(owner, root, answer, left):
+    invoices(root / "invoice-export", extra=EXTRA)
+    invoices(root / "old-invoices")
+    plan = owner.json("migrate", "plan", accepted(owner, root))["id"]
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, answer)
+    command = [sys.executable, "-m", "skillfolio", "migrate", "apply", plan]
+    done = subprocess.run(command, stdin=terminal, env=owner.env, cwd=owner.cwd, capture_output=True, text=True)
+    for end in (keyboard, terminal):
+        os.close(end)
+    assert "old-invoices goes to the backup" in done.stderr
+    assert len(os.listdir(root)) == left

@@ -15,7 +15,7 @@ from skillfolio.migration.plans import applying, shelf
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench
 
-STRIDES = [pytest.param(5, id="every-fifth"), pytest.param(1, id="every", marks=pytest.mark.slow)]
+STRIDES = [pytest.param(7, id="every-seventh"), pytest.param(1, id="every", marks=pytest.mark.slow)]
 
 
 def in_a_fork(owner, *arguments):

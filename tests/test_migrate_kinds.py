@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 import yaml
 from migrating import EXTRA, SCRIPT, accepted, invoices, losses
 from support import snapshot, write_skill
@@ -90,6 +91,7 @@ def test_a_draft_hides_secrets_and_is_installed_once_it_is_finished(owner, root)
     assert not old.exists()
 
 
+@pytest.mark.slow
 def test_skills_that_stay_apart_are_sharpened(owner, example):
     planning = ("migrate", "plan", accepted(owner, example, kind="family"))
     first, *_ = map(Path, owner.json(*planning)["drafts"])

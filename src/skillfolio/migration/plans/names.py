@@ -56,15 +56,14 @@ def namings(
         called_a_skill = _CALLED_A_SKILL_BEFORE.search(before) or (
             _CALLED_A_SKILL_AFTER.match(after) and (_ARTICLE.search(before) or not is_plain_word)
         )
+        is_pointed_at = _SENT_TO.search(before) and _ENDS_A_CLAUSE.match(after)
         is_listed = _LIST_OF_SKILLS.match(line) and _OPENS_AN_ITEM.search(before) and _ENDS_AN_ITEM.match(after)
         if called_a_skill or is_listed or (set_off and "skills" in heading.lower() and not before.strip("-*+|`[ ")):
             yield Naming(*match.span(), certain=True)
         elif is_plain_word:
             if (set_off or invoked) and has_cue:
                 yield Naming(*match.span(), certain=False)
-        elif set_off and before.endswith("`"):
-            yield Naming(*match.span(), certain=True)
-        elif ((set_off or invoked) and has_cue) or (_SENT_TO.search(before) and _ENDS_A_CLAUSE.match(after)):
+        elif is_pointed_at or (set_off and before.endswith("`")) or ((set_off or invoked) and has_cue):
             yield Naming(*match.span(), certain=True)
         elif set_off or invoked or has_cue:
             yield Naming(*match.span(), certain=False)

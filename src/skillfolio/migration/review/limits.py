@@ -82,7 +82,7 @@ def _leads_to(link: Path, state: Json) -> Path:
 def _suits_the_kind(case: Case, path: Path, write: Json, move: Json) -> bool:
     after, folder, keeper = write["after"], folder_of(move["skill"]), folder_of(move["keeper"])
     if case.kind == "deprecate":
-        return path == folder / move["skill"]["entry"] and after["kind"] == "file"
+        return bool(path == folder / move["skill"]["entry"] and after["kind"] == "file")
     if case.kind == "sync" and after["kind"] == "file":
         original = keeper / path.relative_to(folder)
         return original.is_file() and original.read_bytes() == case.afterwards(path)
