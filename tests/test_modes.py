@@ -1,6 +1,7 @@
 """What a run computes, what it reuses, and that the same inputs give the same bytes."""
 
 import os
+import shutil
 from contextlib import contextmanager
 
 import pytest
@@ -124,7 +125,8 @@ def test_damaged_artifacts_and_caches_are_made_again(returning, first_audit):
     assert payload_hashes(report) == payload_hashes(first_audit.report)
 
 
-def test_a_damaged_baseline_is_a_named_problem(returning, first_audit):
+def test_a_baseline_that_is_lost_with_its_spare_is_a_named_problem(returning, first_audit):
+    shutil.rmtree(returning.workbench / "spare")
     artifact_path(returning, first_audit.report["run"], "manifest").write_bytes(b"{}")
     problems = returning.json("stage", "inventory", first_audit.root)["payload"]["problems"]
     assert [problem["code"] for problem in problems] == ["baseline-lost"]

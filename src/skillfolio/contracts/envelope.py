@@ -41,14 +41,16 @@ def seal(payload: Payload, inputs: Mapping[str, str], settings: object) -> bytes
     return b"".join((canonical_json(header)[:-1], _PAYLOAD_KEY, body, b"}"))
 
 
-def split(data: bytes) -> tuple[Header, bytes]:
-    """The header, and the payload's bytes once they match its hash."""
-    head, _, rest = data.partition(_PAYLOAD_KEY)
+def header_of(data: bytes) -> Header:
     try:
-        header = Header.model_validate_json(head + b"}")
+        return Header.model_validate_json(data[: data.find(_PAYLOAD_KEY)] + b"}")
     except ValidationError as error:
         raise StageFailure(Failure.SCHEMA_MISMATCH, f"Not an artifact: {describe_errors(error)}.") from None
-    body = rest[:-1]
+
+
+def split(data: bytes) -> tuple[Header, bytes]:
+    """The header, and the payload's bytes once they match its hash."""
+    header, body = header_of(data), data.partition(_PAYLOAD_KEY)[2][:-1]
     if sha256(body) != header.payload_sha256:
         raise StageFailure(Failure.SCHEMA_MISMATCH, f"The {header.kind} payload does not match its hash.")
     return header, body

@@ -44,7 +44,7 @@ ACTORS = {
 class JournalEntry(Contract):
     at: str
     stage: str
-    event: State | Literal["failed", "reused", "returned"]
+    event: State | Literal["failed", "reused", "returned", "cited"]
     actor: str
     pid: int | None = None
     artifacts: dict[str, Sha256] = {}
@@ -91,3 +91,11 @@ class RunRecord(Contract):
     artifacts: dict[str, Sha256]
     coverage: Coverage | None = None
     blockage: Blockage | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        """Unless it was blocked, a run has been through these stages and has their artifacts."""
+        stages = {stage.name for stage in self.stages}
+        kinds = {"manifest", "delta", "candidates", "analysis", "verdicts"}
+        ran = {"inventory", "similarity", "boundary", "verification"} <= stages and kinds <= self.artifacts.keys()
+        return ran or self.status == "blocked"

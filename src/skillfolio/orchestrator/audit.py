@@ -1,5 +1,6 @@
 """One audit, from pinned roots to an accepted run."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -24,6 +25,7 @@ from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.layout import check_decisions_folder, check_layout
 from skillfolio.orchestrator.plan import ANALYSIS_KINDS, default_budget, earlier_run, has_judged, is_large
 from skillfolio.orchestrator.previous import from_baselines, from_flag, own_baselines
+from skillfolio.orchestrator.pruning import prune
 from skillfolio.orchestrator.results import Results
 from skillfolio.orchestrator.scope import Pinned, Selection, pin
 from skillfolio.orchestrator.wiki import Edition, check_wiki_outside_known_roots, stage_wiki
@@ -60,7 +62,11 @@ class Survey:
         if request.previous:
             previous = from_flag(request.previous, scope, workbench)
         else:
-            previous = from_baselines(own_baselines(scope, workbench.pointers().baselines), workbench.store)
+            baselines = own_baselines(scope, workbench.pointers().baselines)
+            previous = from_baselines(baselines, workbench.store)
+            if previous.problems:
+                workbench.restore_manifests()
+                previous = from_baselines(baselines, workbench.store)
         options = InventoryOptions(
             scope=scope,
             baselines=previous.baselines,
@@ -96,8 +102,10 @@ class _Run:
             run = self._save()
             if run.status == "accepted":
                 self.crew.workbench.accept(run, self.survey.pinned.scope.roots)
-                self.crew.journal.reached("run", State.ACCEPTED, artifacts=self.artifacts)
-                extend_log(self.crew.workbench, run)
+                # The baseline has moved, so a disk that is full by now must not cost the owner this run's delta.
+                with suppress(OSError):
+                    self.crew.journal.reached("run", State.ACCEPTED, artifacts=self.artifacts)
+                    extend_log(self.crew.workbench, run)
                 # The wiki shows what was accepted, so it comes after, and cannot undo that.
                 if self.request.wiki and not self.records.broken:
                     settings = self.request.selection.settings
@@ -207,6 +215,10 @@ class _Run:
 
 
 def audit(request: Request, workbench: Workbench, progress: Progress) -> Results:
-    survey = Survey(request, workbench)
-    with working_in(workbench, request.selection.settings, progress) as crew:
-        return _Run(request, survey, crew, read_records(workbench.path, request.selection.settings)).perform()
+    survey, settings = Survey(request, workbench), request.selection.settings
+    with working_in(workbench, settings, progress) as crew:
+        workbench.restore_runs()
+        records = read_records(workbench.path, settings)
+        results = _Run(request, survey, crew, records).perform()
+        prune(workbench, results.run.id, records, settings.keep_runs)
+    return results

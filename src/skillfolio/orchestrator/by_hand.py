@@ -102,9 +102,9 @@ def _input(reference: str | None, kind: str, workbench: Workbench) -> bytes:
 def _manifest_behind(data: bytes, workbench: Workbench) -> Manifest:
     """An artifact may come as a file, but what it was made from must be in this workbench."""
     store, address = workbench.store, split(data)[0].inputs.get("manifest")
-    if address is None or store.path(address).is_file():
+    if address is None or store.has(address):
         manifest = store.get(address, Manifest) if address else unseal(data, Manifest)[1]
-        if all(store.path(skill.document).is_file() for skill in manifest.skills):
+        if all(store.has(skill.document) for skill in manifest.skills):
             return manifest
     cause = f"The workbench {workbench.path} does not hold what that input was made from."
     raise SkillfolioError(cause, "Pass the --workbench that made it, or run `skillfolio stage inventory ROOT` first.")

@@ -5,12 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from skillfolio.contracts.run import ACTORS, JournalEntry, State
+from skillfolio.workbench.files import make_private_folder, open_privately
+
+FILE = "journal.jsonl"
 
 
 class Journal:
     def __init__(self, run_folder: Path) -> None:
         self.run_id = run_folder.name
-        self.path = run_folder / "journal.jsonl"
+        self.path = run_folder / FILE
 
     def reached(self, stage: str, state: State, **facts: Any) -> None:
         if state is State.DECIDED:
@@ -22,6 +25,6 @@ class Journal:
 
     def _append(self, **facts: Any) -> None:
         entry = JournalEntry(at=datetime.now(UTC).isoformat(timespec="milliseconds"), **facts)
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self.path.open("a", encoding="utf-8") as file:
+        make_private_folder(self.path.parent)
+        with open(self.path, "a", encoding="utf-8", opener=open_privately) as file:
             file.write(entry.model_dump_json(exclude_defaults=True) + "\n")

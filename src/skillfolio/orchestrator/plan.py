@@ -6,6 +6,7 @@ from skillfolio import __version__
 from skillfolio.contracts.analysis import Analysis, ClaimIndex
 from skillfolio.contracts.candidates import Candidates
 from skillfolio.contracts.decisions import Pair
+from skillfolio.contracts.envelope import header_of
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.run import Mode, RunRecord
 from skillfolio.workbench.workbench import Baseline, Workbench
@@ -32,13 +33,18 @@ def earlier_run(workbench: Workbench, baselines: Mapping[str, Baseline], pair_bu
     comparable = (run.version, run.pair_budget) == (__version__, pair_budget) and not any(
         one.narrowed for one in run.stages
     )
-    whole = all(kind in run.artifacts and workbench.store.is_intact(run.artifacts[kind]) for kind in ANALYSIS_KINDS)
-    return run if comparable and whole else None
+    return run if comparable and all(_is_as_recorded(kind, run, workbench) for kind in ANALYSIS_KINDS) else None
+
+
+def _is_as_recorded(kind: str, run: RunRecord, workbench: Workbench) -> bool:
+    data = workbench.store.intact_bytes(run.artifacts.get(kind, ""))
+    return data is not None and header_of(data).payload_sha256 in {stage.sha256 for stage in run.stages}
 
 
 def is_large(run: RunRecord, workbench: Workbench) -> bool:
     """Whether its inventory takes so long that a worker started in vain costs nothing beside it."""
-    return workbench.store.path(run.artifacts["manifest"]).stat().st_size > _LARGE_MANIFEST_BYTES
+    path = workbench.store.path(run.artifacts["manifest"])
+    return path.exists() and path.stat().st_size > _LARGE_MANIFEST_BYTES
 
 
 def has_judged(run: RunRecord, analysis: Analysis, pairs: Iterable[Pair], workbench: Workbench) -> bool:

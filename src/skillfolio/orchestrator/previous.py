@@ -10,8 +10,9 @@ from skillfolio.contracts.envelope import unseal
 from skillfolio.contracts.failures import SkillfolioError, StageFailure
 from skillfolio.contracts.hashing import canonical_json
 from skillfolio.contracts.inventory import Manifest, Problem, Root, Scope
+from skillfolio.workbench.inputs import read_input
 from skillfolio.workbench.store import Store
-from skillfolio.workbench.workbench import Baseline, Workbench
+from skillfolio.workbench.workbench import RUN_ID, Baseline, Workbench
 
 _REMEDY = "Give a run id, a saved `audit --json` of this workbench, or a manifest from `stage inventory --json`."
 
@@ -44,9 +45,7 @@ def own_baselines(scope: Scope, baselines: dict[str, Baseline]) -> dict[str, Bas
 
 
 def from_baselines(baselines: dict[str, Baseline], store: Store) -> Previous:
-    manifests = [
-        address for address in dict.fromkeys(one.manifest for one in baselines.values()) if store.is_intact(address)
-    ]
+    manifests = list(filter(store.is_intact, dict.fromkeys(one.manifest for one in baselines.values())))
     message = "Its baseline in the workbench is damaged, so this run cannot tell what changed, and starts a new one."
     lost = (one.root.path for one in baselines.values() if one.manifest not in manifests)
     names = {address: f"baseline-{age:04}" for age, address in enumerate(manifests)}
@@ -89,14 +88,20 @@ def artifact_bytes(reference: str, kind: str, workbench: Workbench) -> bytes:
         if kind not in artifacts:
             raise SkillfolioError(f"The run {reference} has no {kind}.", "Give an accepted run.")
         return workbench.store.read_bytes(artifacts[kind])
-    if len(reference) == 64 and workbench.store.path(reference).is_file():
+    if len(reference) == 64 and workbench.store.has(reference):
         return workbench.store.read_bytes(reference)
     if not os.path.exists(path) or path.is_dir():
+        if RUN_ID.fullmatch(reference):
+            workbench.find_run(reference)
         raise SkillfolioError(f"{reference} is neither a file nor a run of {workbench.path}.", _REMEDY)
     try:
-        document: Any = json.loads(decode(path.read_bytes()).text)
-        if "payload" not in document and workbench.has_run(document["run"]):
-            return artifact_bytes(document["run"], kind, workbench)
+        data = read_input(path)
+    except OSError as error:
+        raise SkillfolioError(f"{reference} cannot be read ({error.strerror}).", _REMEDY) from None
+    try:
+        document: Any = json.loads(decode(data).text)
+        if "payload" not in document and RUN_ID.fullmatch(document["run"]):
+            return artifact_bytes(workbench.find_run(document["run"]), kind, workbench)
         # The file may have been indented or saved in another encoding; its hashes are over the canonical form.
         payload = document.pop("payload")
         return canonical_json(document)[:-1] + b',"payload":' + canonical_json(payload) + b"}"

@@ -1,5 +1,6 @@
 """Derived values by key. Losing or damaging the cache costs time and nothing else."""
 
+import re
 import sqlite3
 import zlib
 from collections.abc import Collection, Iterator, Mapping
@@ -7,6 +8,11 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from skillfolio import __version__
+from skillfolio.workbench.files import PRIVATE_FILE, make_private_folder, names_in
+
+_FILE = re.compile(r"(?P<name>[a-z_-]+?)-(?P<version>\d+\.\d[\w.+]*)\.sqlite(?P<journal>-journal)?")
+# Vectors take minutes to make, and are not keyed by an address.
+_LEAST_ALLOWANCE = {"embeddings": 16_000_000}
 
 
 class Cache:
@@ -23,7 +29,9 @@ class Cache:
                 self._path.unlink()
 
     def _connect(self) -> closing[sqlite3.Connection]:
-        self._path.parent.mkdir(exist_ok=True)
+        if not self._path.exists():
+            make_private_folder(self._path.parent)
+            self._path.touch(PRIVATE_FILE)
         return closing(sqlite3.connect(self._path))
 
     def read(self, keys: Collection[str]) -> Iterator[tuple[str, bytes]]:
@@ -43,3 +51,29 @@ class Cache:
             database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB, checksum INTEGER)")
             rows = ((key, value, zlib.crc32(value)) for key, value in entries.items())
             database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
+
+    def trim(self, current: Collection[str], allowance: int) -> None:
+        """Keep what is keyed by a current address, and of the rest the newest: one, or as many as the bytes allow."""
+        with self._dropped_if_damaged(), self._connect() as database:
+            database.execute("PRAGMA synchronous = OFF")
+            stale, spent = [], 0
+            for row, key, size in database.execute("SELECT rowid, key, length(value) FROM entries ORDER BY rowid DESC"):
+                if str(key)[:64] not in current:
+                    if spent and spent + (size or 0) > allowance:
+                        stale.append((row,))
+                    spent += size or 0
+            with database:
+                database.executemany("DELETE FROM entries WHERE rowid = ?", stale)
+            # Free pages are used again, so the file is rewritten only after a large loss.
+            free, pages = (database.execute(f"PRAGMA {name}_count").fetchone()[0] for name in ("freelist", "page"))
+            if free > pages / 4:
+                database.execute("VACUUM")
+
+
+def trim_caches(workbench: Path, current: Collection[str], allowance: int) -> None:
+    """The files of other versions go whole."""
+    for match in filter(None, map(_FILE.fullmatch, names_in(workbench / "cache"))):
+        if match["version"] != __version__:
+            (workbench / "cache" / match[0]).unlink(missing_ok=True)
+        elif not match["journal"]:
+            Cache(workbench, match["name"]).trim(current, max(allowance, _LEAST_ALLOWANCE.get(match["name"], 0)))

@@ -1,15 +1,31 @@
-"""Writes that leave either the old file or the new one."""
+"""Writes that leave either the old file or the new one, and that nobody else can read if they are in a workbench."""
 
 import os
+import re
 from pathlib import Path
 
+MARKER = "workbench.json"
+PRIVATE_FOLDER = 0o700
+PRIVATE_FILE = 0o600
+# What a write leaves behind if its process is killed.
+TEMPORARY = re.compile(r"\.[0-9a-f]{16}\.tmp")
 
-def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
-    """`durable` also survives a power cut, for the few files that cannot be computed again."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+_DEEPEST = 4
+
+
+def write_atomically(path: Path, data: bytes, *, durable: bool = False, private: bool = False) -> None:
+    """`durable` also survives a power cut, for the few files that cannot be computed again.
+
+    A file in a workbench is private whether or not that is asked for.
+    """
+    private = private or any(os.path.isfile(folder / MARKER) for folder in path.parents[:_DEEPEST])
+    if private:
+        make_private_folder(path.parent)
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
-        with temporary.open("xb") as file:
+        with open(temporary, "xb", opener=open_privately if private else None) as file:
             file.write(data)
             if durable:
                 file.flush()
@@ -18,3 +34,27 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
+
+
+def open_privately(path: str, flags: int) -> int:
+    """An `opener` for `open`."""
+    return os.open(path, flags, PRIVATE_FILE)
+
+
+def make_private_folder(folder: Path) -> None:
+    """With the missing folders above it, to which `mkdir(parents=True)` would give the umask's mode."""
+    try:
+        folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
+    except FileNotFoundError:
+        if folder.parent == folder:
+            raise
+        make_private_folder(folder.parent)
+        folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
+
+
+def names_in(folder: str | Path) -> list[str]:
+    """Sorted. None if the folder is not there yet."""
+    try:
+        return sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []

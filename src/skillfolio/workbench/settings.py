@@ -13,7 +13,9 @@ from pydantic import BeforeValidator, Field, StringConstraints, ValidationError
 from skillfolio.contracts.base import Contract, describe_errors
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.limits import DEFAULTS, Limits, put_in_force
 from skillfolio.contracts.paths import to_text
+from skillfolio.workbench.inputs import read_input
 
 FILE_NAME = "skillfolio.toml"
 
@@ -43,6 +45,8 @@ class Settings(Contract):
     allow_link_roots: Strings = ()
     pair_budget: int | None = Field(None, ge=0, strict=True)
     stage_timeout_seconds: float = Field(1800, gt=0, le=1_000_000, strict=True)
+    # Earlier runs, beside the newest. Baselines and cited runs are kept whatever this says.
+    keep_runs: int = Field(7, ge=0, strict=True)
     glm_host: str = "claude-code"
     decisions_dir: PathText | None = None
     baseline: PathText | None = None
@@ -51,6 +55,7 @@ class Settings(Contract):
     hub_command: Command | None = None
     reviewer_command: Command | None = None
     eval_command: Command | None = None
+    limits: Limits = DEFAULTS
 
 
 # A downloaded pack can hold a settings file, which may neither widen what is read nor name a program to run.
@@ -67,6 +72,7 @@ _EXAMPLES = {
     "allow_link_roots": "allow_link_roots = ['~/src']",
     "pair_budget": "pair_budget = 5000",
     "stage_timeout_seconds": "stage_timeout_seconds = 600",
+    "keep_runs": "keep_runs = 30",
     "glm_host": "glm_host = 'codex'",
     "decisions_dir": "decisions_dir = 'decisions'",
     "baseline": "baseline = 'skillfolio-baseline.json'",
@@ -75,6 +81,7 @@ _EXAMPLES = {
     "hub_command": "hub_command = 'clawhub inspect'",
     "reviewer_command": "reviewer_command = 'claude -p'",
     "eval_command": "eval_command = './run-evals'",
+    "limits": f"limits = {{ file_bytes = 5_000_000 }}, with any of {', '.join(Limits.model_fields)}",
 }
 
 
@@ -94,7 +101,10 @@ def project_file(start: Path) -> Path | None:
 
 
 def own_settings() -> Settings:
-    return _read(path) if os.path.isfile(path := user_file()) else Settings()
+    """Reading them puts their limits in force, so that no command can miss those."""
+    own = _read(path) if os.path.isfile(path := user_file()) else Settings()
+    put_in_force(own.limits)
+    return own
 
 
 def load_settings(start: Path) -> Loaded:
@@ -107,7 +117,10 @@ def load_settings(start: Path) -> Loaded:
         for key, flag in _OWN_FILE_ONLY.items()
         if getattr(found, key)
     )
-    return Loaded(found.model_copy(update={key: getattr(own, key) for key in _OWN_FILE_ONLY}), warnings)
+    # A pack could lift a limit to stall the run, or lower one to keep its files from being scanned.
+    if "limits" in found.model_fields_set and found.limits != own.limits:
+        warnings += (f"limits in {nearest} is ignored. Set it in {user_file()}.",)
+    return Loaded(found.model_copy(update={key: getattr(own, key) for key in (*_OWN_FILE_ONLY, "limits")}), warnings)
 
 
 def workbench_path(flag: Path | None, settings: Settings) -> Path:
@@ -121,7 +134,7 @@ def real_path(path: str | Path) -> Path:
 
 def _read(path: Path) -> Settings:
     try:
-        table = tomllib.loads(decode(path.read_bytes()).text)
+        table = tomllib.loads(decode(read_input(path, "file_bytes")).text)
     except OSError as error:
         raise SkillfolioError(f"{path} cannot be read ({error.strerror}).", "Make it readable, or move it.") from None
     except (ValueError, RecursionError) as error:

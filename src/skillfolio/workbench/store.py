@@ -1,7 +1,8 @@
 """Artifacts on disk, each named by the hash of its bytes."""
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,14 +10,20 @@ from skillfolio.contracts.base import Payload
 from skillfolio.contracts.envelope import Header, P, seal, split, unseal
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import sha256
-from skillfolio.workbench.files import write_atomically
+from skillfolio.workbench.files import TEMPORARY, names_in, write_atomically
+from skillfolio.workbench.packs import Packs
+
+_SHELF = re.compile(r"[0-9a-f]{2}")
+_FILE = re.compile(r"[0-9a-f]{64}\.json")
 
 
 class Store:
     def __init__(self, workbench: str | Path) -> None:
         self._folder = Path(workbench, "artifacts")
+        self.packs = Packs(workbench)
 
     def path(self, address: str) -> Path:
+        """Where it is while it is a file of its own. An older run's may be in a pack instead."""
         return self._folder / f"{address[:2]}/{address}.json"
 
     def put(self, payload: Payload, inputs: Mapping[str, str], settings: object = None) -> str:
@@ -28,7 +35,7 @@ class Store:
         with suppress(FileNotFoundError):
             if path.read_bytes() == data:
                 return address
-        write_atomically(path, data)
+        write_atomically(path, data, private=True)
         return address
 
     def read_bytes(self, address: str) -> bytes:
@@ -38,6 +45,8 @@ class Store:
             with open(path, "rb", buffering=0) as file:
                 data = file.read()
         except FileNotFoundError:
+            if packed := self.packs.find(address):
+                return packed
             raise StageFailure(
                 Failure.PARTIAL_OUTPUT, f"The artifact {path} is missing.", "Run `skillfolio audit --mode weekly`."
             ) from None
@@ -45,12 +54,18 @@ class Store:
             raise StageFailure(Failure.SCHEMA_MISMATCH, f"The artifact {path} has changed since it was written.")
         return data
 
-    def is_intact(self, address: str) -> bool:
+    def intact_bytes(self, address: str) -> bytes | None:
         try:
-            self.read_bytes(address)
+            return self.read_bytes(address)
         except StageFailure:
-            return False
-        return True
+            return None
+
+    def is_intact(self, address: str) -> bool:
+        return self.intact_bytes(address) is not None
+
+    def has(self, address: str) -> bool:
+        """Whole or not."""
+        return self.path(address).is_file() or self.packs.find(address) is not None
 
     def header(self, address: str) -> Header:
         return split(self.read_bytes(address))[0]
@@ -66,3 +81,25 @@ class Store:
 
     def get(self, address: str, contract: type[P], **made_from: str) -> P:
         return self.open(address, contract, made_from)[1]
+
+    def sizes(self) -> dict[str, int]:
+        """Of the artifacts that are files of their own, by address."""
+        return {
+            name[:64]: os.stat(os.path.join(shelf, name)).st_size
+            for shelf in self._shelves()
+            for name in filter(_FILE.fullmatch, names_in(shelf))
+        }
+
+    def discard(self, addresses: Iterable[str]) -> None:
+        """Under the workbench's lock, since what killed writers left goes too."""
+        for address in addresses:
+            self.path(address).unlink(missing_ok=True)
+        for shelf in self._shelves():
+            for name in filter(TEMPORARY.fullmatch, names_in(shelf)):
+                os.unlink(os.path.join(shelf, name))
+            # Only an empty one goes. In a small workbench these would outweigh the artifacts.
+            with suppress(OSError):
+                os.rmdir(shelf)
+
+    def _shelves(self) -> list[str]:
+        return [os.path.join(self._folder, name) for name in names_in(self._folder) if _SHELF.fullmatch(name)]

@@ -3,24 +3,27 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from skillfolio.contracts.base import Contract, Sha256, describe_errors
 from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
-from skillfolio.contracts.inventory import Root
+from skillfolio.contracts.inventory import Manifest, Root
 from skillfolio.contracts.run import RunRecord
-from skillfolio.workbench.files import write_atomically
+from skillfolio.workbench.files import MARKER, PRIVATE_FILE, PRIVATE_FOLDER, names_in, write_atomically
+from skillfolio.workbench.leases import Leases
+from skillfolio.workbench.privacy import close_to_others
+from skillfolio.workbench.spare import Spare
 from skillfolio.workbench.store import Store
 
 FORMAT_VERSION = 1
 LOCK_WAIT_SECONDS = 600
+RUN_ID = re.compile(r"\d{8}T\d{6}-\d{6}-[0-9a-f]{4}")
 
-C = TypeVar("C", bound=Contract)
+_POINTERS = "current.json"
 
 
 class Baseline(Contract):
@@ -38,13 +41,31 @@ class Pointers(Contract):
     # By kind, the newest chain of artifacts that `skillfolio stage` made since the last accepted run.
     by_hand: dict[str, Sha256] = {}
 
+    @property
+    def runs(self) -> set[str]:
+        return {baseline.run for baseline in self.baselines.values()} | set(filter(None, [self.last_accepted]))
+
+    @property
+    def manifests(self) -> set[str]:
+        return {baseline.manifest for baseline in self.baselines.values()}
+
+    def after(self, run: RunRecord, roots: Iterable[Root]) -> "Pointers":
+        """With that run accepted."""
+        baselines = dict(self.baselines)
+        for root in roots:
+            baselines[root.key] = Baseline(run=run.id, manifest=run.artifacts["manifest"], root=root)
+            if root.retired:
+                del baselines[root.key]
+        return Pointers(last_accepted=run.id, baselines=baselines)
+
 
 class Workbench:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.store = Store(path)
-        self._marker = path / "workbench.json"
-        self._pointers = path / "current.json"
+        self._marker = path / MARKER
+        self._spare = Spare(path)
+        self.leases = Leases()
         self._check_format()
 
     def _check_format(self) -> None:
@@ -54,8 +75,8 @@ class Workbench:
             return
         try:
             version = int(json.loads(self._marker.read_bytes())["format_version"])
-        except (ValueError, KeyError, TypeError):
-            remedy = "Restore it, or pass --workbench with another folder."
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+            remedy = "Delete that file, unless a newer skillfolio wrote this workbench. Nothing else is lost by that."
             raise SkillfolioError(f"{self._marker} does not name a format version.", remedy) from None
         if version > FORMAT_VERSION:
             raise SkillfolioError(
@@ -66,8 +87,8 @@ class Workbench:
     @contextmanager
     def writing(self, on_wait: Callable[[str], None]) -> Iterator[None]:
         """Create the workbench if need be, and keep other writers out."""
-        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = FileLock(self.path / "lock")
+        self.path.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+        lock = FileLock(self.path / "lock", mode=PRIVATE_FILE)
         try:
             lock.acquire(timeout=0)
         except Timeout:
@@ -78,40 +99,86 @@ class Workbench:
                 remedy = "Let it finish, or pass another --workbench."
                 raise StageFailure(Failure.TIMEOUT, f"Another run still holds {self.path}.", remedy) from None
         try:
+            # A newer skillfolio may have had the lock meanwhile.
+            self._check_format()
+            close_to_others(self.path)
             if not self._marker.exists():
-                write_atomically(self._marker, json.dumps({"format_version": FORMAT_VERSION}).encode(), durable=True)
+                marker = json.dumps({"format_version": FORMAT_VERSION}).encode()
+                write_atomically(self._marker, marker, durable=True, private=True)
             yield
         finally:
             lock.release()
 
     def pointers(self) -> Pointers:
-        if not self._pointers.exists():
-            return Pointers()
-        return _load(self._pointers, Pointers, "Delete it; the next audit then starts a new baseline.")
+        """If current.json is damaged or gone: its spare copy, or else what the stored runs add up to."""
+        # It is written before its spare, and so is read after it.
+        spare_text, main = self._spare.records().get(_POINTERS), None
+        with suppress(FileNotFoundError, ValidationError):
+            main = Pointers.model_validate_json((self.path / _POINTERS).read_bytes())
+        if spare_text is None:
+            return main or self._replayed()
+        spare = Pointers.model_validate_json(spare_text)
+        # Damage does not spell the id of another stored run. A writer that did not get to the spare does.
+        is_later = main and main.last_accepted != spare.last_accepted and self.has_run(main.last_accepted or "")
+        return main if main and is_later else spare
+
+    def _replayed(self) -> Pointers:
+        pointers = Pointers()
+        for run_id in self.run_ids():
+            with suppress(SkillfolioError):
+                if (run := self.read_run(run_id)).status == "accepted":
+                    pointers = pointers.after(run, self.store.get(run.artifacts["manifest"], Manifest).scope.roots)
+        return pointers
 
     def accept(self, run: RunRecord, roots: Iterable[Root]) -> None:
         """Make a run the baseline of its roots, in one write."""
-        pointers = self.pointers()
-        baselines = dict(pointers.baselines)
-        for root in roots:
-            baselines[root.key] = Baseline(run=run.id, manifest=run.artifacts["manifest"], root=root)
-            if root.retired:
-                del baselines[root.key]
-        _save(
-            self._pointers, pointers.model_copy(update={"last_accepted": run.id, "baselines": baselines, "by_hand": {}})
-        )
+        pointers = self.pointers().after(run, roots)
+        _save(self.path / _POINTERS, pointers)
+        # The run is accepted by now, and a full disk must not hide that.
+        with suppress(OSError):
+            self._keep_spare(pointers)
 
     def remember_by_hand(self, artifacts: dict[str, str]) -> None:
-        _save(self._pointers, self.pointers().model_copy(update={"by_hand": artifacts}))
+        pointers = self.pointers().model_copy(update={"by_hand": artifacts})
+        _save(self.path / _POINTERS, pointers)
+        self._keep_spare(pointers)
+
+    def _keep_spare(self, pointers: Pointers) -> None:
+        records, earlier = {_POINTERS: pointers.model_dump_json()}, self._spare.records()
+        for run_id in sorted(pointers.runs):
+            with suppress(SkillfolioError):
+                name = _record_name(run_id)
+                records[name] = earlier.get(name) or self.read_run(run_id).model_dump_json()
+        self._spare.keep_records(records)
+        self._spare.keep_manifests(pointers.manifests, self.store.intact_bytes)
+
+    def restore_runs(self) -> None:
+        """Under the lock: put back the record of each baseline's run that is damaged or gone."""
+        for run_id in self.pointers().runs:
+            try:
+                self.read_run(run_id)
+            except SkillfolioError:
+                if text := self._spare.records().get(_record_name(run_id)):
+                    self.save_run(RunRecord.model_validate_json(text))
+
+    def restore_manifests(self) -> None:
+        """Under the lock: put back each baseline's manifest that is damaged or gone."""
+        for address in self.pointers().manifests:
+            if not self.store.is_intact(address) and (data := self._spare.manifest(address)):
+                self.store.put_bytes(data)
 
     def run_folder(self, run_id: str) -> Path:
         return self.path / "runs" / run_id
 
+    def run_ids(self) -> list[str]:
+        """Oldest first, with those that were killed or only ran a stage by hand, which have no record."""
+        return list(filter(RUN_ID.fullmatch, names_in(self.path / "runs")))
+
     def has_run(self, run_id: str) -> bool:
-        return bool(re.fullmatch(r"[\w-]{1,80}", run_id)) and (self.run_folder(run_id) / "run.json").is_file()
+        return bool(re.fullmatch(r"[\w-]{1,80}", run_id)) and (self.path / _record_name(run_id)).is_file()
 
     def save_run(self, run: RunRecord) -> None:
-        _save(self.run_folder(run.id) / "run.json", run)
+        _save(self.path / _record_name(run.id), run)
 
     def find_run(self, run_id: str | None) -> str:
         """The id of a stored run; by default the last accepted one."""
@@ -121,20 +188,37 @@ class Workbench:
             raise SkillfolioError(f"The workbench {self.path} has no accepted run.", remedy)
         if not self.has_run(found):
             remedy = f"Run ids are the folder names in {self.path / 'runs'}."
+            if found in self.pointers().runs:
+                remedy = "Its record is lost. Run `skillfolio audit`, which puts it back."
+            elif RUN_ID.fullmatch(found):
+                remedy += " Old runs are pruned; the setting keep_runs says how many stay."
             raise SkillfolioError(f"The workbench {self.path} has no run {found}.", remedy)
         return found
 
     def load_run(self, run_id: str | None = None) -> RunRecord:
-        path = self.run_folder(self.find_run(run_id)) / "run.json"
-        return _load(path, RunRecord, "Run `skillfolio audit` again.")
+        """No other process prunes that run while this one has the workbench open."""
+        run_id = self.find_run(run_id)
+        self.leases.take(self.run_folder(run_id))
+        return self.read_run(self.find_run(run_id))
+
+    def read_run(self, run_id: str) -> RunRecord:
+        path = self.path / _record_name(run_id)
+        try:
+            run = RunRecord.model_validate_json(path.read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
+            fault = "it is missing"
+        except ValidationError as error:
+            fault = describe_errors(error)
+        else:
+            if run.id == run_id and run.is_whole:
+                return run
+            fault = "it is not the whole record of this run"
+        raise StageFailure(Failure.SCHEMA_MISMATCH, f"{path} is damaged ({fault}).", "Run `skillfolio audit` again.")
+
+
+def _record_name(run_id: str) -> str:
+    return f"runs/{run_id}/run.json"
 
 
 def _save(path: Path, record: Contract) -> None:
-    write_atomically(path, record.model_dump_json(indent=1).encode(), durable=True)
-
-
-def _load(path: Path, contract: type[C], remedy: str) -> C:
-    try:
-        return contract.model_validate_json(path.read_bytes())
-    except ValidationError as error:
-        raise StageFailure(Failure.SCHEMA_MISMATCH, f"{path} is damaged ({describe_errors(error)}).", remedy) from None
+    write_atomically(path, record.model_dump_json(indent=1).encode(), durable=True, private=True)

@@ -2,8 +2,12 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
+
+from skillfolio.contracts.failures import Failure, StageFailure
+from skillfolio.contracts.limits import Limits, in_force, put_in_force
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -14,9 +18,20 @@ MOST_PROCESSES = 4
 _task: Callable[[Any], Any]
 
 
-def _install(task: Callable[[Any], Any]) -> None:
+def _install(task: Callable[[Any], Any], limits: Limits) -> None:
     global _task
     _task = task
+    put_in_force(limits)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """A pool's process would otherwise wait for ever for work from a parent that was killed."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _perform(batch: Sequence[Any]) -> Any:
@@ -35,8 +50,11 @@ def in_batches(task: Callable[[Sequence[Item]], Result], items: Sequence[Item], 
         yield from map(task, batches)
         return
     import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    with ProcessPoolExecutor(processes, context, initializer=_install, initargs=(task,)) as pool:
-        yield from pool.map(_perform, batches)
+    with ProcessPoolExecutor(processes, context, initializer=_install, initargs=(task, in_force())) as pool:
+        try:
+            yield from pool.map(_perform, batches)
+        except BrokenExecutor:
+            raise StageFailure(Failure.PARTIAL_OUTPUT, "A process was killed in the middle of its work.") from None

@@ -1,7 +1,6 @@
 """The orchestrator's side of one worker process."""
 
 import os
-import re
 import signal
 import subprocess
 import tempfile
@@ -15,8 +14,6 @@ from skillfolio.contracts.hashing import canonical_json
 from skillfolio.contracts.jobs import Reply
 from skillfolio.text.redaction import redact
 from skillfolio.workers.launch import launch
-
-_OUT_OF_MEMORY = re.compile("MemoryError|BrokenProcessPool")
 
 
 class Worker:
@@ -64,7 +61,7 @@ class Worker:
             self._errors.seek(0)
             last_line = redact(self._errors.read().decode(errors="replace")).strip().rpartition("\n")[2][:300]
             cause = f"The {self.stage} worker ended with status {self._process.returncode} before it answered."
-            is_bug = self._process.returncode == 1 and not _OUT_OF_MEMORY.search(last_line)
+            is_bug = self._process.returncode == 1 and "MemoryError" not in last_line
             remedy = "This looks like a fault in skillfolio. Report it with this message." if is_bug else ""
             raise StageFailure(Failure.PARTIAL_OUTPUT, f"{cause} {last_line}".strip(), remedy)
         try:
