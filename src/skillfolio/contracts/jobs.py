@@ -14,6 +14,8 @@ class InventoryOptions(Contract):
     # For each root's key: the input that holds its earlier state, and its key there.
     baselines: dict[str, tuple[str, str]]
     accept_removals: bool = False
+    # The folders of skills that a migration took away, which are no loss.
+    retired: tuple[str, ...] = ()
     # Found while the roots were resolved.
     problems: tuple[Problem, ...] = ()
     # Folders that skillfolio writes, which no link may lead into.

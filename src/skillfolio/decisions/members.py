@@ -1,7 +1,7 @@
 """Finding a record's skills again: after a move, an edit, or in a clone whose roots have other labels."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
@@ -84,9 +84,13 @@ class Found(NamedTuple):
 
 
 class Finder:
-    def __init__(self, manifest: Manifest, elsewhere: Collection[str] = ()) -> None:
+    def __init__(
+        self, manifest: Manifest, elsewhere: Collection[str] = (), carried_out: Mapping[str, str] | None = None
+    ) -> None:
         """`elsewhere` holds the labels of roots that exist, but are not in this run."""
         self.skills = manifest.by_id()
+        # By a decision's id: the plan whose result is on disk.
+        self.carried_out = carried_out or {}
         self.elsewhere = set(elsewhere) - {root.label for root in manifest.scope.roots}
         self._labels = {root.label for root in manifest.scope.roots}
 

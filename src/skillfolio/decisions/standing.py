@@ -79,6 +79,8 @@ class Placed:
     @cached_property
     def shifted(self) -> dict[Pair, str]:
         """The pairs whose relation an edit has changed, each with a sentence that says so."""
+        if self.record.id in self.finder.carried_out:
+            return {}
         edited = (pair for pair in self.pairs if self._edited.intersection(pair) and self._unread.isdisjoint(pair))
         return {
             (a, b): f"{a} and {b} were {was}, and are now {now}."
@@ -132,9 +134,13 @@ class Placed:
         record, (ids, guessed) = self.record, self.found
         missing = [member for member in record.source_hashes if member not in ids]
         unseen = [one for one in missing if not self.complete or label_of(one) in self.finder.elsewhere]
+        plan = self.finder.carried_out.get(record.id)
         # The first that has anything to say gives the standing.
         reasons = {
-            Standing.CLOSED: [f"{one} is gone." for one in missing if one not in unseen],
+            Standing.CLOSED: [
+                *[f"It was carried out by {plan}."] * bool(plan),
+                *(f"{one} is gone." for one in missing if one not in unseen),
+            ],
             Standing.REOPENED: [*self.shifted.values(), *[f"It was deferred until {record.until}."] * self.lapsed],
             Standing.UNCHECKED: [f"The run did not read {one}." for one in (*unseen, *sorted(self._unread))],
             Standing.CARRIED: [

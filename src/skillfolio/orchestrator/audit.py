@@ -31,6 +31,7 @@ from skillfolio.orchestrator.scope import Pinned, Selection, pin
 from skillfolio.orchestrator.wiki import Edition, check_wiki_outside_known_roots, stage_wiki
 from skillfolio.orchestrator.work import working_in
 from skillfolio.providers.machine import Machine
+from skillfolio.workbench.plans import applied_plans
 from skillfolio.workbench.workbench import Workbench
 
 
@@ -71,6 +72,9 @@ class Survey:
             scope=scope,
             baselines=previous.baselines,
             accept_removals=request.accept_removals,
+            retired=tuple(
+                path for plan in applied_plans(workbench.path) for path, left in plan.outcome.items() if left is None
+            ),
             problems=(*self.pinned.problems, *previous.problems),
             outputs=tuple(map(to_text, self._outputs)),
         )

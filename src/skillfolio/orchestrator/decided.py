@@ -3,12 +3,15 @@
 import datetime
 import os
 
-from skillfolio.contracts.inventory import Manifest
+from skillfolio.contracts.inventory import Manifest, SkillRecord
 from skillfolio.contracts.paths import from_text, is_within
 from skillfolio.decisions.folder import Records, read_records
+from skillfolio.decisions.freshness import changed_on_disk
 from skillfolio.decisions.ledger import Ledger
 from skillfolio.decisions.members import Finder
 from skillfolio.orchestrator.findings import Findings
+from skillfolio.skill.folders import is_skill
+from skillfolio.workbench.plans import Applied, applied_plans
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Baseline, Workbench
 
@@ -24,7 +27,16 @@ def ledger_of(records: Records, findings: Findings, finder: Finder) -> Ledger:
 
 
 def finder_for(manifest: Manifest, workbench: Workbench) -> Finder:
-    return Finder(manifest, [baseline.root.label for baseline in baselines_elsewhere(manifest, workbench)])
+    elsewhere = [baseline.root.label for baseline in baselines_elsewhere(manifest, workbench)]
+    done = (plan for plan in applied_plans(workbench.path) if _is_on_disk(plan, manifest))
+    return Finder(manifest, elsewhere, {plan.decision: plan.plan for plan in done})
+
+
+def _is_on_disk(plan: Applied, manifest: Manifest) -> bool:
+    """A plan's work can also be undone by hand, as by a checkout."""
+    gone = (from_text(path) for path, left in plan.outcome.items() if left is None)
+    edited = [SkillRecord.model_construct(id=path, path=path, hash=left) for path, left in plan.outcome.items() if left]
+    return all(os.path.islink(one) or not is_skill(one) for one in gone) and not changed_on_disk(edited, manifest.scope)
 
 
 def baselines_elsewhere(manifest: Manifest, workbench: Workbench) -> list[Baseline]:

@@ -84,6 +84,8 @@ def _problems(
 ) -> tuple[Problem, ...]:
     problems = [*options.problems, *discovery.remarks.problems]
     if not options.accept_removals:
+        retired = set(options.retired)
+        earlier = {key: [skill for skill in held if skill.path not in retired] for key, held in earlier.items()}
         present = {skill.path for skill in skills} | {skill.hash for skill in skills}
         missing = [skill for skill in _newest_of_each(earlier) if not {skill.path, skill.hash} & present]
         problems = with_lost_links(problems, missing)
