@@ -1,52 +1,76 @@
 """The command line, and the one place where errors become messages and exit codes."""
 
 import importlib
-import io
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from skillfolio import __version__
-from skillfolio.cli.shell import print_json, warn
+from skillfolio.cli.arguments import as_meant, require_working_folder
+from skillfolio.cli.catalog import JOBS
+from skillfolio.cli.help import help_page, usage_words
+from skillfolio.cli.streams import steady_streams
 from skillfolio.contracts.failures import SkillfolioError, StageFailure
 from skillfolio.contracts.paths import to_text
-
-app = typer.Typer(
-    no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
-)
-
-# Each is a module of this package that defines a function, or a group of subcommands, of its own name.
-_COMMANDS = {
-    "Audit a portfolio": ("audit", "show", "compare", "providers", "route", "vet"),
-    "Decide and carry out": ("review", "decide", "decisions", "migrate"),
-    "Share the results": ("wiki", "report", "bundle"),
-    "Audit single skills": ("check", "scorecard", "lifecycle", "rate", "fix", "rules"),
-    "Look inside a run": ("verify", "stage"),
-}
+from skillfolio.text.display import may_style
 
 
-def _register(asked: str) -> None:
-    """Only the command that was asked for is imported. Help, completion and a mistyped name need them all."""
-    panels = {name: panel for panel, names in _COMMANDS.items() for name in names}
-    for name in [asked] if asked in panels else () if asked == "--version" else panels:
-        command = getattr(importlib.import_module(f"skillfolio.cli.{name}"), name)
+# The parser's context and formatter have no public types.
+class _Command(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return usage_words(self)
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        typer.echo(help_page(self, ctx))
+
+    def invoke(self, ctx: Any) -> Any:
+        require_working_folder()
+        ctx.params = {name: as_meant(name, value) for name, value in ctx.params.items()}
+        return super().invoke(ctx)
+
+
+class _Group(TyperGroup):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return usage_words(self)
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        typer.echo(help_page(self, ctx))
+
+
+def build_app(words: Sequence[str]) -> typer.Typer:
+    """Only a command that the words ask for is imported. The others need no more than their names."""
+    app = typer.Typer(
+        cls=_Group,
+        callback=_skillfolio,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "color": None if may_style() else False},
+    )
+    asked = next((word for word in words if not word.startswith("-")), None)
+    for name, entry in (item for entries in JOBS.values() for item in entries.items()):
+        command = getattr(importlib.import_module(f"skillfolio.cli.{name}"), name) if name == asked else lambda: None
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, rich_help_panel=panels[name])
+            for subcommand in command.registered_commands:
+                subcommand.cls = _Command
+            app.add_typer(command, name=name, cls=_Group, short_help=entry.summary)
         else:
-            app.command(rich_help_panel=panels[name])(command)
+            app.command(name, cls=_Command, short_help=entry.summary)(command)
+    return app
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
+def _print_version(asked: bool, context: typer.Context) -> None:
+    if asked and not context.resilient_parsing:
         print(f"skillfolio {__version__}")
         raise typer.Exit
 
 
-@app.callback()
 def _skillfolio(
     _: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
@@ -55,11 +79,21 @@ def _skillfolio(
     """See which agent skills you have, what changed, what overlaps, and what to do about it."""
 
 
+def _typed() -> list[str]:
+    """A shell that asks for completions passes its line in a variable: bash in the first, others in the second."""
+    if "_SKILLFOLIO_COMPLETE" in os.environ:
+        return (os.environ.get("COMP_WORDS") or os.environ.get("_TYPER_COMPLETE_ARGS", "")).split()[1:]
+    return sys.argv[1:]
+
+
 def _wants_json() -> bool:
     return not {"--json", "--format=json"}.isdisjoint(sys.argv) or ("--format", "json") in pairwise(sys.argv)
 
 
 def _fail(error: SkillfolioError) -> NoReturn:
+    # Help and completion are spared what this imports.
+    from skillfolio.cli.shell import print_json, warn
+
     message = to_text(str(error))
     if _wants_json():
         print_json({"error": {"code": error.code, "message": message}})
@@ -68,7 +102,7 @@ def _fail(error: SkillfolioError) -> NoReturn:
 
 
 def _dispatch() -> None:
-    _register(sys.argv[1] if sys.argv[1:] else "")
+    app = build_app(_typed())
     if not _wants_json():
         app(prog_name="skillfolio")
     try:
@@ -83,14 +117,10 @@ def _dispatch() -> None:
 def run() -> None:
     # Ending by an exception is what stops the workers and frees the lock.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
     try:
-        _dispatch()
+        with steady_streams():
+            _dispatch()
     except SkillfolioError as error:
         _fail(error)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         _fail(StageFailure.from_os_error(error))

@@ -49,12 +49,7 @@ def audit(
     max_packets: reviewer_flags.Cap = None,
     reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
-    """Inventory skills, show what changed, and propose what to do. It never changes a skill.
-
-    Examples:
-      skillfolio audit ~/skills
-      skillfolio audit skills --fail-on new
-    """
+    """Inventory skills, show what changed, and propose what to do. It never changes a skill."""
     settings = shell.read_settings()
     asking = reviewer_flags.asked_for(reviewer, second_opinion, packets, max_packets, reviewer_timeout, settings)
     opened = shell.open_workbench(workbench, settings)

@@ -23,11 +23,7 @@ def bundle(
     workbench: Annotated[Path | None, typer.Option("--workbench", hidden=True)] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Write skillfolio itself as an agent skill, so that you can ask your agent for an audit.
-
-    Examples:
-      skillfolio bundle ~/.claude/skills/skillfolio
-    """
+    """Write skillfolio itself as an agent skill, so that you can ask your agent for an audit."""
     made = write_bundle(real_path(folder))
     if as_json:
         shell.print_json(made._asdict() | {"version": __version__})

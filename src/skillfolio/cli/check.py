@@ -77,10 +77,7 @@ def check(
     max_packets: reviewer_flags.Cap = None,
     reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
-    """Check skills for defects and dangers, and score each. Under 70, or with a real secret, one fails.
-
-    Examples: skillfolio check skills/pdf · skillfolio check skills --baseline known.json --format github
-    """
+    """Check skills for defects and dangers, and score each. Under 70, or with a real secret, one fails."""
     if hook and (reviewer is not None or second_opinion or packets is not None):
         raise SkillfolioError("The edit hook asks no reviewer.", "Leave out --hook, or the reviewer's flags.")
     given = edit_hook.edited_files() if hook else paths or ([] if changed else [Path()])

@@ -12,11 +12,7 @@ from skillfolio.report.screen import Screen
 
 
 def decisions(workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False) -> None:
-    """List what you have decided, and whether each decision still holds.
-
-    Examples:
-      skillfolio decisions
-    """
+    """List what you have decided, and whether each decision still holds."""
     settings = shell.read_settings()
     opened = shell.open_workbench(workbench, settings)
     ledger, folder = all_decisions(opened, settings), to_text(decisions_folder(opened.path, settings))

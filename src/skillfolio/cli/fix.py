@@ -47,10 +47,7 @@ def fix(
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Show repairs to skills as a diff; with --apply, make them after a verified backup.
-
-    Examples: skillfolio fix skills · skillfolio fix skills --apply · skillfolio fix . --mirrors
-    """
+    """Show repairs to skills as a diff; with --apply, make them after a verified backup."""
     settings = shell.read_settings()
     opened = shell.open_workbench(workbench, settings)
     if recovery := transaction.recover(opened, shell.warn):

@@ -77,12 +77,7 @@ def plan(
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """List what a decision would write and what would be lost. It changes no skill.
-
-    Examples:
-      skillfolio migrate plan d-3fa9
-      skillfolio migrate plan d-3fa9 --kind link --prompts requests.jsonl
-    """
+    """List what a decision would write and what would be lost. It changes no skill."""
     # It brings the static check and the router with it.
     from skillfolio.migration.plans.planning import Asked, make_plan
 
@@ -104,11 +99,7 @@ def apply(
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Back up, write what the plan lists, and check the result.
-
-    Examples:
-      skillfolio migrate apply m-81c0 --yes
-    """
+    """Back up, write what the plan lists, and check the result."""
     settings = shell.read_settings()
     opened = shell.open_workbench(workbench, settings)
     stored = shelf.find(opened, plan_id)
@@ -136,11 +127,7 @@ def apply(
 def rollback(
     plan_id: PlanId, yes: Yes = False, workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False
 ) -> None:
-    """Put back every byte, mode and link that a plan changed. It never overwrites a later edit.
-
-    Examples:
-      skillfolio migrate rollback m-81c0 --yes
-    """
+    """Put back every byte, mode and link that a plan changed. It never overwrites a later edit."""
     opened = shell.open_workbench(workbench, shell.read_settings())
     try:
         stored = shelf.find(opened, plan_id)
@@ -170,22 +157,14 @@ def _roll_back_without_plan(workbench: Workbench, backup: Backup, *, yes: bool, 
 
 @migrate.command()
 def show(plan_id: PlanId, workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False) -> None:
-    """Show a plan whole: every write, and every loss with its name.
-
-    Examples:
-      skillfolio migrate show m-81c0
-    """
+    """Show a plan whole: every write, and every loss with its name."""
     stored = shelf.find(shell.open_workbench(workbench, shell.read_settings()), plan_id)
     _print(stored, workbench, as_json=as_json, whole=True)
 
 
 @migrate.command("list")
 def list_plans(workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False) -> None:
-    """List the plans in the workbench, oldest first.
-
-    Examples:
-      skillfolio migrate list
-    """
+    """List the plans in the workbench, oldest first."""
     plans, faults = shelf.everything(shell.open_workbench(workbench, shell.read_settings()))
     for fault in faults:
         shell.warn(fault)

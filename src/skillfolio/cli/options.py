@@ -7,6 +7,13 @@ from typer import Option
 
 from skillfolio.contracts.run import Mode
 
+
+def _agents() -> list[str]:
+    from skillfolio.providers.agents import AGENTS
+
+    return list(AGENTS)
+
+
 AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
 WorkbenchFlag = Annotated[
     Path | None,
@@ -14,7 +21,12 @@ WorkbenchFlag = Annotated[
 ]
 Providers = Annotated[
     list[str] | None,
-    Option("--provider", metavar="NAME", help="An agent, such as codex or claude-code. May be repeated."),
+    Option(
+        "--provider",
+        metavar="NAME",
+        autocompletion=_agents,
+        help="An agent, such as codex or claude-code. May be repeated.",
+    ),
 ]
 LinkRoots = Annotated[
     list[Path] | None,

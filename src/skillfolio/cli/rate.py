@@ -45,10 +45,7 @@ def rate(
     allow_link_root: options.LinkRoots = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Rate each skill for visibility, determinism and composability, with the lines that show it.
-
-    Examples: skillfolio rate · skillfolio rate ~/.claude/skills --output ratings.md
-    """
+    """Rate each skill for visibility, determinism and composability, with the lines that show it."""
     folder = folder_of(root)
     path = report_path(output, folder) if output and str(output) != "-" else None
     with shell.progress_on_long_work() as progress:

@@ -34,12 +34,7 @@ def review(
     max_packets: reviewer_flags.Cap = None,
     reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
-    """Walk the open proposals, best first, and answer each with one key. Without a terminal, print them.
-
-    Examples:
-      skillfolio review
-      skillfolio review --reviewer 'claude -p'
-    """
+    """Walk the open proposals, best first, and answer each with one key. Without a terminal, print them."""
     settings = shell.read_settings()
     asking = reviewer_flags.asked_for(reviewer, second_opinion, packets, max_packets, reviewer_timeout, settings)
     desk = Desk(shell.open_workbench(workbench, settings), settings, run, owner)

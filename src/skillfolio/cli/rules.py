@@ -18,10 +18,7 @@ def rules(
     markdown: Annotated[bool, typer.Option("--markdown", help="Print them as a page of the manual.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """List the rules, or explain one with a bad and a good example.
-
-    Examples: skillfolio rules broken_link · skillfolio rules scorecard
-    """
+    """List the rules, or explain one with a bad and a good example."""
     chosen = rules_called(code) if code else list(RULES.values())
     if as_json:
         shell.print_json({"rules": list(map(rule_json, chosen))})

@@ -46,12 +46,7 @@ def scorecard(
     max_packets: reviewer_flags.Cap = None,
     reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
-    """Score one skill on 44 rules in seven dimensions. It passes at 90 with no ERR.
-
-    Examples:
-      skillfolio scorecard skills/pdf
-      skillfolio scorecard pdf --depth l2 --hub-command 'clawhub inspect'
-    """
+    """Score one skill on 44 rules in seven dimensions. It passes at 90 with no ERR."""
     # Help imports every command, and needs none of the rules.
     from skillfolio.checks.scorecard.card import score_folder
     from skillfolio.checks.scorecard.hub import Hub

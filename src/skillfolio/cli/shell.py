@@ -12,7 +12,9 @@ from typing import Any
 
 import orjson
 
+from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.hashing import plain
+from skillfolio.contracts.paths import NO_HOME, to_text
 from skillfolio.migration.unfinished import has_unfinished
 from skillfolio.text.display import printable
 from skillfolio.workbench.settings import Settings, load_settings, workbench_path
@@ -41,7 +43,9 @@ def read_settings() -> Settings:
 
 def open_workbench(flag: Path | None, settings: Settings) -> Workbench:
     """A change to a root that was cut short is first put right, so that no command sees half of it."""
-    workbench = Workbench(workbench_path(flag, settings))
+    if (path := workbench_path(flag, settings)).is_relative_to(os.path.abspath(NO_HOME)):
+        raise SkillfolioError("You have no home folder to keep a workbench in.", "Set HOME, or pass --workbench DIR.")
+    workbench = Workbench(path)
     if has_unfinished(workbench.path):
         from skillfolio.migration.transaction import recover
 
@@ -60,7 +64,7 @@ def command_line(words: str, workbench_flag: Path | None) -> str:
     """A command as this owner would have to type it: by the same launcher, in the same workbench."""
     launcher = os.environ.get("SKILLFOLIO_LAUNCHER") if not shutil.which("skillfolio") else None
     flag = f" --workbench {shlex.quote(str(workbench_flag))}" if workbench_flag else ""
-    return f"{shlex.quote(launcher or 'skillfolio')} {words}{flag}"
+    return to_text(f"{shlex.quote(launcher or 'skillfolio')} {words}{flag}")
 
 
 class _Progress:

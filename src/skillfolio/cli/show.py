@@ -23,11 +23,7 @@ def show(
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Show one proposal with its evidence, or list the open ones.
-
-    Examples:
-      skillfolio show p-0846
-    """
+    """Show one proposal with its evidence, or list the open ones."""
     settings = shell.read_settings()
     opened = shell.open_workbench(workbench, settings)
     record = opened.load_run(run)

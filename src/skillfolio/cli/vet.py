@@ -30,10 +30,7 @@ def vet(
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Say what a skill, pack or zip would add, before you install it. It fails unless all are new or upgrades.
-
-    Examples: skillfolio vet ~/Downloads/pdf.zip · skillfolio vet ./new-pack --root ~/.claude/skills
-    """
+    """Say what a skill, pack or zip would add, before you install it. It fails unless all are new or upgrades."""
     # Imported here, so that no other command pays for them.
     from skillfolio.orchestrator.scope import Selection
     from skillfolio.orchestrator.vetting import run

@@ -22,12 +22,7 @@ def wiki(
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Stage Markdown pages of the last accepted audit and your decisions, for GitHub, Obsidian or MkDocs.
-
-    Examples:
-      skillfolio wiki ~/team-wiki
-      skillfolio wiki docs --check
-    """
+    """Stage Markdown pages of the last accepted audit and your decisions, for GitHub, Obsidian or MkDocs."""
     settings = shell.read_settings()
     opened = shell.open_workbench(workbench, settings)
     with shell.progress_on_long_work() as progress:

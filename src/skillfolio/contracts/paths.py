@@ -2,7 +2,11 @@
 
 import os
 import re
+import unicodedata
 from pathlib import Path
+
+# Stands for the home folder of a user who has none.
+NO_HOME = os.path.join(os.sep, "nonexistent", "home")
 
 _ESCAPE = re.compile(rb"\\x([89a-f][0-9a-f])")
 
@@ -16,6 +20,30 @@ def from_text(text: str) -> str:
     if "\\x" not in text or os.path.lexists(literal):
         return literal
     return os.fsdecode(_ESCAPE.sub(lambda match: bytes([int(match[1], 16)]), text.encode()))
+
+
+def composed(text: str) -> str:
+    """A keyboard gives `é` as one character, and macOS may have stored it as two."""
+    return unicodedata.normalize("NFC", text)
+
+
+def as_on_disk(typed: str | Path) -> str:
+    """A path as typed or printed, with each name spelled as its folder holds it. What is absent stays as it is."""
+    path = os.fspath(typed)
+    if (path.isascii() and "\\x" not in path) or os.path.lexists(os.path.expanduser(path)):
+        return path
+    found = Path()
+    for name in Path(os.path.expanduser(path)).parts:
+        found /= name if os.path.lexists(found / name) else _only_twin(name, found)
+    return str(found)
+
+
+def _only_twin(name: str, folder: Path) -> str:
+    try:
+        twins = [one for one in os.listdir(folder) if composed(to_text(one)) == composed(to_text(name))]
+    except OSError:
+        return name
+    return twins[0] if len(twins) == 1 else name
 
 
 def is_within(path: str, folder: str) -> bool:

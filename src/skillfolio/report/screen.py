@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from skillfolio.text.display import printable
+from skillfolio.text.display import may_style, printable
 
 Part = str | tuple[str, str]
 
@@ -26,7 +26,12 @@ class Screen:
     def __init__(self, *, errors: bool = False) -> None:
         stream = sys.stderr if errors else sys.stdout
         self.console = Console(
-            file=stream, markup=False, highlight=False, emoji=False, width=None if stream.isatty() else _WIDTH
+            file=stream,
+            markup=False,
+            highlight=False,
+            emoji=False,
+            width=None if stream.isatty() else _WIDTH,
+            color_system="auto" if may_style() else None,
         )
 
     def line(self, *parts: Part, indent: int = 0) -> None:

@@ -1,5 +1,6 @@
 """Untrusted text, made safe to show."""
 
+import os
 import re
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,10 @@ _HOME = re.compile(r"(?:(?<![\w.~])/(?:home|Users)/|\b[A-Za-z]:[\\/]+Users[\\/]+
 def printable(text: str) -> str:
     """One line, in which whatever could steer a terminal is spelled out."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], re.sub(r"[ \t\n]+", " ", text))
+
+
+def may_style() -> bool:
+    return not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def without_home(text: str) -> str:

@@ -1,0 +1,29 @@
+"""What was typed, as a command should receive it."""
+
+import os
+from pathlib import Path
+
+from skillfolio.contracts.decoding import decode
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.paths import as_on_disk
+
+# Words for people, which are stored or compared as text. Any other string may be a path, and keeps its bytes.
+_PROSE = frozenset({"rationale", "owner", "prompt"})
+
+
+def as_meant(name: str, value: object) -> object:
+    if isinstance(value, list | tuple):
+        return type(value)(as_meant(name, one) for one in value)
+    if isinstance(value, Path):
+        return Path(as_on_disk(value))
+    if isinstance(value, str) and name in _PROSE:
+        return decode(os.fsencode(value)).text
+    return value
+
+
+def require_working_folder() -> None:
+    """Settings and a project's skills are looked for from there, so no other folder can stand in for it."""
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        raise SkillfolioError("The working folder no longer exists.", "Change to one that does: cd ~") from None
