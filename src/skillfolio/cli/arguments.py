@@ -7,8 +7,9 @@ from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import as_on_disk
 
-# Words for people, which are stored or compared as text. Any other string may be a path, and keeps its bytes.
+# Words for people, which are stored or compared as text.
 _PROSE = frozenset({"rationale", "owner", "prompt"})
+_PATH_OR_NAME = frozenset({"inputs", "previous", "model", "packets"})
 
 
 def as_meant(name: str, value: object) -> object:
@@ -18,6 +19,8 @@ def as_meant(name: str, value: object) -> object:
         return Path(as_on_disk(value))
     if isinstance(value, str) and name in _PROSE:
         return decode(os.fsencode(value)).text
+    if isinstance(value, str) and name in _PATH_OR_NAME:
+        return as_on_disk(value)
     return value
 
 

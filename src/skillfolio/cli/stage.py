@@ -8,6 +8,7 @@ import typer
 from skillfolio.cli import options, shell
 from skillfolio.contracts.failures import ExitCode
 from skillfolio.contracts.inventory import Manifest
+from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.orchestrator.audit import Request
 from skillfolio.orchestrator.by_hand import Made, StageName, run_stage
@@ -53,7 +54,7 @@ def stage(
     if as_json:
         sys.stdout.buffer.write(opened.store.read_bytes(made.address) + b"\n")
     else:
-        _print_summary(made, str(opened.store.path(made.address)))
+        _print_summary(made, to_text(opened.store.path(made.address)))
     raise typer.Exit(ExitCode.OK if made.passed else ExitCode.GATE_FAILED)
 
 

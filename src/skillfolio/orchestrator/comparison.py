@@ -8,7 +8,7 @@ from skillfolio.contracts.analysis import Edge
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Manifest, SkillRecord
 from skillfolio.contracts.jobs import BoundaryOptions, InventoryOptions, SimilarityOptions
-from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.contracts.paths import as_on_disk, composed, from_text, to_text
 from skillfolio.orchestrator.analysis import StaleSources, analyse
 from skillfolio.orchestrator.crew import Progress
 from skillfolio.orchestrator.findings import Findings
@@ -23,7 +23,7 @@ from skillfolio.workbench.workbench import Workbench
 
 def skill_folder(reference: str, workbench: Workbench) -> Path:
     """A skill by its folder or its SKILL.md, or by its id or name in the last accepted run."""
-    path = Path(reference).expanduser()
+    path = Path(os.path.expanduser(as_on_disk(reference)))
     if os.path.lexists(path):
         folder = real_path(path.parent if path.is_file() and entry_among([path.name]) else path)
         if not is_skill(str(folder)):
@@ -31,7 +31,12 @@ def skill_folder(reference: str, workbench: Workbench) -> Path:
         return folder
     run = workbench.pointers().last_accepted
     known = workbench.store.get(workbench.load_run(run).artifacts["manifest"], Manifest).skills if run else ()
-    matches = [one for one in known if one.id == reference] or [one for one in known if one.name == reference]
+    typed = composed(to_text(reference))
+    matches = (
+        [one for one in known if one.id == to_text(reference)]
+        or [one for one in known if composed(one.id) == typed]
+        or [one for one in known if composed(one.name) == typed]
+    )
     if len(matches) != 1:
         fault = (
             f"{reference} could be {listed([one.id for one in matches])}" if matches else f"{reference} does not exist"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.paths import as_on_disk, composed, to_text
 from skillfolio.decisions.members import pack_of, place_of
 from skillfolio.decisions.standing import moves_to
 from skillfolio.orchestrator.findings import Findings
@@ -50,19 +50,20 @@ def moves(proposal: Proposal, choice: str | None) -> dict[str, str]:
 def named_keeper(reference: str, proposal: Proposal, findings: Findings) -> str:
     """By its id, or by a name or a path that only one of the choices has. A skill stands for its pack."""
     choices, is_pack = keeper_choices(proposal), proposal.kind == "pack"
-    typed = to_text(reference).strip()
-    place = typed.replace("\\", "/").removeprefix("./").removesuffix("/SKILL.md").rstrip("/")
-    on_disk = to_text(os.path.realpath(os.path.expanduser(reference.removesuffix("SKILL.md") or ".")))
+    typed = composed(to_text(reference).strip())
+    place = _slashed(typed).removeprefix("./").removesuffix("/SKILL.md").rstrip("/")
+    on_disk = to_text(os.path.realpath(os.path.expanduser(as_on_disk(reference.removesuffix("SKILL.md") or "."))))
     # By each way to name one, the surest first: the choices that it fits.
-    fits: list[set[str]] = [set() for _ in range(5)]
+    fits: list[set[str]] = [set() for _ in range(6)]
     for skill in (findings.skills[one] for one in proposal.skills):
         choice = pack_of(skill.id) if is_pack else skill.id
         folders = {*skill.locations, *(os.path.dirname(path) for path in skill.locations if is_pack)}
         ways = (
-            typed in (skill.id, choice) or place == choice.removesuffix(":"),
-            place in (place_of(skill.id), place_of(choice)),
+            to_text(reference) == skill.id,
+            typed in map(composed, (skill.id, choice)) or place == _slashed(choice.removesuffix(":")),
+            place in map(_slashed, (place_of(skill.id), place_of(choice))),
             on_disk in folders,
-            any(path.replace("\\", "/").endswith(f"/{place}") for path in folders),
+            any(_slashed(path).endswith(f"/{place}") for path in folders),
             typed == skill.name,
         )
         for fitting, holds in zip(fits, ways, strict=True):
@@ -74,3 +75,7 @@ def named_keeper(reference: str, proposal: Proposal, findings: Findings) -> str:
         options = listed(sorted(fitting) or choices, 12)
         raise SkillfolioError(f"--keep “{typed}” {fault} of {proposal.id}.", f"Give one of {options}.")
     return fitting.pop()
+
+
+def _slashed(path: str) -> str:
+    return composed(path).replace("\\", "/")

@@ -9,7 +9,7 @@ from skillfolio.checks.locate import folder_of
 from skillfolio.checks.scorecard.subject import skills_in
 from skillfolio.contracts.failures import RefusedLayout, SkillfolioError
 from skillfolio.contracts.inventory import Manifest
-from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.contracts.paths import as_on_disk, composed, from_text, to_text
 from skillfolio.providers.agents import AGENTS
 from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.providers.machine import Machine
@@ -55,18 +55,18 @@ class Shelves:
             named += [(name, from_text(one.path)) for one in manifest.skills for name in (one.id, one.name, one.folder)]
         found: dict[str, set[str]] = {}
         for name, folder in named:
-            found.setdefault(name, set()).add(os.path.realpath(folder))
+            found.setdefault(composed(to_text(name)), set()).add(os.path.realpath(folder))
         return found
 
     def installed(self) -> dict[str, str]:
         return {name: min(folders) for name, folders in self._by_name.items()}
 
     def find(self, reference: str) -> Path:
-        path = Path(os.path.expanduser(reference))
+        path = Path(os.path.expanduser(as_on_disk(reference)))
         is_name = os.sep not in reference and "/" not in reference and reference not in {".", ".."}
         if reference and os.path.lexists(path) and is_skill(str(folder := _holder(path))):
             return folder
-        matches = sorted(filter(is_skill, self._by_name.get(reference, ())))
+        matches = sorted(filter(is_skill, self._by_name.get(composed(to_text(reference)), ())))
         if len(matches) == 1:
             return Path(matches[0])
         if matches:
