@@ -8,8 +8,11 @@ from typing import Any, TypeVar
 from skillfolio.checks.place import Context, Place
 from skillfolio.checks.text_file import TextFile
 from skillfolio.contracts.inventory import FileRecord
+from skillfolio.contracts.limits import in_force, past
+from skillfolio.contracts.paths import to_text
 from skillfolio.skill.discovery import Found
-from skillfolio.skill.files import MAX_TEXT_BYTES, package_hash, read_file
+from skillfolio.skill.files import package_hash, read_file
+from skillfolio.skill.folders import size_of
 from skillfolio.skill.frontmatter import Frontmatter, read_frontmatter
 
 Value = TypeVar("Value")
@@ -21,7 +24,7 @@ _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 class Skill:
     def __init__(self, found: Found, passed_over: Container[str] = ()) -> None:
         self.folder = found.folder
-        self.folder_name = os.path.basename(found.folder)
+        self.folder_name = to_text(os.path.basename(found.folder))
         self.entry_name = found.entry
         # Real paths by posix name within the skill.
         self.paths = found.files
@@ -30,18 +33,28 @@ class Skill:
         # By name, why a file's text was not read. A binary file is in neither this nor `texts`.
         self.unread: dict[str, str] = {}
         self.facts: dict[Callable[..., Any], Any] = {}
+        held = 0
         for name, path in sorted(found.files.items()):
             if name not in passed_over:
                 self._read(name, path)
+            held += self.records[name].size if name in self.texts else 0
+            if held > in_force().skill_text_bytes:
+                # It is refused whole. Scanning a part would let the rest hide behind padding.
+                self.paths, self.records, self.texts = {found.entry: found.files[found.entry]}, {}, {}
+                self.unread = {found.entry: past("skill_text_bytes")}
+                break
 
     def _read(self, name: str, path: str) -> None:
+        if name == self.entry_name and size_of(path) > in_force().file_bytes:
+            self.unread[name] = past("file_bytes")
+            return
         try:
             self.records[name], data = read_file(name, path)
         except OSError as error:
             self.unread[name] = error.strerror or "it cannot be read"
             return
         if data is None:
-            self.unread[name] = f"larger than the limit of {MAX_TEXT_BYTES:,} bytes"
+            self.unread[name] = past("file_bytes")
         elif name == self.entry_name or data.startswith(_WIDE_MARKS) or b"\0" not in data[:_SNIFFED_BYTES]:
             self.texts[name] = TextFile(name, data)
 

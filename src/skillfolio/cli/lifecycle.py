@@ -15,6 +15,7 @@ from skillfolio.contracts.failures import ExitCode, SkillfolioError
 from skillfolio.report.lifecycle_json import lifecycle_json
 from skillfolio.report.lifecycle_screen import print_lifecycle
 from skillfolio.report.screen import Screen
+from skillfolio.workbench.settings import own_settings
 
 
 def lifecycle(
@@ -54,6 +55,8 @@ def lifecycle(
     """
     if no_mirrors and mirrors:
         raise SkillfolioError("--mirror and --no-mirrors contradict each other.", "Pass one of them.")
+    # Of the settings, only the limits bear on this audit.
+    own_settings()
     opened = open_project(project, canonical, () if no_mirrors else mirrors or None)
     audit = audit_lifecycle(opened, today.date() if today else date.today(), max_review_age_days)
     if as_json:

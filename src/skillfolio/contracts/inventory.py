@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from skillfolio.contracts.base import Contract, Payload, Sha256
+from skillfolio.contracts.limits import DEFAULTS, Limits
 from skillfolio.contracts.origin import Origin
 
 Tier = Literal["native", "compatible", "export-only", "custom"]
@@ -116,6 +117,8 @@ class Manifest(Payload):
     skills: tuple[SkillRecord, ...]
     skipped: tuple[Skipped, ...]
     problems: tuple[Problem, ...]
+    # Those under which it was taken.
+    limits: Limits = DEFAULTS
 
     @property
     def complete(self) -> bool:

@@ -2,9 +2,12 @@
 
 from typing import Generic, TypeVar
 
+from pydantic import Field
+
 from skillfolio.contracts.base import Contract, Sha256
 from skillfolio.contracts.failures import Failure
 from skillfolio.contracts.inventory import Problem, Scope
+from skillfolio.contracts.limits import Limits, in_force
 from skillfolio.contracts.paths import from_text
 from skillfolio.contracts.wiki import Annals
 
@@ -56,6 +59,7 @@ class Job(Contract, Generic[Options]):
     fresh: bool = False
     # An earlier attempt ran out of time.
     narrow: bool = False
+    limits: Limits = Field(default_factory=in_force)
 
     @property
     def folder(self) -> str:

@@ -10,8 +10,8 @@ from skillfolio.contracts.decisions import Filed
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import to_text
-from skillfolio.skill.files import read_file
 from skillfolio.skill.folders import entry_among, is_skill
+from skillfolio.workbench.inputs import read_input
 from skillfolio.workbench.settings import Settings, real_path
 
 BROKEN = "broken-decision"
@@ -87,7 +87,7 @@ def _read(path: Path, by_id: dict[str, Filed], records: Records) -> None:
     from skillfolio.decisions.parsing import Broken, parse_record
 
     try:
-        text = decode(read_file(path.name, str(path))[1] or path.read_bytes()).text
+        text = decode(read_input(path, may_be_pipe=False)).text
     except OSError as error:
         return records.add_broken(path, None, f"It cannot be read ({error.strerror})")
     try:

@@ -9,14 +9,15 @@ from pydantic import ValidationError
 
 from skillfolio.contracts.analysis import proposal_id
 from skillfolio.contracts.decisions import Answer, Record
+from skillfolio.contracts.limits import in_force, past
 from skillfolio.contracts.relations import Action
 from skillfolio.decisions.members import pack_of, place_of
 from skillfolio.text.redaction import redact
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_MAX_DEPTH = 8
 CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)")
 _TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)[Tt ]+(\d.*)")
+_HANDLES = re.compile(r"owner: +(@[^'#]*)")
 _PAST_TENSES = {"accepted": Answer.ACCEPT, "rejected": Answer.REJECT, "deferred": Answer.DEFER}
 _EXPECTED = {
     "id": "letters, digits, dots and hyphens",
@@ -46,7 +47,7 @@ def parse_record(text: str) -> tuple[Record, int]:
     if last is None:
         raise Broken(first + 1, "Its frontmatter is never closed with a line of ---")
     # Blank lines in place of the fence keep the parser's line numbers those of the file.
-    fields, places = _read_yaml("\n" * (first + 1) + "\n".join(lines[first + 1 : last]))
+    fields, places = _read_yaml("\n" * (first + 1) + "\n".join(map(_with_handles_quoted, lines[first + 1 : last])))
     try:
         record = Record.model_validate(_normalized(fields, "\n".join(lines[last + 1 :])))
     except ValidationError as error:
@@ -56,6 +57,20 @@ def parse_record(text: str) -> tuple[Record, int]:
         number = places.get(fault["loc"][:2]) or places.get((key,), first + 1)
         raise Broken(number, f"`{key}` {wanted if (key,) in places else 'is missing'}") from None
     return _with_own_members(record, places), places["id",]
+
+
+def _with_handles_quoted(line: str) -> str:
+    """`owner: @kim` is no YAML, but can mean only one thing."""
+    match = _HANDLES.fullmatch(line.rstrip())
+    return f"owner: '{match[1]}'" if match else line
+
+
+def _yaml_fault(error: yaml.MarkedYAMLError, line: str) -> str:
+    if re.match(" *\t", line):
+        return "indent this line with spaces, not tabs"
+    if "mapping values" in str(error.problem) and ": " in line.partition(": ")[2]:
+        return "put a value that holds a colon in quotes"
+    return str(error.problem)
 
 
 def _read_yaml(text: str) -> tuple[dict[str, Any], dict[tuple[object, ...], int]]:
@@ -72,7 +87,9 @@ def _read_yaml(text: str) -> tuple[dict[str, Any], dict[tuple[object, ...], int]
         # An unclosed quote or bracket is noticed late, and begins where its context does.
         unclosed = any(word in (error.context or "") for word in ("flow", "quoted", "simple key"))
         mark = error.context_mark if unclosed else error.problem_mark
-        raise Broken(mark.line + 1 if mark else 1, f"It is not valid YAML ({error.problem})") from None
+        at = mark.line if mark else 0
+        line = "".join(text.split("\n")[at : at + 1])
+        raise Broken(at + 1, f"It is not valid YAML ({_yaml_fault(error, line)})") from None
     except yaml.YAMLError:
         control = re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f]", text)
         raise Broken(text.count("\n", 0, control.start() if control else 0) + 1, "It has a control character") from None
@@ -88,8 +105,10 @@ def _value(
 ) -> Any:
     if isinstance(start, yaml.ScalarEvent):
         return None if not start.style and start.value in {"", "~", "null"} else start.value
-    if isinstance(start, yaml.AliasEvent) or len(path) > _MAX_DEPTH:
-        raise Broken(_line(start), "It uses a YAML alias, or nests too deep")
+    if isinstance(start, yaml.AliasEvent):
+        raise Broken(_line(start), "It uses a YAML alias, which a record may not")
+    if len(path) >= in_force().yaml_depth:
+        raise Broken(_line(start), f"It is {past('yaml_depth')}")
     items, fields = [], {}
     while not isinstance(event := next(events), yaml.CollectionEndEvent):
         if isinstance(start, yaml.SequenceStartEvent):
@@ -117,6 +136,8 @@ def _normalized(fields: dict[str, Any], body: str) -> dict[str, Any]:
     if isinstance(hashes := known.get("source_hashes"), dict):
         known.setdefault("proposal", proposal_id(hashes))
     known |= {key: [known[key]] for key in ("supersedes", "spared") if isinstance(known.get(key), str)}
+    if isinstance(owners := known.get("owner"), list) and all(isinstance(one, str) for one in owners):
+        known["owner"] = ", ".join(owners)
     known["rationale"] = f"{known.get('rationale', '')}\n\n{body}".strip()
     prose = [key for key in ("rationale", "owner", "title") if isinstance(known.get(key), str)]
     return known | {key: redact(known[key]) for key in prose}

@@ -20,6 +20,7 @@ from skillfolio.routing.requests import Request, Requests
 from skillfolio.routing.tally import Tally, tally
 from skillfolio.text.redaction import redact
 from skillfolio.workbench.cache import Cache
+from skillfolio.workbench.inputs import read_input
 from skillfolio.workbench.workbench import Workbench
 
 _HOW_TO_ASK = 'Give a request in quotes, or --prompts with a {"prompt": "…", "skill": "…"} on each line.'
@@ -82,7 +83,7 @@ def _given_requests(question: Question) -> Requests:
         requests.found.append(Request(redact(to_text(question.prompt))))
     for path in dict.fromkeys(question.files):
         try:
-            data = path.read_bytes()
+            data = read_input(path)
         except OSError as error:
             raise SkillfolioError(f"{path} cannot be read: {error.strerror}.", _HOW_TO_ASK) from None
         requests.read(data, to_text(path.absolute()))

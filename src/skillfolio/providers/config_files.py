@@ -9,10 +9,11 @@ from typing import Any
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import to_text
-from skillfolio.skill.files import read_file
+from skillfolio.skill.files import read_text_file
 from skillfolio.text.redaction import redact
 
-_STRING = r'("(?:[^"\\\n]|\\.)*+")'
+# One that is never closed matches too, or each quote in it would start a search of its own.
+_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])")
 
@@ -71,10 +72,7 @@ class ConfigFiles:
 
     def _read(self, path: Path) -> dict[str, Any]:
         try:
-            _, data = read_file(path.name, str(path))
-            if data is None:
-                raise ValueError("it is too large for a settings file")
-            text = decode(data).text.rstrip()
+            text = decode(read_text_file(path)).text.rstrip()
             table = tomllib.loads(text) if path.suffix == ".toml" else parse_json(text)
             # JSON can spell half a surrogate pair, which no path or output can hold.
             json.dumps(table, ensure_ascii=False, default=str).encode()

@@ -3,18 +3,19 @@
 import os
 from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from skillfolio.contracts.limits import DEFAULTS, Name, how_to_raise, in_force, the_limit
 from skillfolio.contracts.paths import is_within
 from skillfolio.providers.config_files import ConfigFiles
-from skillfolio.skill.folders import CLUTTER, ENTRY, MAX_DEPTH, Fence, entry_among
+from skillfolio.skill.folders import CLUTTER, ENTRY, Fence, entry_among
 
 if TYPE_CHECKING:
     from skillfolio.providers.entry_file import EntryFile
 
-# Links can multiply the paths under a root, or lead to a whole disk.
-MAX_FOLDERS = 50_000
+MAX_FOLDERS = DEFAULTS.root_folders
 
 
 class Candidate(NamedTuple):
@@ -80,28 +81,41 @@ class Disk:
     def _children(self, folder: str) -> list[os.DirEntry[str]]:
         try:
             with os.scandir(folder) as scan:
-                return sorted((child for child in scan if child.name not in CLUTTER), key=lambda child: child.name)
+                children = list(islice(scan, in_force().folder_entries + 1))
         except OSError as error:
             self.files.report(Path(folder), "unreadable", f"It cannot be read ({error.strerror}). Make it readable.")
             return []
+        if len(children) > in_force().folder_entries:
+            self._refuse(folder, "folder_entries")
+            return []
+        return sorted((child for child in children if child.name not in CLUTTER), key=lambda child: child.name)
+
+    def _refuse(self, folder: str | Path, name: Name, code: str = "unreadable") -> None:
+        message = f"It is past {the_limit(name)}, and was not searched in full. {how_to_raise(name)}."
+        self.files.report(Path(folder), code, message)
 
     def _walk(self, root: Path) -> Iterator[Candidate]:
         pending = deque([_Step(str(root), (os.path.realpath(root),))])
-        for _ in range(MAX_FOLDERS):
-            if not pending:
-                return
+        limits, skills, folders = in_force(), 0, 1
+        while pending:
             step = pending.popleft()
             children = self._children(step.path)
             if name := entry_among([child.name for child in children if not _is_folder(child)]):
+                if (skills := skills + 1) > limits.root_skills:
+                    self._refuse(root, "root_skills")
+                    return
                 path = Path(step.path)
                 yield Candidate(path, step.trail[-1], path / name, step.parts, step.through_link, step.within)
                 step = step._replace(within=(*step.within, path / name))
-            if len(step.parts) < MAX_DEPTH:
-                pending.extend(filter(None, (self._step_to(child, step) for child in children)))
-        message = (
-            f"It holds more than {MAX_FOLDERS:,} folders, and the deepest were not searched. Look for a stray link."
-        )
-        self.files.report(root, "too-many-folders", message)
+            for deeper in filter(None, (self._step_to(child, step) for child in children)):
+                # Links can multiply the paths under a root, or lead to a whole disk.
+                if (folders := folders + 1) > limits.root_folders:
+                    self._refuse(root, "root_folders", "too-many-folders")
+                    break
+                if len(deeper.parts) > limits.folder_depth:
+                    self._refuse(deeper.path, "folder_depth")
+                else:
+                    pending.append(deeper)
 
     def _step_to(self, child: os.DirEntry[str], step: _Step) -> _Step | None:
         linked = child.is_symlink()

@@ -1,5 +1,6 @@
 """A SKILL.md as an agent's loader meets it: its fields, and what could make one skip it."""
 
+import errno
 import os
 import re
 from collections.abc import Iterator
@@ -7,11 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillfolio.contracts.decoding import UTF8, decode
+from skillfolio.contracts.limits import how_to_raise, the_limit
 from skillfolio.providers.description import Fault, Parsing
-from skillfolio.skill.files import read_file
+from skillfolio.skill.files import read_text_file
 from skillfolio.skill.folders import ENTRY
 from skillfolio.skill.frontmatter import Frontmatter, read_frontmatter
 
+# These are agents' own limits, so no setting changes them.
 MAX_BYTES = 1_000_000
 MAX_NAME = 64
 MAX_DESCRIPTION = 1024
@@ -54,18 +57,20 @@ class EntryFile:
 
 def read_entry(path: Path) -> EntryFile:
     try:
-        data = read_file(path.name, str(path))[1]
+        data = read_text_file(path)
     except OSError as error:
+        if error.errno == errno.EFBIG:
+            return EntryFile(unreadable=(f"It is past {the_limit('file_bytes')}.", f"{how_to_raise('file_bytes')}."))
         return EntryFile(unreadable=(f"It cannot be read ({error.strerror}).", "Make it a readable file."))
-    too_large = (f"It is larger than {MAX_BYTES:,} bytes.", "Move most of its text to reference files.")
-    if data is None:
-        return EntryFile(unreadable=too_large)
     text, encoding = decode(data)
     lines = text.split("\n")
     frontmatter = read_frontmatter(lines)
     faults = dict(_file_faults(path, encoding))
     if len(data) > MAX_BYTES:
-        faults[Fault.TOO_LARGE] = too_large
+        faults[Fault.TOO_LARGE] = (
+            f"It is larger than {MAX_BYTES:,} bytes.",
+            "Move most of its text to reference files.",
+        )
     for note in frontmatter.notes:
         if note.code in _FENCES:
             faults.setdefault(Fault.NO_FRONTMATTER, _FENCES[note.code])
@@ -94,7 +99,10 @@ def _file_faults(path: Path, encoding: str) -> Iterator[tuple[Fault, Reason]]:
 
 def _field_faults(frontmatter: Frontmatter, lines: list[str]) -> Iterator[tuple[Fault, Reason]]:
     for note in frontmatter.notes:
-        if note.code == "invalid-yaml" and _UNQUOTED_COLON.match(lines[note.line - 1]):
+        if note.code == "invalid-yaml" and frontmatter.past_limit:
+            cause, _, fix = note.message.partition(". ")
+            yield Fault.INVALID_YAML, (f"{cause}.", fix)
+        elif note.code == "invalid-yaml" and _UNQUOTED_COLON.match(lines[note.line - 1]):
             yield Fault.UNQUOTED_COLON, (f"Line {note.line} has a colon in an unquoted value.", "Quote the value.")
         elif note.code == "invalid-yaml":
             yield Fault.INVALID_YAML, (f"Line {note.line} is not valid YAML.", "Quote values; indent with spaces.")

@@ -1,5 +1,6 @@
 """A zip of skills, unpacked for as long as it is read. Nothing is written outside a private temporary folder."""
 
+import io
 import os
 import re
 import shutil
@@ -13,15 +14,17 @@ from pathlib import Path
 
 from skillfolio.contracts.failures import RefusedLayout, SkillfolioError
 from skillfolio.contracts.hashing import sha256
-from skillfolio.skill.folders import MAX_DEPTH
+from skillfolio.contracts.limits import DEFAULTS, Name, how_to_raise, in_force, past, the_limit
 from skillfolio.text.redaction import redact
 
-MAX_MEMBERS = 20_000
-MAX_BYTES = 200_000_000
+MAX_MEMBERS = DEFAULTS.zip_entries
+MAX_BYTES = DEFAULTS.zip_bytes
 
 _REMEDY = "Unpack it yourself if you trust it, and give the folder."
 # The other methods cannot be stopped part of the way through a block that swells without bound.
 _METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
+_INDEX_BYTES_AN_ENTRY = 500
+_LONGEST_OTHER_READ = 2_000_000
 
 
 @contextmanager
@@ -52,12 +55,29 @@ def _own_folder(archive: Path) -> Path:
     return folder
 
 
+def _require_within(archive: Path, name: Name, amount: int, default: int) -> None:
+    chosen = getattr(in_force(), name)
+    most = default if chosen == getattr(DEFAULTS, name) else chosen
+    if amount > most:
+        cause = f"{archive} is past {the_limit(name, most)}."
+        raise RefusedLayout(cause, f"{how_to_raise(name)}, or unpack it yourself.")
+
+
+class _Archive(io.FileIO):
+    """zipfile reads the whole index at once, and builds every entry before they can be counted."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size and size > _LONGEST_OTHER_READ:
+            _require_within(Path(self.name), "zip_entries", size // _INDEX_BYTES_AN_ENTRY, MAX_MEMBERS)
+        return super().read(size)
+
+
 def _unpack(archive: Path, folder: Path) -> None:
-    with zipfile.ZipFile(archive) as source:
+    with _Archive(archive) as opened, zipfile.ZipFile(opened) as source:
         members = source.infolist()
+        _require_within(archive, "zip_entries", len(members), MAX_MEMBERS)
         # zipfile gives no more bytes than a member declares, so the declared sizes are a true bound.
-        if len(members) > MAX_MEMBERS or sum(member.file_size for member in members) > MAX_BYTES:
-            raise RefusedLayout(f"{archive} holds more than {MAX_MEMBERS:,} files or {MAX_BYTES:,} bytes.", _REMEDY)
+        _require_within(archive, "zip_bytes", sum(member.file_size for member in members), MAX_BYTES)
         for member in members:
             if fault := _fault_of(member):
                 raise RefusedLayout(f"{archive} holds {redact(member.filename)}, which {fault}.", _REMEDY)
@@ -79,8 +99,8 @@ def _fault_of(member: zipfile.ZipInfo) -> str | None:
         return "would land outside its folder"
     if stat.S_ISLNK(member.external_attr >> 16):
         return "is a link"
-    if len(parts) > MAX_DEPTH:
-        return f"is more than {MAX_DEPTH} folders deep"
+    if len(parts) > in_force().folder_depth:
+        return f"is {past('folder_depth')}"
     if member.flag_bits & 1:
         return "is encrypted"
     return None if member.compress_type in _METHODS else "is packed by an unusual method"

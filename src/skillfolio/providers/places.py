@@ -7,13 +7,14 @@ from itertools import chain, groupby
 from pathlib import Path
 
 from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.limits import in_force
 from skillfolio.providers.agent_settings import AgentSettings
 from skillfolio.providers.agents import AGENTS, GLM, agent_named
 from skillfolio.providers.config_files import ConfigFiles, dig, strings
 from skillfolio.providers.description import Agent, RootRule, ScopeName
 from skillfolio.providers.machine import Machine
 from skillfolio.providers.plugins import Plugin, find_plugins, skill_folders
-from skillfolio.skill.folders import CLUTTER, MAX_DEPTH, is_skill
+from skillfolio.skill.folders import CLUTTER, is_skill
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ def installed_agents(machine: Machine) -> list[Agent]:
 
 def linked_skill_folders(folder: Path, depth: int | None) -> Iterator[Path]:
     """The links under a root that an agent follows to skills, searching `depth` levels."""
-    levels = MAX_DEPTH if depth is None else depth
+    levels = in_force().folder_depth if depth is None else depth
     seen = {folder.resolve()}
     for child in _subfolders(folder):
         yield from _links_to_skills(child, levels, seen)[1]

@@ -13,7 +13,7 @@ from skillfolio.providers.places import Place
 from skillfolio.providers.reach import Reach
 from skillfolio.providers.sighting import Sighting, shown
 from skillfolio.providers.switches import Effect, Switches
-from skillfolio.skill.files import read_file
+from skillfolio.skill.files import read_text_file
 from skillfolio.skill.frontmatter import read_frontmatter
 
 State = Literal["live", "shadowed", "disabled", "unloadable", "stale"]
@@ -112,7 +112,7 @@ def _opt_out(one: Sighting, file: EntryFile, agent: Agent) -> str | None:
 
 def _policy_forbids(path: Path) -> bool:
     try:
-        text = decode(read_file(path.name, str(path))[1] or b"").text
+        text = decode(read_text_file(path)).text
     except OSError:
         return False
     policy = read_frontmatter(["---", *text.removeprefix("---\n").split("\n"), "---"])

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from skillfolio.contracts.inventory import Problem
+from skillfolio.contracts.limits import past
 from skillfolio.contracts.paths import from_text
 from skillfolio.routing.entries import Entry
 from skillfolio.routing.requests import Requests
@@ -37,5 +38,7 @@ def read_own_evals(entries: Iterable[Entry], requests: Requests) -> None:
                 if data is not None and record.sha256 == known:
                     requests.read(data, path, entry.skill.id)
                     continue
-                fault = "It is too large." if data is None else "It has changed since the audit. Audit again."
+                fault = (
+                    f"It is {past('file_bytes')}." if data is None else "It has changed since the audit. Audit again."
+                )
             requests.problems.append(Problem(path=path, code="bad-request-file", message=fault))

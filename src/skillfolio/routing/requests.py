@@ -110,9 +110,12 @@ def _json_line(line: str) -> object:
 def _yaml(text: str) -> object:
     import yaml
 
+    from skillfolio.skill.yaml_limits import PastLimit, load_as_text
+
     try:
-        # Every value stays text, as it was typed.
-        return yaml.load(text, yaml.BaseLoader)
+        return load_as_text(text)
+    except PastLimit as error:
+        raise _Fault(f"It is past {error.limit}. {error.remedy}.", error.line) from None
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise _Fault("It is not valid YAML.", mark.line + 1 if mark else None) from None

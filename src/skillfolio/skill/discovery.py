@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.inventory import Root, Scope
+from skillfolio.contracts.limits import Name, in_force
 from skillfolio.contracts.paths import from_text, is_within, to_text
 from skillfolio.skill.folders import (
-    MAX_DEPTH,
     Fence,
     Listing,
     Remarks,
@@ -41,22 +41,40 @@ class _Walk:
         self._fence = Fence(scope)
         self._outputs = [from_text(folder) for folder in outputs]
         self._holds_skills: dict[str, bool] = {}
+        self._root, self._skills_before, self._folders_before, self._stopped = "", 0, 0, False
+
+    def visit_root(self, root: str) -> None:
+        self._root, self._stopped = root, False
+        self._skills_before, self._folders_before = len(self.result.skills), len(self._holds_skills)
+        self.visit(root)
+
+    def _stop(self, name: Name) -> bool:
+        """The problem lies at the root, so that no skill that was not reached counts as removed."""
+        self.result.remarks.past_limit(self._root, name)
+        self._stopped = True
+        return True
 
     def visit(self, folder: str, depth: int = 0) -> bool:
         """Whether the folder holds a skill, or anything else that already accounts for it."""
+        if self._stopped:
+            return True
         if folder not in self._holds_skills:
             self._holds_skills[folder] = True
             self._holds_skills[folder] = self._enter(folder, depth)
         return self._holds_skills[folder]
 
     def _enter(self, folder: str, depth: int) -> bool:
-        remarks = self.result.remarks
-        if depth > MAX_DEPTH:
-            remarks.unreadable(folder, f"more than {MAX_DEPTH} folders deep")
+        remarks, limits = self.result.remarks, in_force()
+        if depth > limits.folder_depth:
+            remarks.past_limit(folder, "folder_depth")
             return True
+        if len(self._holds_skills) - self._folders_before > limits.root_folders:
+            return self._stop("root_folders")
         before = len(remarks.problems)
         listing = list_folder(folder, self._fence, remarks)
         if entry := entry_among(listing.files):
+            if len(self.result.skills) - self._skills_before >= limits.root_skills:
+                return self._stop("root_skills")
             self._add_skill(folder, entry, listing, before, depth)
             return True
         children = {os.path.join(folder, name): path for name, path in listing.folders.items()}
@@ -84,7 +102,8 @@ class _Walk:
         for target in package.link_targets:
             self._refuse_outputs(target)
         whole = not any(problem.blocking for problem in self.result.remarks.problems[problems_before:])
-        self.result.skills[folder] = Found(folder, entry, package.files, whole)
+        if not package.past:
+            self.result.skills[folder] = Found(folder, entry, package.files, whole)
         for place, path in package.children.items():
             self._follow(place, path, depth)
 
@@ -102,7 +121,7 @@ def discover(scope: Scope, outputs: tuple[str, ...]) -> Discovery:
     walk = _Walk(scope, outputs)
     for root in scope.roots:
         if is_present(root):
-            walk.visit(from_text(root.path))
+            walk.visit_root(from_text(root.path))
     return walk.result
 
 

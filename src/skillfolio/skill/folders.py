@@ -5,13 +5,16 @@ import os
 import re
 import shlex
 import stat
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
 from skillfolio.contracts.inventory import Problem, Scope, Skipped
+from skillfolio.contracts.limits import MAX_DEPTH as MAX_DEPTH
+from skillfolio.contracts.limits import Name, how_to_raise, in_force, the_limit
 from skillfolio.contracts.paths import from_text, is_within, to_text
 
 ENTRY = "SKILL.md"
-MAX_DEPTH = 40
 EXCLUDE_REMEDY = "add it to `exclude` in skillfolio.toml"
 
 CLUTTER = frozenset(
@@ -71,6 +74,10 @@ class Remarks:
         message = f"It cannot be read ({reason}). Make it readable, or {EXCLUDE_REMEDY}."
         self.problem(path, "unreadable", message, blocking=True)
 
+    def past_limit(self, path: str, name: Name) -> None:
+        message = f"It is past {the_limit(name)}. {how_to_raise(name)}, or {EXCLUDE_REMEDY}."
+        self.problem(path, "unreadable", message, blocking=True)
+
     def skip(self, path: str, reason: str) -> None:
         self.skipped.append(Skipped(path=to_text(path), reason=reason))
 
@@ -85,7 +92,7 @@ class Listing:
 
 
 def entry_among(names: "list[str] | dict[str, str]") -> str | None:
-    return ENTRY if ENTRY in names else next((name for name in sorted(names) if name.lower() == ENTRY.lower()), None)
+    return ENTRY if ENTRY in names else min((name for name in names if name.lower() == "skill.md"), default=None)
 
 
 def is_skill(folder: str) -> bool:
@@ -100,9 +107,12 @@ def list_folder(folder: str, fence: Fence, remarks: Remarks) -> Listing:
     listing = Listing()
     try:
         with os.scandir(folder) as scan:
-            children = sorted(scan, key=lambda child: child.name)
+            children = sorted(islice(scan, in_force().folder_entries + 1), key=lambda child: child.name)
     except OSError as error:
         remarks.unreadable(folder, error.strerror)
+        return listing
+    if len(children) > in_force().folder_entries:
+        remarks.past_limit(folder, "folder_entries")
         return listing
     for child in children:
         if _is_clutter(child):
@@ -168,6 +178,15 @@ class Package:
     # Skills inside this one, whose files are not its own: real paths by where they appear.
     children: dict[str, str] = field(default_factory=dict)
     link_targets: list[str] = field(default_factory=list)
+    # The limit that it is past. Then it has no files, since a part must not be taken for the whole.
+    past: Name | None = None
+
+
+def size_of(path: str) -> int:
+    """Whoever reads the file will name its fault."""
+    with suppress(OSError):
+        return os.stat(path).st_size
+    return 0
 
 
 def _is_child_skill(name: str, path: str) -> bool:
@@ -175,22 +194,31 @@ def _is_child_skill(name: str, path: str) -> bool:
 
 
 def list_package(folder: str, listing: Listing, fence: Fence, remarks: Remarks) -> Package:
-    package = Package()
+    package, limits, size = Package(), in_force(), 0
     pending = [("", folder, listing)]
     # Each folder is entered once through a link, so that links can neither loop nor multiply.
     linked: set[str] = set()
     while pending:
         prefix, here, found = pending.pop()
-        package.files |= {prefix + name: path for name, path in found.files.items()}
+        if not package.past and len(package.files) + len(found.files) > limits.skill_files:
+            package.past = "skill_files"
+        # Past a limit, the walk goes on only for the skills inside this one.
+        if not package.past:
+            package.files |= {prefix + name: path for name, path in found.files.items()}
+            size += sum(map(size_of, found.files.values()))
+            package.past = "skill_bytes" if size > limits.skill_bytes else None
         package.link_targets += [found.files.get(name) or found.folders[name] for name in sorted(found.links)]
         for name, path in found.folders.items():
             if name in found.links and (is_within(here, path) or is_within(folder, path) or path in linked):
                 remarks.skip(os.path.join(here, name), "link to a folder already read")
             elif _is_child_skill(prefix + name, path):
                 package.children[os.path.join(here, name)] = path
-            elif prefix.count("/") >= MAX_DEPTH:
-                remarks.unreadable(path, f"more than {MAX_DEPTH} folders deep")
+            elif prefix.count("/") >= limits.folder_depth:
+                remarks.past_limit(path, "folder_depth")
             else:
                 linked.update([path] if name in found.links else [])
                 pending.append((f"{prefix}{name}/", path, list_folder(path, fence, remarks)))
+    if package.past:
+        package.files.clear()
+        remarks.past_limit(folder, package.past)
     return package

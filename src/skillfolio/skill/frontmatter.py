@@ -9,9 +9,12 @@ from typing import NamedTuple
 import yaml
 
 from skillfolio.contracts.document import Field
+from skillfolio.contracts.limits import DEFAULTS, in_force
+from skillfolio.skill.yaml_limits import Gauge, PastLimit
 
-MAX_DEPTH = 20
-MAX_CHARACTERS = 200_000
+MAX_DEPTH = DEFAULTS.yaml_depth
+MAX_CHARACTERS = DEFAULTS.frontmatter_characters
+# Of a frontmatter that is not valid YAML, so many fields are recovered.
 MAX_KEYS = 1000
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -39,6 +42,8 @@ class Frontmatter:
     notes: list[Note] = field(default_factory=list)
     # What YAML reads each key as, mappings included: text, number, list and so on.
     kinds: dict[str, str] = field(default_factory=dict)
+    # Whether its `invalid-yaml` note is about a limit, which no quoting would mend.
+    past_limit: bool = False
 
 
 class _Entry(NamedTuple):
@@ -79,8 +84,8 @@ def read_frontmatter(lines: list[str]) -> Frontmatter:
 def _read_fields(lines: list[str], first_line: int, found: Frontmatter) -> None:
     try:
         entries = _simple_entries(lines, first_line) or list(_entries("\n".join(lines), first_line))
-    except yaml.YAMLError:
-        entries = _recover(lines, first_line, found.notes)
+    except yaml.YAMLError as error:
+        entries = _recover(lines, first_line, found, error if isinstance(error, PastLimit) else None)
     found.fields = {entry.key: Field(entry.value, entry.line) for entry in entries if entry.kind != "mapping"}
     found.kinds = {entry.key: entry.kind for entry in entries}
     kinds = {entry.key: entry for entry in entries}
@@ -104,7 +109,8 @@ def _read_fields(lines: list[str], first_line: int, found: Frontmatter) -> None:
 
 def _simple_entries(lines: list[str], first_line: int) -> list[_Entry] | None:
     """The usual frontmatter, a key and a value a line, at a fifth of the parser's cost. None for any other."""
-    if sum(map(len, lines)) > MAX_CHARACTERS // 100:
+    limits = in_force()
+    if sum(map(len, lines)) > limits.frontmatter_characters // 100 or limits.yaml_depth < 2:
         return None
     entries: dict[str, _Entry] = {}
     parent, indent = None, ""
@@ -136,18 +142,24 @@ def _entries(text: str, first_line: int) -> Iterator[_Entry]:
     anchors: dict[str, str] = {}
     values: dict[str, list[str]] = {}
     starts: dict[str, tuple[int, str]] = {}
-    size = 0
+    gauge, room = Gauge(), in_force().frontmatter_characters
+    if len(text) > room:
+        raise PastLimit("frontmatter_characters")
+    # An alias is counted by the gauge. A long key still swells, since the path of all below it repeats it.
+    room += in_force().yaml_alias_characters
     # YAML also starts a line at three characters where an editor does not.
     lines = [*accumulate((mark == "\n" for mark in _YAML_BREAKS.findall(text)), initial=first_line)]
     for event in yaml.parse(text + "\n", Loader=_LOADER):
+        gauge.admit(event)
         if isinstance(event, yaml.CollectionEndEvent):
             stack.pop()
         if not isinstance(event, yaml.NodeEvent):
             continue
         value, kind = _node(event, anchors)
         line = lines[min(event.start_mark.line if event.start_mark else 0, len(lines) - 1)]
-        size += len(value) + 1 + (len(stack[-1].path) if stack else 0)
-        if size > MAX_CHARACTERS or len(stack) > MAX_DEPTH or not (stack or kind == "mapping"):
+        if (room := room - len(value) - (len(stack[-1].path) if stack else 0)) < 0:
+            raise PastLimit("frontmatter_characters", event)
+        if not (stack or kind == "mapping"):
             raise yaml.YAMLError
         path = _place(stack, value, line) if stack else ""
         if path:
@@ -186,32 +198,46 @@ def _place(stack: list[_Container], value: str, line: int) -> str | None:
     return f"{parent.path}.{key}" if parent.path else key
 
 
-def _recover(lines: list[str], first_line: int, notes: list[Note]) -> list[_Entry]:
+def _recover(lines: list[str], first_line: int, found: Frontmatter, past: PastLimit | None) -> list[_Entry]:
     """Read each top-level key alone, so that one bad value costs no other."""
     starts = [index for index, line in enumerate(lines) if _KEY.match(line)][:MAX_KEYS]
     entries: list[_Entry] = []
     faults: list[tuple[int, str]] = []
+    past_line, room = first_line + (past.line - 1 if past else 0), in_force().frontmatter_characters
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         line, block = first_line + start, lines[start:end]
-        untabbed = [re.sub(r"^[ \t]+", lambda match: match[0].expandtabs(2), text) for text in block]
-        if (read := _try_entries(block, line)) is not None:
-            entries += read
-        elif (read := _try_entries(untabbed, line)) is not None:
-            entries += read
-            faults.append((line, "Indent with spaces, not tabs."))
-        else:
-            entries.append(_as_typed(block, line))
-            faults.append((line, f"Put the value of `{entries[-1].key}` in quotes, after a colon and a space."))
+        try:
+            # Keys that each keep within the limits must not add up to a thousand times as much.
+            if room < 0:
+                raise PastLimit("frontmatter_characters")
+            read, fix = _read_alone(block, line)
+        except PastLimit as error:
+            read, fix = [_as_typed(block, line)], ""
+            past, past_line = (past, past_line) if past else (error, line)
+        entries += read
+        faults += [(line, fix)] if fix else []
+        room -= sum(len(entry.key) + len(entry.value) for entry in read)
     line, fix = faults[0] if faults else (first_line, "Write one `key: value` a line.")
-    notes.append(Note("invalid-yaml", line, f"The frontmatter is not valid YAML, so some agents skip it. {fix}"))
+    message = f"The frontmatter is not valid YAML, so some agents skip it. {fix}"
+    if past:
+        line, found.past_limit = min(past_line, first_line + len(lines) - 1), True
+        message = f"The frontmatter is past {past.limit}, so it is read only in part. {past.remedy}."
+    found.notes.append(Note("invalid-yaml", line, message))
     return entries
 
 
-def _try_entries(block: list[str], line: int) -> list[_Entry] | None:
-    try:
-        return list(_entries("\n".join(block), line))
-    except yaml.YAMLError:
-        return None
+def _read_alone(block: list[str], line: int) -> tuple[list[_Entry], str]:
+    """The entries of one key, and the fix if it needs one."""
+    untabbed = [re.sub(r"^[ \t]+", lambda match: match[0].expandtabs(2), text) for text in block]
+    for lines, fix in ((block, ""), (untabbed, "Indent with spaces, not tabs.")):
+        try:
+            return list(_entries("\n".join(lines), line)), fix
+        except PastLimit:
+            raise
+        except yaml.YAMLError:
+            continue
+    entry = _as_typed(block, line)
+    return [entry], f"Put the value of `{entry.key}` in quotes, after a colon and a space."
 
 
 def _as_typed(block: list[str], line: int) -> _Entry:
@@ -220,4 +246,4 @@ def _as_typed(block: list[str], line: int) -> _Entry:
     value = " ".join(filter(None, map(str.strip, parts)))
     if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
         value = value[1:-1]
-    return _Entry(key.strip(), value[:MAX_CHARACTERS], line, "text")
+    return _Entry(key.strip(), value[: in_force().frontmatter_characters], line, "text")

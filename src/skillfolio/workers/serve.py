@@ -10,6 +10,7 @@ from typing import NoReturn
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import canonical_json
 from skillfolio.contracts.jobs import Reply
+from skillfolio.contracts.limits import put_in_force
 
 
 def serve(module_name: str) -> NoReturn:
@@ -28,7 +29,9 @@ def _answer(module_name: str) -> Reply:
         if not request:
             os._exit(0)
         threading.Thread(target=_exit_with_orchestrator, daemon=True).start()
-        return Reply(outputs=stage.run(stage.JOB.model_validate_json(request)))
+        job = stage.JOB.model_validate_json(request)
+        put_in_force(job.limits)
+        return Reply(outputs=stage.run(job))
     except ImportError as error:
         failure = StageFailure(Failure.TOOL_UNAVAILABLE, f"A library could not be loaded: {error}.")
     except OSError as error:

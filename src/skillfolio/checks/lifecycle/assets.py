@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from skillfolio.checks.lifecycle.project import Member, Project
 from skillfolio.contracts.inventory import FileRecord
+from skillfolio.contracts.limits import in_force, past
 from skillfolio.contracts.paths import is_within
 from skillfolio.skill.files import read_file
-from skillfolio.skill.folders import ENTRY, MAX_DEPTH
+from skillfolio.skill.folders import ENTRY, size_of
+
+WHOLE = ""
 
 
 class Asset(NamedTuple):
@@ -19,10 +22,13 @@ class Asset(NamedTuple):
 
 
 def assets_of(member: Member, project: Project) -> dict[str, Asset]:
-    """By posix name within the skill. A link is followed only inside the project, its roots and the skill."""
+    """By posix name within the skill. A link is followed only inside the project, its roots and the skill.
+
+    A skill that is past a limit has one asset, named `WHOLE`.
+    """
     allowed = [member.real, *map(os.path.realpath, (project.folder, project.canonical, *project.mirrors))]
     assets: dict[str, Asset] = {}
-    pending = [""]
+    pending, limits, size = [""], in_force(), 0
     # Each folder is entered once through a link, so that links can neither loop nor multiply.
     linked: set[str] = set()
     while pending:
@@ -38,12 +44,22 @@ def assets_of(member: Member, project: Project) -> dict[str, Asset]:
             linked.update([target] if os.path.isdir(target) else [])
         try:
             if not path.is_dir():
-                assets[name] = Asset(path, read_file(name, str(path))[0])
-            elif name.count("/") >= MAX_DEPTH:
-                assets[name] = Asset(path, unread=f"it is more than {MAX_DEPTH} folders deep")
+                assets[name], size = Asset(path), size + size_of(str(path))
+            elif name.count("/") >= limits.folder_depth:
+                assets[name] = Asset(path, unread=f"it is {past('folder_depth')}")
             else:
                 children = (f"{name}/{child}".lstrip("/") for child in sorted(os.listdir(path)))
                 pending += [child for child in children if child != ENTRY]
         except OSError as error:
             assets[name] = Asset(path, unread=error.strerror or "it cannot be read")
-    return dict(sorted(assets.items()))
+        if len(assets) > limits.skill_files or size > limits.skill_bytes:
+            reason = past("skill_bytes" if size > limits.skill_bytes else "skill_files")
+            return {WHOLE: Asset(member.folder, unread=f"it is {reason}")}
+    return {name: asset if asset.unread else _hashed(name, asset.path) for name, asset in sorted(assets.items())}
+
+
+def _hashed(name: str, path: Path) -> Asset:
+    try:
+        return Asset(path, read_file(name, str(path))[0])
+    except OSError as error:
+        return Asset(path, unread=error.strerror or "it cannot be read")

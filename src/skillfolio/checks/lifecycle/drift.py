@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillfolio.checks.lifecycle import schema
-from skillfolio.checks.lifecycle.assets import Asset, assets_of
+from skillfolio.checks.lifecycle.assets import WHOLE, Asset, assets_of
 from skillfolio.checks.lifecycle.project import Member, Project, members_of
 from skillfolio.contracts.inventory import FileRecord
 from skillfolio.skill.folders import ENTRY
@@ -91,7 +91,7 @@ class _Source:
         self._assets = assets_of(member, project) if member.has_file and project.mirrors else {}
 
     def copies_into(self, folder: Path) -> tuple[Copy, ...]:
-        if not self.member.fields or _obstacle(folder.parent, folder.name):
+        if not self.member.fields or WHOLE in self._assets or _obstacle(folder.parent, folder.name):
             return ()
         names = [ENTRY, *(name for name, asset in self._assets.items() if asset.record)]
         return tuple(Copy(self.member.folder / name, folder / name) for name in names)
@@ -113,6 +113,10 @@ class _Source:
 
     def _compare_assets(self, mirror: Member) -> Iterator[Drift]:
         theirs = assets_of(mirror, self._project)
+        if refused := self._assets.get(WHOLE) or theirs.get(WHOLE):
+            detail = f"perhaps: one of the two was not read ({refused.unread})"
+            yield Drift(Kind.ASSET, self.member.folder, mirror.folder, detail)
+            return
         for name, asset in self._assets.items():
             paths = Copy(asset.path, mirror.folder / name)
             copies = (paths,) if asset.record else ()

@@ -9,6 +9,7 @@ from skillfolio.checks.lifecycle.examples import skill
 from skillfolio.checks.lifecycle.rules import DECLARED, Audited
 from skillfolio.checks.rule import Hit, Severity
 from skillfolio.contracts.decoding import decode
+from skillfolio.skill.files import read_text_file
 
 _INDEX = "docs/user/skills/index.md"
 _PAGE = "docs/user/skills/demo.md"
@@ -23,7 +24,7 @@ def _page(one: Audited) -> Path | None:
 
 
 def _text(path: Path) -> str:
-    return decode(path.read_bytes()).text
+    return decode(read_text_file(path)).text
 
 
 @DECLARED.rule(

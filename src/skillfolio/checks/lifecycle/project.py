@@ -8,6 +8,7 @@ from pathlib import Path
 
 from skillfolio.checks.skill import Skill
 from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.limits import in_force, refusal
 from skillfolio.contracts.paths import to_text
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.folders import CLUTTER, ENTRY, entry_among
@@ -81,6 +82,8 @@ def members_of(root: Path) -> dict[str, Member]:
     if not root.is_dir():
         return {}
     folders = sorted(child for child in root.iterdir() if child.name not in CLUTTER and os.path.isdir(child))
+    if len(folders) > in_force().root_skills:
+        raise refusal(to_text(root), "root_skills")
     return {folder.name: Member(folder) for folder in folders}
 
 

@@ -10,6 +10,7 @@ from skillfolio.checks.static.finding import Finding, SkillReport
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.workbench.files import write_atomically
+from skillfolio.workbench.inputs import read_input
 
 FORMAT_VERSION = 1
 
@@ -17,7 +18,7 @@ FORMAT_VERSION = 1
 def read_baseline(path: Path) -> Counter[str]:
     """How often each fingerprint is known."""
     try:
-        document = json.loads(decode(path.read_bytes()).text)
+        document = json.loads(decode(read_input(path)).text)
         if (version := document["skillfolio_baseline"]) > FORMAT_VERSION:
             raise SkillfolioError(f"The baseline {path} has format {version}.", "Upgrade skillfolio to read it.")
         return Counter(entry["fingerprint"] for entry in document["findings"])

@@ -1,5 +1,7 @@
 """The static check's errors, as the inventory keeps them with a skill's hash."""
 
+from collections.abc import Iterable
+
 from skillfolio.checks.rule import Severity
 from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.catalog import STATIC
@@ -7,10 +9,10 @@ from skillfolio.checks.static.rules import Checked, Surface
 from skillfolio.skill.discovery import Found
 
 
-def error_codes(found: Found) -> tuple[str, ...]:
+def error_codes(found: Found, too_large: Iterable[str] = ()) -> tuple[str, ...]:
     """Bundled Markdown is not searched: it is most of a portfolio's text, and an audit must stay quick."""
     pages = {name for name in found.files if name.endswith(".md") and name != found.entry}
-    checked = Checked(Skill(found, passed_over=pages), Surface.CLAUDE_CODE)
+    checked = Checked(Skill(found, passed_over=pages.union(too_large)), Surface.CLAUDE_CODE)
     return tuple(
         rule.code
         for rule in sorted(STATIC, key=lambda rule: rule.code)

@@ -9,7 +9,7 @@ from skillfolio.checks.rule import Hit, Severity
 from skillfolio.checks.static.phrasing import entry, example, on_claude_code
 from skillfolio.checks.static.rules import STATIC, Checked
 from skillfolio.contracts.decoding import UTF8
-from skillfolio.skill.files import MAX_TEXT_BYTES
+from skillfolio.contracts.limits import MAX_TEXT_BYTES, past
 from skillfolio.skill.folders import ENTRY
 
 _MEDIA = re.compile(
@@ -33,10 +33,12 @@ def unscanned_file(checked: Checked) -> Iterator[Hit]:
     skill = checked.skill
     for name, reason in skill.unread.items():
         message = f"It was not scanned: {reason}."
-        if name not in skill.records:
-            yield Hit(Place(name), message, "Make it readable, or take it out of the skill.")
-        elif name == skill.entry_name:
+        if reason == past("skill_text_bytes"):
+            yield Hit(Place(name), f"The skill was not scanned: it is {reason}.", "Keep its bulk data elsewhere.")
+        elif reason == past("file_bytes") and name == skill.entry_name:
             yield Hit(Place(name), message, "Move most of its text to files under references/.")
+        elif name not in skill.records:
+            yield Hit(Place(name), message, "Make it readable, or take it out of the skill.")
         elif not _MEDIA.search(name.lower()):
             yield Hit(Place(name), message, "Split it, or keep it outside the skill.", severity=Severity.WARNING)
 

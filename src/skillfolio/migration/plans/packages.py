@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillfolio.contracts.inventory import Scope, SkillRecord
-from skillfolio.contracts.paths import from_text, is_within
+from skillfolio.contracts.limits import in_force, refusal
+from skillfolio.contracts.paths import from_text, is_within, to_text
 from skillfolio.migration.changes import ChangeSet
 from skillfolio.migration.states import ABSENT
-from skillfolio.skill.folders import Fence, Remarks, list_folder, list_package
+from skillfolio.skill.folders import Fence, Remarks, list_folder, list_package, size_of
 
 
 class File(NamedTuple):
@@ -40,11 +41,16 @@ class Packages:
     def __init__(self, scope: Scope) -> None:
         self._fence = Fence(scope.model_copy(update={"exclude": ()}))
         self._read: dict[Path, Package] = {}
+        self._bytes = 0
 
     def __getitem__(self, folder: Path) -> Package:
         if folder not in self._read:
             remarks = Remarks()
             found = list_package(str(folder), list_folder(str(folder), self._fence, remarks), self._fence, remarks)
+            # A plan holds all that it compares in memory.
+            self._bytes += sum(map(size_of, found.files.values()))
+            if found.past or self._bytes > in_force().change_bytes:
+                raise refusal(f"With {to_text(folder)}, the plan", found.past or "change_bytes")
             self._read[folder] = Package(
                 {name: _read(Path(path)) for name, path in sorted(found.files.items())},
                 sorted(map(Path, found.children)),

@@ -22,6 +22,7 @@ from skillfolio.skill.folders import entry_among
 from skillfolio.text.purpose import split_purpose
 from skillfolio.text.redaction import redact
 from skillfolio.text.triggers import triggers
+from skillfolio.workbench.inputs import read_input
 from skillfolio.workbench.store import Store
 
 # Taking any skill away shifts every score a little, so a skill this close to the first still counts as drawn.
@@ -43,7 +44,7 @@ def read_prompts(files: Sequence[Path]) -> list[Request]:
     remedy = 'Give --prompts a file with a {"prompt": "…"} on each line.'
     for path in files:
         try:
-            requests.read(path.read_bytes(), to_text(path))
+            requests.read(read_input(path), to_text(path))
         except OSError as error:
             raise SkillfolioError(f"{to_text(path)} cannot be read: {error.strerror}.", remedy) from None
     for problem in requests.problems:

@@ -7,11 +7,13 @@ from pathlib import Path
 from skillfolio.checks.lifecycle.drift import Copy, mirror_drift
 from skillfolio.checks.lifecycle.project import MIRRORS, Project
 from skillfolio.contracts.failures import RefusedLayout
+from skillfolio.contracts.limits import in_force
+from skillfolio.contracts.limits import refusal as past_limit
 from skillfolio.contracts.paths import is_within, to_text
 from skillfolio.migration.changes import ThroughLink
 from skillfolio.migration.repairs.plan import FileChange, Item, Plan
 from skillfolio.migration.repairs.working import Working
-from skillfolio.skill.folders import ENTRY
+from skillfolio.skill.folders import ENTRY, size_of
 from skillfolio.text.display import listed
 from skillfolio.workbench.settings import real_path
 
@@ -49,6 +51,9 @@ def repair_mirrors(plan: Plan, project: Project) -> int:
         for name in work.edited
     }
     by_skill: dict[tuple[Path, str], dict[Path, FileChange]] = {}
+    # Both sides of every copy are held in memory, to be shown and backed up.
+    if sum(size_of(str(path)) for copy in copies for path in copy) > in_force().change_bytes:
+        raise past_limit(f"The repair of the mirrors of {to_text(project.folder)}", "change_bytes")
     for copy in sorted(copies):
         inner, source = copy.canonical.relative_to(project.canonical), real_path(copy.canonical)
         root = copy.mirror.parents[len(inner.parts) - 1]

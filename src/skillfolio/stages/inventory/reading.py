@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.inventory import FileRecord, Problem, SkillRecord
+from skillfolio.contracts.limits import in_force
 from skillfolio.contracts.paths import to_text
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.document import parse_document
-from skillfolio.skill.files import MAX_TEXT_BYTES, package_hash, read_file
-from skillfolio.skill.folders import ENTRY, Remarks
+from skillfolio.skill.files import package_hash, read_file
+from skillfolio.skill.folders import ENTRY, Remarks, size_of
 from skillfolio.text.redaction import redact
 from skillfolio.workbench.store import Store
 
@@ -42,24 +43,26 @@ class Reader:
 
     def _read(self, found: Found) -> Reading:
         remarks = Remarks()
-        records, markdown = _read_files(found, remarks)
+        is_small = size_of(found.files[found.entry]) <= in_force().file_bytes
+        records, markdown = _read_files(found, remarks) if is_small else ([], {})
         entry = markdown.pop(found.entry, None)
         if entry is None:
             if not remarks.problems:
-                remarks.unreadable(found.files[found.entry], f"larger than the limit of {MAX_TEXT_BYTES:,} bytes")
+                remarks.past_limit(found.files[found.entry], "file_bytes")
             return Reading(found.folder, None, "", remarks.problems)
         digest = package_hash(records)
         known = self.known.get(to_text(found.folder))
         whole = found.whole and not remarks.problems
         if known and known.history and known.hash == digest and known.state != "partial" and whole:
             return Reading(found.folder, {}, known.history.blob, [])
-        facts = self._parse(found, entry, list(markdown.values()))
+        large = {record.path for record in records if record.size > in_force().file_bytes}
+        facts = self._parse(found, entry, list(markdown.values()), large)
         state = "partial" if not whole else "recovered" if facts["notes"] else "read"
         facts |= {"hash": digest, "files": tuple(sorted(records)), "entry": found.entry, "state": state}
         blob = hashlib.sha1(b"blob %d\0%b" % (len(entry), entry), usedforsecurity=False).hexdigest()
         return Reading(found.folder, facts, blob, remarks.problems)
 
-    def _parse(self, found: Found, entry: bytes, bundled: list[bytes]) -> dict[str, Any]:
+    def _parse(self, found: Found, entry: bytes, bundled: list[bytes], large: set[str]) -> dict[str, Any]:
         # A run in which nothing has changed is spared the import.
         from skillfolio.checks.static.errors import error_codes
 
@@ -76,7 +79,7 @@ class Reader:
             "fields": _field_hashes(document),
             "document": self.store.put(document, {}),
             "notes": tuple(problems),
-            "check_errors": error_codes(found),
+            "check_errors": error_codes(found, large),
         }
 
 

@@ -33,7 +33,11 @@ def run(job: Job[InventoryOptions]) -> dict[str, str]:
         key: [skill for skill in baseline(name)[1].skills if old_key in skill.roots]
         for key, (name, old_key) in sorted(options.baselines.items(), key=lambda item: item[1])
     }
-    reusable = [manifest for header, manifest in map(baseline, job.inputs) if header.producer_version == __version__]
+    reusable = [
+        manifest
+        for header, manifest in map(baseline, job.inputs)
+        if (header.producer_version, manifest.limits) == (__version__, job.limits)
+    ]
     known = {} if job.fresh else {skill.path: skill for manifest in reusable for skill in manifest.skills}
 
     discovery = discover(options.scope, options.outputs)
@@ -41,7 +45,9 @@ def run(job: Job[InventoryOptions]) -> dict[str, str]:
     before = _newest_of_each(earlier)
     problems = _problems(options, discovery, earlier, skills)
     skipped = _skipped(discovery, problems, skills)
-    manifest = Manifest(scope=options.scope, skills=tuple(skills), skipped=skipped, problems=problems)
+    manifest = Manifest(
+        scope=options.scope, skills=tuple(skills), skipped=skipped, problems=problems, limits=job.limits
+    )
 
     out_of_reach = {problem.path for problem in problems if problem.blocking}
     out_of_reach |= {entry.path for entry in skipped if entry.reason == "excluded"}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from skillfolio.contracts.analysis import Analysis, Claim, Naming, Source
 from skillfolio.contracts.inventory import Manifest, SkillRecord
 from skillfolio.contracts.jobs import Job, NoOptions
+from skillfolio.contracts.limits import put_in_force
 from skillfolio.contracts.verdicts import Objection, Outcome, Verdicts
 from skillfolio.skill.folders import Fence
 from skillfolio.stages.verification.claims import Case, object_to
@@ -21,6 +22,8 @@ JOB = Job[NoOptions]
 def run(job: Job[NoOptions]) -> dict[str, str]:
     store = Store(job.folder)
     manifest = store.get(job.inputs["manifest"], Manifest)
+    # A stored run is read again as it was read then.
+    put_in_force(manifest.limits)
     analysis = store.get(job.inputs["analysis"], Analysis, manifest=job.inputs["manifest"])
     skills = {skill.id: skill for skill in manifest.skills if skill.state != "partial"}
     settled_sources, settled_claims = _settled(job, store, analysis, skills)
