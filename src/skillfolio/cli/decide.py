@@ -54,9 +54,12 @@ def decide(
     desk = Desk(shell.open_workbench(workbench, settings), settings, run, owner)
     asked = desk.findings.proposal(proposal)
     keeper = None if keep is None else named_keeper(keep, asked, desk.findings)
+    known = {one.id for one in desk.findings.proposals}
     recorded = desk.decide(asked, Ruling(decision, rationale, keeper, until.date() if until else None))
+    raised = [one for one in desk.findings.open_proposals if one.id not in known]
     if as_json:
         words = next_step(recorded)
-        shell.print_json(decision_json(recorded) | {"next": words and shell.command_line(words, workbench)})
+        follows = {"next": words and shell.command_line(words, workbench), "raised": [one.id for one in raised]}
+        shell.print_json(decision_json(recorded) | follows)
     else:
-        print_recorded(recorded, Screen(), lambda words: shell.command_line(words, workbench))
+        print_recorded(recorded, raised, Screen(), lambda words: shell.command_line(words, workbench))

@@ -159,6 +159,8 @@ class Proposal(Contract):
     # The same, for each agent that loads one of its skills.
     savings: dict[str, int] = {}
     contested: tuple[str, ...] = ()
+    # Those of its skills that other proposals would retire. It is raised only once the owner keeps them all.
+    if_kept: tuple[str, ...] = ()
 
 
 def proposal_id(skills: Iterable[str]) -> str:

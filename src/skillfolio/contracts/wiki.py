@@ -46,6 +46,8 @@ class Annals(Contract):
     decisions: tuple[Decision, ...] = ()
     # By a proposal's id.
     receptions: dict[str, Reception] = {}
+    # The ids of proposals that are raised because the owner keeps a copy.
+    sequels: tuple[str, ...] = ()
 
 
 class WikiReport(Payload):

@@ -35,6 +35,11 @@ class Status(NamedTuple):
     def open(self) -> bool:
         return self.answer is None and self.broken is None
 
+    def keeps(self, skill: str) -> bool:
+        """Whether the owner has said that this skill of a merge stays."""
+        going = self.decision.replacements if self.decision else {}
+        return self.answer is Answer.REJECT or (self.answer is Answer.ACCEPT and bool(going) and skill not in going)
+
 
 class BrokenRecords(SkillfolioError):
     code = BROKEN

@@ -1,5 +1,6 @@
 """An analysis as far as the verifier let it stand."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -30,9 +31,25 @@ class Findings:
         rulings = zip(self.analysis.claims, self.verdicts.claims, strict=True)
         return [claim if outcome == "accepted" else claim.model_copy(update=withdrawn) for claim, outcome in rulings]
 
-    @cached_property
+    @property
     def proposals(self) -> list[Proposal]:
-        """Best first."""
+        """Best first. One about a copy that another would retire is among them only once the owner keeps that copy."""
+        return [one for one in self._ruled if all(map(self._is_kept, one.if_kept))]
+
+    @cached_property
+    def _retiring(self) -> dict[str, list[Proposal]]:
+        """By skill, the proposals that would retire it."""
+        retiring = defaultdict(list)
+        for proposal in self.analysis.proposals:
+            for one in () if proposal.if_kept else proposal.replacements:
+                retiring[one.skill].append(proposal)
+        return retiring
+
+    def _is_kept(self, skill: str) -> bool:
+        return all(self.ledger.status(proposal).keeps(skill) for proposal in self._retiring[skill])
+
+    @cached_property
+    def _ruled(self) -> list[Proposal]:
         deferred = {"action": Action.DEFER, "advice": _UNGROUNDED, "gain": 1, "keeper": None, "replacements": ()}
         found = [
             one if self.outcome(one) == "accepted" else one.model_copy(update=deferred)

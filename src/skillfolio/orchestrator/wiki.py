@@ -105,6 +105,7 @@ def _annals(edition: Edition) -> Annals:
             for proposal, status in statuses.items()
             if status.decision
         },
+        sequels=tuple(proposal.id for proposal in findings.proposals if proposal.if_kept),
     )
 
 

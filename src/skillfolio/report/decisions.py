@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.decisions import Answer, Decision, Standing
 from skillfolio.contracts.relations import Action
 from skillfolio.decisions.ledger import Ledger, Status, place_of_problem
@@ -83,7 +84,9 @@ def lacks_keeper(decision: Decision) -> bool:
     return record.decision is Answer.ACCEPT and record.action is Action.MERGE_EVALUATE and not decision.replacements
 
 
-def print_recorded(decision: Decision, screen: Screen, command: Callable[[str], str]) -> None:
+def print_recorded(
+    decision: Decision, raised: Sequence[Proposal], screen: Screen, command: Callable[[str], str]
+) -> None:
     record = decision.record
     screen.paragraph((decision.id, "bold"), f" {what_was_decided(decision)}: {record.title}")
     screen.line((decision.path, "dim"))
@@ -95,6 +98,10 @@ def print_recorded(decision: Decision, screen: Screen, command: Callable[[str], 
         screen.paragraph(("No keeper was proposed. To retire a copy, decide again with --keep.", "yellow"))
     if words := next_step(decision):
         screen.line(f"Next: {command(words)}")
+    if raised:
+        screen.line((f"What you keep raises {counted(len(raised), 'more proposal')}:", "yellow"))
+    for one in raised:
+        screen.paragraph((one.id, "dim"), f" {one.title}", indent=2)
 
 
 def tally(decisions: Sequence[Decision]) -> str:

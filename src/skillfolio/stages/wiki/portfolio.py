@@ -29,7 +29,8 @@ class Portfolio:
         self.skills = manifest.by_id()
         self.labels = [root.label for root in manifest.scope.roots if not root.retired]
         self.decisions = {decision.id: decision for decision in annals.decisions}
-        accepted = (one for one in analysis.proposals if one.gain and verdicts.proposals[one.id] == "accepted")
+        raised = (one for one in analysis.proposals if not one.if_kept or one.id in annals.sequels)
+        accepted = (one for one in raised if one.gain and verdicts.proposals[one.id] == "accepted")
         self.proposals = sorted(accepted, key=lambda proposal: -proposal.gain)
         self.copies = analysis.copies()
         claims = [

@@ -8,6 +8,7 @@ from skillfolio.stages.boundary.proposals.parts import parts
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
 from skillfolio.stages.boundary.proposals.redundancy import copies, overlaps, redirects
 from skillfolio.stages.boundary.proposals.separations import collisions, deferred, drifted_mirrors, justified
+from skillfolio.stages.boundary.proposals.sequels import sequels
 from skillfolio.stages.boundary.proposals.usage import weighed
 
 # The order matters: a copy that one proposal would retire is left out of those after it.
@@ -37,7 +38,7 @@ def _for_each_agent(proposal: Proposal, portfolio: Portfolio) -> Proposal:
 def propose(portfolio: Portfolio) -> tuple[Proposal, ...]:
     """Best first, and one for each set of skills."""
     found: dict[str, Proposal] = {}
-    for proposer in _PROPOSERS:
+    for proposer in (*_PROPOSERS, lambda portfolio: sequels([*found.values()], portfolio)):
         for proposal in proposer(portfolio):
             whole = with_cautions(_for_each_agent(proposal, portfolio), portfolio)
             found.setdefault(proposal.id, weighed(whole, portfolio.usage))

@@ -57,12 +57,12 @@ def drifted_mirrors(portfolio: Portfolio) -> Iterator[Proposal]:
 
 
 def collisions(portfolio: Portfolio) -> Iterator[Proposal]:
+    edges = portfolio.edges({*Relation} - REDUNDANT - {Relation.UNDETERMINED})
+    return collisions_among([edge for edge in edges if portfolio.loaded_together(*edge[:2])], portfolio)
+
+
+def collisions_among(edges: Sequence[Edge], portfolio: Portfolio) -> Iterator[Proposal]:
     skills = portfolio.skills
-    edges = [
-        edge
-        for edge in portfolio.edges({*Relation} - REDUNDANT - {Relation.UNDETERMINED})
-        if portfolio.loaded_together(*edge[:2])
-    ]
     for members, named in _components(edge for edge in edges if skills[edge.a].name == skills[edge.b].name):
         yield make_proposal(
             members,
