@@ -21,7 +21,7 @@ LOGIN = "import os, runpy; os.login_tty(os.dup(0)); runpy.run_module('skillfolio
 
 
 class Reviewer:
-    def __init__(self, owner):
+    def __init__(self, owner, terminal):
         self.keyboard, self.line = os.openpty()
         termios.tcsetwinsize(self.line, (24, 80))
         self.mode, self.output = termios.tcgetattr(self.keyboard), b""
@@ -32,7 +32,7 @@ class Reviewer:
             stdout=self.line,
             stderr=self.line,
             cwd=owner.cwd,
-            env=owner.env | {"TERM": "xterm"},
+            env=owner.env | {"TERM": terminal},
         )
         self.press("", "? help")
 
@@ -53,8 +53,8 @@ class Reviewer:
 
 
 @pytest.fixture
-def reviewer(returning):
-    reviewer = Reviewer(returning)
+def reviewer(returning, request):
+    reviewer = Reviewer(returning, getattr(request, "param", "xterm"))
     yield reviewer
     reviewer.process.kill()
     reviewer.process.wait()
@@ -91,6 +91,18 @@ def test_a_closed_terminal_ends_the_review_and_loses_nothing(returning, reviewer
     reviewer.press("r", "2 of 8")
     os.close(reviewer.keyboard)
     assert reviewer.process.wait(60) in {0, 128 + signal.SIGHUP}
+    assert [one.record.decision for one in ledger_of(returning).decisions] == ["reject"]
+
+
+@pytest.mark.parametrize("reviewer", ["dumb"], indirect=True)
+def test_a_dumb_terminal_takes_the_same_keys_and_a_wrong_guess_is_answered(returning, reviewer):
+    assert "Why" not in reviewer.press("y\n", "y is none of the keys")
+    reviewer.press("9", "the keepers are 1 to 2")
+    reviewer.press("r\n", "2 of 8")
+    reviewer.press("\x04", "Saved: 1 rejected.")
+
+    assert reviewer.process.wait(60) == 0
+    assert b"\x1b" not in reviewer.output
     assert [one.record.decision for one in ledger_of(returning).decisions] == ["reject"]
 
 

@@ -66,7 +66,7 @@ class Session:
             "n": self._write_note,
             "v": lambda: self._scroll(partial(diff_lines, self._card, self._desk.workbench.store)),
             "e": lambda: self._scroll(partial(packet_lines, self._card)),
-            "?": lambda: self._scroll(partial(help_lines, deferral_days=DEFERRAL_DAYS)),
+            **dict.fromkeys("?h", lambda: self._scroll(partial(help_lines, deferral_days=DEFERRAL_DAYS))),
         }
         self._move(0)
         while self._at < len(self._cards):
@@ -79,6 +79,8 @@ class Session:
                     actions[name]()
                 except SkillfolioError as error:
                     self._message = (f"Not done: {error}", "red")
+            elif len(name) == 1 and name.isprintable():
+                self._message = (f"Nothing was done: {name} is none of the keys below.", "yellow")
 
     def _draw(self, body: Callable[[Page, int], Lines], *footer: Text) -> None:
         """`body` fills a page of the height that it is given."""
@@ -127,6 +129,8 @@ class Session:
         if number < len(card.choices):
             card.keep = card.choices[number]
             self._message = "Press a to accept with this keeper."
+        else:
+            self._message = (f"Nothing was done: the keepers are 1 to {len(card.choices)}.", "yellow")
 
     def _next_pair(self) -> None:
         self._card.pair = (self._card.pair + 1) % len(self._card.pairs)

@@ -45,7 +45,7 @@ class Key(NamedTuple):
 
 
 def is_interactive() -> bool:
-    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
 
 
 class Terminal:
@@ -98,6 +98,20 @@ class Terminal:
             raise EOFError
         self._pending += self._decoder.decode(data)
         return bool(self._pending)
+
+
+class _DumbTerminal(Terminal):
+    """It cannot redraw, so it prints each screen below the last; or only the rows that changed, if they are few."""
+
+    _shown: Sequence[str] = ()
+
+    def draw(self, lines: Sequence[Text]) -> None:
+        self._drawn = self.size
+        rows = [line.plain.rstrip() for line in lines]
+        changed = [row for row in rows if row and row not in self._shown]
+        if changed:
+            _write("".join(f"{row}\n" for row in (changed if len(changed) <= 2 else ["", *filter(None, rows)])))
+        self._shown = rows
 
 
 def _named(pressed: str) -> Key:
@@ -153,9 +167,10 @@ def _hang_up(number: int, _: object) -> None:
 def whole_terminal() -> Iterator[Terminal]:
     with ExitStack() as stack:
         stack.enter_context(_single_keys())
-        stack.callback(_leave)
-        _write(_ENTER)
+        if not (dumb := os.environ.get("TERM") == "dumb"):
+            stack.callback(_leave)
+            _write(_ENTER)
         try:
-            yield Terminal()
+            yield _DumbTerminal() if dumb else Terminal()
         except OSError as error:
             raise (EOFError if error.errno == errno.EIO else error) from None
