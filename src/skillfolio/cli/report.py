@@ -8,6 +8,8 @@ import typer
 from skillfolio.cli import options, shell
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import to_text
+from skillfolio.report.decisions import print_broken
+from skillfolio.report.screen import Screen
 from skillfolio.text.display import counted, printable
 
 _MEGABYTE = 1_000_000
@@ -46,12 +48,14 @@ def report(
     except OSError as error:
         cause = f"{to_text(path)} cannot be written ({error.strerror})."
         raise SkillfolioError(cause, "Pass --html with another path.") from None
-    counts = page.counts
+    counts, ledger = page.counts, dossier.findings.ledger
     if as_json:
-        shell.print_json({"path": to_text(path), "run": dossier.run.id, "bytes": len(page.content), "counts": counts})
+        written = {"path": to_text(path), "run": dossier.run.id, "bytes": len(page.content), "counts": counts}
+        shell.print_json(written | {"problems": ledger.broken})
         return
     holds = f"{counted(counts['skills'], 'skill')}, {counted(counts['open_proposals'], 'open proposal')}"
     print(f"Wrote {printable(to_text(path))}: {holds}, {len(page.content) / _MEGABYTE:.1f} MB.")
+    print_broken(ledger, Screen())
     if counts["texts_left_out"] and max_text:
         left_out = counted(counts["texts_left_out"], "compared skill")
         print(f"The text of {left_out} is left out, of the last proposals first. Raise --max-text to include it.")

@@ -122,8 +122,9 @@ def _is_from_a_zip(skill: SkillRecord) -> bool:
 
 
 def _for_a_record(typed: str) -> str:
-    """A record is committed and shared. A line that looks like a merge conflict would break it."""
-    lines = redact(decode(typed.encode(errors="surrogateescape")).text).strip().split("\n")
+    """A record is committed, shared and printed by other tools. A line like a merge conflict's would break it."""
+    text = redact(decode(typed.encode(errors="surrogateescape")).text).strip()
+    lines = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda control: printable(control[0]), text).split("\n")
     return "\n".join(f" {line}" if CONFLICT.match(line) else line for line in lines)
 
 
