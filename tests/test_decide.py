@@ -42,7 +42,7 @@ def test_a_decided_proposal_stays_in_the_json_and_is_raised_nowhere(returning, f
         "--keep",
         "release-notes",
         "--rationale",
-        f"Not {key}\n<<<<<<< this",
+        f"Not {key}\x1b[2J\n<<<<<<< this",
         "--owner",
         "é",
     )
@@ -54,6 +54,7 @@ def test_a_decided_proposal_stays_in_the_json_and_is_raised_nowhere(returning, f
     assert made["replacements"] == {"portfolio:release-notes-v2": "portfolio:release-notes"}
     assert made["next"].endswith(f"migrate plan {made['id']}")
     assert key not in text
+    assert "Not [redacted]\\x1b[2J\n" in text
     assert str(first_audit.root.parent) not in text
     assert [line["actor"] for line in journal(returning) if line["event"] == "decided"] == ["owner"]
 
@@ -167,6 +168,12 @@ def test_a_record_is_the_same_however_it_is_saved(tmp_path, encoding):
     assert records.broken == []
 
 
+@pytest.mark.parametrize(("typed", "owner"), [("@kim, @docs/team", "@kim, @docs/team"), ("[kim, lee]", "kim, lee")])
+def test_owners_are_read_as_a_team_writes_them(tmp_path, typed, owner):
+    [(record, _)] = read(tmp_path, RECORD.replace("owner: no", f"owner: {typed}").encode()).filed
+    assert record.owner == owner
+
+
 @pytest.mark.parametrize(
     ("old", "new", "line", "said"),
     [
@@ -176,9 +183,10 @@ def test_a_record_is_the_same_however_it_is_saved(tmp_path, encoding):
         ("decision: reject", "decision: reject\ndecision: accept", 7, "twice"),
         ("decision: reject", "decision: accept\nkeeper: team:c", 7, "`keeper`"),
         ("decision: reject\n", "", 1, "`decision` is missing"),
-        ("owner: no", "owner: a: b", 4, "YAML"),
+        ("owner: no", "owner: a: b", 4, "in quotes"),
+        ('  "team:b"', '\t"team:b"', 9, "not tabs"),
         ("owner: no", "owner: 'open", 4, "YAML"),
-        ("owner: no", "owner: " + "[" * 20 + "]" * 20, 4, "too deep"),
+        ("owner: no", "owner: " + "[" * 200 + "]" * 200, 4, "yaml_depth"),
         ("owner: no", "owner: \x01", 4, "control"),
         ("2026-12-25", "2026-13-01", 3, "a date"),
         ("2" * 64, "22", 9, "its hash"),
@@ -202,5 +210,6 @@ def test_a_broken_record_is_never_treated_as_absent(returning, first_audit):
     assert [(one["path"], one["line"]) for one in report["problems"] if one["blocking"]] == [(str(path), 7)]
     assert by_kind(report)["backup"]["decision_standing"] == "broken"
     assert f"{path}, line 7" in returning.run("decisions", code=1).stdout
+    assert f"{path}, line 7" in returning.run("report", "--html", "page.html", "--no-check").stdout
     with pytest.raises(SkillfolioError, match="line 7"):
         desk_of(returning)

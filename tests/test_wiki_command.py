@@ -2,7 +2,6 @@
 
 import datetime
 import html
-import json
 import shutil
 from types import SimpleNamespace
 
@@ -37,6 +36,8 @@ def story(tmp_path_factory):
     for name in ("travel", "minutes", "lunch"):
         write_skill(root / name, body=f"# {name}\n\nAll about {name}.\n")
     first = owner.json("audit", root, "--wiki", wiki)
+    workbench = Workbench(owner.workbench)
+    first_manifest = workbench.store.read_bytes(workbench.load_run().artifacts["manifest"])
     rationale = f"Both are in use, see {owner.home}/notes.\n\n{MARKUP}"
     decision = owner.json("decide", first["proposals"][0]["id"], "--decision", "reject", "--rationale", rationale)
     shutil.rmtree(root / "lunch")
@@ -114,15 +115,10 @@ def test_nothing_is_touched_while_nothing_changes(story, later, tmp_path):
 
     # The delta against another state is no news either.
     earlier = tmp_path / "earlier.json"
-    earlier.write_bytes(Workbench(owner.workbench).store.read_bytes(first_manifest(owner)))
+    earlier.write_bytes(story.first_manifest)
     report = owner.json("audit", story.root, "--previous", earlier, "--wiki", tmp_path / "new")
     assert report["delta"]["removed"] == ["team:lunch"]
     assert files(tmp_path / "new" / "_staging") == story.pages
-
-
-def first_manifest(owner):
-    documents = ((path, json.loads(path.read_bytes())) for path in (owner.workbench / "artifacts").rglob("*.json"))
-    return next(path.stem for path, one in documents if one["kind"] == "manifest" and "team:lunch" in str(one))
 
 
 def test_a_broken_record_stops_the_sync(story, later):
