@@ -173,10 +173,10 @@ MISHAPS = (
     damage_a_file,
     kill_a_worker,
     fill_the_disk,
-    damage_a_file,
     edit_in_mid_run,
     run_twice_at_once,
     unmount_the_root,
     damage_a_file,
     kill_the_orchestrator,
+    damage_a_file,
 )

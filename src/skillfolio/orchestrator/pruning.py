@@ -8,6 +8,7 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.decisions.folder import Records
 from skillfolio.orchestrator.history import Citations, StoredRun, stored_runs
 from skillfolio.orchestrator.sweeping import sweep
+from skillfolio.workbench.cache import drop_other_versions
 from skillfolio.workbench.files import TEMPORARY, names_in
 from skillfolio.workbench.leases import unless_leased
 from skillfolio.workbench.workbench import Workbench
@@ -33,8 +34,9 @@ def _prune(workbench: Workbench, newest: str, records: Records, keep_runs: int) 
     gone = {run.id for run in going}
     kept = [run for run in runs if run.id not in gone]
     held = {address for run in kept for address in run.addresses}
-    has_news = len(runs) < 2 or not (runs[-2].record and runs[-1].addresses <= runs[-2].addresses)
-    # Most days cost one folder and no more: they bring no artifact, and the run that goes frees none.
+    has_news = any(not before.record or before.manifest != runs[-1].manifest for before in runs[-2:-1])
+    drop_other_versions(workbench.path)
+    # A quiet day costs one folder and no more: nothing has aged, and the run that goes frees no artifact.
     if has_news or any(not run.record or run.addresses - held for run in going):
         sweep(workbench, kept, current, pointers)
         for folder in (workbench.path, *(run.folder for run in kept)):

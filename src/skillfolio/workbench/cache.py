@@ -10,9 +10,9 @@ from pathlib import Path
 from skillfolio import __version__
 from skillfolio.workbench.files import PRIVATE_FILE, make_private_folder, names_in
 
-_FILE = re.compile(r"(?P<name>[a-z_-]+?)-(?P<version>\d+\.\d[\w.+]*)\.sqlite(?P<journal>-journal)?")
-# Vectors take minutes to make, and are not keyed by an address.
-_LEAST_ALLOWANCE = {"embeddings": 16_000_000}
+_FILE = re.compile(r"(?P<name>[a-z_-]+?)-(?P<version>\d+\.\d[\w.+]*)\.sqlite(-journal)?")
+# These take minutes or money to make, and are not keyed by an address.
+_LEAST_ALLOWANCE = {"embeddings": 16_000_000, "opinions": 16_000_000}
 
 
 class Cache:
@@ -71,9 +71,15 @@ class Cache:
 
 
 def trim_caches(workbench: Path, current: Collection[str], allowance: int) -> None:
-    """The files of other versions go whole."""
-    for match in filter(None, map(_FILE.fullmatch, names_in(workbench / "cache"))):
-        if match["version"] != __version__:
-            (workbench / "cache" / match[0]).unlink(missing_ok=True)
-        elif not match["journal"]:
-            Cache(workbench, match["name"]).trim(current, max(allowance, _LEAST_ALLOWANCE.get(match["name"], 0)))
+    for name in {file["name"] for file in _files(workbench) if file["version"] == __version__}:
+        Cache(workbench, name).trim(current, max(allowance, _LEAST_ALLOWANCE.get(name, 0)))
+
+
+def drop_other_versions(workbench: Path) -> None:
+    for file in _files(workbench):
+        if file["version"] != __version__:
+            (workbench / "cache" / file[0]).unlink(missing_ok=True)
+
+
+def _files(workbench: Path) -> list[re.Match[str]]:
+    return list(filter(None, map(_FILE.fullmatch, names_in(workbench / "cache"))))

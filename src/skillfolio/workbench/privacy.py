@@ -8,7 +8,7 @@ from pathlib import Path
 from skillfolio.workbench.files import MARKER, TEMPORARY
 
 _OUR_FILES = {MARKER, "current.json", "changelog.json", "lock"}
-OUR_NAMES = _OUR_FILES | {"artifacts", "backups", "cache", "decisions", "packs", "plans", "runs", "scorecards", "spare"}
+_OUR_FOLDERS = {"artifacts", "backups", "cache", "decisions", "drafts", "packs", "plans", "runs", "scorecards", "spare"}
 _CLUTTER = {".DS_Store", ".gitignore", ".gitkeep", "Thumbs.db", "desktop.ini"}
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
@@ -33,7 +33,7 @@ def _is_ours_alone(folder: Path) -> bool:
     home = Path(os.path.realpath(os.path.expanduser("~")))
     if facts.st_uid != os.geteuid() or facts.st_mode & stat.S_ISVTX or home.is_relative_to(folder):
         return False
-    return all(name in OUR_NAMES or name in _CLUTTER or TEMPORARY.fullmatch(name) for name in os.listdir(folder))
+    return all(map(TEMPORARY.fullmatch, set(os.listdir(folder)) - _OUR_FILES - _OUR_FOLDERS - _CLUTTER))
 
 
 def _is_open(path: Path) -> bool:
