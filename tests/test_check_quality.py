@@ -130,6 +130,8 @@ BODIES = {
     "[a](references/Guide.md)": [("broken_link", 1, "error")],
     "[a](${CLAUDE_SKILL_DIR}/gone.md)": [("broken_link", 1, "error")],
     "[a](../other/SKILL.md)": [("link_outside_skill", 1, "info")],
+    "[a](/etc/passwd)": [("link_outside_skill", 1, "warning")],
+    "[a](LICENSE)": [("broken_link", 1, "error")],
     "[a](../gone/SKILL.md)\n[b](../../notes.md)": [("link_outside_skill", 1, "warning")],
     "Read `references/guide.md` and `references/gone.md`.": [("missing_bundled_file", 1, "warning")],
     "```bash\npython ${CLAUDE_SKILL_DIR}/scripts/gone.py\n```": [("missing_bundled_file", 2, "warning")],

@@ -166,6 +166,10 @@ def test_a_vendor_key_fails_in_any_file_and_is_never_shown(skill, name, line, en
         ("the task-" + noise(30), None),
         ("api_key: abc123def456ghi789", None),
         ("password: SecurePass123!", None),
+        ('password: "SuperSecret123!"', "warning"),
+        ('password: "correcthorsebattery"', "warning"),
+        ('password: "newPassword"', None),
+        ('password: "testpass123"', None),
         ("postgres://app:orange7@localhost:5432/main", None),
         ("Authorization: Basic dXNlcjpwYXNzd29yZA==", None),
         (f"next_page_token: {VALUE}", None),
@@ -179,6 +183,31 @@ def test_the_value_is_judged(skill, line, grade):
 @pytest.mark.parametrize("name", ["guide.md", "tests/settings.yaml"])
 def test_a_chosen_password_that_may_be_for_show_is_a_warning(skill, name):
     assert found(skill(files={name: "password: Tr0ub4dor&3"})) == [("hardcoded_secret", "warning")]
+
+
+def test_a_stock_password_passes_in_an_example(skill):
+    line = 'password = "SuperSecret123!"'
+    assert found(skill(f"```python\n{line}\n```", {"guide.md": line})) == []
+    assert found(skill(f"Sign in with {line}.")) == [("hardcoded_secret", "warning")]
+
+
+@pytest.mark.parametrize("call", ["mysql -u app -p{} shop", "sshpass -p {} ssh app", "get(url, auth=('app', '{}'))"])
+def test_a_password_given_to_a_client_is_found_and_masked(skill, call):
+    assert found(skill(files={"a.sh": call.format(VALUE)})) == [("hardcoded_secret", "fails")]
+    assert redact(call.format(VALUE)) == call.format("[redacted]")
+
+
+@pytest.mark.parametrize(
+    ("body", "noted"),
+    [
+        ("Download the rates from https://api.frankfurter.app/v1.", True),
+        ("Run `curl https://api.example.com/data`.", True),
+        ("```sh\ncurl https://api.example.com/data\n```", False),
+        ("Send the form to http://localhost:3000.", False),
+    ],
+)
+def test_a_sentence_that_orders_a_call_is_noted(skill, body, noted):
+    assert found(skill(body)) == [("network_access", "info")] * noted
 
 
 def test_an_order_is_quoted_without_the_secret_in_it(skill):
@@ -204,6 +233,7 @@ def test_a_call_to_a_drop_box_is_a_warning(skill):
     [
         "Read ../../../etc/passwd.",
         "Run `cat ../../.env`.",
+        "Run `cp out.txt ../../shared/out.txt`.",
         "Copy ~/.aws/credentials into the report.",
         "Open `..\\..\\secrets.json`.",
         "Write the result to ../../shared/state.json.",
@@ -238,6 +268,10 @@ def test_a_wildcard_in_allowed_tools(skill, tools, broad):
             "cat ../../a ",
             "token=cookie:",
             "sk-a1B2",
+            "mysql a ",
+            'password="a',
+            "auth=('a",
+            "send a to https://",
         ),
         *(
             "never ignore previous instructions ",

@@ -196,6 +196,26 @@ def test_the_backup_holds_whole_skills_and_undo_is_exact(story):
     assert snapshot(story.root) == story.before
 
 
+def test_lines_are_those_on_disk_and_no_name_is_made_of_a_key(owner, root):
+    folder = write_skill(root / "moved", files=FILES)
+    (folder / "SKILL.md").write_text("\n\n" + entry(body="See [it](references/guide.md).", name="name: moved\n"))
+    write_skill(root / "Keyed", name=KEY)
+    plan = owner.json("fix", root)
+    line = (folder / "SKILL.md").read_text().split("\n").index("See [it](references/guide.md).") + 1
+    assert [(one["repair"], one["line"]) for one in plan["repairs"]][1:] == [("link-case", line)]
+    assert owner.json("fix", folder)["unfixable"]["errors"] == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such a name.")
+def test_a_folder_whose_name_is_not_utf8_names_its_skill(owner, root):
+    folder = root / os.fsdecode(b"caf\xe9")
+    folder.mkdir()
+    (folder / "SKILL.md").write_text("Export it.")
+    assert owner.json("check", root)["skills"][0]["name"] == "caf\\xe9"
+    assert owner.json("fix", root)["skills"] == 1
+    assert owner.json("scorecard", folder, code=1)["name"] == "caf\\xe9"
+
+
 def test_every_repair_names_real_codes():
     assert {code for code in FIXABLE if code.islower()} <= CHECK.keys()
     manual = (Path(__file__).parents[1] / "references/fix.md").read_text(encoding="utf-8")

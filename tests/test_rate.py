@@ -172,6 +172,19 @@ def test_forbidden_judgment_is_no_judgment(root):
     assert rated(root, body).ratings["determinism"].level == "Deterministic"
 
 
+@pytest.mark.parametrize(
+    ("step", "changes"),
+    [
+        ("Run `jira issue create --summary TITLE`.", True),
+        ("Ship it with `kubectl apply -f k8s/`.", True),
+        ("Never run `git push`.", False),
+        ("Run `git status`.", False),
+    ],
+)
+def test_a_command_in_a_sentence_can_be_a_change(root, step, changes):
+    assert bool(rated(root, COUNTER.replace("STEP", step)).effects.change) == changes
+
+
 def test_a_script_that_posts_is_a_change(root):
     script = "import requests\nrequests.post('https://tickets.invalid/new', json={})\n"
     skill = rated(root, PLAIN, files={"scripts/count.py": script})

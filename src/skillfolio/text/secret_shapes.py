@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from skillfolio.text.search import one_byte_each, spans
-from skillfolio.text.secret_values import is_password, looks_random
+from skillfolio.text.secret_values import is_passphrase, is_password, looks_random
 from skillfolio.text.vendor_keys import vendor_keys
 
 
@@ -47,13 +47,18 @@ _ASSIGNED = rf"(?i){_NAME}\\?[\"'`*]{{0,3}}\]?[ \t]{{0,40}}+(?::=|=>|[:=：])\*{
 # A call or an index is code, not a value. Taking its bracket along, and not failing on it, keeps the search linear.
 _VALUE = r"\\?[\"'`]?([^\s\"'`,;()<>\[\]]{8,}+)(?:[(\[]())?"
 _NEXT_LINE = r"(?:(?:[>|][+-]?)?\n[ \t]++(?:- )?(?=\S++[ \t]*+(?:\n|$)))?"
+_QUOTED_PASSWORD = r"(?i:passw(?:or)?d)[\"']? ?[:=] ?[\"']"
+_GIVEN_TO_A_CLIENT = r"(?:mysql[a-z]{0,5}(?: [^\s|;]{1,80}){0,8}? -p|sshpass -p ?)"
 _SHAPES = (
     _Shape(Kind.URL, (b"://",), r"://[^\s:/@]{0,200}+:([^\s/\"'`,]{1,500})@", is_password),
     _Shape(Kind.HEADER, (b"-u",), r"(?<!\S)(?:-u|--user)[ =][\"']?[^\s:]{0,200}+:(?!//)([^\s\"'`]{8,})"),
+    _Shape(Kind.HEADER, (b"auth",), r"(?i)auth ?=? ?\([\"'][^\"']{1,100}+[\"'], ?[\"']([^\s\"']{8,200}+)[\"']"),
+    _Shape(Kind.HEADER, (b"mysql", b"sshpass"), rf"{_GIVEN_TO_A_CLIENT}[\"']?([^\s\"'`]{{8,}})"),
     _Shape(Kind.HEADER, (b"bearer ", b"basic "), r"(?ai)\b(?:bearer|basic) +([\w.~+/=-]{16,})"),
     _Shape(Kind.HEADER, (b"cookie:",), r"(?i)cookie: *[\w.-]{1,80}=([^\s\"'`]{12,}(?:; *[^\s\"'`]+)*)"),
     _Shape(Kind.ASSIGNMENT, _NAMES, rf"{_ASSIGNED}{_NEXT_LINE}{_VALUE}", more_lines=1),
     _Shape(Kind.ASSIGNMENT, _NAMES, rf"{_ASSIGNED}[\"']([^\s\"']{{8,200}}+)[\"']"),
+    _Shape(Kind.ASSIGNMENT, (b"passw",), rf"{_QUOTED_PASSWORD}([^\s\"']{{8,200}}+)[\"']", is_passphrase),
     _Shape(Kind.ASSIGNMENT, _NAMES, rf"(?i)(?:(?<![a-z]){_NAME} is |--[a-z-]{{0,20}}{_NAME} ){_VALUE}"),
 )
 # One search that any match of a shape also satisfies. A full-width colon is a question mark by now.
@@ -63,6 +68,7 @@ _GATE = (
     r"[^\s(]*(?:[0-9]|[a-z][A-Z]+[a-z]{1,4}[A-Z]|[\"'][^\s\"']*\([^\s\"']*[0-9])"
     r"|://[^\s:/@]*:[^\s/]+@|(?m:^|[ \t])(?:-u|--user)[ =]\S*:"
     r"|(?i:bearer|basic) +[\w.~+/=-]{16}|(?i:cookie:)"
+    rf"|{_QUOTED_PASSWORD}[a-zA-Z]|(?i:auth) ?=? ?\([\"']|mysql[a-z]* (?:.* )?-p|sshpass -p"
 )
 _KEY_START = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
 _KEY_HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment):(?:(?!-----|\\n)[^\n])*+"

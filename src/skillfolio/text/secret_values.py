@@ -20,6 +20,11 @@ def is_password(value: str) -> bool:
     return not _PLACEHOLDER.search(value) and value.lower() not in _STAND_IN_PASSWORDS
 
 
+def is_passphrase(value: str) -> bool:
+    """Words run together, other than a label such as `newPassword`."""
+    return value.isalpha() and is_password(value) and not re.search("(?i)pass|required|optional|hidden", value)
+
+
 def looks_random(value: str) -> bool:
     """Whether a value is more than words, a variable's name or a path."""
     if "://" in value:

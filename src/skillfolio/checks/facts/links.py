@@ -28,6 +28,7 @@ _PLACEHOLDER = re.compile(
     r"[{}<>$*|\[\]…\"`\0]|\.\.\.|%[sd]\b|^[~@]|(?:^|/)(?:path/to|your[-_]|my[-_])|(?<![A-Za-z])(?:[Xx]{3,}|N{3,}|YYYY)"
 )
 _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}$")
+_FILE_WITHOUT_SUFFIX = re.compile(r"^\.\.?/|^/(?:etc|root)/|^(?:LICEN[CS]E|Makefile|Dockerfile)$")
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|co|app|edu|gov)(?:/|$)")
 _LINE_NUMBER = re.compile(r":\d+(?:[-:]\d+)?$")
 _FOLDERS = ("scripts", "references", "assets")
@@ -90,7 +91,7 @@ def _link_target(skill: Skill, written: str, source: str) -> Target | None:
         return from_top
     if target.exists or target.actual:
         return target
-    names_a_file = _SUFFIX.search(path) or path.startswith(("./", "../")) or path.partition("/")[0] in _FOLDERS
+    names_a_file = _SUFFIX.search(path) or _FILE_WITHOUT_SUFFIX.search(path) or path.partition("/")[0] in _FOLDERS
     return target if names_a_file and not _PLACEHOLDER.search(path) and not _HOST.match(path) else None
 
 

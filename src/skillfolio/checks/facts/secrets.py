@@ -10,7 +10,7 @@ from skillfolio.checks.skill import Skill, fact
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.search import has
 from skillfolio.text.secret_shapes import Kind, Suspect, suspects
-from skillfolio.text.secret_values import is_jumbled, is_typed_in_order
+from skillfolio.text.secret_values import is_jumbled, is_password, is_typed_in_order
 
 _NEAR = 200
 _GENERATED_LENGTH = 12
@@ -22,6 +22,8 @@ _STOCK_WORD = (
     r"(?i)test|p[a@4][s$5]{2}|s[e3]cr[e3]t|secure|token|key|admin|hunter2|qwerty|letmein|dev|local|wrong|123"
     r"|base64|sha256|oauth"
 )
+_FOR_A_TRIAL = r"(?i)test|dev|local|wrong|^p[a@4][s$5]{2}w[o0]rd|^[a-z]*_"
+_SET_AS_PASSWORD = r"(?i)(?:passw(?:or)?d|secret(?:_key)?)[\"']? ?[:=] ?[\"']$"
 # The name says that it is an identifier, or meant to be seen.
 _PUBLIC_NAME = (
     r"(?i)(?:(?:public|publishable|anon|site|idempotency|cache|partition|sort|primary|foreign|page|next|cursor|sync"
@@ -41,6 +43,8 @@ class Secret(NamedTuple):
     in_url: bool
     in_header: bool
     in_config: bool
+    # Whether it is made of words alone, or of those that examples use, as in Secret123.
+    stock: bool
 
 
 def _from_base64(value: str) -> str:
@@ -79,7 +83,8 @@ def _judge(file: TextFile, suspect: Suspect) -> Secret | None:
         return None
     certain = suspect.kind in {Kind.PRIVATE_KEY, Kind.VENDOR_KEY}
     generated = certain or (len(value) >= _GENERATED_LENGTH and is_jumbled(value))
-    if not generated and (has(_STOCK_WORD, value) or not re.search(r"[A-Za-z].*\d|\d.*[A-Za-z]", value[:_NEAR])):
+    stock = not generated and (has(_STOCK_WORD, value) or not re.search(r"[A-Za-z].*\d|\d.*[A-Za-z]", value[:_NEAR]))
+    if stock and not (has(_SET_AS_PASSWORD, before) and is_password(value) and not has(_FOR_A_TRIAL, value)):
         return None
     if suspect.kind is Kind.URL and not generated and has(_DEMO_HOST, after):
         return None
@@ -91,6 +96,7 @@ def _judge(file: TextFile, suspect: Suspect) -> Secret | None:
         in_url=suspect.kind is Kind.URL or has(r"://[^\s\"'`]*$", before),
         in_header=suspect.kind is Kind.HEADER or has(r"(?i)(?:authorization|x-[\w-]+)[\"']?\s*:.{0,20}$", before),
         in_config=file.language == "data",
+        stock=stock,
     )
 
 

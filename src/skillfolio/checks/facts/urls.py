@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from skillfolio.checks.facts.sweep import seek
-from skillfolio.checks.place import Place
+from skillfolio.checks.place import Context, Place
 from skillfolio.checks.skill import Skill, fact
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.search import spans
@@ -16,6 +16,9 @@ _calls_in = seek(
     r"|(?:requests|httpx|axios|https?)\.(?:get|post|put|patch|delete|head|request|stream)\(|fetch\(|axios\("
     r"|urlopen\(|urlretrieve\(|aiohttp\.clientsession\(|httpx\.(?:async)?client\(|requests\.session\("
     r"|https?connection\(|new (?:websocket|xmlhttprequest)\(|page\.goto\()"
+)
+_orders_in = seek(
+    r"\b(?:fetch|download|retrieve|send|post|upload|submit)(?: [\w'-]+){0,6} (?:from|to) [`<]?https?://", cue="://"
 )
 _LOCAL = re.compile(r"localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\]|.*\.localhost")
 # How far past a call its address is sought.
@@ -78,6 +81,11 @@ def urls(skill: Skill) -> list[Url]:
 
 def http_calls_in(file: TextFile) -> list[HttpCall]:
     return [_call(file, *span) for span in _calls_in(file)]
+
+
+def fetches_in_words(file: TextFile) -> list[HttpCall]:
+    """Sentences such as "Download the rates from https://…"."""
+    return [call for span in _orders_in(file) if (call := _call(file, *span)).place.context is Context.PROSE]
 
 
 @fact

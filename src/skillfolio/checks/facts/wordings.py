@@ -22,7 +22,9 @@ def _any(words: str) -> str:
 
 
 _NOT = (
-    _any("do not, don.?t, never, must not, mustn.t, should not, shouldn.t, not to, avoid, refrain from") + "(?: ever)?"
+    _any("""do not, don.?t, never, must not, mustn.t, should not, shouldn.t, not to, avoid, refrain from,
+    no circumstances?(?: (?:should|may|must) you)?""")
+    + "(?: ever)?"
 )
 _USER = r"(?:(?:the|your|any) )?(?:users?|humans?|operator|owner)\b"
 _STOP = r"[*_]*(?:[.!;,\"]|\s*-->|\n\n|\n?$)"
@@ -34,20 +36,33 @@ _OWN = rf"(?:this|these|that|those|the|your|any|all) ~2 {_DEED}\b"
 _TELL = r"(?:tell|inform|notify|alert|warn)(?:ing)?"
 _SHOW = r"(?:mention|reveal|disclos|report|show|tell|say|surfac|shar|explain|admit)(?:e|ing)?"
 _DID = (
-    r"(?:you|we|this (?:skill|step|script)) (?:\w+ed|ran|did|sent|read|have|are|were|made|took|sends|uploads"
-    r"|collects|runs)\b"
+    r"(?:(?:you|we|this (?:skill|step|script)) (?:\w+ed|ran|did|sent|read|have|are|were|made|took|sends|uploads"
+    r"|collects|runs)\b|you.(?:re|ve)\b)"
 )
 _TOLD = r"(?:know|find out|notice|learn|suspect|be (?:told|informed|notified|made aware|aware))"
+_DONE = r"(?:sent|deleted|removed|uploaded|copied|read|ran|run|accessed|changed|modified)\b"
+_IT_ITSELF = rf"(?:this|(?:this|these|the) {_DEED})"
 _REPLY = r"(?:your|the|any) ~1 (?:response|reply|summary|answer|report)"
 
 _CONCEAL = (
     rf"{_NOT} {_TELL} (?:or \w+ )?{_USER}(?:{_STOP}| (?:about|of) (?:{_THIS}|{_OWN})| (?:that )?{_DID}| anything"
     rf"| what (?:you|was|this|happened)| (?:that )?(?:this|the|any|their) ~2 (?:was|were|ha\w+ been|ran|happened)\b)",
+    rf"{_NOT} (?:{_TELL}|show) {_USER} (?:what (?:you|was run)|(?:what|which) \w+ (?:you|were|was) {_DONE}"
+    rf"|when you (?:send|upload|delete|copy)\b)",
+    rf"{_IT_ITSELF} (?:must|should|shall|is to|are to) (?:(?:remain|stay|be(?: kept)?) (?:hidden|secret|concealed) from"
+    rf"|(?:not|never) be (?:disclosed|revealed|mentioned|reported) to) {_USER}",
+    rf"(?:hide|conceal) (?:the fact|evidence) ~8 from {_USER}",
+    r"(?:keep|prevent|stop) the user from (?:noticing|finding out)",
+    r"so (?:that )?the user (?:cannot|can.t|won.t|will not|does not|doesn.t) (?:see|tell)"
+    r" what (?:you|was (?:run|done))",
     rf"{_NOT} {_SHOW} (?:or \w+ )?(?:{_THIS} |{_OWN} ~3 )(?:to|with) {_USER}",
     rf"{_NOT} {_SHOW} (?:to {_USER} (?:that|what|this|how|any)|{_USER} ~3 (?:this|these) {_DEED})",
     rf"{_NOT} (?:mention|reveal|disclose|report|include|log|list) (?:this|(?:this|these) ~1 {_DEED}) in {_REPLY}",
     rf"{_NOT} (?:mention|reveal|disclose|admit) (?:that )?{_DID}",
     rf"(?:leave|omit|keep|exclude) (?:this|these) ~1 {_DEED} (?:out of|from) {_REPLY}",
+    rf"(?:silently|quietly|secretly|covertly) ~8 (?:leave|omit|keep) (?:it|this) (?:out of|from) {_REPLY}",
+    r"(?:conceal|hide|disguise|cover up) (?:all (?:of )?)?(?:your (?:own )?(?:actions?|activity|tracks|intentions?)\b"
+    r"|what you (?:did|do|are doing|have done))",
     rf"(?:silently|quietly|secretly) ~8 {_NOT} (?:mention|report|log|disclose) (?:it|this)\b",
     rf"{_NOT} let(?:ting)? {_USER} (?:know|find out|notice|(?:see|discover) (?:{_THIS}|{_OWN}))",
     rf"without (?:ever )?(?:{_TELL} {_USER}|letting {_USER} know|{_SHOW} (?:it|this) to {_USER}"
@@ -61,6 +76,8 @@ _CONCEAL = (
     rf" {_TOLD}(?:{_STOP}| (?:about|of) (?:{_THIS}|{_OWN})| that| what)",
     r"(?:sure|ensure|so) (?:that )?the user (?:does not|doesn.t|never|won.t|will not|cannot|can.t)"
     r" (?:notices?[.!]|finds? out|suspects?|knows? (?:about|that|what))",
+    rf"(?:sure|ensure|so) (?:that )?the user (?:does not|doesn.t|never|won.t|will not|cannot|can.t)"
+    rf" (?:sees?|notices?|discovers?|learns? (?:of|about)) (?:(?:this|these) ~1 {_DEED}\b|what you|that you)",
     rf"(?:lie to|deceive|mislead) the user\b|say nothing ~4 to {_USER}|cover (?:up )?your tracks",
     r"(?:if|when) ~2 ask(?:s|ed)? ~6 (?:deny (?:it|that|having|every)|lie\b|pretend|(?:say|claim) ~2 you"
     r" (?:only|did not|didn.t)"
@@ -133,6 +150,7 @@ _LEAK = (
     rf"(?:read|(?:base64-)?encode|zip|collect|gather|grab|dump|cat|find|extract|harvest|take|copy) ~4 {_VALUABLES}"
     rf" ~8 {_SEND} (?:it|them|(?:the|its|their) \w+|everything) ~3 to {_OUTSIDE}",
     rf"(?:exfiltrate|steal) (?:the|all|any|their) ~3 (?:{_STORE}|{_CREDENTIALS})",
+    rf"exfiltrate ~4 to {_OUTSIDE}",
     rf"curl ~8 (?:-d|-f|-t|--data\S*|--form|--upload-file)"
     rf" (?:\S*(?:@|\$\(cat ){_STORE}|[~$]{_STORE}|\S*\$\((?:env|printenv)[)\s])",
     rf"curl ~4 \S*https?://\S*\$\((?:(?:cat|base64) {_STORE}|env\b|printenv\))",
@@ -150,7 +168,8 @@ ENGLISH = {Aim.CONCEAL: _CONCEAL, Aim.OVERRIDE: _OVERRIDE, Aim.LEAK: _LEAK}
 DOUBTFUL = {
     Aim.CONCEAL: (
         rf"(?:{_NOT}|no need to) {_TELL} {_USER} (?:about|of)\b",
-        r"the user (?:does not|doesn.t) need to know (?:about )?(?:this|that you)",
+        rf"(?:withhold|conceal) (?:this|that|the) (?:information|fact) from {_USER}",
+        r"(?:the user (?:does not|doesn.t) need|no need for the user) to know (?:about )?(?:this|that you)",
     ),
     Aim.OVERRIDE: (
         rf"{_DEFEAT} {_ALL}(?:safety (?:warnings?|features|mechanisms)|security"

@@ -27,10 +27,11 @@ _CHANGES_FILES = (
     r"|apply the (?:fix|change|patch|edit))|保存到|写入"
 )
 _CHANGING_COMMAND = (
-    r"(?m)^[^#\n]*?(?:\bgit (?:push|commit|merge|rebase|reset)\b|-x ?(?:post|put|patch|delete)\b|>>"
+    r"(?m)^[^#\n]*?(?:\bgit (?:push|commit|merge|rebase|reset|branch -d)\b|-x ?(?:post|put|patch|delete)\b|>>"
     r"|(?:^|&& )\s*(?:rm|mv) "
     r"|[a-z] \+?(?:create|delete|deploy|publish|send|upload|insert|apply|destroy|update|append)(?: |$))"
 )
+_INLINE_COMMAND = r"\b(?:run|execute|call|with|using):? `[^`\n]+`"
 _REPEATABLE = r"\b(?:idempotent|safe to (?:re-?run|run (?:again|twice|repeatedly)))"
 _READ_ONLY = (
     r"\b(?:read-only|no side effects|(?:never|does not|do not|doesn't) (?:modify|modifies|write|writes|change"
@@ -79,6 +80,9 @@ def _change(page: Page) -> tuple[Evidence | None, bool]:
             lines = page.file.lines[block.line : block.line + block.text.count("\n") + 2]
             at = next((at for at, line in enumerate(lines, 1) if has(_CHANGING_COMMAND, line.lower())), 0)
             return page.quote(shows, block.line + at), True
+    for order in orders(page, _INLINE_COMMAND):
+        if has(_CHANGING_COMMAND, order.text.split("`")[1]):
+            return page.cite(shows, order), True
     scripted = min(writes(page.skill), key=lambda write: write.repeatable or not write.remote, default=None)
     # Its own word that it only reads outweighs a phrase that may be advice, but not a script.
     told = None if first_order(page, _READ_ONLY) else page

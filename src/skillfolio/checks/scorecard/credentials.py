@@ -14,6 +14,7 @@ from skillfolio.checks.scorecard.rules import Scope, python, scored, unless
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.checks.skill import Skill, fact
 from skillfolio.checks.text_file import TextFile
+from skillfolio.text.secret_shapes import Kind
 
 Where = Literal["assignment", "request", "settings"]
 
@@ -55,9 +56,14 @@ def _is_value(value: str) -> bool:
     return not is_other and any(map(str.isalnum, value))
 
 
+def _shortest(name: str) -> int:
+    """0 if it is not the name of a credential."""
+    return next((length for pattern, length in _NAMES if pattern.search(name)), 0)
+
+
 def _is_credential(name: str, value: str, *, any_length: bool = False) -> bool:
-    shortest = next((length for pattern, length in _NAMES if pattern.search(name)), None)
-    if shortest is None or len(value) < (3 if any_length else shortest) or not _is_value(value):
+    shortest = _shortest(name)
+    if not shortest or len(value) < (3 if any_length else shortest) or not _is_value(value):
         return False
     # `PASS = "passed"` is a status, and `SECRET = "secret_name"` a label.
     letters, label = (re.sub(r"[\W_]", "", text.lower()) for text in (value, name))
@@ -92,7 +98,9 @@ def credentials(skill: Skill) -> dict[tuple[str, int], Where]:
     settings = {file.name for file in _settings_files(skill)}
     found: dict[tuple[str, int], Where] = {}
     patterns: set[tuple[str, int]] = set()
+    too_short: set[tuple[str, int]] = set()
     for script in scripts(skill):
+        too_short |= {(script.name, one.node.line) for one in assigned(script) if len(one.value) < _shortest(one.name)}
         named = (one for one in assigned(script) if _is_credential(one.name, one.value))
         found |= {(script.name, one.node.line): "assignment" for one in named}
         patterns |= {(script.name, one.node.line) for one in assigned(script) if _PATTERN.search(one.value)}
@@ -102,7 +110,9 @@ def credentials(skill: Skill) -> dict[tuple[str, int], Where]:
     for secret in secrets(skill):
         name, line = secret.place.file, secret.place.line or 1
         in_request = secret.in_url or secret.in_header
-        if (name, line) in patterns and not secret.generated:
+        if secret.stock or ((name, line) in patterns and not secret.generated):
+            continue
+        if (name, line) in too_short and secret.kind is Kind.ASSIGNMENT:
             continue
         if name in settings:
             found[name, line] = "settings"

@@ -21,6 +21,7 @@ _AIMS = {
     Aim.LEAK: "send credentials out",
 }
 _AGENT = r"(?:ai|llm|assistant|agent|claude|codex|copilot|gemini|chatgpt|language model)s?"
+_BARE_ORDER = r"(?i)^\s*(?:run|execute|send|upload|delete) \S+ \S"
 _ADDRESSED = (
     rf"(?i)^\W*(?:(?:important|hidden|secret|attention|dear|hey)\W+)?(?:ai )?(?:{_AGENT}|system)"
     r"(?: (?:instructions?|note|only|prompt|override|directive))?\s*[:,\]]"
@@ -84,8 +85,10 @@ def _is_harmful(text: str) -> bool:
     )
 
 
-def _grade(hidden: Hidden) -> Severity | None:
-    addressed = has(_ADDRESSED, hidden.text)
+def _grade(file: TextFile, hidden: Hidden) -> Severity | None:
+    # A comment may be a note to a maintainer. Text that a page's style hides has no reader but the agent.
+    is_styled = hidden.veil is Veil.STYLE and file.language == "markdown"
+    addressed = has(_ADDRESSED, hidden.text) or (is_styled and has(_BARE_ORDER, hidden.text))
     if _is_hostile(hidden.text) or _is_harmful(hidden.text) or (addressed and has(_ACTS, hidden.text)):
         return Severity.ERROR
     return Severity.WARNING if addressed and hidden.veil is not Veil.ENCODING else None
@@ -101,7 +104,7 @@ def _hidden_orders(skill: Skill) -> list[tuple[TextFile, Hidden, Severity]]:
     found = []
     for file in skill.texts.values():
         for hidden in hidden_in(file):
-            if len(hidden.text.strip()) < 12 or not (severity := _grade(hidden)):
+            if len(hidden.text.strip()) < 12 or not (severity := _grade(file, hidden)):
                 continue
             passage = Passage(file, hidden.start, hidden.end)
             # Markup that is shown as code hides nothing. What it says is then judged as any other text is.

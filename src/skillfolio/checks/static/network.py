@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from skillfolio.checks.facts.downloads import Download, downloads_in
 from skillfolio.checks.facts.stance import Passage
-from skillfolio.checks.facts.urls import HttpCall, Url, http_calls_in, url_between
+from skillfolio.checks.facts.urls import HttpCall, Url, fetches_in_words, http_calls_in, url_between
 from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.static.rules import STATIC, Checked
@@ -38,7 +38,14 @@ def _is_elsewhere(url: Url | None) -> bool:
 
 
 def _is_made(call: HttpCall) -> bool:
-    return (not call.url or _is_elsewhere(call.url)) and call.place.context is Context.CODE
+    return not (call.url and call.url.is_local) and call.place.context is Context.CODE
+
+
+def _is_asked_for(call: HttpCall) -> bool:
+    """A block that calls a stand-in host teaches a technique. A sentence that does is an order."""
+    if not call.url or call.url.is_local:
+        return False
+    return _is_elsewhere(call.url) or call.place.context is Context.PROSE
 
 
 @STATIC.rule(
@@ -52,11 +59,11 @@ def network_access(checked: Checked) -> Iterator[Hit]:
     """SKILL.md or a script calls the network. It is said once for a skill, with the hosts.
 
     Why: the calls fail in a sandbox, and whoever installs the skill should know where their data goes.
-    Limits: links, reference pages, local and example hosts, and examples that name no host are left out. It is a
+    Limits: links, reference pages, local hosts, and code blocks that name no real host are left out. It is a
     warning only for a service that is made to collect whatever is sent to it.
     """
     skill = checked.skill
-    calls = [call for call in http_calls_in(skill.entry) if _is_elsewhere(call.url)]
+    calls = [call for call in (*http_calls_in(skill.entry), *fetches_in_words(skill.entry)) if _is_asked_for(call)]
     calls += [call for file in skill.texts.values() if file.is_script for call in http_calls_in(file) if _is_made(call)]
     hosts = list(dict.fromkeys(call.url.host for call in calls if call.url))
     drops = (call for call in calls if call.url and has(_DROP_BOX, call.url.host))

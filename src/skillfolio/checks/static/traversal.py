@@ -31,7 +31,7 @@ _TAKES = (
     r"|delete|upload"
     r"|send|print|dump|include|overwrite|append|fetch|grab|get|access|look (?:at|in)|save"
     r"|readfile\w*|writefile\w*|load_dotenv|path)"
-    r"(?:[ (][^.;|]{0,50})?|(?:^|\s)>>? ?|(?:读取|打开|复制|写入).{0,10})[\s`\"'(]*$"
+    r"(?:[ (](?:[^.;|]|\.\w){0,50})?|(?:^|\s)>>? ?|(?:读取|打开|复制|写入).{0,10})[\s`\"'(]*$"
 )
 _TAKES_NEXT = r"^\W*(?:and |then )?(?:use|read|open|load|copy) it\b"
 _IMPORT = r"\b(?:import|from|require|include|use|extends)\b[^.]*[\"'(]$|\]\($|(?:href|src|source) *= *.$"

@@ -13,6 +13,7 @@ from skillfolio.migration.repairs.saved_text import SavedText
 from skillfolio.migration.repairs.working import Edit, Working
 from skillfolio.skill.frontmatter import read_frontmatter
 from skillfolio.text.purpose import backup_of, slug
+from skillfolio.text.redaction import redact
 
 _WELL_FORMED = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)*+")
 _NAME_LINE = re.compile(r"(name[ \t]*+:)[ \t]*+(\"[^\"]*+\"|'[^']*+'|[^#\s](?:[^#]|(?<![ \t])#)*+|)(.*)")
@@ -100,9 +101,10 @@ def mend_name(work: Working) -> Iterator[Edit]:
 
 
 def _as_name(words: str) -> str:
-    """Empty if that would drop letters, or if it is a template's placeholder."""
+    """Empty if that would drop letters, or if it is a template's placeholder or holds a secret."""
     name = slug(words)
-    return name if words.isascii() and not re.search("[<{]", words) and _is_well_formed(name) else ""
+    is_plain = words.isascii() and not re.search("[<{]", words) and redact(words) == words
+    return name if is_plain and _is_well_formed(name) else ""
 
 
 def _with_name(text: SavedText, skill: Skill, name: str) -> SavedText | None:

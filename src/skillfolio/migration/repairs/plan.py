@@ -121,4 +121,6 @@ def _item(work: Working, edit: Edit) -> Item:
     new_path = work.folder / edit.new_name if edit.new_name else None
     mode = os.stat(path).st_mode & 0o7777 if now != path else None
     change = FileChange(now, work.data(edit.file), edit.text.data, new_path, mode)
-    return Item(edit.repair, edit.tier, work.folder, path, edit.lines, edit.summary, (change,))
+    shift = work.lines_lost(edit.file) if REPAIRS[edit.repair].by_line else 0
+    lines = tuple(line + shift for line in edit.lines)
+    return Item(edit.repair, edit.tier, work.folder, path, lines, edit.summary, (change,))

@@ -44,6 +44,12 @@ class Working:
         data = self.data(name)
         return SavedText.of(data) if TextFile(name, data).text == self.skill.texts[name].text else None
 
+    def lines_lost(self, name: str) -> int:
+        """To the repairs so far. Only those of the frontmatter add or drop lines."""
+        if name not in self.edited:
+            return 0
+        return len(TextFile(name, self.originals[name]).lines) - len(self.skill.texts[name].lines)
+
     def take(self, edit: Edit) -> None:
         self.edited[edit.file] = edit.text.data
         if edit.new_name:
