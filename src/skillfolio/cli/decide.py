@@ -36,12 +36,7 @@ def decide(
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Record your answer to a proposal, so that it is not raised again. It changes no skill.
-
-    Examples:
-      skillfolio decide p-0846 --decision accept --keep pdf --rationale "The other is stale."
-      skillfolio decide p-87bb --decision defer --until 2030-01-31 --rationale "After the release."
-    """
+    """Record your answer to a proposal, so that it is not raised again. It changes no skill."""
     if not proposal.strip():
         raise SkillfolioError("The proposal's id is empty.", "`skillfolio show` lists them.")
     if not rationale.strip():

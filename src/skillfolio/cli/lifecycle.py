@@ -49,10 +49,7 @@ def lifecycle(
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Check each skill's lifecycle fields and review age, and that the mirrors match.
-
-    Examples: skillfolio lifecycle --strict · skillfolio lifecycle --canonical skills --mirror .claude/skills
-    """
+    """Check each skill's lifecycle fields and review age, and that the mirrors match."""
     if no_mirrors and mirrors:
         raise SkillfolioError("--mirror and --no-mirrors contradict each other.", "Pass one of them.")
     # Of the settings, only the limits bear on this audit.

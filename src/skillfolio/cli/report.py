@@ -28,10 +28,7 @@ def report(
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Write an audit as one page that works offline and can be sent to others.
-
-    Examples: skillfolio report --html skills.html · skillfolio report --html brief.html --max-text 0
-    """
+    """Write an audit as one page that works offline and can be sent to others."""
     # Help imports this module, and needs none of these.
     from skillfolio.orchestrator.dossier import Dossier
     from skillfolio.report.html.page import build_page

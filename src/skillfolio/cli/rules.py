@@ -13,7 +13,10 @@ from skillfolio.report.screen import Screen
 
 def rules(
     code: Annotated[
-        str | None, typer.Argument(help="A rule's code, a category, or check, scorecard or lifecycle.")
+        str | None,
+        typer.Argument(
+            autocompletion=lambda: list(RULES), help="A rule's code, a category, or check, scorecard or lifecycle."
+        ),
     ] = None,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print them as a page of the manual.")] = False,
     as_json: options.AsJson = False,

@@ -1,6 +1,7 @@
 """Text from bytes, however an editor saved them."""
 
 import codecs
+import re
 import unicodedata
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _MARKS = (
 )
 # Applied after surrogateescape, so that valid UTF-8 around a pasted byte survives.
 _WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
+_BEFORE_A_VALUE = re.compile(r"^[ \xa0]*+(?:[\w-]++[ \xa0]*+[:=][ \xa0]*+)?", re.MULTILINE)
 
 
 class Decoded(NamedTuple):
@@ -29,6 +31,11 @@ def decode(data: bytes) -> Decoded:
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return Decoded(unicodedata.normalize("NFC", text.lstrip("\ufeff")), encoding)
+
+
+def with_plain_gaps(text: str) -> str:
+    """Keys that were copied from a web page have no-break spaces around them. Those in a value are kept."""
+    return _BEFORE_A_VALUE.sub(lambda match: match[0].replace("\xa0", " "), text) if "\xa0" in text else text
 
 
 def _characters(data: bytes) -> tuple[str, str]:

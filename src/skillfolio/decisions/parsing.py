@@ -9,9 +9,10 @@ from pydantic import ValidationError
 
 from skillfolio.contracts.analysis import proposal_id
 from skillfolio.contracts.decisions import Answer, Record
-from skillfolio.contracts.limits import in_force, past
+from skillfolio.contracts.decoding import with_plain_gaps
 from skillfolio.contracts.relations import Action
 from skillfolio.decisions.members import pack_of, place_of
+from skillfolio.skill.yaml_limits import PastLimit, gauged
 from skillfolio.text.redaction import redact
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -47,7 +48,8 @@ def parse_record(text: str) -> tuple[Record, int]:
     if last is None:
         raise Broken(first + 1, "Its frontmatter is never closed with a line of ---")
     # Blank lines in place of the fence keep the parser's line numbers those of the file.
-    fields, places = _read_yaml("\n" * (first + 1) + "\n".join(map(_with_handles_quoted, lines[first + 1 : last])))
+    block = "\n".join(_with_handles_quoted(with_plain_gaps(line)) for line in lines[first + 1 : last])
+    fields, places = _read_yaml("\n" * (first + 1) + block)
     try:
         record = Record.model_validate(_normalized(fields, "\n".join(lines[last + 1 :])))
     except ValidationError as error:
@@ -77,12 +79,14 @@ def _read_yaml(text: str) -> tuple[dict[str, Any], dict[tuple[object, ...], int]
     """Every value as the text that was typed, so that `owner: no` is a name; and the line of each key."""
     places: dict[tuple[object, ...], int] = {}
     try:
-        events = yaml.parse(text, _LOADER)
+        events = gauged(yaml.parse(text, _LOADER))
         start = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
         if not isinstance(start, yaml.MappingStartEvent):
             raise Broken(_line(start), "Its frontmatter is not a list of `key: value` lines")
         fields = _value(start, events, (), places)
         list(events)
+    except PastLimit as error:
+        raise Broken(error.line, f"It is past {error.limit}. {error.remedy}") from None
     except yaml.MarkedYAMLError as error:
         # An unclosed quote or bracket is noticed late, and begins where its context does.
         unclosed = any(word in (error.context or "") for word in ("flow", "quoted", "simple key"))
@@ -107,8 +111,6 @@ def _value(
         return None if not start.style and start.value in {"", "~", "null"} else start.value
     if isinstance(start, yaml.AliasEvent):
         raise Broken(_line(start), "It uses a YAML alias, which a record may not")
-    if len(path) >= in_force().yaml_depth:
-        raise Broken(_line(start), f"It is {past('yaml_depth')}")
     items, fields = [], {}
     while not isinstance(event := next(events), yaml.CollectionEndEvent):
         if isinstance(start, yaml.SequenceStartEvent):

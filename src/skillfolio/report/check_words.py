@@ -7,6 +7,7 @@ from pathlib import Path
 from skillfolio.checks.rule import Severity
 from skillfolio.checks.static.finding import Finding
 from skillfolio.checks.static.outcome import Outcome
+from skillfolio.contracts.paths import to_text
 from skillfolio.text.display import counted
 
 LABELS = {Severity.ERROR: "ERROR", Severity.WARNING: "WARN", Severity.INFO: "INFO"}
@@ -14,7 +15,8 @@ LABELS = {Severity.ERROR: "ERROR", Severity.WARNING: "WARN", Severity.INFO: "INF
 
 def near(path: str, base: Path) -> str:
     """From the working directory, if it lies there."""
-    return Path(path).relative_to(base).as_posix() if Path(path).is_relative_to(base) else path
+    file, here = Path(path), to_text(base)
+    return file.relative_to(here).as_posix() if file.is_relative_to(here) else path
 
 
 def where(finding: Finding, base: Path) -> str:

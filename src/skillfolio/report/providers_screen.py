@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from skillfolio.contracts.paths import to_text
 from skillfolio.providers.agents import TRUSTED
 from skillfolio.providers.standing import STATES, Standing
 from skillfolio.providers.survey import Survey
@@ -48,7 +49,9 @@ class _Page:
         self._most = None if everything else _MOST_OF_A_KIND_ASKED_FOR if asked_for else _MOST_OF_A_KIND
         # The inner folder first, since either may lie in the other.
         folders = sorted({Path.cwd(): ".", Path.home(): "~"}.items(), key=lambda item: -len(item[0].parts))
-        self._signs = [(re.compile(rf"(?<!\S){re.escape(f'{path}{os.sep}')}"), f"{sign}/") for path, sign in folders]
+        self._signs = [
+            (re.compile(rf"(?<!\S){re.escape(to_text(path) + os.sep)}"), f"{sign}/") for path, sign in folders
+        ]
 
     def print(self) -> None:
         screen = self._screen

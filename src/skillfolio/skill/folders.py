@@ -12,7 +12,7 @@ from itertools import islice
 from skillfolio.contracts.inventory import Problem, Scope, Skipped
 from skillfolio.contracts.limits import MAX_DEPTH as MAX_DEPTH
 from skillfolio.contracts.limits import Name, how_to_raise, in_force, the_limit
-from skillfolio.contracts.paths import from_text, is_within, to_text
+from skillfolio.contracts.paths import composed, from_text, is_within, to_text
 
 ENTRY = "SKILL.md"
 EXCLUDE_REMEDY = "add it to `exclude` in skillfolio.toml"
@@ -31,7 +31,7 @@ class Fence:
     def __init__(self, scope: Scope) -> None:
         self._roots = [from_text(root.path) for root in scope.roots if not root.retired]
         self._allowed = [*self._roots, *map(from_text, scope.link_roots)]
-        globs = [from_text(text).removeprefix("./").removeprefix("**/").rstrip("/") for text in scope.exclude]
+        globs = [composed(from_text(text)).removeprefix("./").removeprefix("**/").rstrip("/") for text in scope.exclude]
         # A path that was pasted from a message may hold brackets, so each pattern also matches as plain text.
         patterns = [pattern for glob in globs for pattern in (fnmatch.translate(glob), rf"{re.escape(glob)}\Z")]
         self._excluded = re.compile("|".join(patterns)) if patterns else None
@@ -43,8 +43,8 @@ class Fence:
         """A pattern matches a whole absolute path, or any end of a path within its root."""
         if self._excluded is None:
             return False
-        parts = path[len(self._top(path)) :].strip(os.sep).split(os.sep)
-        return any(map(self._excluded.match, [path, *("/".join(parts[at:]) for at in range(len(parts)))]))
+        parts = composed(path[len(self._top(path)) :]).strip(os.sep).split(os.sep)
+        return any(map(self._excluded.match, [composed(path), *("/".join(parts[at:]) for at in range(len(parts)))]))
 
     def excludes_on_the_way(self, path: str) -> bool:
         """A link can jump past an excluded folder, so the folders above its target count too."""

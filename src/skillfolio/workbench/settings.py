@@ -11,10 +11,10 @@ import platformdirs
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError
 
 from skillfolio.contracts.base import Contract, describe_errors
-from skillfolio.contracts.decoding import decode
+from skillfolio.contracts.decoding import decode, with_plain_gaps
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.limits import DEFAULTS, Limits, put_in_force
-from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.paths import as_on_disk, to_text
 from skillfolio.workbench.inputs import read_input
 
 FILE_NAME = "skillfolio.toml"
@@ -134,7 +134,7 @@ def real_path(path: str | Path) -> Path:
 
 def _read(path: Path) -> Settings:
     try:
-        table = tomllib.loads(decode(read_input(path, "file_bytes")).text)
+        table = tomllib.loads(with_plain_gaps(decode(read_input(path, "file_bytes")).text))
     except OSError as error:
         raise SkillfolioError(f"{path} cannot be read ({error.strerror}).", "Make it readable, or move it.") from None
     except (ValueError, RecursionError) as error:
@@ -153,7 +153,7 @@ def _read(path: Path) -> Settings:
         raise SkillfolioError(f"{path} has wrong values ({describe_errors(error)}).", remedy) from None
 
     def anchored(text: str) -> str:
-        return os.path.normpath(path.parent / os.path.expanduser(text))
+        return as_on_disk(os.path.normpath(path.parent / os.path.expanduser(text)))
 
     return settings.model_copy(
         update={
@@ -173,5 +173,5 @@ def _forms(pattern: str, folder: Path) -> tuple[str, ...]:
     if "/" not in pattern.rstrip("/") or pattern.startswith("*"):
         return (pattern,)
     parent, name = os.path.split(pattern.rstrip("/"))
-    real = os.path.realpath(folder / parent)
+    real = os.path.realpath(as_on_disk(folder / parent))
     return pattern, to_text(os.path.join(glob.escape(real) if os.path.isdir(real) else real, name))

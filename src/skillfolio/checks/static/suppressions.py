@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from skillfolio.checks.static.catalog import CHECK
 from skillfolio.checks.static.finding import Finding, SkillReport
 from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.paths import composed
 from skillfolio.workbench.settings import Suppression
 
 
@@ -30,10 +31,10 @@ def suppress(reports: Iterable[SkillReport], suppressions: Sequence[Suppression]
 
 def _covers(suppression: Suppression, finding: Finding) -> bool:
     # By its folder, since a skill could give itself any name.
-    folder = finding.skill.replace(os.sep, "/")
+    folder = composed(finding.skill).replace(os.sep, "/")
     pattern = suppression.skill.removeprefix("./").strip("/")
     return (
         suppression.code == finding.code
         and fnmatchcase("/".join(folder.split("/")[-1 - pattern.count("/") :]), pattern)
-        and fnmatchcase(finding.place.file, suppression.file.removeprefix("./"))
+        and fnmatchcase(composed(finding.place.file), suppression.file.removeprefix("./"))
     )
