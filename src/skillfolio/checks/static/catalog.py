@@ -23,4 +23,7 @@ from skillfolio.checks.static import (  # noqa: F401
 from skillfolio.checks.static.neighbours import NEIGHBOUR_RULES
 from skillfolio.checks.static.rules import STATIC
 
-CHECK: dict[str, Rule[Any]] = {**STATIC.by_code, **NEIGHBOUR_RULES.by_code}
+# By module, since the order of registration depends on who imported what first.
+CHECK: dict[str, Rule[Any]] = {
+    rule.code: rule for rule in (*sorted(STATIC, key=lambda rule: rule.detect.__module__), *NEIGHBOUR_RULES)
+}
