@@ -40,4 +40,13 @@ def _answer(module_name, honest=serve._answer):
 
 
 # Every worker passes through this, be it a fork or a new Python.
-serve._answer = _answer
+if "FAULT" in os.environ:
+    serve._answer = _answer
+for _name in os.environ.pop("SURROUNDINGS", "").split():
+    getattr(importlib.import_module("surroundings"), _name)()
+
+if "CAPS" in os.environ:
+    import resource
+
+    for name, most in json.loads(os.environ["CAPS"]).items():
+        resource.setrlimit(getattr(resource, name), (most, most))

@@ -78,7 +78,7 @@ def fix(
         fix_screen.print_applied(found, way_back, command, Screen())
     else:
         fix_screen.print_preview(found, command, Screen())
-    if subjects.problems or (apply and found.plan.refused):
+    if found.subjects.problems or (apply and found.plan.refused):
         raise typer.Exit(ExitCode.GATE_FAILED)
 
 

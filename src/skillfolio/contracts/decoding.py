@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import re
 import unicodedata
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ _MARKS = (
 # Applied after surrogateescape, so that valid UTF-8 around a pasted byte survives.
 _WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 _BEFORE_A_VALUE = re.compile(r"^[ \xa0]*+(?:[\w-]++[ \xa0]*+[:=][ \xa0]*+)?", re.MULTILINE)
+# Ordering a run of accents takes quadratic time, so a longer one than any language has is composed in pieces.
+_RUN_OF_MARKS = re.compile(r"([^\w\x00-\x7f]{64})")
 
 
 class Decoded(NamedTuple):
@@ -30,12 +33,18 @@ def decode(data: bytes) -> Decoded:
     text, encoding = _characters(data)
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return Decoded(unicodedata.normalize("NFC", text.lstrip("\ufeff")), encoding)
+    return Decoded(_composed(text.lstrip("\ufeff")), encoding)
 
 
 def with_plain_gaps(text: str) -> str:
     """Keys that were copied from a web page have no-break spaces around them. Those in a value are kept."""
     return _BEFORE_A_VALUE.sub(lambda match: match[0].replace("\xa0", " "), text) if "\xa0" in text else text
+
+
+def _composed(text: str) -> str:
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return "".join(unicodedata.normalize("NFC", piece) for piece in _RUN_OF_MARKS.split(text))
 
 
 def _characters(data: bytes) -> tuple[str, str]:

@@ -19,6 +19,7 @@ Name = Literal[
     "skill_files",
     "skill_bytes",
     "skill_text_bytes",
+    "skill_code_tokens",
     "root_skills",
     "root_folders",
     "folder_entries",
@@ -44,6 +45,7 @@ class Limits(Contract):
     skill_files: _Amount = Field(default=10_000, description="files a skill")
     skill_bytes: _Amount = Field(default=2_000_000_000, description="bytes a skill")
     skill_text_bytes: _Amount = Field(default=50_000_000, description="bytes of text a skill")
+    skill_code_tokens: _Amount = Field(default=750_000, description="words and signs of code a skill")
     root_skills: _Amount = Field(default=100_000, description="skills a root")
     root_folders: _Amount = Field(default=250_000, description="folders a root")
     folder_entries: _Amount = Field(default=250_000, description="entries a folder")

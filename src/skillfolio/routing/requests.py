@@ -116,7 +116,8 @@ def _yaml(text: str) -> object:
         return load_as_text(text)
     except PastLimit as error:
         raise _Fault(f"It is past {error.limit}. {error.remedy}.", error.line) from None
-    except (yaml.YAMLError, RecursionError) as error:
+    # An escape beyond Unicode is one of the last two.
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         mark = getattr(error, "problem_mark", None)
         raise _Fault("It is not valid YAML.", mark.line + 1 if mark else None) from None
 

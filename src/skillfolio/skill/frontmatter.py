@@ -10,7 +10,7 @@ import yaml
 
 from skillfolio.contracts.document import Field
 from skillfolio.contracts.limits import DEFAULTS, in_force
-from skillfolio.skill.yaml_limits import Gauge, PastLimit
+from skillfolio.skill.yaml_limits import PastLimit, gauged
 
 MAX_DEPTH = DEFAULTS.yaml_depth
 MAX_CHARACTERS = DEFAULTS.frontmatter_characters
@@ -142,15 +142,14 @@ def _entries(text: str, first_line: int) -> Iterator[_Entry]:
     anchors: dict[str, str] = {}
     values: dict[str, list[str]] = {}
     starts: dict[str, tuple[int, str]] = {}
-    gauge, room = Gauge(), in_force().frontmatter_characters
+    room = in_force().frontmatter_characters
     if len(text) > room:
         raise PastLimit("frontmatter_characters")
     # An alias is counted by the gauge. A long key still swells, since the path of all below it repeats it.
     room += in_force().yaml_alias_characters
     # YAML also starts a line at three characters where an editor does not.
     lines = [*accumulate((mark == "\n" for mark in _YAML_BREAKS.findall(text)), initial=first_line)]
-    for event in yaml.parse(text + "\n", Loader=_LOADER):
-        gauge.admit(event)
+    for event in gauged(yaml.parse(text + "\n", Loader=_LOADER)):
         if isinstance(event, yaml.CollectionEndEvent):
             stack.pop()
         if not isinstance(event, yaml.NodeEvent):
@@ -158,7 +157,7 @@ def _entries(text: str, first_line: int) -> Iterator[_Entry]:
         value, kind = _node(event, anchors)
         line = lines[min(event.start_mark.line if event.start_mark else 0, len(lines) - 1)]
         if (room := room - len(value) - (len(stack[-1].path) if stack else 0)) < 0:
-            raise PastLimit("frontmatter_characters", event)
+            raise PastLimit("frontmatter_characters", event.start_mark)
         if not (stack or kind == "mapping"):
             raise yaml.YAMLError
         path = _place(stack, value, line) if stack else ""

@@ -1,6 +1,7 @@
 """The scripts that a skill runs, parsed. None is ever run."""
 
 import re
+import string
 from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar
@@ -9,6 +10,7 @@ from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.syntax import parse
 from skillfolio.checks.skill import Skill, fact
 from skillfolio.checks.text_file import TextFile
+from skillfolio.contracts.limits import in_force, past
 
 Value = TypeVar("Value")
 
@@ -20,6 +22,7 @@ _NOT_RUN = re.compile(
 )
 _TEST = re.compile(r"(?:^|/)(?:tests?/|__tests__/|test[_-]|conftest\.py$)|[._-](?:test|spec)\.\w+$")
 _MINIFIED_LINE = 5000
+_SIGNS = string.punctuation.replace("_", "").encode()
 
 
 def is_test(name: str) -> bool:
@@ -39,8 +42,23 @@ def script_files(skill: Skill) -> tuple[TextFile, ...]:
 @fact
 def parsed(skill: Skill) -> dict[str, Script]:
     """By name, with their tests."""
-    files = (file for file in script_files(skill) if not _is_minified(file))
+    files = (file for file in script_files(skill) if not _is_minified(file) and file.name not in _past_limit(skill))
     return {file.name: Script(file, tree) for file in files if (tree := parse(file))}
+
+
+@fact
+def _past_limit(skill: Skill) -> frozenset[str]:
+    """A tree takes hundreds of bytes for each token. Tests, then the largest files, are the first to be left out."""
+    room, left_out = in_force().skill_code_tokens, set()
+    for file in sorted(script_files(skill), key=lambda file: (is_test(file.name), len(file.text))):
+        if file.language != "other-code" and not _is_minified(file):
+            unsigned = file.lowered.translate(None, _SIGNS)
+            tokens = len(file.lowered) - len(unsigned) + len(unsigned.split())
+            if tokens > room:
+                left_out.add(file.name)
+            else:
+                room -= tokens
+    return frozenset(left_out)
 
 
 def _is_minified(file: TextFile) -> bool:
@@ -61,6 +79,7 @@ def unparsed(skill: Skill) -> dict[str, str]:
         for file in script_files(skill)
         if file.name not in parsed(skill) and not is_test(file.name)
     }
+    found |= {name: f"it is {past('skill_code_tokens')}" for name in found if name in _past_limit(skill)}
     return found | {name: why for name, why in skill.unread.items() if is_run(name) and TextFile(name, b"").is_script}
 
 

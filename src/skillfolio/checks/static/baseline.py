@@ -26,7 +26,7 @@ def read_baseline(path: Path) -> Counter[str]:
         cause, remedy = f"cannot be read ({error.strerror})", "Make it with --write-baseline."
     except json.JSONDecodeError as error:
         cause, remedy = f"is not valid JSON at line {error.lineno}", "Mend that line, or delete it and write it anew."
-    except (KeyError, TypeError, RecursionError):
+    except (KeyError, TypeError, ValueError, RecursionError):
         cause, remedy = "is some other file", "Name one that --write-baseline made."
     raise SkillfolioError(f"The baseline {path} {cause}.", remedy)
 

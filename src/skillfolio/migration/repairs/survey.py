@@ -100,6 +100,13 @@ def survey(subjects: Subjects, settings: Settings, accepts: Callable[[Item], boo
         for finding in report.findings
         if mended.isdisjoint((finding.path, finding.code, line) for line in (None, finding.place.line))
     ]
+    unread = [
+        Problem(path=finding.path, code="unreadable", message=finding.message, blocking=True)
+        for report in reports
+        for finding in report.findings
+        if finding.code == "unscanned_file" and not report.whole
+    ]
+    subjects = subjects._replace(problems=[*subjects.problems, *unread])
     return Survey(subjects, plan, Remainder(rest.count(Severity.ERROR), rest.count(Severity.WARNING), drifts))
 
 
