@@ -2,7 +2,6 @@
 
 import codecs
 import re
-import re
 import unicodedata
 from typing import NamedTuple
 
