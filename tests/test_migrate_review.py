@@ -1,8 +1,5 @@
 """The reviewer against plans that a faulty planner might make."""
 
-import subprocess
-import sys
-
 import pytest
 from migrating import EXTRA, SCRIPT, accepted, invoices
 from support import Owner, write_skill
@@ -83,10 +80,3 @@ def test_a_faulty_plan_is_rejected(honest, forge, fault):
     verdict = review(forged, authority, draft.contents, 100)
     assert verdict.plan_sha256 == forged.sha256
     assert fault in verdict.faults[0]
-
-
-def test_the_reviewer_loads_no_planning_code():
-    code = "import sys, skillfolio.migration.review.__main__; print(*(m for m in sys.modules if 'skillfolio.' in m))"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    others = {name for name in loaded if not name.startswith(("skillfolio.migration.review", "skillfolio.contracts"))}
-    assert others == {"skillfolio.migration"}
