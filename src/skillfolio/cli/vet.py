@@ -1,6 +1,7 @@
 """skillfolio vet"""
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -26,6 +27,9 @@ def vet(
     root: _Roots = None,
     provider: options.Providers = None,
     everything: Annotated[bool, Option("--all", help="Show every skill and every detail.")] = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Also fail on a name clash, a stolen request, or an upgrade that loses anything.")
+    ] = False,
     allow_link_root: options.LinkRoots = None,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
@@ -42,6 +46,7 @@ def vet(
     selection = Selection(root or (), provider or (), allow_link_root or (), settings)
     with shell.progress_on_long_work() as progress:
         vetting = run.vet(path, selection, shell.open_workbench(workbench, settings), progress)
+    vetting = replace(vetting, strict=strict)
     if as_json:
         from skillfolio.report.vet_json import vet_json
 

@@ -36,7 +36,7 @@ def analyse(
 ) -> Reviewed:
     """`earlier` holds, by kind, the artifacts of a run whose findings on unchanged skills carry over."""
     crew.start_ahead("similarity", "boundary", "verification")
-    return _Review(crew, manifest, search, judging, earlier, fresh, usage).perform()
+    return Review(crew, manifest, search, judging, earlier, fresh, usage).perform()
 
 
 def propose_again(
@@ -45,11 +45,11 @@ def propose_again(
     """The claims of an earlier run on the same manifest, under other usage. None if the verifier rejects that."""
     crew.start_ahead("boundary", "verification")
     no_search = SimilarityOptions(pair_budget=0)
-    return _Review(crew, earlier["manifest"], no_search, judging, earlier, False, usage).repeat()
+    return Review(crew, earlier["manifest"], no_search, judging, earlier, False, usage).repeat()
 
 
 @dataclass
-class _Review:
+class Review:
     crew: Crew
     manifest: str
     search: SimilarityOptions
@@ -65,7 +65,7 @@ class _Review:
         return self._conclude(*self._first_round(), self.coverage)
 
     def repeat(self) -> Reviewed | None:
-        self._take_inputs(self.earlier["candidates"])
+        self._take_inputs(self.manifest, self.earlier["candidates"])
         analysis = self.crew.run(Analysis, self.inputs | {"judged_analysis": self.earlier["analysis"]}, self.judging)
         verdicts = self._verify(analysis, self._carried("analysis", "verdicts"))
         return self._conclude(analysis, verdicts, None) if verdicts else None
@@ -79,8 +79,12 @@ class _Review:
         self.crew.journal.reached("boundary", State.VERIFIED, artifacts=outputs)
         return Reviewed(analysis.payload, verdicts.payload, coverage, self.inputs | outputs)
 
-    def _take_inputs(self, candidates: str) -> None:
-        self.inputs = {"manifest": self.manifest, "candidates": candidates}
+    def to_judge(self, found: Candidates, address: str) -> tuple[str, str]:
+        """The manifest and the candidates that go on from a search. A subclass may store narrower ones."""
+        return self.manifest, address
+
+    def _take_inputs(self, manifest: str, candidates: str) -> None:
+        self.inputs = {"manifest": manifest, "candidates": candidates}
         if self.usage:
             self.inputs["usage"] = self.usage
 
@@ -90,7 +94,7 @@ class _Review:
     def _find_candidates(self) -> None:
         inputs = {"manifest": self.manifest} | self._carried("manifest", "candidates")
         found, address, _ = self.crew.run(Candidates, inputs, self.search, fresh=self.fresh)
-        self._take_inputs(address)
+        self._take_inputs(*self.to_judge(found, address))
         self.coverage = Coverage(
             pair_budget=found.pair_budget,
             pairs_judged=len(found.pairs),
@@ -130,7 +134,9 @@ class _Review:
 
     def _verify(self, analysis: Product[Analysis], settled: Mapping[str, str]) -> Product[Verdicts] | None:
         """None if the analysis was rejected and may be made again."""
-        verdicts = self.crew.run(Verdicts, {"manifest": self.manifest, "analysis": analysis.address, **settled})
+        verdicts = self.crew.run(
+            Verdicts, {"manifest": self.inputs["manifest"], "analysis": analysis.address, **settled}
+        )
         if verdicts.payload.outcome != "rejected":
             return verdicts
         _reopen(self.crew, verdicts.payload, analysis.outputs | verdicts.outputs)

@@ -41,6 +41,7 @@ def _skill(one: Vetted, vetting: Vetting) -> Json:
         "hash": report.hash,
         "verdict": one.ruling.verdict,
         "reason": vetting.shown(one.ruling.reason),
+        "cautions": one.cautions,
         "in_root": one.in_root,
         "conflicts": [_tie(tie, vetting) for tie in one.ties if tie.conflicts],
         "related": [_tie(tie, vetting) for tie in one.ties if not tie.conflicts],

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from skillfolio.contracts.relations import REDUNDANT, Relation
+from skillfolio.contracts.relations import Relation
 from skillfolio.orchestrator.vetting.outcome import Swap, Vetted, Vetting
 from skillfolio.orchestrator.vetting.requests import Diverted
 from skillfolio.orchestrator.vetting.rulings import Verdict
@@ -65,8 +65,7 @@ class VetScreen:
         ]
         if dangers[self._limit :]:
             found.append(("Also", f"{counted(len(dangers) - self._limit, 'more danger')}."))
-        same_job = {tie.other.id for tie in one.ties if tie.relation in {*REDUNDANT, Relation.UNDETERMINED}}
-        if clashes := [other.id for other in one.name_clashes if other.id not in same_job]:
+        if clashes := [other.id for other in one.strangers]:
             risk = "Installing it could overwrite or hide that: rename it first."
             found.append(("Name taken", f"by {listed(clashes, self._limit)}, a different skill. {risk}"))
         found += self._thefts(one.steals)
@@ -123,7 +122,8 @@ class VetScreen:
         if one.in_root:
             yield "Already in a root", "it was compared with the other skills."
         if one.skill and one.ruling.verdict in {Verdict.NEW, Verdict.UPGRADE, Verdict.OVERLAPS}:
-            yield "Context", f"{one.context.added:+,} tokens on every prompt, and {one.context.body:,} when it is used."
+            added = f"{'-' if one.context.added < 0 else '+'}{counted(abs(one.context.added), 'token')}"
+            yield "Context", f"{added} on every prompt, and {one.context.body:,} when it is used."
 
     def _print_problems(self) -> None:
         problems = sorted(self._vetting.problems, key=lambda one: not one.blocking)
@@ -145,6 +145,10 @@ class VetScreen:
             screen.paragraph((f"{verdicts}.", "bold"), f" Installing all adds about {added:,} tokens to every prompt.")
         if not vetting.complete:
             screen.paragraph(("Not everything could be read, so these verdicts may miss something.", "red"))
+        if risky := vetting.risky:
+            names = listed([f"{one.report.name} ({', '.join(one.cautions)})" for one in risky], self._limit)
+            gate = "" if vetting.strict else " With --strict that fails too."
+            screen.paragraph(("Look before you install: ", "yellow"), f"{names}.{gate}")
         simulated = " Stolen requests are a simulation." if any(one.steals for one in vetting.skills) else ""
         screen.line((f"Nothing was installed.{simulated}", "dim"))
         if vetting.folder == vetting.given and (step := next(self._next_steps(), None)):

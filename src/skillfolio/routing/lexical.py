@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from skillfolio.routing.signals import Key, readable, signals
@@ -33,6 +33,14 @@ class Why(NamedTuple):
     against: list[str]
 
 
+class WholeList(NamedTuple):
+    """The longer list that an index holds a part of. Each word is then as rare as it is there."""
+
+    size: int
+    # By stem, how many entries have it.
+    users: Mapping[str, int]
+
+
 class Query:
     def __init__(self, text: str) -> None:
         self.text = text
@@ -60,9 +68,10 @@ class _Wording:
 class Index:
     """Over names and descriptions, each known by its place in the list."""
 
-    def __init__(self, listed: Sequence[tuple[str, str]]) -> None:
+    def __init__(self, listed: Sequence[tuple[str, str]], whole: WholeList | None = None) -> None:
         wordings = [_Wording(name, description) for name, description in listed]
         self._size = len(wordings)
+        self._whole = whole or WholeList(self._size, {})
         users = Counter(key for wording in wordings for key in wording.counts)
         worth = {key: self._worth(key, count) for key, count in users.items()}
         usual_length = sum(wording.length for wording in wordings) / max(self._size, 1)
@@ -83,12 +92,14 @@ class Index:
 
     def _worth(self, key: Key, users: int) -> float:
         """Up to 1, for a word that is rare both in this list and among skills at large."""
+        if len(key) == 1:
+            users = max(users, self._whole.users.get(key[0], 0))
         here: float = (self._rarity(users) / self._rarity(1)) ** _RARITY_POWER
         at_large = (1 + sum(map(weight, key)) / len(key)) / 2
         return here * at_large * (_PAIR if len(key) > 1 else 1)
 
     def _rarity(self, users: int) -> float:
-        return math.log((self._size + 1) / (users + 0.5))
+        return math.log((self._whole.size + 1) / (users + 0.5))
 
     def _best_trigger(self, query: Query, at: int) -> tuple[float, str | None]:
         return next(((value, phrase) for value, stems, phrase in self._triggers[at] if stems <= query.stems), (0, None))

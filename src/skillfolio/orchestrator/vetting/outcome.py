@@ -10,6 +10,7 @@ from skillfolio.contracts.analysis import Extras
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.inventory import FileChange, Problem, Root, SkillRecord, file_changes
 from skillfolio.contracts.paths import is_within
+from skillfolio.contracts.relations import REDUNDANT, Relation
 from skillfolio.orchestrator.vetting.requests import Diverted
 from skillfolio.orchestrator.vetting.rulings import Ruling, Tie, Verdict
 from skillfolio.text.cost import listing_tokens, text_tokens
@@ -59,6 +60,25 @@ class Vetted:
     # Whether it already lies in a root.
     in_root: bool = False
 
+    @property
+    def cautions(self) -> list[str]:
+        """What installing it could cost the owner, whatever its verdict."""
+        swap = self.swap
+        found = {
+            "name-clash": self.strangers,
+            "steals": self.steals,
+            "loses": swap and (any(swap.loses) or swap.astray),
+            "local-edits": swap and (swap.edited_since_audit or swap.old.edited_since_install),
+            "fails-check": not self.report.passed,
+        }
+        return [name for name, holds in found.items() if holds]
+
+    @property
+    def strangers(self) -> list[SkillRecord]:
+        """The installed skills that have its name and another job."""
+        same_job = {tie.other.id for tie in self.ties if tie.relation in {*REDUNDANT, Relation.UNDETERMINED}}
+        return [other for other in self.name_clashes if other.id not in same_job]
+
 
 @dataclass(frozen=True)
 class Vetting:
@@ -70,6 +90,8 @@ class Vetting:
     # The folder that was read, and what the owner gave for it. They differ for a zip.
     folder: str
     given: str
+    # Whether a caution fails the gate too.
+    strict: bool = False
 
     @property
     def complete(self) -> bool:
@@ -77,7 +99,13 @@ class Vetting:
 
     @property
     def passed(self) -> bool:
-        return self.complete and all(one.ruling.verdict in PASSING for one in self.skills)
+        welcome = all(one.ruling.verdict in PASSING for one in self.skills)
+        return self.complete and welcome and not (self.strict and self.risky)
+
+    @property
+    def risky(self) -> list[Vetted]:
+        """Those whose verdict passes, and that could still cost the owner something."""
+        return [one for one in self.skills if one.ruling.verdict in PASSING and one.cautions]
 
     def shown(self, text: str) -> str:
         """With no path into the folder in which a zip was unpacked, which is gone."""

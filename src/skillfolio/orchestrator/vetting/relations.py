@@ -9,7 +9,7 @@ from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.jobs import BoundaryOptions
 from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.run import Mode
-from skillfolio.orchestrator.analysis import _Review
+from skillfolio.orchestrator.analysis import Review
 from skillfolio.orchestrator.crew import Crew, Product
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.plan import default_budget
@@ -17,23 +17,19 @@ from skillfolio.orchestrator.vetting.scratch import Scratch
 
 
 @dataclass
-class _FocusedReview(_Review):
+class _FocusedReview(Review):
     """Words are weighed over the whole portfolio. Only the skills in a pair go on to be judged and read again."""
 
     whole: Product[Manifest]
     focus: Collection[str]
     scratch: Scratch
 
-    def _find_candidates(self) -> None:
-        self.manifest = self.whole.address
-        super()._find_candidates()
+    def to_judge(self, found: Candidates, address: str) -> tuple[str, str]:
         store = self.crew.workbench.store
-        self.cited, self.found = _cited(
-            self.whole.payload, store.get(self.inputs["candidates"], Candidates), self.focus
-        )
+        self.cited, self.found = _cited(self.whole.payload, found, self.focus)
         self.scratch.borrow(skill.document for skill in self.cited.skills)
-        self.manifest = store.put(self.cited, {})
-        self._take_inputs(store.put(self.found, {"manifest": self.manifest}))
+        manifest = store.put(self.cited, {})
+        return manifest, store.put(self.found, {"manifest": manifest})
 
 
 def _cited(manifest: Manifest, found: Candidates, focus: Collection[str]) -> tuple[Manifest, Candidates]:

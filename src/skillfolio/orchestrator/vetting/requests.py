@@ -9,10 +9,9 @@ from skillfolio.contracts.inventory import Manifest
 from skillfolio.orchestrator.listing import Listing
 from skillfolio.routing.entries import Entry, entries_of
 from skillfolio.routing.expectations import resolve
-from skillfolio.routing.lexical import Index, Query
+from skillfolio.routing.lexical import Index, Query, WholeList
 from skillfolio.routing.own_evals import read_own_evals
 from skillfolio.routing.requests import Requests
-from skillfolio.routing.signals import Key
 from skillfolio.text.triggers import triggers
 from skillfolio.text.words import terms
 from skillfolio.workbench.store import Store
@@ -40,19 +39,16 @@ class _Asked(NamedTuple):
     places: Collection[int]
 
 
-class _PartialIndex(Index):
+class _PartialIndex:
     """Of some entries, with each word as rare as it is in the whole list."""
 
     def __init__(self, entries: Sequence[Entry], places: list[int], holders: Mapping[str, Collection[int]]) -> None:
-        self._places, self._holders, self._whole = places, holders, Index([])
-        self._whole._size = len(entries)
-        super().__init__([(entries[at].skill.name, entries[at].skill.description) for at in places])
-
-    def _worth(self, key: Key, users: int) -> float:
-        return self._whole._worth(key, max(users, len(self._holders.get(key[0], ()))) if len(key) == 1 else users)
+        whole = WholeList(len(entries), {stem: len(found) for stem, found in holders.items()})
+        self._places = places
+        self._index = Index([(entries[at].skill.name, entries[at].skill.description) for at in places], whole)
 
     def drawn(self, prompt: str) -> dict[int, float]:
-        scores = zip(self._places, self.scores(Query(prompt)), strict=True)
+        scores = zip(self._places, self._index.scores(Query(prompt)), strict=True)
         return {at: round(score, 4) for at, score in scores if score > 0}
 
 

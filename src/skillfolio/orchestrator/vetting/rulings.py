@@ -121,7 +121,7 @@ _PLAIN_CASES = (
     (Relation.VARIANT, Verdict.DUPLICATE, "It is a variant of {}, and nothing shows which is newer."),
     (Relation.TRANSLATION, Verdict.DUPLICATE, "You have it in another language, as {}."),
     (Relation.OVERLAP, Verdict.OVERLAPS, "It seems to do the job of {}."),
-    (Relation.UNDETERMINED, Verdict.OVERLAPS, "It cannot be told apart from {}."),
+    (Relation.UNDETERMINED, Verdict.OVERLAPS, "There is too little to tell whether it does the job of {}."),
 )
 
 
