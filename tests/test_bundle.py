@@ -133,6 +133,14 @@ def test_a_folder_that_cannot_be_the_skill_is_refused(root, name, words):
     assert snapshot(root) == before
 
 
+def test_a_destination_with_no_skills_name_gets_the_skill_inside(owner, root):
+    for written in (True, False):
+        made = owner.json("bundle", owner.cwd / "tmp.X_1")
+        assert (made["path"], bool(made["written"])) == (str(owner.cwd / "tmp.X_1/skillfolio"), written)
+    write_skill(root / "mine")
+    assert "no valid name" in owner.run("bundle", root / "my_audit", code=2).stderr
+
+
 @pytest.mark.parametrize("name", ["skillfolio", "provider_adapter.py"])
 def test_without_skillfolio_a_script_installs_nothing_and_never_starts_itself(made, name):
     done = script(made, name, "--json", path=str(made[1] / "scripts"))

@@ -15,6 +15,14 @@ def one_level_down(folder: Path) -> str:
     return f"Give it a folder of its own: skillfolio bundle {shlex.quote(to_text(folder / 'skillfolio'))}"
 
 
+def place_for(folder: Path) -> Path:
+    """A folder that is only a destination, such as one from `mktemp -d`, gets the skill inside it."""
+    inside = folder / "skillfolio"
+    is_free = not folder.exists() or (folder.is_dir() and set(folder.iterdir()) <= {inside})
+    # Among skills, an agent would not look one level down.
+    return inside if is_free and not _NAME.fullmatch(folder.name) and not _is_skills_root(folder.parent) else folder
+
+
 def skill_name(folder: Path) -> str:
     """The folder's own, as the specification demands."""
     if folder.exists() and not folder.is_dir():

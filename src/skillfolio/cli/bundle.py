@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from skillfolio import __version__
+from skillfolio.bundle.target import place_for
 from skillfolio.bundle.writing import write_bundle
 from skillfolio.cli import options, shell
 from skillfolio.report.screen import Screen
@@ -24,7 +25,7 @@ def bundle(
     as_json: options.AsJson = False,
 ) -> None:
     """Write skillfolio itself as an agent skill, so that you can ask your agent for an audit."""
-    made = write_bundle(real_path(folder))
+    made = write_bundle(place_for(real_path(folder)))
     if as_json:
         shell.print_json(made._asdict() | {"version": __version__})
         return
