@@ -65,6 +65,17 @@ def test_apply_killed(owner, root, planned, stride):
     assert sum(one not in (before, after) for one in torn) > 3 // stride
 
 
+def test_a_rollback_right_after_a_kill_succeeds(owner, root, planned):
+    before = snapshot(root)
+    for step in count(0, 3):
+        assert killed_at(step, in_a_fork(owner, "apply", planned))
+        if snapshot(root) != before:
+            break
+        status_by_the_next_command(owner)
+    assert owner.json("migrate", "rollback", planned, "--yes")["status"] == "rolled-back"
+    assert snapshot(root) == before
+
+
 @pytest.mark.parametrize("stride", STRIDES)
 def test_rollback_killed(owner, root, planned, stride):
     before, torn = snapshot(root), 0

@@ -1,6 +1,7 @@
 """skillfolio migrate"""
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -19,6 +20,7 @@ from skillfolio.report.migration_json import plan_json, summary_json
 from skillfolio.report.migration_screen import PlanView, next_words, print_outcome, print_plans
 from skillfolio.report.screen import Screen
 from skillfolio.text.display import counted
+from skillfolio.workbench.settings import workbench_path
 from skillfolio.workbench.workbench import Workbench
 from skillfolio.workers.programs import argv_of
 
@@ -47,11 +49,15 @@ def _print_outcome(stored: shelf.Shelved, flag: Path | None, *, as_json: bool, a
         print_outcome(stored, Screen(), partial(shell.command_line, workbench_flag=flag), already=already)
 
 
-def _confirm(stored: shelf.Shelved | None, question: str) -> None:
+def _view(stored: shelf.Shelved) -> PlanView:
+    return PlanView(stored, Screen(errors=True), str)
+
+
+def _confirm(question: str, show: Callable[[], None] | None = None) -> None:
     if not (sys.stdin and sys.stdin.isatty()):
         raise SkillfolioError("There is no terminal to ask on, so nothing was written.", "Pass --yes to go on.")
-    if stored:
-        PlanView(stored, Screen(errors=True), str).print_changes()
+    if show:
+        show()
     print(f"\n{question} [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.buffer.readline().strip().lower() not in {b"y", b"yes"}:
         raise SkillfolioError("You did not agree, so nothing was written.", "The plan is kept.")
@@ -112,7 +118,7 @@ def apply(
         if not yes:
             accepted = len(stored.filed.accepted)
             giving_up = f", with {counted(accepted, 'accepted loss', 'accepted losses')}" if accepted else ""
-            _confirm(stored, f"Back up and apply this{giving_up}?")
+            _confirm(f"Back up and apply this{giving_up}?", _view(stored).print_before_applying)
         with shell.progress_on_long_work() as progress:
             progress("Checking the plan against the disk")
             contents = applying.prepare(stored.filed, opened, settings)
@@ -128,26 +134,38 @@ def rollback(
     plan_id: PlanId, yes: Yes = False, workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False
 ) -> None:
     """Put back every byte, mode and link that a plan changed. It never overwrites a later edit."""
-    opened = shell.open_workbench(workbench, shell.read_settings())
+    settings = shell.read_settings()
+    # Opening the workbench undoes an apply that was cut short, which is all that is asked for then.
+    cut_short = transaction.subject_under_way(workbench_path(workbench, settings))
+    opened = shell.open_workbench(workbench, settings)
     try:
         stored = shelf.find(opened, plan_id)
     except SkillfolioError:
         if (backup := latest_backup(opened.path, shelf.COMMAND, plan_id)) is None:
             raise
         return _roll_back_without_plan(opened, backup, yes=yes, as_json=as_json)
+    if cut_short == stored.filed.id and stored.status in {"planned", "rolled-back"}:
+        return _print_restored(stored, as_json=as_json)
     applying.require_restorable(stored)
     if not (already := stored.status == "rolled-back"):
         if not yes:
-            _confirm(stored, "Undo all of this?")
+            _confirm("Put these files back as they were?", _view(stored).print_before_rolling_back)
         stored = applying.roll_back(stored, opened, shell.warn)
     return _print_outcome(stored, workbench, as_json=as_json, already=already)
+
+
+def _print_restored(stored: shelf.Shelved, *, as_json: bool) -> None:
+    if as_json:
+        shell.print_json(plan_json(stored, None) | {"status": "rolled-back", "changed": True})
+    else:
+        Screen().line(f"{stored.filed.id} was cut short, and is rolled back: bytes, modes and links are as before.")
 
 
 def _roll_back_without_plan(workbench: Workbench, backup: Backup, *, yes: bool, as_json: bool) -> None:
     """A plan's file may be lost or damaged. Its backup holds all that a rollback needs."""
     plan_id = backup.record.subject
     if not yes:
-        _confirm(None, f"The plan {plan_id} cannot be read. Restore its backup?")
+        _confirm(f"The plan {plan_id} cannot be read. Restore its backup?")
     record = transaction.rollback(workbench, backup.record.id, tell=shell.warn).record
     if as_json:
         shell.print_json({"id": plan_id, "status": record.status, "backup": to_text(backup.folder)})

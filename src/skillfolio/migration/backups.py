@@ -41,6 +41,11 @@ class Record(Contract):
     change: ChangeSet
     left: tuple[str, ...] = ()
 
+    @property
+    def title(self) -> str:
+        """The name that the owner knows it by."""
+        return self.subject or self.id
+
 
 @dataclass(frozen=True)
 class Backup:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path
 
 from skillfolio.contracts.failures import Failure, RefusedLayout, SkillfolioError, StageFailure
@@ -67,6 +68,7 @@ def changed_since_planned(change: ChangeSet) -> list[Path]:
         *(write.location for write in change.writes if observe(write.location) != write.before),
         *changed_sources(change),
         *_in_the_way(change),
+        *_folders_lacking(change),
     ]
 
 
@@ -77,13 +79,29 @@ def changed_sources(change: ChangeSet) -> list[Path]:
 def edited_since_applied(change: ChangeSet) -> list[Path]:
     """What a rollback would overwrite. A path that is already back as it was is no obstacle."""
     steps = (Step(write.location, write.after, write.before) for write in change.writes)
-    return [*(step.path for step in steps if not step.explains(observe(step.path))), *_in_the_way(change)]
+    edited = (step.path for step in steps if not step.explains(observe(step.path)))
+    return [*edited, *_in_the_way(change), *_folders_lacking(change).difference(tidied_away(change))]
+
+
+def tidied_away(change: ChangeSet) -> list[Path]:
+    """Folders of a root that held listed paths and are gone, as one that a change emptied may be. Parents first."""
+    roots, gone = change.root_folders, set()
+    for folder in _folders_lacking(change):
+        missing = list(takewhile(lambda one: not os.path.lexists(one), (folder, *folder.parents)))
+        if missing and is_real_folder(missing[-1].parent) and any(map(missing[-1].is_relative_to, roots)):
+            gone.update(missing)
+    return sorted(gone)
 
 
 def _in_the_way(change: ChangeSet) -> Iterator[Path]:
-    """Whatever is unlisted in a folder that comes or goes, and each unlisted folder that is needed but gone."""
+    """Whatever is unlisted in a folder that comes or goes."""
     paths = {write.location for write in change.writes}
     for write in change.writes:
         if write.before.kind != write.after.kind and is_real_folder(write.location):
             yield from (child for child in write.location.iterdir() if child not in paths)
-    yield from (parent for parent in {path.parent for path in paths} - paths if not is_real_folder(parent))
+
+
+def _folders_lacking(change: ChangeSet) -> set[Path]:
+    """Each unlisted folder that is needed, and is gone or no longer a folder."""
+    paths = {write.location for write in change.writes}
+    return {parent for parent in {path.parent for path in paths} - paths if not is_real_folder(parent)}

@@ -105,14 +105,15 @@ def rollback(workbench: Workbench, backup_id: str, *, tell: Tell = _silent) -> B
         backup = backups.load_backup(workbench.path, backup_id)
         if backup.record.status == "rolled-back":
             return backup
-        by_hand = f"Undo that first, or copy what you need from {to_text(backup.folder)}."
         if edited := guards.edited_since_applied(backup.record.change):
-            raise guards.Edited(edited, f"{backup_id} was applied", by_hand)
+            raise guards.Edited(edited, f"{backup.record.title} was applied", _way_past(backup, min(edited)))
         if damaged := backup.damaged():
             cause = f"The backup of {listed([to_text(path) for path in damaged])} is damaged, so nothing was written."
             raise StageFailure(Failure.PARTIAL_OUTPUT, cause, f"Copy what is whole from {to_text(backup.folder)}.")
         guards.require_allowed(backup.record.change)
         try:
+            for folder in guards.tidied_away(backup.record.change):
+                folder.mkdir()
             _begin(workbench, backup)
             backup.mark("rolling-back")
         except OSError as error:
@@ -123,12 +124,31 @@ def rollback(workbench: Workbench, backup_id: str, *, tell: Tell = _silent) -> B
         return backups.load_backup(workbench.path, backup_id)
 
 
+def _way_past(backup: Backup, edited: Path) -> str:
+    """The text that a change wrote is kept nowhere, so an edit to it cannot simply be undone."""
+    write = next((one for one in backup.record.change.writes if one.location == edited), None)
+    if write and write.before.kind == write.after.kind == "file":
+        original = to_text(backup.copy_of(edited))
+        return f"To go on, save your version elsewhere, copy {original} in its place, and roll back again."
+    step = "move that away" if os.path.lexists(edited) else "put that back"
+    return f"To go on, {step} and roll back again. The originals are in {to_text(backup.folder)}."
+
+
 def recover(workbench: Workbench, tell: Tell = _silent) -> Recovery | None:
     """Ends whatever was cut short. None if nothing was, or if its own process was still at work and has finished."""
     if not has_unfinished(workbench.path):
         return None
     with workbench.writing(tell):
         return _recover(workbench)
+
+
+def subject_under_way(workbench_path: Path) -> str | None:
+    """That of the change which is being made, or was cut short."""
+    try:
+        journal = backups.read_stored(journal_path(workbench_path), _Journal)
+        return backups.load_backup(workbench_path, journal.backup).record.subject
+    except (OSError, SkillfolioError):
+        return None
 
 
 def rehearse(change: ChangeSet, contents: Mapping[str, bytes], copies: Mapping[Path, Path]) -> list[Path]:

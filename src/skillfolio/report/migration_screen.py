@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from skillfolio.contracts.paths import to_text
+from skillfolio.migration.changes import Write
 from skillfolio.migration.plans.acceptance import names_to_accept
 from skillfolio.migration.plans.plan import GIVEN_UP, Edit, Filed, Kind, Loss, Plan
 from skillfolio.migration.plans.shelf import Shelved
@@ -45,14 +46,25 @@ class PlanView:
         self._stored, self._screen, self._command, self._whole = stored, screen, command, whole
         self._filed: Filed = stored.filed
         self._plan: Plan = stored.filed.plan
+        self._writes = _of_files(self._plan)
         self._was_cut = False
 
     def print(self) -> None:
-        self.print_changes()
+        self._print_changes()
         self._print_losses()
         self._print_trials()
         self._print_remarks()
         self._print_next()
+
+    def print_before_applying(self) -> None:
+        self._print_changes()
+        self._print_losses()
+
+    def print_before_rolling_back(self) -> None:
+        self._print_title()
+        self._print_writes(
+            [Write(path=one.path, before=one.after, after=one.before) for one in self._writes], undo=True
+        )
 
     def _few(self, items: Sequence[T], limit: int = _FEW, indent: int = 2) -> Iterator[T]:
         shown = items if self._whole or len(items) <= limit + 1 else items[:limit]
@@ -61,33 +73,42 @@ class PlanView:
             self._was_cut = True
             self._screen.line((f"… and {len(items) - len(shown):,} more", "dim"), indent=indent)
 
-    def print_changes(self) -> None:
+    def _print_title(self) -> None:
         screen, plan, status = self._screen, self._plan, self._stored.status
         screen.line((self._filed.id, "bold"), f" {plan.kind}, ", (status, _STYLES.get(status, "yellow")))
         screen.paragraph((f"For {plan.decision}: {plan.title}", "dim"))
+
+    def _print_changes(self) -> None:
+        screen, plan = self._screen, self._plan
+        self._print_title()
         if not plan.change.writes:
             return
         screen.heading("What changes")
+        written = {one.location for one in self._writes}
         for move in self._few(plan.moves):
-            screen.line(move.skill.id, (f" {_FATES[plan.kind]} ", "dim"), move.keeper.id, indent=2)
+            stays = plan.kind.removes and move.skill.folder / move.skill.entry not in written
+            fate = "stays on disk, and its links lead to" if stays else _FATES[plan.kind]
+            screen.line(move.skill.id, (f" {fate} ", "dim"), move.keeper.id, indent=2)
         for one in self._few(plan.redrafted):
             screen.line(one.id, (" gets the text of your draft", "dim"), indent=2)
         if not plan.kind.edits_keeper:
             screen.paragraph("What is kept is not written to, and is checked again when the plan is applied.", indent=2)
-        self._print_writes()
+        self._print_writes(self._writes)
         if plan.edits:
             screen.heading(f"References that are pointed at the keeper ({len(plan.edits):,})")
             for edit in self._few(plan.edits, 6):
                 self._print_edit(edit)
 
-    def _print_writes(self) -> None:
-        writes = [one for one in self._plan.change.writes if {one.before.kind, one.after.kind} - {"folder", "absent"}]
-        verbs = Counter(_verb(one.before, one.after) for one in writes)
-        self._screen.heading(f"Files ({', '.join(f'{number:,} to {verb}' for verb, number in verbs.items())})")
+    def _print_writes(self, writes: list[Write], *, undo: bool = False) -> None:
+        def verb(write: Write) -> str:
+            return "restore" if undo and write.after.kind != "absent" else _verb(write.before, write.after)
+
+        verbs = Counter(map(verb, writes))
+        self._screen.heading(f"Files ({', '.join(f'{number:,} to {word}' for word, number in verbs.items())})")
         self._screen.line((f"in {self._top}", "dim"), indent=2)
         for one in self._few(sorted(writes, key=lambda one: one.after.kind == "absent"), 8):
-            hashes = (f"  {_short(one.before)} → {_short(one.after)}", "dim")
-            self._screen.line((_verb(one.before, one.after), "cyan"), f" {self._within(one.path)}", hashes, indent=2)
+            change = (f"  {_difference(one.before, one.after)}", "dim")
+            self._screen.line((verb(one), "cyan"), f" {self._within(one.path)}", change, indent=2)
 
     @property
     def _top(self) -> str:
@@ -153,7 +174,9 @@ class PlanView:
             screen.line(f"Routing (simulated): {routing}; {found['request'] or 'none'} would go astray.", indent=2)
             checked = f"{counted(found['check'], 'new error')} in {counted(trials.skills_checked, 'edited skill')}"
             screen.line(f"Check: {checked if trials.skills_checked else 'no skill that stays is edited'}.", indent=2)
-            screen.line(f"References: {found['reference'] or 'none'} would dangle.", indent=2)
+            left = sum(loss.kind == "reference" and not loss.blocking for loss in self._plan.losses)
+            others = f"; {left:,} listed above for you to look at" if left else ""
+            screen.line(f"References: {found['reference'] or 'none'} would dangle in a skill{others}.", indent=2)
             screen.line(f"Your evals: {trials.evals.replace('not-run', 'not run (--eval-command)')}.", indent=2)
         if not self._filed.is_as_reviewed:
             screen.line(("The plan was edited after its review.", "red"), indent=2)
@@ -187,8 +210,11 @@ class PlanView:
                 "Whatever goes stays in the backup. To accept them and go on:",
             )
         elif status == "draft":
-            screen.paragraph("A draft is a copy of a SKILL.md. What only a merged skill has is set apart at its end.")
+            screen.paragraph("A draft is a copy of a SKILL.md. In a merge, what only the others have is at its end.")
             screen.line("No skill changes yet. Edit a draft, then plan again:")
+        elif status == "manual":
+            why = "" if self._plan.by_hand else " The skills are already as this plan would leave them."
+            screen.line(f"There is nothing to apply.{why}")
         elif status == "planned":
             screen.line("No skill has changed yet. To back up and go on:")
         if words := next_words(self._stored):
@@ -199,6 +225,18 @@ def _verb(before: State, after: State) -> str:
     if after.kind in {"absent", "link"}:
         return "remove" if after.kind == "absent" else "link"
     return "create" if before.kind == "absent" else "edit"
+
+
+def _of_files(plan: Plan) -> list[Write]:
+    """And of links. A folder comes and goes with its files."""
+    return [one for one in plan.change.writes if {one.before.kind, one.after.kind} - {"folder", "absent"}]
+
+
+def _difference(before: State, after: State) -> str:
+    parts = [f"{_short(before)} → {_short(after)}"] * (_short(before) != _short(after))
+    if before.kind == after.kind == "file" and before.mode != after.mode:
+        parts.append(f"mode {before.mode or 0:o} → {after.mode or 0:o}")
+    return ", ".join(parts)
 
 
 def _short(state: State) -> str:
@@ -212,7 +250,7 @@ def _tally(losses: Sequence[Loss]) -> str:
 
 
 def print_outcome(stored: Shelved, screen: Screen, command: Command, *, already: bool) -> None:
-    plan_id, paths = stored.filed.id, counted(len(stored.filed.plan.change.writes), "path")
+    plan_id, paths = stored.filed.id, counted(len(_of_files(stored.filed.plan)), "file")
     if already:
         screen.line(f"{plan_id} is already {stored.status.replace('-', ' ')}. Nothing was written.")
     elif stored.status == "applied":

@@ -58,7 +58,7 @@ def update_aliases(work: Work, outlook: Outlook) -> None:
             raise RefusedLayout(cause, "Keep that skill instead, or replace the link with a copy of what it leads to.")
         ways[move.skill.id].append(link)
         # A link to a link follows when that one is pointed anew.
-        if work.move_at(_next_stop(link)):
+        if work.move_at(_next_stop(link)) and (link in own or not work.only_unlinks(move)):
             _repoint(work, outlook, link, real, move, is_ours=link in own)
     if work.kind.removes and work.kind is not Kind.LINK:
         work.losses += (loss for move in work.moves for loss in _agents_left_without(work, move, ways[move.skill.id]))
@@ -67,7 +67,7 @@ def update_aliases(work: Work, outlook: Outlook) -> None:
 def _repoint(work: Work, outlook: Outlook, link: Path, real: Path, move: Move, *, is_ours: bool) -> None:
     target = move.keeper.folder if real == move.skill.folder else work.counterpart(real, move)
     is_there, old = outlook.exists(target), os.readlink(link)
-    if is_there and work.kind in {Kind.LINK, Kind.SYNC}:
+    if is_there and work.kind in {Kind.LINK, Kind.SYNC} and not work.only_unlinks(move):
         return
     in_keeper = any(under(link, keeper.folder) for keeper in work.keepers)
     if not is_ours or in_keeper or work.caches.refusal(link):

@@ -38,7 +38,7 @@ def prepare(filed: Filed, workbench: Workbench, settings: Settings) -> dict[str,
     """The bytes to write, once the decision, the disk and a second review all still agree with the plan."""
     plan = filed.plan
     if changed := guards.changed_since_planned(plan.change):
-        raise guards.Edited(changed, "the plan was made", "Run `skillfolio audit`, then plan again.")
+        raise guards.Edited(changed, "the plan was made", "Audit the same roots again, then plan again.")
     # Today's records against the plan's own run: the disk, not a later run, tells whether the skills have changed.
     findings = stored_findings(workbench, workbench.load_run(plan.run), settings)
     authority = Authority(findings.ledger.decision(plan.decision), findings)
@@ -74,7 +74,8 @@ def apply(stored: shelf.Shelved, contents: dict[str, bytes], workbench: Workbenc
 def require_restorable(stored: shelf.Shelved) -> str:
     """The id of its backup."""
     if stored.backup is None:
-        raise SkillfolioError(f"{stored.filed.id} was never applied.", "There is nothing to roll back.")
+        cause = f"{stored.filed.id} was never applied, or was cut short and is undone already."
+        raise SkillfolioError(cause, "There is nothing to roll back.")
     return stored.backup.record.id
 
 

@@ -28,7 +28,7 @@ _OTHER_WORDS = {
 }
 # By the kind of proposal; any other merge is of copies.
 _USUAL = {"part": Kind.ABSORB, "overlap": Kind.DRAFT}
-_AGAIN = "Run `skillfolio audit`, and decide on what it finds."
+_AGAIN = "Audit the same roots again, and decide on what that finds."
 
 
 def read_kind(typed: str) -> Kind:

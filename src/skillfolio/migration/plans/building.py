@@ -39,6 +39,7 @@ def build(authority: Authority, kind: Kind, date: datetime.date, workbench: Path
             update_aliases(work, outlook)
         update_referrers(work, outlook)
     _rely_on_keepers(work)
+    work.notes += (_on_linked(work, move) for move in work.moves if work.lies_outside(move.skill))
     if installed := [move.skill.id for move in work.moves if move.skill.path in work.scope.locked]:
         work.notes.append(f"An installer's lock file lists {listed(installed)}, so its next update may undo this.")
     guards.require_allowed(work.draft.change_set())
@@ -78,6 +79,11 @@ def _can_be_written(work: Work, move: Move) -> bool:
         refusal.remedy = "Use --kind retire, or keep your own copy."
         raise refusal
     return True
+
+
+def _on_linked(work: Work, move: Move) -> str:
+    fate = "That folder is left as it is" if work.only_unlinks(move) else "The plan changes that folder itself"
+    return f"{move.skill.id} is linked in from {move.skill.path}. {fate}."
 
 
 def _rely_on_keepers(work: Work) -> None:

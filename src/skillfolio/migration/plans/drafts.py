@@ -65,7 +65,9 @@ def install_drafts(work: Work, workbench: Path, *, start_missing: bool) -> None:
             write_atomically(path, start.encode())
         work.drafts.append(path)
         text = decode(path.read_bytes()).text if path.exists() else start
-        if text != start and MARK in text:
+        if text == start and (earlier := _earlier_draft(path)):
+            work.notes.append(f"A draft of {keeper.id} from an earlier decision is still in {to_text(earlier)}.")
+        elif text != start and MARK in text:
             work.notes.append(f"{to_text(path)} is not finished: it still has a line that begins with “{MARK}”.")
         elif text != start:
             finished[keeper] = path, secrets.restored(text)
@@ -87,6 +89,13 @@ def install_drafts(work: Work, workbench: Path, *, start_missing: bool) -> None:
         old = work.entry_of(keeper)
         data = (text.replace("\n", "\r\n") if b"\r" in old else text).encode()
         work.draft.write(keeper.folder / keeper.entry, repointed(work, outlook, keeper, data), replacing=old)
+
+
+def _earlier_draft(path: Path) -> Path | None:
+    """Any edit to a skill calls for a new decision, and so a new draft. The work on the old one is not lost."""
+    others = (folder / path.parent.name / ENTRY for folder in path.parents[2].glob("*"))
+    differing = [one for one in others if one.is_file() and path.exists() and one.read_bytes() != path.read_bytes()]
+    return max(differing, key=lambda one: one.stat().st_mtime, default=None)
 
 
 def _starting_text(work: Work, keeper: Member, secrets: _Secrets) -> str:

@@ -27,6 +27,8 @@ def _remove_around(work: Work, path: Path, spared: list[Path]) -> None:
 
 
 def retire(work: Work, move: Move) -> None:
+    if work.only_unlinks(move):
+        return
     folder = move.skill.folder
     if children := list(_staying_inside(work, folder)):
         names = listed([to_text(child.relative_to(folder)) for child in children])
@@ -36,6 +38,8 @@ def retire(work: Work, move: Move) -> None:
 
 
 def link(work: Work, move: Move) -> None:
+    if work.only_unlinks(move):
+        return
     folder = move.skill.folder
     if work.packages[folder].children or under(folder, move.keeper.folder):
         cause = f"{move.skill.id} holds another skill or lies in its keeper, so a link cannot take its place."

@@ -60,6 +60,10 @@ class Comparison:
     def _loss(self, kind: LossKind, what: str, detail: str, blocking: bool, lines: tuple[int, ...] = ()) -> Loss:
         return Loss(kind=kind, skill=self.move.skill.id, what=what, detail=detail, blocking=blocking, lines=lines)
 
+    @property
+    def _kept_one(self) -> str:
+        return "your draft" if self.work.kind is Kind.DRAFT else "the keeper"
+
     @cached_property
     def _renames(self) -> dict[str, str]:
         skill, keeper = self.move.skill, self.move.keeper
@@ -89,11 +93,13 @@ class Comparison:
             text = [number for number in missing if number != section.heading]
             total = sum(bool(line.strip()) for number, line in section.lines.items() if number != section.heading)
             reworded = self._may_reword and holder.rewords([section.lines[number] for number in text])
-            detail = "Only its heading is not in the keeper."
+            detail = f"Only its heading is not in {self._kept_one}."
             if text:
                 how = "reworded in" if reworded else "not in"
                 quote = shorten(shown[text[0] - 1].strip(), _QUOTE)
-                detail = f"{len(text)} of {counted(total, 'line')} {how} the keeper, from line {text[0]}: “{quote}”"
+                detail = (
+                    f"{len(text)} of {counted(total, 'line')} {how} {self._kept_one}, from line {text[0]}: “{quote}”"
+                )
             yield self._loss("section", section.title, detail, bool(text) and not (reworded or is_stub), tuple(missing))
 
     def _file(self, name: str, file: File) -> Iterator[Loss]:
@@ -119,13 +125,17 @@ class Comparison:
 
     def _fields(self, entry: bytes) -> Iterator[Loss]:
         own, kept = fields_of(entry), fields_of(self.kept[self.move.keeper.entry].data)
+        if self.move.skill == self.move.keeper and own.get("name") not in {None, kept.get("name")}:
+            detail = "Your draft changes it. Its folder, and every skill that names it, would keep the old name."
+            yield self._loss("field", "name", detail, True)
         carried = {"name", "description"} if self.work.relocated else {"name"}
         for key, value in own.items():
             if key not in carried and value and value.split() != kept.get(key, "").split():
                 said = shorten(redact(f"{key}: {value}").partition(": ")[2], _QUOTE)
-                detail = f"“{said}”; the keeper has {'another value' if key in kept else 'none'}."
+                has_another = key in kept or (key not in _BEHAVIOUR and f"metadata.{key}" in kept)
+                detail = f"“{said}”; {self._kept_one} has {'another value' if has_another else 'none'}."
                 yield self._loss("field", key, detail, key not in kept and key.partition(".")[0] in _BEHAVIOUR)
         keeper_text = f"{self.move.keeper.name} {kept.get('description', '')}"
         for phrase in lost_triggers(redact(own.get("description", "")), keeper_text):
             # Whether that matters is for the routing trial to say.
-            yield self._loss("trigger", phrase, "The keeper's description lacks its words.", False)
+            yield self._loss("trigger", phrase, f"{self._kept_one.capitalize()}'s description lacks its words.", False)

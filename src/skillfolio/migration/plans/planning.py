@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from skillfolio.contracts.decisions import Decision
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import to_text
 from skillfolio.migration.plans import shelf
@@ -13,11 +14,13 @@ from skillfolio.migration.plans.acceptance import accepting, named
 from skillfolio.migration.plans.authority import Authority
 from skillfolio.migration.plans.building import build
 from skillfolio.migration.plans.losses import content_losses
+from skillfolio.migration.plans.outsiders import outside_references
 from skillfolio.migration.plans.plan import Filed, Kind, Plan, Trials
 from skillfolio.migration.plans.rerouting import read_prompts, try_routing
 from skillfolio.migration.plans.reviewing import review
 from skillfolio.migration.plans.trials import edited_skills, try_check, try_evals
 from skillfolio.migration.plans.work import Work
+from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.results import stored_findings
 from skillfolio.routing.requests import Request
 from skillfolio.text.redaction import redact
@@ -42,7 +45,7 @@ def make_plan(asked: Asked, workbench: Workbench, settings: Settings, progress: 
     if run.status != "accepted":
         raise SkillfolioError(f"The run {run.id} is {run.status}.", "Plan on one that was accepted.")
     findings = stored_findings(workbench, run, settings)
-    authority = Authority(findings.ledger.decision(asked.decision), findings)
+    authority = Authority(_decision(findings, asked.decision), findings)
     _require_standing(authority, workbench)
     progress("Finding what refers to these skills")
     work = build(authority, authority.kind(asked.kind), datetime.date.today(), workbench.path, start_drafts=True)
@@ -67,6 +70,17 @@ def make_plan(asked: Asked, workbench: Workbench, settings: Settings, progress: 
         return shelf.save(workbench, accepting(filed, asked.accepted))
 
 
+def _decision(findings: Findings, reference: str) -> Decision:
+    """A proposal's id stands for the decision in force on it."""
+    ledger = findings.ledger
+    answers = [
+        one.id
+        for one in ledger.decisions
+        if reference.startswith("p-") and one.record.proposal.startswith(reference) and not one.superseded_by
+    ]
+    return ledger.decision(answers[0] if len(answers) == 1 else reference)
+
+
 def _require_standing(authority: Authority, workbench: Workbench) -> None:
     try:
         authority.require_standing()
@@ -85,7 +99,13 @@ def _try(
     routed = try_routing(work, outlook, edited, given, workbench.store)
     errors, hashes = try_check(work, edited, settings)
     failed = try_evals(work, evals, settings) if evals else []
-    work.losses += [*content_losses(work, outlook), *routed.losses, *errors, *failed]
+    work.losses += [
+        *content_losses(work, outlook),
+        *outside_references(work, outlook),
+        *routed.losses,
+        *errors,
+        *failed,
+    ]
     trials = Trials(
         requests=routed.requests,
         reached=routed.reached,

@@ -1,6 +1,7 @@
 """Plans in the workbench. Whether one is applied is read from its backup, so no crash can leave that wrong."""
 
 import re
+import shlex
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -58,6 +59,9 @@ def find(workbench: Workbench, reference: str) -> Shelved:
     """By its id, a beginning of it that no other has, or its file."""
     start = "m-" + re.sub(r"^m-|\.json$", "", Path(reference.strip()).name.lower())
     matches = [path for path in plan_files(workbench.path) if path.stem.startswith(start) and start != "m-"]
+    if not matches and reference.startswith(("d-", "p-")):
+        remedy = f"Give the id that `skillfolio migrate plan {shlex.quote(reference)}` prints, which begins with m-."
+        raise SkillfolioError(f"{reference} is no plan.", remedy)
     if len(matches) != 1:
         fault = f"{len(matches)} plans begin with {start}" if matches else f"There is no plan {reference}"
         raise SkillfolioError(f"{fault}.", "`skillfolio migrate list` lists them.")

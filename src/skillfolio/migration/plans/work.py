@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from skillfolio.contracts.inventory import Scope
-from skillfolio.contracts.paths import from_text
+from skillfolio.contracts.paths import from_text, is_within
 from skillfolio.migration.caches import PluginCaches
 from skillfolio.migration.changes import Draft
 from skillfolio.migration.plans.authority import Authority
@@ -68,6 +68,18 @@ class Work:
     def _holders(self) -> dict[Path, Move | None]:
         going = {move.skill.folder: move for move in self.moves}
         return {child: None for folder in going for child in self.packages[folder].children} | going
+
+    def lies_outside(self, skill: Member) -> bool:
+        """Whether only a link leads there from a root, as to a skill in the owner's own repository."""
+        roots = (root.path for root in self.scope.roots if root.scope != "link")
+        return not any(is_within(skill.path, root) for root in roots)
+
+    def only_unlinks(self, move: Move) -> bool:
+        """Whether pointing its links at the keeper takes it out of the roots, so that its folder can stay."""
+        if not (self.kind.removes and self.lies_outside(move.skill)) or self.packages[move.skill.folder].children:
+            return False
+        places = {*self.authority.findings.skills[move.skill.id].locations} - {move.skill.path}
+        return bool(places) and all(os.path.islink(from_text(place)) for place in places)
 
     def counterpart(self, path: Path, move: Move) -> Path:
         """What stands for a path of a skill that gives way. It may not exist."""
