@@ -28,7 +28,7 @@ from commands import Outcome
 from injections import MISHAPS, Scene
 
 HISTORY_DAYS = 5
-DRAWS = 6
+DRAWS = 30
 WORKERS_END_SECONDS = 5
 
 
