@@ -276,3 +276,14 @@ def test_a_gigabyte_asset_and_a_crowded_folder_are_audited(owner):
     assert owner.json("audit", "skills")["complete"]
     write_skill(crowd)
     assert names(owner.run("audit", "skills", "--json", code=1).stdout, "skill_files")
+
+
+@pytest.mark.slow
+def test_odd_files_stall_no_migration(owner, root):
+    for folder in ("invoices", "invoices copy"):
+        skill = invoices(root / folder, "invoices", extra="[" * 1_000_000)
+        (skill / "here").symlink_to(".")
+        (skill / "round").symlink_to("round")
+    os.mkfifo(root / "invoices/pipe")
+    decision = accepted(owner, root, keep="skills:invoices")
+    assert owner.json("migrate", "plan", decision)["id"]
