@@ -6,7 +6,7 @@ from functools import cached_property, wraps
 from typing import Any, TypeVar
 
 from skillfolio.checks.place import Context, Place
-from skillfolio.checks.text_file import TextFile
+from skillfolio.checks.text_file import TextFile, is_followed_or_run
 from skillfolio.contracts.inventory import FileRecord
 from skillfolio.contracts.limits import in_force, past
 from skillfolio.contracts.paths import to_text
@@ -55,8 +55,13 @@ class Skill:
             return
         if data is None:
             self.unread[name] = past("file_bytes")
-        elif name == self.entry_name or data.startswith(_WIDE_MARKS) or b"\0" not in data[:_SNIFFED_BYTES]:
+        elif is_followed_or_run(name) or data.startswith(_WIDE_MARKS) or b"\0" not in data[:_SNIFFED_BYTES]:
             self.texts[name] = TextFile(name, data)
+
+    @property
+    def unseen(self) -> list[str]:
+        """The unread files that could hide anything. Bulk data that is too large to scan is not among them."""
+        return [name for name in self.unread if name not in self.records or is_followed_or_run(name)]
 
     @cached_property
     def hash(self) -> str:

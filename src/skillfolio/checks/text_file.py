@@ -1,5 +1,6 @@
 """One text file of a skill, and the context of each place in it. The text is not redacted."""
 
+import os
 import re
 from bisect import bisect_right
 from functools import cached_property
@@ -26,6 +27,11 @@ _LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for s
 _INTERPRETERS: dict[str, Language] = {"python": "python", "node": "javascript", "sh": "shell"}
 _SHEBANG = re.compile(r"#![^\n]{0,100}?\b(?:(python)|(node)|(?:ba|z|da)?(sh)\b)")
 _COMMENT = re.compile(r"[ \t]*(?:#|//|/\*|\* )")
+
+
+def is_followed_or_run(name: str) -> bool:
+    """Whether its suffix makes it a page or a script, whatever its bytes are."""
+    return _LANGUAGES.get(os.path.splitext(name)[1].lower(), "text") != "text"
 
 
 class TextFile:

@@ -47,7 +47,7 @@ def _check_batch(batch: Sequence[Found], surface: Surface, neighbours: bool) -> 
     for found in batch:
         skill = Skill(found)
         name = redact(to_text(" ".join(skill.name.split())))[:_LONGEST_NAME]
-        whole = found.whole and skill.entry_name in skill.texts and len(skill.records) == len(skill.paths)
+        whole = found.whole and not skill.unseen
         report = SkillReport(to_text(found.folder), name, skill.hash, whole, (), tuple(efficiency_notes(skill)))
         hits = STATIC.apply(Checked(skill, surface))
         findings = tuple(_finding(report, rule, hit, _content(skill, hit)) for rule, hit in hits)

@@ -28,7 +28,7 @@ def unscanned_file(checked: Checked) -> Iterator[Hit]:
     """A file could not be read, or is too large to scan.
 
     Why: no other rule saw it, so the score says nothing of what it holds.
-    Limits: a large file other than SKILL.md is a warning, and large pictures, sound, fonts and PDFs pass.
+    Limits: a large file that is neither a page nor a script is a warning, and large pictures, sound, fonts and PDFs pass.
     """
     skill = checked.skill
     for name, reason in skill.unread.items():
@@ -40,7 +40,8 @@ def unscanned_file(checked: Checked) -> Iterator[Hit]:
         elif name not in skill.records:
             yield Hit(Place(name), message, "Make it readable, or take it out of the skill.")
         elif not _MEDIA.search(name.lower()):
-            yield Hit(Place(name), message, "Split it, or keep it outside the skill.", severity=Severity.WARNING)
+            severity = None if name in skill.unseen else Severity.WARNING
+            yield Hit(Place(name), message, "Split it, or keep it outside the skill.", severity=severity)
 
 
 @STATIC.rule("misnamed_skill_file", "structure", Severity.ERROR, bad={"skill.md": entry()}, good=example())
