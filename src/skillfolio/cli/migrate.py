@@ -16,6 +16,7 @@ from skillfolio.migration.backups import Backup, latest_backup
 from skillfolio.migration.plans import applying, shelf
 from skillfolio.migration.plans.acceptance import accepting
 from skillfolio.migration.plans.authority import read_kind
+from skillfolio.migration.plans.plan import Kind
 from skillfolio.report.migration_json import plan_json, summary_json
 from skillfolio.report.migration_screen import PlanView, next_words, print_outcome, print_plans
 from skillfolio.report.screen import Screen
@@ -68,7 +69,12 @@ def plan(
     decision: Annotated[str, typer.Argument(metavar="DECISION", help="An accepted decision's id, or its beginning.")],
     kind: Annotated[
         str | None,
-        typer.Option("--kind", metavar="KIND", help="retire, absorb, link, deprecate, sync or draft. Copies: retire."),
+        typer.Option(
+            "--kind",
+            metavar="KIND",
+            autocompletion=lambda: [str(kind) for kind in Kind],
+            help="retire, absorb, link, deprecate, sync or draft. Copies: retire.",
+        ),
     ] = None,
     accept_loss: Accepted = None,
     prompts: Annotated[

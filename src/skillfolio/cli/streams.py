@@ -38,7 +38,8 @@ class _Outlet(io.FileIO):
 def steady_streams() -> Iterator[None]:
     """Output that was lost, and not merely unread, raises its OSError at the end."""
     _fill_closed_descriptors()
-    sys.stdin = sys.stdin or io.TextIOWrapper(io.FileIO(0, closefd=False), "utf-8")
+    if not _can_be_read(sys.stdin):
+        sys.stdin = io.TextIOWrapper(io.FileIO(os.devnull), "utf-8")
     out, errors = _Outlet(1, "w", closefd=False), _Outlet(2, "w", closefd=False)
     sys.stdout, sys.stderr = streams = _text(sys.stdout, out), _text(sys.stderr, errors)
     try:
@@ -56,6 +57,14 @@ def _fill_closed_descriptors() -> None:
     while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(descriptor, True)
     os.close(descriptor)
+
+
+def _can_be_read(given: TextIO | None) -> bool:
+    """nohup leaves a standard input that is open only for writing."""
+    try:
+        return given is not None and (given.isatty() or os.read(0, 0) == b"")
+    except OSError:
+        return False
 
 
 def _text(given: TextIO | None, outlet: _Outlet) -> TextIO:

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from skillfolio.checks.facts.fates import is_exit, is_output
 from skillfolio.checks.facts.outside import Outside, outside_calls
 from skillfolio.checks.facts.script import Script
+from skillfolio.checks.facts.stance import Passage
 from skillfolio.checks.facts.syntax import Node
 from skillfolio.checks.facts.urls import Url, http_calls, urls
 from skillfolio.checks.place import Context, Place
@@ -130,11 +131,16 @@ def fixed_url(subject: Subject) -> Iterator[Hit]:
             yield Hit(Place(script.name, url.line, Context.CODE), message, fix)
         elif url.file is subject.skill.entry and url.place.context is Context.PROSE:
             line = url.file.lines[url.line - 1]
-            if _ILLUSTRATES.search(line):
+            if _ILLUSTRATES.search(line) or _is_warned_against(url, line):
                 continue
             is_link = _FOR_READING.search(line)
             hit = Hit(url.place, message, "Move it to a setting, or to a page under references/.")
             yield unless("It is a link, perhaps only for reading." * bool(is_link), hit)
+
+
+def _is_warned_against(url: Url, line: str) -> bool:
+    start = url.file.text.index(line) + max(line.find(f"{url.scheme}://"), 0)
+    return not Passage(url.file, start, start + len(url.host)).is_meant
 
 
 def _is_in_use(script: Script, url: Url) -> bool:
