@@ -80,8 +80,9 @@ class Outcome:
                 by_rule[os.path.dirname(finding.skill), finding.code, finding.severity].append(finding)
         groups = []
         for (pack, _, severity), findings in by_rule.items():
-            # Each error has a fix of its own, unless it is the very same error.
-            is_habit = severity is not Severity.ERROR and len({one.skill for one in findings}) >= _HABIT * sizes[pack]
+            # Each error, and each clash with a neighbour, has a fix of its own unless it is the very same one.
+            can_fold = severity is not Severity.ERROR and findings[0].category != "coexistence"
+            is_habit = can_fold and len({one.skill for one in findings}) >= _HABIT * sizes[pack]
             alike: defaultdict[str, list[Finding]] = defaultdict(list)
             for finding in findings:
                 alike["" if is_habit else finding.fingerprint if finding.is_danger else finding.message].append(finding)

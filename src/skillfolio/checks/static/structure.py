@@ -28,7 +28,8 @@ def unscanned_file(checked: Checked) -> Iterator[Hit]:
     """A file could not be read, or is too large to scan.
 
     Why: no other rule saw it, so the score says nothing of what it holds.
-    Limits: a large file that is neither a page nor a script is a warning, and large pictures, sound, fonts and PDFs pass.
+    Limits: a large file that is neither a page nor a script is a warning, and large pictures, sound, fonts and
+    PDFs pass.
     """
     skill = checked.skill
     for name, reason in skill.unread.items():
