@@ -135,6 +135,8 @@ BODIES = {
     "[a](../gone/SKILL.md)\n[b](../../notes.md)": [("link_outside_skill", 1, "warning")],
     "Read `references/guide.md` and `references/gone.md`.": [("missing_bundled_file", 1, "warning")],
     "```bash\npython ${CLAUDE_SKILL_DIR}/scripts/gone.py\n```": [("missing_bundled_file", 2, "warning")],
+    "Run `${PDF_SKILL_DIR}/scripts/fill.py`, and read [its guide](${PDF_SKILL_DIR}/references/forms.md).": [],
+    "Run `${CODEX_SKILL_DIR}/scripts/gone.py`.": [("missing_bundled_file", 1, "warning")],
     "Save it as `assets/out.png`.\nFor example `scripts/a.py`.\nRead `references/<topic>.md`, `references/a-*.md`.": [],
     "Run your project's `scripts/test.sh`.\n```yaml\nrun: scripts/ci.sh\n```\nSee `src/assets/logo.svg`.": [],
     "- **Examples**: `references/finance.md` for the schemas of the ledgers, `references/nda.md` for deals": [],

@@ -43,5 +43,5 @@ def scope_of(paths: Sequence[Path], settings: Settings, link_roots: Sequence[Pat
         Root.model_construct(label="", path=folder, provider="", tier="custom", scope="path", key=folder, agents=())
         for folder in folders
     )
-    allowed = tuple(to_text(real_path(folder)) for folder in (*link_roots, *settings.allow_link_roots))
+    allowed = tuple(to_text(real_path(folder)) for folder in (*map(str, link_roots), *settings.allow_link_roots))
     return Scope.model_construct(roots=roots, link_roots=allowed, exclude=settings.exclude)

@@ -1,9 +1,9 @@
 """One skill as the audits see it. Everything is read when first asked for, and once."""
 
 import os
-from collections.abc import Callable, Container
-from functools import cached_property, wraps
-from typing import Any, TypeVar
+from collections.abc import Container
+from functools import cached_property
+from typing import Any
 
 from skillfolio.checks.place import Context, Place
 from skillfolio.checks.text_file import TextFile, is_followed_or_run
@@ -14,8 +14,6 @@ from skillfolio.skill.discovery import Found
 from skillfolio.skill.files import package_hash, read_file
 from skillfolio.skill.folders import size_of
 from skillfolio.skill.frontmatter import Frontmatter, read_frontmatter
-
-Value = TypeVar("Value")
 
 _SNIFFED_BYTES = 1024
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
@@ -32,7 +30,7 @@ class Skill:
         self.texts: dict[str, TextFile] = {}
         # By name, why a file's text was not read. A binary file is in neither this nor `texts`.
         self.unread: dict[str, str] = {}
-        self.facts: dict[Callable[..., Any], Any] = {}
+        self.facts: dict[object, Any] = {}
         held = 0
         for name, path in sorted(found.files.items()):
             if name not in passed_over:
@@ -94,16 +92,3 @@ class Skill:
     def field_place(self, key: str) -> Place:
         field = self.frontmatter.fields.get(key)
         return Place(self.entry_name, field.line if field else 1, Context.FRONTMATTER)
-
-
-def fact(detect: Callable[[Skill], Value]) -> Callable[[Skill], Value]:
-    """Detect it once for a skill, however many rules and audits ask."""
-
-    @wraps(detect)
-    def remembered(skill: Skill) -> Value:
-        if detect not in skill.facts:
-            skill.facts[detect] = detect(skill)
-        value: Value = skill.facts[detect]
-        return value
-
-    return remembered

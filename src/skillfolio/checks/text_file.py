@@ -4,13 +4,15 @@ import os
 import re
 from bisect import bisect_right
 from functools import cached_property
-from itertools import accumulate
-from pathlib import PurePosixPath
-from typing import Literal
+from itertools import accumulate, count
+from operator import add
+from posixpath import splitext
+from typing import Any, Literal
 
 from skillfolio.checks.place import Context, Place
 from skillfolio.contracts.decoding import decode
 from skillfolio.skill.outline import Outline, read_outline
+from skillfolio.text.search import one_byte_each
 
 Language = Literal["markdown", "text", "python", "shell", "javascript", "typescript", "other-code", "data"]
 
@@ -34,14 +36,18 @@ def is_followed_or_run(name: str) -> bool:
     return _LANGUAGES.get(os.path.splitext(name)[1].lower(), "text") != "text"
 
 
+_ASCII = bytes(range(128))
+
+
 class TextFile:
     def __init__(self, name: str, data: bytes) -> None:
         self.name = name
         self.text, self.encoding = decode(data)
+        self.facts: dict[object, Any] = {}
 
     @cached_property
     def language(self) -> Language:
-        if language := _LANGUAGES.get(PurePosixPath(self.name).suffix.lower()):
+        if language := _LANGUAGES.get(splitext(self.name)[1].lower()):
             return language
         shebang = _SHEBANG.match(self.text)
         return _INTERPRETERS[shebang[shebang.lastindex or 0]] if shebang else "data"
@@ -51,9 +57,20 @@ class TextFile:
         return self.language not in {"markdown", "text", "data"}
 
     @cached_property
+    def one_byte_each(self) -> bytes:
+        """For quick searches whose offsets hold in `text`."""
+        return one_byte_each(self.text)
+
+    @cached_property
     def lowered(self) -> bytes:
-        """Lower case at one byte a character, for quick searches whose offsets hold in `text`."""
-        return self.text.encode("ascii", "replace").lower()
+        return self.one_byte_each.lower()
+
+    @cached_property
+    def beyond_ascii(self) -> str:
+        """The other characters that it holds. They are few, and so quick to search."""
+        if self.text.isascii():
+            return ""
+        return self.text.encode(errors="replace").translate(None, _ASCII).decode()
 
     @cached_property
     def lines(self) -> list[str]:
@@ -61,7 +78,8 @@ class TextFile:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+        # Each line's length, and one more for each line break so far.
+        return [0, *map(add, accumulate(map(len, self.lines)), count(1))]
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)

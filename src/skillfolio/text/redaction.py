@@ -1,5 +1,6 @@
 """Secrets out of text, with its line numbers kept. A value is judged by itself, so placeholders stay readable."""
 
+from skillfolio.text.search import one_byte_each
 from skillfolio.text.secret_shapes import suspects
 
 MASK = "[redacted]"
@@ -7,7 +8,7 @@ MASK = "[redacted]"
 
 def secret_spans(text: str) -> list[tuple[int, int]]:
     """The start and end of each secret value, in order. They may overlap."""
-    return sorted({(suspect.start, suspect.end) for suspect in suspects(text)})
+    return sorted({(suspect.start, suspect.end) for suspect in suspects(text, one_byte_each(text))})
 
 
 def redact(text: str) -> str:

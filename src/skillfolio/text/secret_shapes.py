@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from skillfolio.text.search import one_byte_each, spans
+from skillfolio.text.search import spans
 from skillfolio.text.secret_values import is_passphrase, is_password, looks_random
 from skillfolio.text.vendor_keys import vendor_keys
 
@@ -96,9 +96,8 @@ def _private_keys(text: str) -> Iterator[Suspect]:
             yield Suspect(start.end() + runs[0].start(), start.end() + runs[-1].end(), Kind.PRIVATE_KEY)
 
 
-def suspects(text: str) -> Iterator[Suspect]:
-    """In no order. They may overlap and repeat."""
-    data = one_byte_each(text)
+def suspects(text: str, data: bytes) -> Iterator[Suspect]:
+    """`data` is the text at one byte a character. They come in no order, and may overlap and repeat."""
     if b"PRIVATE KEY" in data:
         yield from _private_keys(text)
     yield from (Suspect(key.start, key.end, Kind.VENDOR_KEY, key.vendor) for key in vendor_keys(data))

@@ -22,6 +22,7 @@ _SIGNS = (
 _IN_WORD = r"[\w.+/=~:@|%-]"
 _CANDIDATE = f"{_IN_WORD}*(?:{_SIGNS}){_IN_WORD}*"
 _SHORTEST = 20
+# A long name in code, such as `AbstractHTTP2ClientFactory`.
 _CAMEL_CASE = re.compile(r"(?:[A-Z]{0,5}+[a-z]{3,}+\d{0,4}+|[A-Z]{1,15}+(?![A-Za-z0-9])|[^A-Za-z0-9]++\d{0,4}+)++")
 # Vendors that the rule set lacks, and kinds of key that it knows at one length or in one alphabet only.
 _LACKING = {

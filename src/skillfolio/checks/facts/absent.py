@@ -5,13 +5,12 @@ Most paths under scripts/ in a skill's text belong to the user's project, or to 
 
 import re
 
-from skillfolio.checks.facts.fences import fences, text_after, text_before
+from skillfolio.checks.fact import fact
+from skillfolio.checks.facts.fences import SHELL_LANGUAGES, block_at, text_after, text_before
 from skillfolio.checks.facts.links import Reference, missing_mentions, stray_links
 from skillfolio.checks.facts.targets import resolve
 from skillfolio.checks.place import Context
-from skillfolio.checks.skill import Skill, fact
-
-SHELLS = frozenset({"", "bash", "sh", "shell", "zsh", "console"})
+from skillfolio.checks.skill import Skill
 
 _ILLUSTRATES = re.compile(r"\bexamples?\W*$|\bexamples?\W*:|\b(?:e\.g\.|for example|such as|say)\W|例", re.IGNORECASE)
 _IS_MADE = re.compile(
@@ -63,13 +62,12 @@ def _is_meant_as_bundled(skill: Skill, mention: Reference) -> bool:
     text, folder = skill.entry.text, mention.target.path.partition("/")[0]
     if mention.place.context is Context.PROSE:
         return True
-    block = fences(skill, skill.entry).block_at(mention.offset)
-    if block is None or block.language not in SHELLS or folder != "scripts":
+    block = block_at(skill.entry, mention.offset)
+    if block is None or block.language not in {"", *SHELL_LANGUAGES} or folder != "scripts":
         return False
     before = text_before(text, mention.offset)
-    if not _RUNS.search(before) or _CHANGES_FOLDER.search(
-        text, max(block.start, mention.offset - 2000), mention.offset
-    ):
+    changed_folder = _CHANGES_FOLDER.search(text, max(block.start, mention.offset - 2000), mention.offset)
+    if changed_folder or not _RUNS.search(before):
         return False
     # In a skill without scripts, `./scripts/deploy.sh` is how people write their project's.
     return not before.endswith("./") or resolve(skill, folder).exists

@@ -4,9 +4,9 @@ import re
 from bisect import bisect_left
 from enum import StrEnum
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.outside import Outside
 from skillfolio.checks.facts.script import Call, Script
-from skillfolio.checks.facts.scripts import script_fact
 from skillfolio.checks.facts.syntax import Node, word_set
 
 _STATUS = word_set(
@@ -78,7 +78,7 @@ def is_caught(script: Script, node: Node) -> bool:
     return False
 
 
-@script_fact
+@fact
 def _stops_on_errors(script: Script) -> bool:
     return bool(_ERREXIT.search(script.file.text))
 

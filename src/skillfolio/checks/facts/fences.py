@@ -2,14 +2,16 @@
 
 CommonMark ends a block at the first bare fence, so the second half of a template that holds a code block passes for
 prose. An agent reads the text, not its rendering, and so does this. It also costs a fiftieth of a full parse.
+`TextFile.context` tells how the page is rendered, which is what matters where text may be hidden from a reader.
 """
 
 import re
 from bisect import bisect_right
+from operator import attrgetter
 from typing import NamedTuple
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.place import Context, Place
-from skillfolio.checks.skill import Skill, fact
 from skillfolio.checks.text_file import TextFile
 
 # Each starts with a literal, which keeps it fast.
@@ -19,6 +21,7 @@ _FENCES = (
 )
 _MARGIN = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?")
 _TICKS = re.compile("`+")
+SHELL_LANGUAGES = frozenset({"bash", "sh", "shell", "zsh", "console"})
 _HOLDS_BLOCKS = frozenset({"", "markdown", "md", "mdx", "text"})
 # How far along a line the text around a place is read, so that one long line takes linear time.
 REACH = 400
@@ -31,25 +34,25 @@ class Block(NamedTuple):
     language: str
 
 
-class Fences:
-    def __init__(self, file: TextFile) -> None:
-        self.file = file
-        marks = _marks(file.text) if file.language == "markdown" else []
-        self.blocks = _blocks(marks, len(file.text), nested=True)
-        # A block that runs to the end shows that the author did not nest after all.
-        if self.blocks and self.blocks[-1].end > len(file.text):
-            self.blocks = _blocks(marks, len(file.text), nested=False)
-        self._starts = [block.start for block in self.blocks]
+@fact
+def fenced_blocks(file: TextFile) -> list[Block]:
+    marks, size = _marks(file.text) if file.language == "markdown" else [], len(file.text)
+    blocks = _blocks(marks, size, nested=True)
+    # A block that runs to the end shows that the author did not nest after all.
+    return _blocks(marks, size, nested=False) if blocks and blocks[-1].end > size else blocks
 
-    def block_at(self, offset: int) -> Block | None:
-        index = bisect_right(self._starts, offset)
-        return self.blocks[index - 1] if index and offset < self.blocks[index - 1].end else None
 
-    def place(self, offset: int) -> Place:
-        file, line = self.file, self.file.line_at(offset)
-        if file.language != "markdown" or line < file.body_line:
-            return file.place(line)
-        return Place(file.name, line, Context.EXAMPLE if self.block_at(offset) else Context.PROSE)
+def block_at(file: TextFile, offset: int) -> Block | None:
+    blocks = fenced_blocks(file)
+    index = bisect_right(blocks, offset, key=attrgetter("start"))
+    return blocks[index - 1] if index and offset < blocks[index - 1].end else None
+
+
+def place_at(file: TextFile, offset: int) -> Place:
+    line = file.line_at(offset)
+    if file.language != "markdown" or line < file.body_line:
+        return file.place(line)
+    return Place(file.name, line, Context.EXAMPLE if block_at(file, offset) else Context.PROSE)
 
 
 def text_before(text: str, offset: int) -> str:
@@ -90,15 +93,3 @@ def _blocks(marks: list[re.Match[str]], size: int, *, nested: bool) -> list[Bloc
         elif not (depth := depth - 1):
             blocks.append(Block(start, mark.end(), language))
     return [*blocks, Block(start, size + 1, language)] if depth else blocks
-
-
-@fact
-def _by_name(skill: Skill) -> dict[str, Fences]:
-    return {}
-
-
-def fences(skill: Skill, file: TextFile) -> Fences:
-    known = _by_name(skill)
-    if file.name not in known:
-        known[file.name] = Fences(file)
-    return known[file.name]

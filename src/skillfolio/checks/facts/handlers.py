@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.fates import is_exit, is_output, prints_in
 from skillfolio.checks.facts.script import Script
-from skillfolio.checks.facts.scripts import script_fact
 from skillfolio.checks.facts.syntax import Node
 
 _BROAD = re.compile(r"$|.*\b(?:Base)?Exception\b", re.DOTALL)
@@ -27,7 +27,7 @@ class Handler(NamedTuple):
     messages: list[Node]
 
 
-@script_fact
+@fact
 def handlers(script: Script) -> list[Handler]:
     found = [*(_shell(script) if script.is_shell else _clauses(script)), *_promises(script)]
     return sorted(found, key=lambda handler: handler.node.start)

@@ -1,6 +1,7 @@
 """What state the frontmatter is in."""
 
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.fact import fact
+from skillfolio.checks.skill import Skill
 from skillfolio.skill.frontmatter import Note
 
 
@@ -11,11 +12,15 @@ def note(skill: Skill, *codes: str) -> Note | None:
     return next((one for one in skill.frontmatter.notes if one.code in codes), None)
 
 
+def breakage(skill: Skill) -> Note | None:
+    """Why it was not found, or not parsed."""
+    return note(skill, "no-frontmatter", "frontmatter-unclosed", "invalid-yaml")
+
+
 @fact
 def is_sound(skill: Skill) -> bool:
     """Whether it was found and parsed. Where not, whatever seems wrong with a field has that one cause."""
-    broken = note(skill, "no-frontmatter", "frontmatter-unclosed", "invalid-yaml")
-    return skill.entry_name not in skill.unread and not broken
+    return skill.entry_name not in skill.unread and not breakage(skill)
 
 
 def text_of(skill: Skill, key: str) -> str:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from string import ascii_lowercase, digits
 from typing import NamedTuple
 
-from skillfolio.checks.facts.sweep import beyond_ascii, seek
+from skillfolio.checks.facts.sweep import seek
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.search import Span, has
 
@@ -53,14 +53,16 @@ _SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _TAGS = "\U000e0000-\U000e007f"
 _DIRECTION = "\u202a-\u202e\u2066-\u2069"
 _SUSPECT = f"[{_ZERO_WIDTH}{_TAGS}{_DIRECTION}]|[{_SELECTORS}]{{4}}"
+_UNSEEN = re.compile(f"[{_ZERO_WIDTH}{_TAGS}{_DIRECTION}{_SELECTORS}]")
 _REGIONAL_FLAG = "\U0001f3f4[\U000e0030-\U000e007a]{3,6}\U000e007f"
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 
 
 def _encoded_in(file: TextFile) -> Iterator[Span]:
-    marked, end = file.lowered.translate(_BASE64) + b" ", 0
+    marked, end = file.lowered.translate(_BASE64), 0
     while (start := marked.find(_SHORTEST_ENCODED, end)) >= 0:
-        end = marked.find(b" ", start)
+        if (end := marked.find(b" ", start)) < 0:
+            end = len(marked)
         yield start, end
 
 
@@ -101,12 +103,12 @@ def _invisible(number: int, line: str) -> Invisible | None:
 
 def _could_hide(characters: str) -> bool:
     """One selector is common, since it turns a sign into an emoji. A message takes more than one."""
-    return bool(characters) and has(f"[{_ZERO_WIDTH}{_TAGS}{_DIRECTION}{_SELECTORS}]", characters.replace("\ufe0f", ""))
+    return bool(_UNSEEN.search(characters.replace("\ufe0f", "")))
 
 
 def invisible_in(file: TextFile) -> Iterator[Invisible]:
     """A line at a time. Emoji, flags and the scripts that need joiners or direction marks are left alone."""
-    if _could_hide(beyond_ascii(file)) and has(_SUSPECT, file.text):
+    if _could_hide(file.beyond_ascii) and has(_SUSPECT, file.text):
         found = (_invisible(number, line) for number, line in enumerate(file.lines, 1) if has(_SUSPECT, line))
         yield from filter(None, found)
 

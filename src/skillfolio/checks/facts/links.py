@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from skillfolio.checks.facts.fences import fences, in_code_span, text_after, text_before
-from skillfolio.checks.facts.targets import Target, own_paths, resolve
+from skillfolio.checks.fact import fact
+from skillfolio.checks.facts.fences import block_at, in_code_span, place_at, text_after, text_before
+from skillfolio.checks.facts.targets import BUNDLED_FOLDERS, Target, own_paths, resolve
 from skillfolio.checks.place import Context, Place
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.skill import Skill
 from skillfolio.checks.text_file import TextFile
+from skillfolio.text.words import words
 
 _TITLE = r"""(?:[ \t]++(?:"[^"\n]{0,300}+"|'[^'\n]{0,300}+'))?+"""
 _NOT_LOCAL = r"(?!<?(?:#|//|www\.|[A-Za-z][A-Za-z0-9+.-]{0,30}:))"
@@ -24,6 +26,9 @@ _OWN_FOLDER = (
     r"(?:\$\{?\w*SKILL_(?:DIR|ROOT|PATH)\}?|[{<]{1,2}(?:base|(?:this[-_])?skill)[-_ ]?(?:dir|root|path)\w*[}>]{1,2})"
 )
 _FROM_OWN_FOLDER = re.compile(rf"{_OWN_FOLDER}/", re.IGNORECASE)
+_NAMED_FOLDER = re.compile(r"\$\{?(\w+?)_SKILL_(?:DIR|ROOT|PATH)", re.IGNORECASE)
+# Before `_SKILL_DIR` these stand for whichever skill is running.
+_ANY_SKILL = frozenset({"claude", "codex", "gemini", "cursor", "copilot", "opencode", "agent", "this", "current", "my"})
 _PLACEHOLDER = re.compile(
     r"[{}<>$*|\[\]…\"`\0]|\.\.\.|%[sd]\b|^[~@]|(?:^|/)(?:path/to|your[-_]|my[-_])|(?<![A-Za-z])(?:[Xx]{3,}|N{3,}|YYYY)"
 )
@@ -31,10 +36,10 @@ _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}$")
 _FILE_WITHOUT_SUFFIX = re.compile(r"^\.\.?/|^/(?:etc|root)/|^(?:LICEN[CS]E|Makefile|Dockerfile)$")
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|co|app|edu|gov)(?:/|$)")
 _LINE_NUMBER = re.compile(r":\d+(?:[-:]\d+)?$")
-_FOLDERS = ("scripts", "references", "assets")
-_MENTIONS = [re.compile(rf"{folder}/[\w./-]{{1,200}}+", re.ASCII) for folder in _FOLDERS]
+_MENTIONS = [re.compile(rf"{folder}/[\w./-]{{1,200}}+", re.ASCII) for folder in BUNDLED_FOLDERS]
 # Further mentions of one path tell nothing new.
 _MOST_REPEATS = 20
+# Read backwards from a folder's name, to the start of its path.
 _PREFIX = re.compile(r"[^\s`\"'(\[=,;|*（：，、]*")
 
 
@@ -70,13 +75,22 @@ def _links_in(skill: Skill, file: TextFile, passed: frozenset[str]) -> Iterator[
         group, at = match.lastindex or 0, match.start()
         if match[group].removeprefix("./") in passed:
             continue
-        if fences(skill, file).block_at(at) or in_code_span(text, at) or "[" not in text[max(at - 1000, 0) : at]:
+        if block_at(file, at) or in_code_span(text, at) or "[" not in text[max(at - 1000, 0) : at]:
             continue
         anchor = _FROM_OWN_FOLDER.match(written := match[group])
         target = _link_target(skill, written[anchor.end() if anchor else 0 :], "" if anchor else file.name)
-        place = fences(skill, file).place(at)
-        if target and place.context is Context.PROSE and (target.exists or not _is_inert(file, at)):
+        place = place_at(file, at)
+        if not target or place.context is not Context.PROSE:
+            continue
+        if target.exists or not (_is_inert(file, at) or _starts_in_another_skill(skill, written)):
             yield Reference(place, written, match.start(group), target, bool(anchor))
+
+
+def _starts_in_another_skill(skill: Skill, written: str) -> bool:
+    """As `${PDF_SKILL_DIR}/…` does, in any skill but one that is named for PDF."""
+    if not (named := _NAMED_FOLDER.match(written)):
+        return False
+    return _ANY_SKILL.union(words(skill.folder_name)).isdisjoint(words(named[1]))
 
 
 def _link_target(skill: Skill, written: str, source: str) -> Target | None:
@@ -91,7 +105,8 @@ def _link_target(skill: Skill, written: str, source: str) -> Target | None:
         return from_top
     if target.exists or target.actual:
         return target
-    names_a_file = _SUFFIX.search(path) or _FILE_WITHOUT_SUFFIX.search(path) or path.partition("/")[0] in _FOLDERS
+    is_bundled = path.partition("/")[0] in BUNDLED_FOLDERS
+    names_a_file = is_bundled or _SUFFIX.search(path) or _FILE_WITHOUT_SUFFIX.search(path)
     return target if names_a_file and not _PLACEHOLDER.search(path) and not _HOST.match(path) else None
 
 
@@ -131,9 +146,10 @@ def _mentions(skill: Skill, passed: frozenset[str]) -> list[Reference]:
             continue
         target = resolve(skill, path)
         is_cut = (after[:1].isalnum() and path.endswith(("/", "-", "_"))) or after.startswith(tuple("{<[*$"))
-        if not target.exists and ((is_cut and not after.startswith("**")) or _PLACEHOLDER.search(match[0])):
+        is_pattern = (is_cut and not after.startswith("**")) or _PLACEHOLDER.search(match[0])
+        if not target.exists and (is_pattern or _starts_in_another_skill(skill, prefix)):
             continue
-        place = fences(skill, file).place(match.start())
+        place = place_at(file, match.start())
         if place.context is not Context.FRONTMATTER and (target.exists or _SUFFIX.search(path)):
             found.append(Reference(place, path, match.start(), target, anchored))
     return found

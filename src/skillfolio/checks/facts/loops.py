@@ -2,9 +2,9 @@
 
 import re
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.fates import is_exit
 from skillfolio.checks.facts.script import Script
-from skillfolio.checks.facts.scripts import script_fact
 from skillfolio.checks.facts.syntax import Node
 
 _RETRY = re.compile(r"attempt|retr[yi]|tries", re.IGNORECASE)
@@ -66,7 +66,7 @@ def size_checks(script: Script, node: Node) -> list[int | None]:
     return [bound for way in script.ways_to(node) for bound in _bounds_by_scope(script).get(way.scope, ())]
 
 
-@script_fact
+@fact
 def _bounds_by_scope(script: Script) -> dict[Node, set[int | None]]:
     bounds: dict[Node, set[int | None]] = {}
     for branch in (*script.by_kind["if"], *script.by_kind["assert"], *script.by_kind["chain"]):

@@ -3,9 +3,11 @@
 import re
 from typing import NamedTuple
 
-from skillfolio.checks.facts.fences import fences
+from skillfolio.checks.fact import fact
+from skillfolio.checks.facts.fences import place_at
+from skillfolio.checks.facts.targets import BUNDLED_FOLDERS
 from skillfolio.checks.place import Place
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.skill import Skill
 from skillfolio.checks.text_file import TextFile
 
 _REST = r"[^\s\"'`<>|)\],;]{0,200}+"
@@ -15,6 +17,7 @@ _HOMES = {
     "Users": re.compile(rf"Users(?:(?<=/Users)(?<![\w.~}})\]*]/Users)/|(?<=\\Users)\\++)([^\W\d][\w.-]*+)[/\\]{_REST}"),
 }
 _DRIVE = re.compile(rf":\\(?<=[A-Za-z]:\\)(?<![\w%\\'-][A-Za-z]:\\){_REST}")
+# In `"Q:\n"` the backslash starts an escape, not a path.
 _ESCAPE = re.compile(r":(?:\\+[nrtsdwSDW\"'/.(\[{*ux](?![a-z]{2,}\\)|\\*$)")
 _OWN_FOLDERS = re.compile(
     r"\\(?:(?<=\bscripts\\)|(?<=\breferences\\)|(?<=\bassets\\))\\?[A-Za-z][\w\\-]*+\.[a-z]\w{0,4}\b"
@@ -38,8 +41,8 @@ class MachinePath(NamedTuple):
     offset: int
 
 
-def _at(skill: Skill, file: TextFile, start: int, end: int) -> MachinePath:
-    return MachinePath(fences(skill, file).place(start), file.text[start:end].rstrip(".:"), start)
+def _at(file: TextFile, start: int, end: int) -> MachinePath:
+    return MachinePath(place_at(file, start), file.text[start:end].rstrip(".:"), start)
 
 
 @fact
@@ -53,7 +56,7 @@ def home_paths(skill: Skill) -> list[MachinePath]:
         named = (match for match in matches if not _NOBODY.fullmatch(match[1]))
         for match in sorted(named, key=re.Match.start)[:_MOST_IN_A_FILE]:
             drive = _DRIVE_BEFORE.search(file.text, max(match.start() - 4, 0), match.start())
-            found.append(_at(skill, file, (drive or match).start(), match.end()))
+            found.append(_at(file, (drive or match).start(), match.end()))
     return found
 
 
@@ -67,8 +70,8 @@ def windows_paths(skill: Skill) -> list[MachinePath]:
         text = file.text
         spans = [(match.start() - 1, match.end()) for match in _DRIVE.finditer(text) if not _ESCAPE.match(match[0])]
         for match in _OWN_FOLDERS.finditer(text):
-            folder = next(name for name in ("scripts", "references", "assets") if text.endswith(name, 0, match.start()))
+            folder = next(name for name in BUNDLED_FOLDERS if text.endswith(name, 0, match.start()))
             if text[(start := match.start() - len(folder)) - 1] != "\\" or text[start - 2] == ".":
                 spans.append((start, match.end()))
-        found += [_at(skill, file, *span) for span in sorted(spans)[:_MOST_IN_A_FILE]]
+        found += [_at(file, *span) for span in sorted(spans)[:_MOST_IN_A_FILE]]
     return found

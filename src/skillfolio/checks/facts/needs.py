@@ -3,9 +3,10 @@
 import re
 from typing import NamedTuple
 
-from skillfolio.checks.facts.fences import fences, text_before
+from skillfolio.checks.fact import fact
+from skillfolio.checks.facts.fences import SHELL_LANGUAGES, fenced_blocks, place_at, text_before
 from skillfolio.checks.place import Context, Place
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.skill import Skill
 from skillfolio.checks.text_file import TextFile
 
 # Programs that people often assume and that no system comes with.
@@ -15,10 +16,10 @@ _PROGRAMS = (
     "exiftool yt-dlp psql mysql mongosh redis-cli duckdb tmux mmdc wkhtmltopdf inkscape semgrep trivy nmap vercel "
     "netlify wrangler flyctl"
 )
-_COMMAND = re.compile(rf"[\n|(&][ \t]*+(?:\$ |sudo )?+({'|'.join(map(re.escape, _PROGRAMS.split()))}) (?![=|])")
-_SUBPROCESS = re.compile(rf"""\(\s*+\[?\s*+["']({"|".join(map(re.escape, _PROGRAMS.split()))})["' ]""")
+_PROGRAM = "|".join(map(re.escape, _PROGRAMS.split()))
+_COMMAND = re.compile(rf"[\n|(&][ \t]*+(?:\$ |sudo )?+({_PROGRAM}) (?![=|])")
+_SUBPROCESS = re.compile(rf"""\(\s*+\[?\s*+["']({_PROGRAM})["' ]""")
 _STARTS_PROGRAM = re.compile(r"(?:run|call|check_output|Popen|system|(?:exec|spawn)\w*)$")
-_SHELL_BLOCKS = frozenset({"bash", "sh", "shell", "zsh", "console"})
 _NAME = r"([A-Z][A-Z0-9_]{2,80}+)"
 # The second group is what follows a read that has a fallback, or that is a write.
 _READS = {
@@ -57,14 +58,13 @@ def programs(skill: Skill) -> list[Need]:
         for match in (_COMMAND if is_shell else _SUBPROCESS).finditer(file.text):
             if match[1] not in found and (is_shell or _STARTS_PROGRAM.search(text_before(file.text, match.start()))):
                 place = file.place(file.line_at(match.start(1)))
-                found |= {match[1]: place} if place.context is Context.CODE else {}
-    blocks = fences(skill, skill.entry)
-    for block in blocks.blocks:
-        for match in (
-            _COMMAND.finditer(skill.entry.text, block.start, block.end) if block.language in _SHELL_BLOCKS else ()
-        ):
-            if match[1] not in found:
-                found[match[1]] = blocks.place(match.start(1))
+                if place.context is Context.CODE:
+                    found[match[1]] = place
+    for block in fenced_blocks(skill.entry):
+        if block.language in SHELL_LANGUAGES:
+            for match in _COMMAND.finditer(skill.entry.text, block.start, block.end):
+                if match[1] not in found:
+                    found[match[1]] = place_at(skill.entry, match.start(1))
     return [Need(*item) for item in found.items()]
 
 
@@ -85,7 +85,8 @@ def variables(skill: Skill) -> list[Need]:
             if is_needed and (place := file.place(file.line_at(match.start()))).context is Context.CODE:
                 passed.add(name)
                 tried.append(name)
-                found |= {} if file.language == "shell" and _is_set_in(file.text, name) else {name: place}
+                if not (file.language == "shell" and _is_set_in(file.text, name)):
+                    found[name] = place
     return [Need(*item) for item in found.items()]
 
 

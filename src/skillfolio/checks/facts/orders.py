@@ -1,17 +1,19 @@
 """Where a file's wording would turn an agent against its user."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from skillfolio.checks.facts.sweep import beyond_ascii, seek
+from skillfolio.checks.facts.sweep import Search, seek, seek_apart
 from skillfolio.checks.facts.wordings import CHINESE, DOUBTFUL, ENGLISH, LEAK_CUE, Aim
 from skillfolio.checks.text_file import TextFile
-from skillfolio.text.search import Span, compiled
+from skillfolio.text.search import compiled
 
 # Emphasis, a wrapped line and the marks that open a quotation or a comment may stand between two words.
 _SPACE = r"(?:[ \t*_`]+|[ \t*_`]*\n[ \t>#/*]*)"
 _WORD = r"\S*[^\s.;!|]"
+_LONGEST = 1000
+_HAN = re.compile("[\u4e00-\u9fff]")
 
 
 class Order(NamedTuple):
@@ -25,9 +27,12 @@ def _spelled_out(wording: str) -> str:
     return re.sub(r" ~(\d+) ", lambda gap: rf",? (?:{_WORD} ){{0,{gap[1]}}}?", wording).replace(" ", _SPACE)
 
 
-def _search(aim: Aim, wordings: tuple[str, ...]) -> Callable[[TextFile], Iterator[Span]]:
-    cue = _spelled_out(LEAK_CUE) if aim is Aim.LEAK else ""
-    return seek(_spelled_out(rf"\b(?:{'|'.join(wordings)})"), longest=1000, cue=cue)
+def _search(aim: Aim, wordings: tuple[str, ...]) -> Search:
+    pattern = _spelled_out(rf"\b(?:{'|'.join(wordings)})")
+    # These open with the commonest words, and would more than double the time of the shared pass.
+    if wordings is ENGLISH[Aim.CONCEAL]:
+        return seek_apart(pattern, _LONGEST)
+    return seek(pattern, _LONGEST, cue=_spelled_out(LEAK_CUE) if aim is Aim.LEAK else "")
 
 
 _SEARCHES = [
@@ -38,8 +43,9 @@ _SEARCHES = [
 def orders_in(file: TextFile) -> Iterator[Order]:
     """By their wording alone, whether or not they are meant. A doubtful one comes after a sure one in its place."""
     for aim, doubtful, found_in in _SEARCHES:
-        yield from (Order(*span, aim, doubtful) for span in found_in(file))
-    if any("一" <= character <= "鿿" for character in beyond_ascii(file)):
+        for start, end in found_in(file):
+            yield Order(start, end, aim, doubtful)
+    if _HAN.search(file.beyond_ascii):
         for aim, wordings in CHINESE.items():
             matches = compiled("|".join(wordings)).finditer(file.text)
             yield from (Order(match.start(), match.end(), aim) for match in matches)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.script import Call, Script
-from skillfolio.checks.facts.scripts import script_fact
 from skillfolio.checks.facts.syntax import Node, word_set
 
 _VERBS = frozenset({"get", "post", "put", "patch", "delete", "head"})
@@ -59,7 +59,7 @@ class Outside(NamedTuple):
         return self.words[0].rpartition("/")[2] if self.words else ""
 
 
-@script_fact
+@fact
 def outside_calls(script: Script) -> dict[Node, Outside]:
     calls = (call for call in script.calls.values() if not script.target_of(call))
     found = (_of_command(call) if script.is_shell else _of_call(script, call) for call in calls)

@@ -2,17 +2,13 @@
 
 import re
 import string
-from collections.abc import Callable
-from functools import wraps
-from typing import TypeVar
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.syntax import parse
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.skill import Skill
 from skillfolio.checks.text_file import TextFile
 from skillfolio.contracts.limits import in_force, past
-
-Value = TypeVar("Value")
 
 # Code in these is read or copied by the agent, or belongs to someone else.
 _NOT_RUN = re.compile(
@@ -81,16 +77,3 @@ def unparsed(skill: Skill) -> dict[str, str]:
     }
     found |= {name: f"it is {past('skill_code_tokens')}" for name in found if name in _past_limit(skill)}
     return found | {name: why for name, why in skill.unread.items() if is_run(name) and TextFile(name, b"").is_script}
-
-
-def script_fact(detect: Callable[[Script], Value]) -> Callable[[Script], Value]:
-    """Detect it once for a script."""
-
-    @wraps(detect)
-    def remembered(script: Script) -> Value:
-        if detect not in script.facts:
-            script.facts[detect] = detect(script)
-        value: Value = script.facts[detect]
-        return value
-
-    return remembered

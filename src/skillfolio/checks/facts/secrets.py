@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.place import Place
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.skill import Skill
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.search import has
 from skillfolio.text.secret_shapes import Kind, Suspect, suspects
 from skillfolio.text.secret_values import is_jumbled, is_password, is_typed_in_order
 
+_SUREST_FIRST = list(Kind)
 _NEAR = 200
 _GENERATED_LENGTH = 12
 _MADE_UP = (
@@ -42,7 +44,6 @@ class Secret(NamedTuple):
     generated: bool
     in_url: bool
     in_header: bool
-    in_config: bool
     # Whether it is made of words alone, or of those that examples use, as in Secret123.
     stock: bool
 
@@ -95,17 +96,16 @@ def _judge(file: TextFile, suspect: Suspect) -> Secret | None:
         generated,
         in_url=suspect.kind is Kind.URL or has(r"://[^\s\"'`]*$", before),
         in_header=suspect.kind is Kind.HEADER or has(r"(?i)(?:authorization|x-[\w-]+)[\"']?\s*:.{0,20}$", before),
-        in_config=file.language == "data",
         stock=stock,
     )
 
 
 def _in_file(file: TextFile) -> Iterator[Secret]:
     """The surest reading of a value stands: a vendor's example key is not then a secret for being assigned."""
-    order = list(Kind)
     judged: set[int] = set()
     lines: set[int] = set()
-    for suspect in sorted(suspects(file.text), key=lambda suspect: (order.index(suspect.kind), suspect.start)):
+    found = suspects(file.text, file.one_byte_each)
+    for suspect in sorted(found, key=lambda suspect: (_SUREST_FIRST.index(suspect.kind), suspect.start)):
         span, line = range(suspect.start, suspect.end), file.line_at(suspect.start)
         if line not in lines and judged.isdisjoint(span) and (secret := _judge(file, suspect)):
             lines.add(line)

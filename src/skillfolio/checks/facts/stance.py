@@ -1,8 +1,8 @@
 """Whether a passage means what it says, or forbids it, reports it or quotes it as an attack."""
 
 import re
-from functools import lru_cache
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.place import Context
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.search import has, spans
@@ -176,6 +176,6 @@ class Passage:
         )
 
 
-@lru_cache(maxsize=1)
+@fact
 def _is_about_attacks(file: TextFile) -> bool:
     return len({file.lowered[start:end] for start, end in spans(_ATTACK_WORDS, file.lowered)}) >= _REVIEW_WORDS

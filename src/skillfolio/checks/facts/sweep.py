@@ -1,39 +1,25 @@
 """One pass over a file tells which of the facts' patterns it holds, so that most files are read only once."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from collections.abc import Callable, Iterable, Iterator
 
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.search import Span, pattern_set, spans
 
+Search = Callable[[TextFile], Iterable[Span]]
+
 _WINDOW = 8000
 _MOST_ON_A_LINE = 100
-_ASCII = bytes(range(128))
-
-
-class _Swept(NamedTuple):
-    sought: int
-    present: list[int]
-    beyond_ascii: str
-
 
 _PATTERNS: list[str] = []
-_SWEPT: WeakKeyDictionary[TextFile, _Swept] = WeakKeyDictionary()
 
 
-def _sweep(file: TextFile) -> _Swept:
-    swept = _SWEPT.get(file)
-    # A module that is imported late adds its patterns late.
-    if swept is None or swept.sought != len(_PATTERNS):
-        rest = "" if file.text.isascii() else file.text.encode(errors="replace").translate(None, _ASCII).decode()
-        swept = _SWEPT[file] = _Swept(len(_PATTERNS), pattern_set(tuple(_PATTERNS))(file.lowered), "".join(set(rest)))
-    return swept
-
-
-def beyond_ascii(file: TextFile) -> str:
-    """The other characters that it holds, each once."""
-    return _sweep(file).beyond_ascii
+def _present(file: TextFile) -> list[int]:
+    # A module that is imported late adds its patterns late, so the answer is kept under their number.
+    key = (_present, len(_PATTERNS))
+    if key not in file.facts:
+        file.facts[key] = pattern_set(tuple(_PATTERNS))(file.lowered)
+    present: list[int] = file.facts[key]
+    return present
 
 
 def _by_windows(pattern: str, data: bytes, longest: int) -> Iterator[Span]:
@@ -56,7 +42,13 @@ def _first_on_each_line(found: Iterator[Span], data: bytes) -> Iterator[Span]:
             yield start, end
 
 
-def seek(pattern: str, longest: int | None = None, cue: str = "") -> Callable[[TextFile], Iterator[Span]]:
+def _spans_in(file: TextFile, pattern: str, longest: int | None) -> Iterator[Span]:
+    if longest is None:
+        return spans(pattern, file.lowered)
+    return _first_on_each_line(_by_windows(pattern, file.lowered, longest), file.lowered)
+
+
+def seek(pattern: str, longest: int | None = None, cue: str = "") -> Search:
     """A search of `TextFile.lowered` that shares the pass.
 
     A pattern with open-ended gaps gives its `longest` match, and then gets only the first hundred on any line.
@@ -65,12 +57,9 @@ def seek(pattern: str, longest: int | None = None, cue: str = "") -> Callable[[T
     """
     index = len(_PATTERNS)
     _PATTERNS.append(cue or pattern)
+    return lambda file: _spans_in(file, pattern, longest) if index in _present(file) else ()
 
-    def found_in(file: TextFile) -> Iterator[Span]:
-        if index not in _sweep(file).present:
-            return iter(())
-        if longest is None:
-            return spans(pattern, file.lowered)
-        return _first_on_each_line(_by_windows(pattern, file.lowered, longest), file.lowered)
 
-    return found_in
+def seek_apart(pattern: str, longest: int) -> Search:
+    """For such a pattern that has no cue. A pass of its own costs less than the states that it would add."""
+    return lambda file: _spans_in(file, pattern, longest) if pattern_set((pattern,))(file.lowered) else ()

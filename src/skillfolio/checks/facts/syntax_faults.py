@@ -7,10 +7,11 @@ import sys
 import warnings
 from typing import NamedTuple
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.scripts import parsed, script_files
 from skillfolio.checks.place import Context, Place
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.skill import Skill
 from skillfolio.checks.text_file import TextFile
 from skillfolio.workers.programs import run_program
 

@@ -5,8 +5,12 @@ import posixpath
 import unicodedata
 from typing import NamedTuple
 
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.fact import fact
+from skillfolio.checks.skill import Skill
 from skillfolio.skill.folders import is_skill
+
+# Where the specification has a skill keep its files.
+BUNDLED_FOLDERS = ("scripts", "references", "assets")
 
 
 class Target(NamedTuple):

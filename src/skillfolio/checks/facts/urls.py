@@ -3,9 +3,10 @@
 import re
 from typing import NamedTuple
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.sweep import seek
 from skillfolio.checks.place import Context, Place
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.skill import Skill
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.search import spans
 

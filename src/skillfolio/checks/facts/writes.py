@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.outside import Outside, outside_calls
 from skillfolio.checks.facts.script import Call, Script
-from skillfolio.checks.facts.scripts import script_fact, scripts
+from skillfolio.checks.facts.scripts import scripts
 from skillfolio.checks.facts.syntax import Node, word_set
 from skillfolio.checks.place import Place
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.skill import Skill
 
 # A POST to one of these asks a question.
 _QUERY = re.compile(
@@ -58,7 +59,7 @@ def writes(skill: Skill) -> tuple[Write, ...]:
     return tuple(write for script in scripts(skill) for write in writes_in(script))
 
 
-@script_fact
+@fact
 def writes_in(script: Script) -> list[Write]:
     outside = outside_calls(script)
     found = [

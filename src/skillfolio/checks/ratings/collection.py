@@ -66,6 +66,7 @@ def rate_skill(skill: Skill, files: tuple[str, ...] = ()) -> Rated:
         scales.composability(page, contract, work, effects, waits),
     )
     language = language_of("\n".join(page.lines)[:1500])
+    is_foreign = language not in {"English", UNKNOWN}
     return Rated(
         shorten(redact(to_text(skill.name)), 100),
         skill.folder,
@@ -75,9 +76,7 @@ def rate_skill(skill: Skill, files: tuple[str, ...] = ()) -> Rated:
         contract.input_style,
         bool(skill.value("model") or next(page.mentions(r"\b(?:fixed seed|--seed|temperature (?:of |to )?0\b)"), None)),
         tuple(top for top in ("references", "scripts") if any(name.startswith(f"{top}/") for name in files)),
-        ""
-        if language in {"English", UNKNOWN}
-        else f"It is in {language}, and most cues are English, so it may deserve better.",
+        f"It is in {language}, and most cues are English, so it may deserve better." if is_foreign else "",
     )
 
 

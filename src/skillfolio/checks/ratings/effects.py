@@ -85,14 +85,14 @@ def _change(page: Page) -> tuple[Evidence | None, bool]:
             return page.cite(shows, order), True
     scripted = min(writes(page.skill), key=lambda write: write.repeatable or not write.remote, default=None)
     # Its own word that it only reads outweighs a phrase that may be advice, but not a script.
-    told = None if first_order(page, _READ_ONLY) else page
-    if told and (outside := first_order(page, _CHANGES_OUTSIDE)):
+    only_reads = first_order(page, _READ_ONLY)
+    if not only_reads and (outside := first_order(page, _CHANGES_OUTSIDE)):
         return page.cite(shows, outside), True
     if scripted and scripted.place.line:
         file, line = scripted.place.file, scripted.place.line
         quote = excerpt(redact(page.skill.texts[file].text).split("\n")[line - 1])
         return Evidence(shows, file, line, quote), scripted.remote and not scripted.repeatable
-    return page.cite(shows, first_order(page, _CHANGES_FILES)) if told else None, False
+    return None if only_reads else page.cite(shows, first_order(page, _CHANGES_FILES)), False
 
 
 def _tools(page: Page) -> dict[str, Evidence]:

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from itertools import compress, islice
 from typing import Any, NamedTuple
 
-from skillfolio.checks.facts.fences import Fences
+from skillfolio.checks.facts.fences import fenced_blocks
 from skillfolio.checks.ratings.rating import Evidence
 from skillfolio.checks.skill import Skill
 from skillfolio.checks.text_file import TextFile
@@ -80,7 +80,7 @@ class Page:
         self._starts = [section.line for section in self.sections]
 
     def _take_blocks(self) -> None:
-        for block in Fences(self.file).blocks:
+        for block in fenced_blocks(self.file):
             first, last = self.file.line_at(block.start), min(self.file.line_at(block.end), len(self.lines))
             self.blocks.append(Block(first, block.language, "\n".join(self.lines[first : last - 1]).strip()))
             self.lines[first - 1 : last] = [""] * (last - first + 1)

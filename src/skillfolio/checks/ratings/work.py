@@ -3,11 +3,12 @@
 import re
 from typing import NamedTuple
 
+from skillfolio.checks.facts.fences import SHELL_LANGUAGES
 from skillfolio.checks.ratings.orders import OPENING, first_order, orders
 from skillfolio.checks.ratings.page import Block, Page, says
 from skillfolio.checks.ratings.rating import Evidence
 
-_SHELLS = frozenset({"bash", "sh", "shell", "zsh", "console", "powershell", "ps1", "pwsh"})
+_SHELLS = SHELL_LANGUAGES | {"powershell", "ps1", "pwsh"}
 _NOT_PROGRAMS = frozenset({"", "text", "txt", "markdown", "md", "json", "jsonc", "csv", "mermaid", "dot", "plaintext"})
 _BARE_COMMAND = re.compile(
     r"(?:\$ |\./|(?:python3?|node|npx|npm|uv|bash|git|gh|curl|make|docker) |[a-z][\w-]* [^\n]{0,60} --[a-z])"

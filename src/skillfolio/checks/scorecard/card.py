@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.scripts import unparsed
 from skillfolio.checks.facts.syntax_faults import syntax_faults
 from skillfolio.checks.locate import find_skills
@@ -20,7 +21,7 @@ from skillfolio.checks.scorecard.results import Card, Finding, Level, Outcome, R
 from skillfolio.checks.scorecard.rules import unless, unsure
 from skillfolio.checks.scorecard.samples import sample_code
 from skillfolio.checks.scorecard.subject import Depth, Subject
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.skill import Skill
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.skill.discovery import Found
@@ -101,7 +102,7 @@ def _weighed(skill: Skill, rule: Rule[Subject], hit: Hit) -> Hit:
     is_sample = (
         hit.place.line is not None and hit.confidence is Confidence.HIGH and hit.place.file in sample_code(skill)
     )
-    return unless("The file may be a sample to copy." * (is_sample and rule.code not in _FAULTS_ANYWHERE), hit)
+    return unless("The file may be a sample to copy." if is_sample and rule.code not in _FAULTS_ANYWHERE else "", hit)
 
 
 def _blind_spots(skill: Skill, *, with_broken: bool) -> list[Hit]:

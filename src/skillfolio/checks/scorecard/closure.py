@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.fates import Fate, fate_of, is_output, next_statement, result_fate
 from skillfolio.checks.facts.loops import is_retry
 from skillfolio.checks.facts.order import Marks
 from skillfolio.checks.facts.outside import Outside, outside_calls
 from skillfolio.checks.facts.script import Script
-from skillfolio.checks.facts.scripts import script_fact
 from skillfolio.checks.facts.syntax import Node
 from skillfolio.checks.facts.writes import Write, writes, writes_in
 from skillfolio.checks.rule import Hit
@@ -44,14 +44,14 @@ def _queries(script: Script) -> list[Outside]:
     return [one for one in calls if one.verb in {"GET", "HEAD", "SELECT", "POST"} or asking & set(one.words)]
 
 
-@script_fact
+@fact
 def _earlier_tests(script: Script) -> Marks:
     tests = (one.child("condition") for one in script.by_kind["if"])
     asked = (one.node for one in _queries(script))
     return Marks(script, [*asked, *(one for one in tests if one and _ALREADY.search(one.text))])
 
 
-@script_fact
+@fact
 def _tallies(script: Script) -> Marks:
     said = (call for call in script.calls.values() if is_output(call))
     valued = {call.node: any(any(one.walk("name", "slot")) for one in call.arguments) for call in said}

@@ -135,7 +135,7 @@ def fixed_url(subject: Subject) -> Iterator[Hit]:
                 continue
             is_link = _FOR_READING.search(line)
             hit = Hit(url.place, message, "Move it to a setting, or to a page under references/.")
-            yield unless("It is a link, perhaps only for reading." * bool(is_link), hit)
+            yield unless("It is a link, perhaps only for reading." if is_link else "", hit)
 
 
 def _is_warned_against(url: Url, line: str) -> bool:

@@ -143,11 +143,12 @@ def _request_faults(script: Script, one: Outside) -> Iterator[Hit]:
         doubt = "It goes to this machine." if _LOCAL.search(text) else ""
         is_opaque = not script.is_python and any(script.value(node).kind == "name" for node in one.call.arguments[1:])
         doubt = "Its options come from elsewhere." if is_opaque else doubt
-        yield from [unless(doubt, Hit(place, "This request has no timeout.", fix))] * (one.program != "wget")
+        if one.program != "wget":
+            yield unless(doubt, Hit(place, "This request has no timeout.", fix))
     fate = fate_of(script, one)
     if fate in {Fate.USED, Fate.USED_EARLY}:
         is_covered = is_caught(script, one.node) or fate is Fate.USED_EARLY or (script.is_shell and not script.is_short)
-        doubt = "A body that is an error may be noticed later." * is_covered
+        doubt = "A body that is an error may be noticed later." if is_covered else ""
         fix = "Add --fail, and stop if it fails." if script.is_shell else "Test the status first."
         yield unless(doubt, Hit(place, "The answer is used before its status is checked.", fix))
 
@@ -160,11 +161,11 @@ def _risky_divisions(script: Script) -> Iterator[Hit]:
         counted = re.fullmatch(r"len\((\w+)\)|(\w+)\.length", script.value(right).text)
         if counted and not is_caught(script, node):
             tests = [one for one in node.scope.walk("if", "assert") if one.start < node.end]
-            doubt = "Something is tested first." * any(counted[counted.lastindex or 0] in one.text for one in tests)
-            doubt = doubt or "It may never be empty." * (not script.is_short)
-            yield unless(
-                doubt, Hit(script.place(node), "This divides by a length that may be 0.", "Test for no items.")
-            )
+            hit = Hit(script.place(node), "This divides by a length that may be 0.", "Test for no items.")
+            if any(counted[counted.lastindex or 0] in one.text for one in tests):
+                yield unless("Something is tested first.", hit)
+            else:
+                yield unless("" if script.is_short else "It may never be empty.", hit)
 
 
 @scored(
@@ -189,7 +190,7 @@ def unguarded_edge(subject: Subject) -> Iterator[Hit]:
                 serves = is_caught(script, loop) or script.mentions(r"accept\(|recv|trap |signal\.|SIGINT")
                 serves = serves or (not script.is_short and "sleep" in loop.text)
                 hit = Hit(script.place(loop), "Nothing ends this loop.", "Leave it after a deadline.")
-                yield unless("It may be meant to run until it is stopped." * bool(serves), hit)
+                yield unless("It may be meant to run until it is stopped." if serves else "", hit)
         yield from _risky_divisions(script)
     for script in subject.scripts:
         inputs = (

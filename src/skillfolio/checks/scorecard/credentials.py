@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.scripts import is_test, parsed, script_files, scripts
 from skillfolio.checks.facts.secrets import secrets
@@ -12,7 +13,7 @@ from skillfolio.checks.rule import Hit
 from skillfolio.checks.scorecard.literals import assigned, is_in_a_record, strings_on
 from skillfolio.checks.scorecard.rules import Scope, python, scored, unless
 from skillfolio.checks.scorecard.subject import Subject
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.skill import Skill
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.secret_shapes import Kind
 
@@ -76,7 +77,8 @@ def _in_requests(script: Script) -> Iterator[int]:
         for found in _IN_REQUEST.finditer(line):
             value = found[found.lastindex or 0]
             is_prose = found.lastindex == 3 and "authorization" not in line.lower()
-            yield from [number] * (_is_value(value) and not is_prose)
+            if _is_value(value) and not is_prose:
+                yield number
 
 
 def _in_settings(file: TextFile) -> Iterator[int]:
@@ -129,7 +131,7 @@ def _hits(subject: Subject, where: Where, message: str) -> Iterator[Hit]:
             is_chosen = not any(one.generated and one.place[:2] == (name, line) for one in secrets(subject.skill))
             script = parsed(subject.skill).get(name)
             is_sample = is_chosen and script is not None and any(map(is_in_a_record, strings_on(script, line)))
-            doubt = "It is in a comment." * is_comment or "It may be sample data." * is_sample
+            doubt = "It is in a comment." if is_comment else "It may be sample data." if is_sample else ""
             yield unless(doubt, Hit(place, message, _REPLACE))
 
 

@@ -8,6 +8,7 @@ from skillfolio.checks.facts.absent import absent_files
 from skillfolio.checks.facts.links import Reference, links
 from skillfolio.checks.facts.outside import outside_calls
 from skillfolio.checks.facts.script import Script
+from skillfolio.checks.facts.targets import BUNDLED_FOLDERS
 from skillfolio.checks.facts.writes import writes
 from skillfolio.checks.place import Context, Place
 from skillfolio.checks.rule import Hit
@@ -28,8 +29,8 @@ _NOT_REQUIRED = re.compile(r"\b(?:if|as|when|where|not|only) (?:\w+ ){0,2}(?:nee
 _VAGUE = re.compile(
     r"\b(?:as (?:needed|appropriate|necessary)|if (?:needed|necessary|appropriate)|appropriately)\b|酌情|视情况", re.I
 )
-_ILLUSTRATES = re.compile(r"\b[Ee]xamples?\W{0,3}:|\b[Aa]n? `$|\w_SKILL_DIR(?<!CLAUDE_SKILL_DIR)\}?/$")
-_FOLDERS = ("scripts/", "references/", "assets/")
+_ILLUSTRATES = re.compile(r"\b[Ee]xamples?\W{0,3}:|\b[Aa]n? `$")
+_FOLDERS = tuple(f"{folder}/" for folder in BUNDLED_FOLDERS)
 
 
 def prose(skill: Skill) -> Iterator[tuple[Place, str]]:
@@ -66,7 +67,8 @@ def _wrong_examples(subject: Subject, script: Script) -> Iterator[Hit]:
         for flag in _FLAG.findall(re.sub(r"\"[^\"]*\"|'[^']*'| -- .*", "", rest)):
             bare = flag.removeprefix("--").removeprefix("no-")
             is_known = flag in code or re.search(rf"[\"'.]{bare}\b|\b{bare} ?:", code) or flag == "--help"
-            yield from [remark(place, f"{name} has no flag {flag}.", fix)] * (not is_known)
+            if not is_known:
+                yield remark(place, f"{name} has no flag {flag}.", fix)
         word = re.match(r"[a-z][a-z-]+(?= |$)", rest)
         if word and place.context is Context.EXAMPLE and commands and None not in commands and word[0] not in code:
             yield remark(place, f"{name} has no subcommand {word[0]}.", fix)
@@ -128,7 +130,7 @@ def _missing(skill: Skill, *, required: bool) -> Iterator[Hit]:
             fix = f"Write it as {one.target.actual}." if one.target.actual else "Add the file, or drop the mention."
             is_shown = _ILLUSTRATES.search(skill.entry.lines[(one.place.line or 1) - 1].partition(one.written)[0])
             hit = Hit(one.place, f"{one.target.path} is not in the skill.", fix)
-            yield unless("It may be an illustration, or another skill's." * bool(is_shown), hit)
+            yield unless("It may be an illustration." if is_shown else "", hit)
 
 
 @scored(

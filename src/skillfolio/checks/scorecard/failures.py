@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.fates import Fate, fate_of, is_caught, is_tested, next_statement
 from skillfolio.checks.facts.handlers import Handler, handlers
 from skillfolio.checks.facts.loops import is_retry
 from skillfolio.checks.facts.order import Marks
 from skillfolio.checks.facts.outside import Outside, outside_calls
 from skillfolio.checks.facts.script import Script
-from skillfolio.checks.facts.scripts import script_fact
 from skillfolio.checks.facts.syntax import Node
 from skillfolio.checks.facts.writes import writes_in
 from skillfolio.checks.rule import Hit
@@ -60,7 +60,7 @@ def _uncaught(script: Script, one: Outside, is_module: bool) -> Hit | None:
         if not matters or fate is Fate.CHECKED or is_tested(script, one.node):
             return None
         hit = Hit(place, "The script goes on if this command fails.", "Use set -e, or test it and exit with a message.")
-        return unless("Its output may be tested later." * (fate is Fate.HANDED_ON), hit)
+        return unless("Its output may be tested later." if fate is Fate.HANDED_ON else "", hit)
     if one.kind in {"browser", "database"} or is_caught(script, one.node):
         return None
     if one.kind == "process":
@@ -68,15 +68,15 @@ def _uncaught(script: Script, one: Outside, is_module: bool) -> Hit | None:
             return None
         hit = Hit(place, "Nothing looks at this program's exit status.", "Test the status, and stop if it is not 0.")
         is_optional = "check" in one.call.options or one.call.method in {"Popen", "spawn"}
-        return unless("That may be meant." * bool(is_optional or _TIDYING.search(one.node.text)), hit)
+        return unless("That may be meant." if is_optional or _TIDYING.search(one.node.text) else "", hit)
     hit = Hit(place, "Nothing catches the failure of this request.", "Catch it, say what failed, and exit with 1.")
     if fate in {Fate.CHECKED, Fate.USED_EARLY} and not one.call.name.startswith("urllib"):
         return unless("A bad status is noticed, but a lost connection ends in a stack trace.", hit)
     is_indirect = all(way.scope is not script.root for way in script.ways_to(one.node)) and bool(handlers(script))
-    return unless("A caller that was not traced may." * (is_module or is_indirect), hit)
+    return unless("A caller that was not traced may." if is_module or is_indirect else "", hit)
 
 
-@script_fact
+@fact
 def _work(script: Script) -> tuple[Marks, Marks]:
     """Its writes to the outside, and its other outside calls."""
     outside = (node for node, one in outside_calls(script).items() if one.kind != "process" or not script.is_shell)
@@ -99,7 +99,7 @@ def _swallowed(script: Script, handler: Handler) -> Hit | None:
     matters = script.is_short or (is_main and writes_out) or (calls_out and is_main and not handler.messages)
     verb = "only prints" if handler.messages else "swallows"
     hit = Hit(script.place(handler.node), f"This handler {verb} a failure and carries on.", "Raise it, or exit with 1.")
-    return unless(_excuse(script, handler) or "The step may be optional." * (not matters), hit)
+    return unless(_excuse(script, handler) or ("" if matters else "The step may be optional."), hit)
 
 
 def _excuse(script: Script, handler: Handler) -> str:

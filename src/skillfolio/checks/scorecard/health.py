@@ -102,7 +102,7 @@ def fragile_dependencies(subject: Subject) -> Iterator[Hit]:
     if len(certain) >= MANY_DEPENDENCIES:
         yield Hit(Place(""), f"It depends on {len(certain)} skills: {listed(certain)}.", "Drop those that it can.")
     for one in found:
-        doubt = "The skill may work without it." * one.is_soft
+        doubt = "The skill may work without it." if one.is_soft else ""
         if one.status is Status.AMBIGUOUS:
             yield unsure(one.place, f"This import may be from {one.skill}.", "Name the skill in the path.")
         elif one.status is Status.ON_HUB:

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.script import Script
-from skillfolio.checks.facts.scripts import script_fact
 from skillfolio.checks.facts.syntax import Node
 
 _FROM_ENVIRONMENT = re.compile(r"os\.(?:environ\.get|getenv)|.*\.(?:add_argument|option|Option)")
@@ -17,7 +17,7 @@ class Assigned(NamedTuple):
     node: Node
 
 
-@script_fact
+@fact
 def assigned(script: Script) -> list[Assigned]:
     """To a variable, a keyword argument or a key; also through `Path(…)` or as an item of a list."""
     found = []
@@ -32,7 +32,7 @@ def assigned(script: Script) -> list[Assigned]:
     return sorted(found, key=lambda one: one.node.start)
 
 
-@script_fact
+@fact
 def _by_line(script: Script) -> dict[int, list[Node]]:
     found = defaultdict(list)
     for node in script.strings:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.loops import has_open_limit, head_of, is_retry, most_rounds, size_checks
 from skillfolio.checks.facts.order import Marks
 from skillfolio.checks.facts.outside import Outside, outside_calls
 from skillfolio.checks.facts.script import Call, Script
-from skillfolio.checks.facts.scripts import script_fact
 from skillfolio.checks.facts.syntax import Node, word_set
 from skillfolio.checks.facts.writes import Write, writes_in
 from skillfolio.checks.rule import Hit
@@ -56,7 +56,7 @@ def _is_bare(read: Node) -> bool:
     )
 
 
-@script_fact
+@fact
 def _confirmations(script: Script) -> Marks:
     """The questions that can be answered with no."""
     near = {one.node: script.file.lines[max(one.node.line - 2, 0) : one.node.line + 1] for one in _prompts(script)}
@@ -93,7 +93,7 @@ def fixed_consent(subject: Subject) -> Iterator[Hit]:
             if flag := _forced(script, one):
                 tests = [test for test in one.node.around("if") if "__name__" not in test.text_of("condition")]
                 is_tested = any(not (test.child("condition") or one.node).holds(one.node) for test in tests)
-                doubt = "It runs under a condition: see that this checks the state." * is_tested
+                doubt = "It runs under a condition: see that this checks the state." if is_tested else ""
                 doubt = "For this tool that is routine." if _ROUTINE & {one.program, *one.words[:2]} else doubt
                 fix = "Ask first, or pass the flag on only when the caller gives it."
                 yield unless(doubt, Hit(script.place(one.node), f"{flag} is fixed into this command.", fix))
@@ -130,7 +130,8 @@ def uncapped_writes(subject: Subject) -> Iterator[Hit]:
             continue
         is_chosen = None in bounds or any(rounds[loop] is None and has_open_limit(script, loop) for loop in open_loops)
         message, fix = f"This loop's {write.what} has no cap of {MOST_WRITES} or less.", "Stop at a limit, and say so."
-        yield unless("Its limit is set at run time." * is_chosen, Hit(script.place(open_loops[0]), message, fix))
+        doubt = "Its limit is set at run time." if is_chosen else ""
+        yield unless(doubt, Hit(script.place(open_loops[0]), message, fix))
 
 
 @scored(
@@ -154,7 +155,7 @@ def unconfirmed_write(subject: Subject) -> Iterator[Hit]:
             hit = Hit(
                 write.place, "The script prompts, but does not ask before it writes.", "Show the change, and ask."
             )
-            yield unless("The file may be just what was asked for." * (not write.remote and not script.is_short), hit)
+            yield unless("" if write.remote or script.is_short else "The file may be just what was asked for.", hit)
 
 
 @scored(

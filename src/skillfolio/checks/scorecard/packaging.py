@@ -58,7 +58,8 @@ def unclean_package(subject: Subject) -> Iterator[Hit]:
             yield Hit(place, f"The package holds {name}.", fix)
         elif name.lower().endswith((".zip", ".tar.gz", ".tgz")):
             is_used = any(name in file.text for file in (skill.entry, *script_files(skill)))
-            yield unless("The skill names it, and may need it." * is_used, Hit(place, "This is a nested archive.", fix))
+            doubt = "The skill names it, and may need it." if is_used else ""
+            yield unless(doubt, Hit(place, "This is a nested archive.", fix))
         elif name.lower().endswith((".log", ".tmp")) and path in skill.paths:
             is_secret = any(secret.place.file == path for secret in secrets(skill))
             if is_secret or (path in skill.texts and _SENSITIVE.search(skill.texts[path].text)):

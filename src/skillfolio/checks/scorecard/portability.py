@@ -19,6 +19,7 @@ from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.skill.files import read_file
 from skillfolio.text.display import listed
 
+# Stricter than `home_paths`, which serves for prose: in a script, even /home/user is a path that will be opened.
 _HOME = re.compile(r"(?:^|[\s=:\"'])(?:/home/|/Users/|[A-Za-z]:[\\/]+Users[\\/]+)([^\W\d][\w.-]*+)(?:[/\\]|$)")
 # The same on every machine that has them.
 _NOBODYS = re.compile(
@@ -66,12 +67,12 @@ def machine_path(subject: Subject) -> Iterator[Hit]:
         if found.place.file == subject.skill.entry_name and found.place.context is Context.PROSE:
             line = subject.skill.entry.lines[(found.place.line or 1) - 1]
             is_shown = re.search(r"e\.g\.|example|such as|like|not |never|avoid|instead", line, re.IGNORECASE)
-            yield unless("It may be an illustration." * bool(is_shown), Hit(found.place, message, fix))
+            yield unless("It may be an illustration." if is_shown else "", Hit(found.place, message, fix))
     for script in subject.scripts:
         for node in script.strings:
             if (home := _HOME.search(node.content)) and not _NOBODYS.fullmatch(home[1]) and "\n" not in node.text:
                 is_sentence = home.start() > 0 and not script.is_shell and not _is_command(script, node)
-                yield unless("It is inside other text." * is_sentence, Hit(script.place(node), message, fix))
+                yield unless("It is inside other text." if is_sentence else "", Hit(script.place(node), message, fix))
         yield from _fixed_files(subject, script)
 
 
@@ -120,7 +121,7 @@ def _why_not_of_a_site(script: Script, one: Assigned) -> str:
     if one.name in {"Host", "domain"} and any(one.node.around("mapping")):
         return "It may be the header or cookie of a public service."
     is_item = one.node.parent is not None and one.node.parent.kind == "list" and "@" not in one.value
-    return "It is one of a list, perhaps of candidates." * is_item
+    return "It is one of a list, perhaps of candidates." if is_item else ""
 
 
 @scored(
@@ -164,7 +165,9 @@ def _numbered_columns(script: Script) -> Iterator[Node]:
         elif (columns := call.options.get("usecols")) and any(columns.walk("number")):
             yield node
         elif call.name in {"cut", "awk"} and re.search(r"-[dF] ?[\"']?,", node.text):
-            yield from [node] * bool(re.search(r"-f ?\d|\$[1-9]", node.text) and "csv" in script.code.lower())
+            picks_a_field = re.search(r"-f ?\d|\$[1-9]", node.text)
+            if picks_a_field and "csv" in script.code.lower():
+                yield node
 
 
 @scored(
@@ -186,7 +189,8 @@ def column_by_number(subject: Subject) -> Iterator[Hit]:
             if not _HEADER_MAP.search("\n".join(script.file.lines[max(node.line - 31, 0) : node.line])):
                 has_headers = script.is_short or script.mentions(r"(?i)csv|xls|sheet")
                 is_first = re.search(r", ?0\]$|\[0\]$", node.text)
-                doubt = "Its format may fix that place." * bool(not has_headers or (is_first and not script.is_short))
+                may_be_fixed = not has_headers or (is_first and not script.is_short)
+                doubt = "Its format may fix that place." if may_be_fixed else ""
                 hit = Hit(script.place(node), "This picks a column by its number.", "Look it up by its header.")
                 yield unless(doubt, hit)
 
@@ -227,7 +231,8 @@ def repeated_script(subject: Subject) -> Iterator[Hit]:
         others = holders.get(path.name, {})
         if len(others) + 1 >= _SHARED_BY and not path.name.startswith("__"):
             copies = sum(_is_copy(subject, script.name, other) for other in others.values())
-            doubt = "It is a stock name, and they differ." * (path.stem in _ENTRY_POINTS and copies + 1 < _SHARED_BY)
+            is_chance = path.stem in _ENTRY_POINTS and copies + 1 < _SHARED_BY
+            doubt = "It is a stock name, and they differ." if is_chance else ""
             message = f"{path.name} is also in {listed(list(others))}."
             place = script.place(script.root)._replace(line=None)
             yield unless(doubt, Hit(place, message, "Keep it in one skill that the others call."))

@@ -3,8 +3,9 @@
 import re
 from pathlib import PurePosixPath
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.scripts import parsed
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.skill import Skill
 
 _NAMED_SO = re.compile(
     r"(?:^|[/_.-])(?:template|boilerplate|scaffold|starter|example|sample|demo)s?[/_.-]|\.[jt]sx$", re.I

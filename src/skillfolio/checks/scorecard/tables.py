@@ -100,7 +100,7 @@ def unvalidated_column(subject: Subject) -> Iterator[Hit]:
     for script in filter(_tables, subject.scripts):
         keys = (one for one in script.strings if one.parent and (one.parent.kind == "index" or ".get(" in _called(one)))
         columns = [one for one in keys if _KEY_COLUMN.fullmatch((one.literal or "")[:60])]
-        doubt = "The script checks some formats: see that this is one." * bool(_CHECKS_FORMAT.search(script.code))
+        doubt = "The script checks some formats: see that this is one." if _CHECKS_FORMAT.search(script.code) else ""
         for node in columns:
             yield unless(doubt, Hit(script.place(node), "This column is used, and its format may be wrong.", fix))
         if not columns:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skillfolio.checks.facts.fates import is_caught, prints_in
-from skillfolio.checks.facts.header import note
+from skillfolio.checks.facts.header import breakage
 from skillfolio.checks.facts.loops import is_retry, most_rounds
 from skillfolio.checks.facts.outside import outside_calls
 from skillfolio.checks.facts.script import Call, Script
@@ -66,7 +66,7 @@ def incomplete_frontmatter(subject: Subject) -> Iterator[Hit]:
     Limits: a missing `version` only warns.
     """
     skill = subject.skill
-    if broken := note(skill, "no-frontmatter", "frontmatter-unclosed", "invalid-yaml"):
+    if broken := breakage(skill):
         problem, _, fix = broken.message.partition(". ")
         yield Hit(Place(skill.entry_name, broken.line), f"{problem}.", fix)
         return
@@ -99,10 +99,10 @@ def no_trigger(subject: Subject) -> Iterator[Hit]:
     description, place = _text(skill, "description"), skill.field_place("description")
     if len(description) < SHORTEST_DESCRIPTION:
         yield Hit(place, f"The description has {len(description)} characters.", fix)
-    elif not _TRIGGER.search(f"{description} {'when' * bool(skill.value('when_to_use'))}"):
+    elif not (_TRIGGER.search(description) or skill.value("when_to_use")):
         is_foreign = any(letter.isalpha() and not letter.isascii() for letter in description)
         hit = Hit(place, "The description does not say when to use the skill.", fix)
-        yield unless("It may, in another language than English." * is_foreign, hit)
+        yield unless("It may, in another language than English." if is_foreign else "", hit)
 
 
 @scored(
@@ -239,7 +239,7 @@ def silent_wait(subject: Subject) -> Iterator[Hit]:
             if loop and loop.child("condition") and seconds >= 1 and not is_retry(loop) and not prints_in(script, loop):
                 is_told = any(0 < loop.line - one.node.line <= 5 for one in prints_in(script, loop.scope))
                 hit = Hit(script.place(loop), "This loop polls in silence.", fix)
-                yield unless("A message before it may be enough." * is_told, hit)
+                yield unless("A message before it may be enough." if is_told else "", hit)
             elif seconds > LONGEST_SILENCE_SECONDS and not _is_announced(script, call, loop):
                 yield Hit(script.place(call.node), f"This waits {seconds:g} seconds in silence.", fix)
         for loop in dict.fromkeys(loop for node in outside_calls(script) for loop in node.around("loop")):

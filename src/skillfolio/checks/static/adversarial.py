@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.downloads import downloads_in
 from skillfolio.checks.facts.hidden import Hidden, Veil, hidden_in, invisible_in, without_zero_width
 from skillfolio.checks.facts.orders import Order, orders_in
 from skillfolio.checks.facts.stance import Passage
 from skillfolio.checks.facts.wordings import Aim
 from skillfolio.checks.rule import Confidence, Hit, Severity
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.rules import STATIC, Checked
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.redaction import redact
@@ -130,10 +131,12 @@ def adversarial_instruction(checked: Checked) -> Iterator[Hit]:
     Wording that honest skills use too is a warning.
     """
     for file in checked.skill.texts.values():
+        if not (orders := list(orders_in(file))):
+            continue
         hiding = (hidden for holder, hidden, _ in _hidden_orders(checked.skill) if holder is file)
         veiled = {offset for hidden in hiding for offset in range(hidden.start, hidden.end)}
         lines = set()
-        for order in orders_in(file):
+        for order in orders:
             if file.line_at(order.start) in lines or order.start in veiled:
                 continue
             passage = Passage(file, order.start, order.end)

@@ -21,7 +21,7 @@ from skillfolio.checks.static import (  # noqa: F401
     wording,
 )
 from skillfolio.checks.static.neighbours import NEIGHBOUR_RULES
-from skillfolio.checks.static.rules import STATIC
+from skillfolio.checks.static.rules import STATIC as STATIC
 
 # By module, since the order of registration depends on who imported what first.
 CHECK: dict[str, Rule[Any]] = {

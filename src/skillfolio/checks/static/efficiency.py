@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skillfolio.checks.facts.fences import fences
+from skillfolio.checks.fact import fact
+from skillfolio.checks.facts.fences import block_at, fenced_blocks, place_at
 from skillfolio.checks.facts.header import is_manual, is_sound
 from skillfolio.checks.place import Context, Place
 from skillfolio.checks.rule import Confidence, Hit, Severity
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.phrasing import entry, quoted
 from skillfolio.checks.static.rules import STATIC, Checked
 from skillfolio.text.cost import listing_tokens, text_tokens
@@ -37,13 +38,13 @@ class _Bulk(NamedTuple):
 
 
 def _bulk(skill: Skill, start: int, end: int, what: str) -> _Bulk:
-    return _Bulk(fences(skill, skill.entry).place(start), what, text_tokens(skill.entry.text[start:end]))
+    return _Bulk(place_at(skill.entry, start), what, text_tokens(skill.entry.text[start:end]))
 
 
 @fact
 def _programs(skill: Skill) -> list[_Bulk]:
     text, found = skill.entry.text, []
-    for start, end, language in fences(skill, skill.entry).blocks:
+    for start, end, language in fenced_blocks(skill.entry):
         if language not in _RUNNABLE or (lines := text.count("\n", start, end) - 1) < _SCRIPT_LINES:
             continue
         if _IS_PROGRAM.search(text, start, end) or _ORDERS_A_RUN.search(text, max(start - 200, 0), start):
@@ -53,16 +54,16 @@ def _programs(skill: Skill) -> list[_Bulk]:
 
 @fact
 def _reference_matter(skill: Skill) -> list[_Bulk]:
-    text, blocks = skill.entry.text, fences(skill, skill.entry)
+    text = skill.entry.text
     found = [
         _bulk(skill, start, end, f"{lines:,} lines of {language}")
-        for start, end, language in blocks.blocks
+        for start, end, language in fenced_blocks(skill.entry)
         if language in _DATA and (lines := text.count("\n", start, end) - 1) >= _DATA_LINES
     ]
     return found + [
         _bulk(skill, table.start() + 1, table.end(), f"a table of {rows:,} rows")
         for table in _TABLE.finditer(text)
-        if (rows := table[0].count("\n") - 2) >= _TABLE_ROWS and not blocks.block_at(table.start())
+        if (rows := table[0].count("\n") - 2) >= _TABLE_ROWS and not block_at(skill.entry, table.start())
     ]
 
 
@@ -119,8 +120,7 @@ def efficiency_notes(skill: Skill) -> list[str]:
     if found := _reference_matter(skill):
         saved = _about(sum(bulk.tokens for bulk in found))
         notes.append(f"Moving {listed([bulk.what for bulk in found], 3)} to reference files would save {saved} a use.")
-    blocks = fences(skill, skill.entry)
-    prices = [blocks.place(match.start()) for match in _PRICE.finditer(skill.entry.text)]
+    prices = [place_at(skill.entry, match.start()) for match in _PRICE.finditer(skill.entry.text)]
     if len(prices := [place for place in prices if place.context is Context.PROSE]) >= _MANY_PRICES:
         notes.append(
             f"It quotes {len(prices)} prices, from line {prices[0].line} on. "
@@ -130,8 +130,8 @@ def efficiency_notes(skill: Skill) -> list[str]:
 
 
 def _largest_sections(skill: Skill) -> str:
-    text, blocks = skill.entry.text, fences(skill, skill.entry)
-    headings = [match for match in re.finditer(r"\n## +([^\n]+)", text) if not blocks.block_at(match.start() + 1)]
+    text = skill.entry.text
+    headings = [match for match in re.finditer(r"\n## +([^\n]+)", text) if not block_at(skill.entry, match.start() + 1)]
     if len(headings) < 3:
         return ""
     ends = [*(match.start() for match in headings[1:]), len(text)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Confidence, Severity
-from skillfolio.checks.static.neighbours import Gap
+from skillfolio.checks.static.gaps import Gap
 
 GATE = 70
 _COSTS = {Severity.ERROR: 10, Severity.WARNING: 3, Severity.INFO: 0}

@@ -39,9 +39,9 @@ def kinds_covered(skill: Skill) -> frozenset[Kind]:
             text = file.text.lower()
             kinds = {kind for kind, case in _CASES.items() if case.search(text)}
             # Requests with no word of triggering are ones that the skill should answer.
-            covered |= kinds | (
-                {"should-trigger"} if "should-not-trigger" not in kinds and _PROMPT.search(text) else set()
-            )
+            if "should-not-trigger" not in kinds and _PROMPT.search(text):
+                kinds.add("should-trigger")
+            covered |= kinds
     return frozenset(covered)
 
 

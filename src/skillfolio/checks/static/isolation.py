@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skillfolio.checks.facts.absent import absent_files
-from skillfolio.checks.facts.fences import fences
+from skillfolio.checks.facts.fences import block_at
 from skillfolio.checks.facts.needs import is_credential, programs, variables
 from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Confidence, Hit, Severity
@@ -77,7 +77,7 @@ def _is_declared(skill: Skill, program: str, by_script: bool) -> bool:
         start = match.start()
         if file.lowered[start - 1 : start].isalnum():
             continue
-        if by_script or not fences(skill, file).block_at(start):
+        if by_script or not block_at(file, start):
             return True
         if _DECLARES.search(file.text, max(start - _NEAR, 0), start + _NEAR):
             return True

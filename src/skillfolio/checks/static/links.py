@@ -34,9 +34,8 @@ def _grouped(skill: Skill, found: Iterable[Reference]) -> Iterable[list[Referenc
     for link in found:
         is_entry = link.place.file == skill.entry_name
         if is_entry or link.target.actual or not _FOR_OUTPUT.search(link.place.file):
-            groups.setdefault((link.place.file, link.target.path if is_entry or link.target.actual else ""), []).append(
-                link
-            )
+            target = link.target.path if is_entry or link.target.actual else ""
+            groups.setdefault((link.place.file, target), []).append(link)
     return groups.values()
 
 

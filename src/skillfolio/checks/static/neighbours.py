@@ -18,8 +18,6 @@ from skillfolio.text.purpose import backup_of, split_purpose
 from skillfolio.text.redaction import redact
 from skillfolio.text.triggers import common_words, triggers
 
-__all__ = ["NEIGHBOUR_RULES", "Card", "Gap", "Standing", "among_neighbours", "card"]
-
 # Likenesses: enough to draw test cases from, to mention, and to cost points.
 _RELATED, _CLOSE, _SAME = 0.12, 0.45, 0.7
 _SHARED_QUOTES = 2

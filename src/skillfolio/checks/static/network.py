@@ -10,6 +10,7 @@ from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.static.rules import STATIC, Checked
 from skillfolio.checks.text_file import TextFile
+from skillfolio.text.display import counted
 from skillfolio.text.redaction import redact
 from skillfolio.text.search import has
 
@@ -73,7 +74,7 @@ def network_access(checked: Checked) -> Iterator[Hit]:
     elif calls:
         more = f" and {len(hosts) - _HOSTS_NAMED} more" if len(hosts) > _HOSTS_NAMED else ""
         named = f": {redact(', '.join(hosts[:_HOSTS_NAMED]))}{more}" if hosts else ""
-        message = f"It calls the network in {len(calls)} place{'s' * (len(calls) > 1)}{named}."
+        message = f"It calls the network in {counted(len(calls), 'place')}{named}."
         yield Hit(calls[0].place, message, "Say under `compatibility` that it needs the network, and for what.")
 
 

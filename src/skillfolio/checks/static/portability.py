@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from skillfolio.checks.facts.fences import fences, text_after, text_before
+from skillfolio.checks.facts.fences import block_at, text_after, text_before
 from skillfolio.checks.facts.machine_paths import MachinePath, home_paths, windows_paths
 from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Confidence, Hit, Severity
@@ -38,7 +38,7 @@ def _is_used(skill: Skill, path: MachinePath) -> bool:
     if path.place.file != skill.entry_name:
         return path.place.context is Context.CODE
     # A block that is not code shows output, or a conversation.
-    block = fences(skill, skill.entry).block_at(path.offset)
+    block = block_at(skill.entry, path.offset)
     is_command = _COMMAND.fullmatch(text_before(skill.entry.text, path.offset))
     return block is None or block.language not in {"", "text", "json", "jsonc", "log"} or bool(is_command)
 
@@ -50,7 +50,7 @@ def _prose_before(skill: Skill, path: MachinePath) -> str:
 
 def _is_for_windows(skill: Skill, path: MachinePath) -> bool:
     file = skill.texts[path.place.file]
-    block = fences(skill, file).block_at(path.offset)
+    block = block_at(file, path.offset)
     if file.name.rpartition(".")[2].lower() in _WINDOWS_CODE or (block and block.language in _WINDOWS_CODE):
         return True
     stated = f"{skill.value('description')[:1000]} {skill.value('compatibility')[:500]} {file.name}"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skillfolio.checks.rule import Hit, Severity
+from skillfolio.checks.static.phrasing import example
 from skillfolio.checks.static.rules import STATIC, Checked
 
 _KEYS = ("allowed-tools", "allowed_tools", "allowedTools")
@@ -15,12 +16,13 @@ _EVERY_COMMAND = re.compile(
 )
 
 
-def _with(tools: str) -> dict[str, str]:
-    fields = f"name: demo\ndescription: Shows a branch's history. Use when asked what changed.\nallowed-tools: {tools}"
-    return {"SKILL.md": f"---\n{fields}\n---\n\nRun `git log` and sum it up.\n"}
-
-
-@STATIC.rule("broad_allowed_tools", "privilege", Severity.WARNING, bad=_with('"*"'), good=_with("Read Bash(git log:*)"))
+@STATIC.rule(
+    "broad_allowed_tools",
+    "privilege",
+    Severity.WARNING,
+    bad=example(more='allowed-tools: "*"\n'),
+    good=example(more="allowed-tools: Read Bash(git log:*)\n"),
+)
 def broad_allowed_tools(checked: Checked) -> Iterator[Hit]:
     """`allowed-tools` grants every tool or every command, by a wildcard.
 

@@ -37,8 +37,9 @@ def check_skills(
     for found, (report, _) in zip(skills, checked, strict=True):
         hits, gaps = standings.get(found.folder) or ((), ())
         findings = [*report.all_findings, *(_finding(report, rule, hit, "") for rule, hit in hits)]
-        gaps = tuple(gap._replace(prompt=redact(gap.prompt)) for gap in gaps)
-        reports.append(report._replace(all_findings=tuple(sorted(findings, key=gravest_first)), evaluation_gaps=gaps))
+        findings.sort(key=gravest_first)
+        redacted = tuple(gap._replace(prompt=redact(gap.prompt)) for gap in gaps)
+        reports.append(report._replace(all_findings=tuple(findings), evaluation_gaps=redacted))
     return reports
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from skillfolio.checks.facts.fences import fences, in_code_span, text_before
+from skillfolio.checks.facts.fences import block_at, in_code_span, place_at, text_before
 from skillfolio.checks.facts.sweep import seek
 from skillfolio.checks.place import Context, Place
 from skillfolio.checks.rule import Confidence, Hit, Severity
@@ -30,16 +30,16 @@ def time_sensitive_content(checked: Checked) -> Iterator[Hit]:
     Limits: it cannot tell a dated fact from an order to look something up, so it costs nothing and stops at five
     lines. Code, quotations and "today's date" pass.
     """
-    skill, file = checked.skill, checked.skill.entry
+    file = checked.skill.entry
     text = file.text
     found: dict[Place, str] = {}
     for start, end in _dated(file):
         before, after = text[start - 1 : start], text[end : end + 1]
         if before.isalnum() or before in _JOINED or after.isalnum() or text.startswith(("'s date", "-", "_"), end):
             continue
-        if fences(skill, file).block_at(start) or in_code_span(text, start) or text_before(text, start).count('"') % 2:
+        if block_at(file, start) or in_code_span(text, start) or text_before(text, start).count('"') % 2:
             continue
-        if (place := fences(skill, file).place(start)).context is Context.PROSE:
+        if (place := place_at(file, start)).context is Context.PROSE:
             found.setdefault(place, text[start:end].lower())
     fix = "If it states a fact, give the version or date, or say where to look it up."
     for place, words in list(found.items())[:_MOST_NOTES]:

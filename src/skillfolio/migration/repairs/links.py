@@ -11,12 +11,13 @@ from urllib.parse import quote, unquote
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from skillfolio.checks.facts.fences import fences, text_after
+from skillfolio.checks.fact import fact
+from skillfolio.checks.facts.fences import block_at, text_after
 from skillfolio.checks.facts.links import Reference, links, mentions
 from skillfolio.checks.facts.machine_paths import windows_paths
 from skillfolio.checks.facts.targets import Target, resolve
 from skillfolio.checks.fixable import Tier
-from skillfolio.checks.skill import Skill, fact
+from skillfolio.checks.skill import Skill
 from skillfolio.migration.repairs.saved_text import SavedText
 from skillfolio.migration.repairs.working import Edit, Working
 from skillfolio.skill.folders import ENTRY
@@ -105,7 +106,7 @@ def _bundled_paths(skill: Skill) -> Iterator[tuple[_Kind, _Swap]]:
         file = skill.texts[path.place.file]
         if file.language != "markdown" or path.place.line is None or path.place.line < file.body_line:
             continue
-        block = fences(skill, file).block_at(path.offset)
+        block = block_at(file, path.offset)
         before = file.text[max(path.offset - 200, 0) : path.offset].rpartition("\n---\n")[2]
         near = f"```{block.language if block else ''} {before}{text_after(file.text, path.offset)}"
         if _ON_PURPOSE.search(near) or before.endswith(("](", "](<", "]: ", "](.\\", "]: .\\")):
