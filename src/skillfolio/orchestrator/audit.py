@@ -8,13 +8,13 @@ from typing import Literal
 from skillfolio import __version__
 from skillfolio.contracts.analysis import Analysis
 from skillfolio.contracts.decisions import Pair
-from skillfolio.contracts.failures import Failure, RefusedLayout
 from skillfolio.contracts.inventory import Delta, Manifest, Problem
-from skillfolio.contracts.jobs import BoundaryOptions, InventoryOptions, SimilarityOptions
+from skillfolio.contracts.jobs import BoundaryOptions, SimilarityOptions, WikiOptions
 from skillfolio.contracts.paths import to_text
-from skillfolio.contracts.run import Blockage, Coverage, FailOn, Mode, RunRecord, State
+from skillfolio.contracts.run import Blockage, Coverage, Mode, RunRecord, State
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
+from skillfolio.contracts.wiki import WikiReport
 from skillfolio.decisions.folder import Records, read_records
 from skillfolio.decisions.ledger import decided_pairs
 from skillfolio.orchestrator.analysis import Reviewed, StaleSources, analyse, propose_again
@@ -22,68 +22,17 @@ from skillfolio.orchestrator.change_log import extend_log
 from skillfolio.orchestrator.crew import Blocked, Crew, Product, Progress
 from skillfolio.orchestrator.decided import finder_for, ledger_of
 from skillfolio.orchestrator.findings import Findings
-from skillfolio.orchestrator.layout import check_decisions_folder, check_layout
 from skillfolio.orchestrator.plan import ANALYSIS_KINDS, default_budget, earlier_run, has_judged, is_large
-from skillfolio.orchestrator.previous import from_baselines, from_flag, own_baselines
+from skillfolio.orchestrator.previous import own_baselines
 from skillfolio.orchestrator.pruning import prune
-from skillfolio.orchestrator.results import Results
-from skillfolio.orchestrator.scope import Pinned, Selection, pin
-from skillfolio.orchestrator.wiki import Edition, check_wiki_outside_known_roots, stage_wiki
+from skillfolio.orchestrator.results import Results, Sync
+from skillfolio.orchestrator.survey import Request, Survey
+from skillfolio.orchestrator.wiki import Edition, stage_edition
 from skillfolio.orchestrator.work import working_in
 from skillfolio.providers.machine import Machine
-from skillfolio.workbench.plans import applied_plans
 from skillfolio.workbench.workbench import Workbench
 
-
-@dataclass(frozen=True)
-class Request:
-    selection: Selection
-    mode: Mode = Mode.DAILY
-    pair_budget: int | None = None
-    previous: str | None = None
-    wiki: Path | None = None
-    accept_removals: bool = False
-    usage: bool = False
-    fail_on: FailOn | None = None
-
-
-class Survey:
-    """The roots of a request, pinned and checked before anything is written."""
-
-    def __init__(self, request: Request, workbench: Workbench) -> None:
-        self._request = request
-        self.pinned: Pinned = pin(request.selection, workbench.pointers().baselines)
-        self._outputs = check_layout(self.pinned.scope, workbench.path, request.wiki)
-        if request.wiki:
-            check_wiki_outside_known_roots(workbench, request.wiki)
-        check_decisions_folder(self.pinned.scope, request.selection.settings)
-
-    def take_inventory(self, crew: Crew, *, fresh: bool) -> Product[Manifest]:
-        request, scope, workbench = self._request, self.pinned.scope, crew.workbench
-        if request.previous:
-            previous = from_flag(request.previous, scope, workbench)
-        else:
-            baselines = own_baselines(scope, workbench.pointers().baselines)
-            previous = from_baselines(baselines, workbench.store)
-            if previous.problems:
-                workbench.restore_manifests()
-                previous = from_baselines(baselines, workbench.store)
-        options = InventoryOptions(
-            scope=scope,
-            baselines=previous.baselines,
-            accept_removals=request.accept_removals,
-            retired=tuple(
-                path for plan in applied_plans(workbench.path) for path, left in plan.outcome.items() if left is None
-            ),
-            problems=(*self.pinned.problems, *previous.problems),
-            outputs=tuple(map(to_text, self._outputs)),
-        )
-        try:
-            return crew.run(Manifest, previous.inputs, options, fresh=fresh)
-        except Blocked as error:
-            if error.failure is Failure.SECURITY_BLOCKED:
-                raise RefusedLayout(error.cause, error.remedy) from None
-            raise
+__all__ = ["Request", "Survey", "audit", "stage_wiki"]
 
 
 @dataclass
@@ -105,18 +54,10 @@ class _Run:
             findings = self._reach_verdicts()
             run = self._save()
             if run.status == "accepted":
-                self.crew.workbench.accept(run, self.survey.pinned.scope.roots)
-                # The baseline has moved, so a disk that is full by now must not cost the owner this run's delta.
-                with suppress(OSError):
-                    self.crew.journal.reached("run", State.ACCEPTED, artifacts=self.artifacts)
-                    extend_log(self.crew.workbench, run)
+                self._accept(run)
                 # The wiki shows what was accepted, so it comes after, and cannot undo that.
                 if self.request.wiki and not self.records.broken:
-                    settings = self.request.selection.settings
-                    wiki = stage_wiki(
-                        self.crew, Edition(run, findings, self.crew.workbench, settings, self.request.wiki)
-                    )
-                    self.artifacts["wiki"] = wiki.address
+                    wiki = self._stage(run, findings, self.request.wiki)
                     run = self._save()
         except Blocked as error:
             run = self._save(Blockage(stage=error.stage, failure=error.failure, cause=error.cause, remedy=error.remedy))
@@ -134,6 +75,19 @@ class _Run:
             broken_records=tuple(self.records.broken),
             fail_on=self.request.fail_on,
         )
+
+    def _accept(self, run: RunRecord) -> None:
+        self.crew.workbench.accept(run, self.survey.pinned.scope.roots)
+        # The baseline has moved, so a disk that is full by now must not cost the owner this run's delta.
+        with suppress(OSError):
+            self.crew.journal.reached("run", State.ACCEPTED, artifacts=self.artifacts)
+            extend_log(self.crew.workbench, run)
+
+    def _stage(self, run: RunRecord, findings: Findings, folder: Path) -> Sync:
+        edition = Edition(run, findings, self.crew.workbench, self.request.selection.settings, folder)
+        sync = stage_edition(self.crew, edition)
+        self.artifacts["wiki"] = sync.address
+        return sync
 
     def _reach_verdicts(self) -> Findings:
         workbench, fresh = self.crew.workbench, self.request.mode is not Mode.DAILY
@@ -161,7 +115,7 @@ class _Run:
                     raise
                 earlier, fresh = None, True
         self.artifacts |= self.reviewed.artifacts
-        findings = Findings(inventory.payload, *self.reviewed[:2], self.usage)
+        findings = Findings(inventory.payload, self.reviewed.analysis, self.reviewed.verdicts, self.usage)
         findings.ledger = ledger_of(self.records, findings, finder)
         return findings
 
@@ -226,3 +180,9 @@ def audit(request: Request, workbench: Workbench, progress: Progress) -> Results
         results = _Run(request, survey, crew, records).perform()
         prune(workbench, results.run.id, records, settings.keep_runs)
     return results
+
+
+def stage_wiki(crew: Crew, artifacts: dict[str, str], folder: Path) -> Product[WikiReport]:
+    """For callers of 0.1.0: the pages of the artifacts alone. `stage_edition` adds decisions and the change log."""
+    inputs = {kind: artifacts[kind] for kind in WikiReport.made_from}
+    return crew.run(WikiReport, inputs, WikiOptions(folder=to_text(folder)))

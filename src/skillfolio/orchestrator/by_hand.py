@@ -14,11 +14,11 @@ from skillfolio.contracts.failures import SkillfolioError, StageFailure
 from skillfolio.contracts.inventory import Delta, Manifest
 from skillfolio.contracts.jobs import BoundaryOptions, SimilarityOptions
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.orchestrator.audit import Request, Survey
 from skillfolio.orchestrator.crew import Crew, Progress
 from skillfolio.orchestrator.layout import check_layout
 from skillfolio.orchestrator.plan import default_budget
 from skillfolio.orchestrator.previous import artifact_bytes
+from skillfolio.orchestrator.survey import Request, Survey
 from skillfolio.orchestrator.wiki import sync_wiki
 from skillfolio.orchestrator.work import working_in
 from skillfolio.workbench.workbench import Workbench

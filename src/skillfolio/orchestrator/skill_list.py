@@ -8,10 +8,10 @@ from typing import NamedTuple
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Manifest, Problem, Scope
 from skillfolio.contracts.paths import from_text
-from skillfolio.orchestrator.audit import Request, Survey
 from skillfolio.orchestrator.crew import Progress
 from skillfolio.orchestrator.listing import Listing
 from skillfolio.orchestrator.scope import NoRoots, Selection
+from skillfolio.orchestrator.survey import Request, Survey
 from skillfolio.orchestrator.work import working_in
 from skillfolio.routing.entries import Entry, LeftOut, entries_of
 from skillfolio.skill.files import read_file

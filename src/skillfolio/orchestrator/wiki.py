@@ -50,7 +50,7 @@ def sync_wiki(
         if workbench.find_run(run_id) == edition.run.id:
             if workbench.pointers().last_accepted == edition.run.id:
                 extend_log(workbench, edition.run)
-            return stage_wiki(crew, edition)
+            return stage_edition(crew, edition)
     # An audit was accepted while this waited for the lock.
     return sync_wiki(folder, workbench, settings, progress)
 
@@ -65,7 +65,7 @@ def check_wiki(folder: Path, workbench: Workbench, settings: Settings) -> Sync:
         return _sync(edition, options, Store(scratch), outputs)
 
 
-def stage_wiki(crew: Crew, edition: Edition) -> Sync:
+def stage_edition(crew: Crew, edition: Edition) -> Sync:
     try:
         options = WikiOptions(folder=to_text(edition.folder), annals=_annals(edition))
     except StageFailure as error:

@@ -15,9 +15,9 @@ from skillfolio.stages.wiki.diagrams import Tie
 from skillfolio.stages.wiki.index_pages import add_indexes
 from skillfolio.stages.wiki.markup import Book, cut, page_name
 from skillfolio.stages.wiki.portfolio import Portfolio
-from skillfolio.text.markdown import as_text
+from skillfolio.text.markdown import as_text, sanitized
 
-__all__ = ["as_text", "page_name", "render_pages"]
+__all__ = ["as_text", "page_name", "render_pages", "sanitized"]
 
 _MOST_RELATIONS = 40
 
