@@ -11,8 +11,6 @@ from skillfolio.orchestrator import audit as orchestrator
 from skillfolio.orchestrator.scope import Selection
 from skillfolio.providers.given import as_folders
 from skillfolio.report.audit_json import audit_json
-from skillfolio.report.audit_screen import print_audit
-from skillfolio.report.screen import Screen
 from skillfolio.workbench.settings import real_path
 
 
@@ -73,6 +71,10 @@ def audit(
     if as_json:
         shell.print_json(reviewer_flags.with_opinions(audit_json(results), consultation))
     else:
+        # A scheduled run with --json is spared the terminal's library.
+        from skillfolio.report.audit_screen import print_audit
+        from skillfolio.report.screen import Screen
+
         # `show` reads the last accepted run unless it is told another.
         run_flag = "" if results.run.status == "accepted" else f" --run {results.run.id}"
         print_audit(

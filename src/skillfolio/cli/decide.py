@@ -10,7 +10,8 @@ from skillfolio.contracts.decisions import Answer
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.orchestrator.deciding import Desk, Ruling
 from skillfolio.orchestrator.keepers import named_keeper
-from skillfolio.report.decisions import decision_json, next_step, print_recorded
+from skillfolio.report.decisions import next_step, print_recorded
+from skillfolio.report.decisions_json import decision_json
 from skillfolio.report.screen import Screen
 
 Owner = Annotated[

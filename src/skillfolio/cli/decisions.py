@@ -7,7 +7,8 @@ from skillfolio.contracts.failures import ExitCode
 from skillfolio.contracts.paths import to_text
 from skillfolio.decisions.folder import decisions_folder
 from skillfolio.orchestrator.results import all_decisions
-from skillfolio.report.decisions import decision_json, print_broken, print_decisions
+from skillfolio.report.decisions import print_broken, print_decisions
+from skillfolio.report.decisions_json import decision_json
 from skillfolio.report.screen import Screen
 
 

@@ -10,7 +10,8 @@ from skillfolio.cli import options, shell
 from skillfolio.contracts.failures import ExitCode
 from skillfolio.orchestrator.wiki import check_wiki, sync_wiki
 from skillfolio.report.screen import Screen
-from skillfolio.report.wiki import print_check, print_sync, sync_json
+from skillfolio.report.wiki import print_check, print_sync
+from skillfolio.report.wiki_json import sync_json
 from skillfolio.workbench.settings import real_path
 
 

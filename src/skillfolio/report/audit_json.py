@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
 from skillfolio.contracts.analysis import Edge
+from skillfolio.contracts.base import Json
 from skillfolio.contracts.inventory import Delta, Problem, Root, SkillRecord
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.run import Mode
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.results import Results
-from skillfolio.report.decisions import decision_json
-from skillfolio.report.packets import Json, maturity_json, packet_json, pair_json, proposal_json
+from skillfolio.report.decisions_json import decision_json
+from skillfolio.report.packets import maturity_json, packet_json, pair_json, proposal_json
 from skillfolio.report.usage import usage_json, windows_json
-from skillfolio.report.wiki import sync_json
+from skillfolio.report.wiki_json import sync_json
 
 # Past these, a group says in N ids what pairs would say in N².
 _MOST_COPIES_AS_PAIRS = 4

@@ -1,13 +1,11 @@
 """`check --json`."""
 
 from collections import Counter
-from typing import Any
 
 from skillfolio.checks.rule import Severity
 from skillfolio.checks.static.finding import GATE, Finding, SkillReport
 from skillfolio.checks.static.outcome import Outcome
-
-Json = dict[str, Any]
+from skillfolio.contracts.base import Json
 
 
 def check_json(outcome: Outcome) -> Json:

@@ -4,7 +4,6 @@ import os
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from skillfolio import __version__
@@ -12,10 +11,9 @@ from skillfolio.checks.rule import Severity
 from skillfolio.checks.static.catalog import CHECK
 from skillfolio.checks.static.finding import Finding
 from skillfolio.checks.static.outcome import Outcome
+from skillfolio.contracts.base import Json
 from skillfolio.contracts.paths import from_text
 from skillfolio.text.display import printable
-
-Json = dict[str, Any]
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}

@@ -1,12 +1,11 @@
 """Plans as JSON."""
 
-from typing import Any
-
+from skillfolio.contracts.base import Json
 from skillfolio.contracts.paths import to_text
 from skillfolio.migration.plans.shelf import Shelved
 
 
-def summary_json(stored: Shelved) -> dict[str, Any]:
+def summary_json(stored: Shelved) -> Json:
     filed, plan = stored.filed, stored.filed.plan
     return {
         "id": filed.id,
@@ -21,7 +20,7 @@ def summary_json(stored: Shelved) -> dict[str, Any]:
     }
 
 
-def plan_json(stored: Shelved, next_command: str | None) -> dict[str, Any]:
+def plan_json(stored: Shelved, next_command: str | None) -> Json:
     filed, plan = stored.filed, stored.filed.plan
     accepted = set(filed.accepted)
     return summary_json(stored) | {

@@ -1,13 +1,11 @@
 """A reviewer's opinions as JSON."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import orjson
 
+from skillfolio.contracts.base import Json
 from skillfolio.opinions.opinion import Consultation, Drawn, Opinion, Topic, View
-
-Json = dict[str, Any]
 
 LABEL = "reviewer's opinion"
 NOTE = "A reviewer's opinion decides nothing. Verified quotes show that it is grounded, not that it is right."

@@ -3,13 +3,12 @@
 from typing import Any
 
 from skillfolio.contracts.analysis import Edge, Extras, Proposal
+from skillfolio.contracts.base import Json
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator.findings import Findings
-from skillfolio.report.decisions import status_json
+from skillfolio.report.decisions_json import status_json
 from skillfolio.report.usage import usage_json, windows_json
-
-Json = dict[str, Any]
 
 # A proposal about thousands of copies is not made clearer by thousands of like pairs.
 MOST_PAIRS = 100

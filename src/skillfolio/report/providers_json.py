@@ -1,8 +1,8 @@
 """`providers --json`."""
 
 from collections import Counter
-from typing import Any
 
+from skillfolio.contracts.base import Json
 from skillfolio.contracts.paths import to_text
 from skillfolio.providers.places import Place
 from skillfolio.providers.standing import STATES, Standing
@@ -10,8 +10,6 @@ from skillfolio.providers.survey import Survey
 from skillfolio.providers.usage.views import id_in
 from skillfolio.providers.view import View
 from skillfolio.report.usage import usage_json, windows_json
-
-Json = dict[str, Any]
 
 NOTE = "Worked out from each agent's files and its known rules; no agent was run. List sizes are estimates."
 _MOST_COSTS = 10

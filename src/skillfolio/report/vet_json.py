@@ -1,17 +1,14 @@
 """A vetting, for programs."""
 
 from collections import Counter
-from typing import Any
 
 from skillfolio.checks.static.finding import Finding
-from skillfolio.contracts.analysis import Extras
+from skillfolio.contracts.base import Json
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator.vetting.outcome import Swap, Vetted, Vetting
 from skillfolio.orchestrator.vetting.requests import Diverted
 from skillfolio.orchestrator.vetting.rulings import Tie, Verdict
 from skillfolio.routing.ranking import SIMULATION
-
-Json = dict[str, Any]
 
 
 def vet_json(vetting: Vetting) -> Json:
@@ -78,14 +75,11 @@ def _request(request: Diverted) -> Json:
 
 
 def _swap(swap: Swap) -> Json:
-    def extras(one: Extras) -> Json:
-        return one._asdict()
-
     return {
         "id": swap.old.id,
         "changes": {"files": swap.files, "fields": swap.fields},
-        "gains": extras(swap.gains),
-        "loses": extras(swap.loses) | {"requests": [_request(request) for request in swap.astray]},
+        "gains": swap.gains._asdict(),
+        "loses": swap.loses._asdict() | {"requests": [_request(request) for request in swap.astray]},
         "edited_since_install": swap.old.edited_since_install,
         "edited_since_audit": swap.edited_since_audit,
     }

@@ -1,26 +1,11 @@
 """What a sync of the wiki did, or would do."""
 
-from typing import Any
-
 from skillfolio.orchestrator.results import Sync
 from skillfolio.report.screen import Screen
 from skillfolio.text.display import counted
 from skillfolio.text.redaction import redact
 
 _MOST_NAMED = 12
-
-
-def sync_json(sync: Sync) -> dict[str, Any]:
-    return {
-        "staging": sync.staging,
-        "pages": len(sync.report.pages),
-        "added": sync.changes.added,
-        "updated": sync.changes.updated,
-        "removed": sync.changes.removed,
-        "left_alone": sync.report.left_alone,
-        "days_dropped": sync.changes.days_dropped,
-        "other_roots": [{"root": root, "skills": count} for root, count in sync.other_roots.items()],
-    }
 
 
 def print_sync(sync: Sync, screen: Screen) -> None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from skillfolio.contracts.base import Json
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
 from skillfolio.orchestrator.findings import Findings
-from skillfolio.report.packets import Json
 
 _MOST_FOLDERS = 12
 # Proposals of these kinds are about a set that is no set of repeats.

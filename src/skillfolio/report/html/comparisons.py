@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from skillfolio.contracts.analysis import QUOTE_LENGTH, Edge
+from skillfolio.contracts.base import Json
 from skillfolio.orchestrator.dossier import Dossier
 from skillfolio.report.html.privacy import Privacy
-from skillfolio.report.packets import Json
 
 MOST_PAIRS = 2000
 # Characters of one SKILL.md.

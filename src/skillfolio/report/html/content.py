@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from skillfolio.checks.static.finding import SkillReport
+from skillfolio.contracts.base import Json
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator.dossier import Dossier
@@ -14,7 +15,6 @@ from skillfolio.report.html.privacy import Privacy
 from skillfolio.report.html.proposals import decision_rows, proposal_rows
 from skillfolio.report.html.skills import UNCHECKED, skill_rows
 from skillfolio.report.html.summary import summary_of
-from skillfolio.report.packets import Json
 
 _PROBLEMS_IN_SUMMARY = 3
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from skillfolio.contracts.analysis import Proposal, Replacement
+from skillfolio.contracts.base import Json
 from skillfolio.contracts.decisions import Answer, Decision, Standing
 from skillfolio.contracts.relations import Action
 from skillfolio.orchestrator.dossier import Dossier
@@ -12,7 +13,6 @@ from skillfolio.orchestrator.findings import Findings
 from skillfolio.report.html.comparisons import Comparisons
 from skillfolio.report.html.naming import Naming
 from skillfolio.report.html.privacy import Privacy
-from skillfolio.report.packets import Json
 from skillfolio.text.display import counted, listed
 
 _MOST_ROWS = 60

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 
 from skillfolio.checks.rule import Severity
 from skillfolio.checks.static.finding import Finding, SkillReport
+from skillfolio.contracts.base import Json
 from skillfolio.contracts.inventory import Delta, SkillRecord
 from skillfolio.orchestrator.dossier import Dossier
 from skillfolio.providers.agents import CUSTOM
 from skillfolio.report.audit_screen import what_changed
 from skillfolio.report.html.naming import Naming
 from skillfolio.report.html.privacy import Privacy
-from skillfolio.report.packets import Json
 from skillfolio.report.usage import describe_uses
 from skillfolio.text.cost import listing_tokens
 

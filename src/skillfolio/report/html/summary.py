@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date
 
+from skillfolio.contracts.base import Json
 from skillfolio.contracts.relations import Action
 from skillfolio.orchestrator.budgets import AgentBudget, budgets_of
 from skillfolio.orchestrator.dossier import Dossier
 from skillfolio.providers.agents import AGENTS, CUSTOM
 from skillfolio.report.audit_screen import TOP
 from skillfolio.report.html.skills import changes_of
-from skillfolio.report.packets import Json
 from skillfolio.report.usage import summarize_usage
 from skillfolio.text.display import counted
 
