@@ -6,12 +6,15 @@ from pathlib import Path
 
 import pytest
 from deciding import decide, desk_of, ledger_of, proposal_of
+from migrating import invoices
 from runs import by_stage, edited, journal
-from support import snapshot
+from support import snapshot, write_skill
 
+from skillfolio.contracts.decisions import Answer
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.decisions.folder import read_records
 from skillfolio.orchestrator.keepers import named_keeper
+from skillfolio.report.decisions import next_step
 from skillfolio.workbench.settings import Settings
 
 RECORD = f"""---
@@ -26,6 +29,15 @@ source_hashes:
 ---
 
 Both are wanted. Voilà.
+"""
+LABELS = """# Labels
+
+1. Load a sheet of sticky paper into the printer by the window.
+2. Look up every street and postcode in the courier's directory.
+3. Print one test label, and hold it against an envelope.
+4. Weigh each parcel and stamp it before the van comes at noon.
+
+Damaged sheets jam the rollers, so throw them away.
 """
 
 
@@ -99,6 +111,27 @@ def test_a_keeper_is_named_by_id_path_or_a_name_that_is_its_alone(returning, fir
         assert named_keeper(reference, proposal, desk.findings) == f"portfolio:{backup}"
     assert decide(desk, "backup", "accept").keeper == "portfolio:commit-messages"
     assert decide(desk, "overlap", "accept").keeper is None
+
+
+def test_an_accepted_sharpening_names_the_command_that_drafts_it(owner, root):
+    invoices(root / "invoice-export")
+    description = 'Prints address labels for the post room. Use when asked to "export invoices".'
+    write_skill(root / "post-labels", description=description, body=LABELS)
+    asked = by_kind(owner.json("audit", root))["collision"]
+    made = owner.json("decide", asked["id"], "--decision", "accept", "--rationale", "They compete.")
+    assert made["next"].endswith(f"migrate plan {made['id']}")
+    plan = owner.json("migrate", "plan", made["id"])
+    assert (plan["status"], len(plan["drafts"])) == ("draft", 2)
+
+    (decision,) = ledger_of(owner).decisions
+
+    def has_a_step(**fields):
+        return bool(next_step(decision.model_copy(update={"record": decision.record.model_copy(update=fields)})))
+
+    assert has_a_step(kind="mirror-drift")
+    assert not has_a_step(kind="name-collision")
+    assert not has_a_step(kind="justified")
+    assert not has_a_step(decision=Answer.REJECT)
 
 
 def test_a_second_answer_supersedes_the_first_and_leaves_its_file(returning):

@@ -1,8 +1,7 @@
-"""Decisions, as JSON and on the screen."""
+"""Decisions on the screen."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.decisions import Answer, Decision, Standing
@@ -14,6 +13,8 @@ from skillfolio.text.display import counted, listed, shorten
 PAST = {Answer.ACCEPT: "accepted", Answer.REJECT: "rejected", Answer.DEFER: "deferred"}
 
 _MOST_CHANGES = 3
+# Of skills that stay apart, a draft sharpens the descriptions and a sync ends the drift. No plan renames a skill.
+_MENDED_BY_A_PLAN = frozenset({"collision", "mirror-drift"})
 # What needs the owner comes first.
 _STYLES = {
     Standing.REOPENED: "yellow",
@@ -23,27 +24,6 @@ _STYLES = {
     Standing.CLOSED: "dim",
     Standing.SUPERSEDED: "dim",
 }
-
-
-def decision_json(decision: Decision) -> dict[str, Any]:
-    told = ("proposal", "decision", "date", "owner", "rationale", "until", "title", "action", "supersedes")
-    found = ("standing", "path", "skills", "members", "keeper", "keeper_pack", "replacements", "changes")
-    return (
-        {"id": decision.id}
-        | {name: getattr(decision.record, name) for name in (*told, "source_hashes")}
-        | {name: getattr(decision, name) for name in (*found, "superseded_by", "disagrees_with")}
-    )
-
-
-def status_json(status: Status) -> dict[str, Any]:
-    """The fields of a proposal that come from the records."""
-    decision = status.decision
-    return {
-        "decision": status.answer,
-        "decision_id": decision and decision.id,
-        "decision_standing": "broken" if status.broken else decision and decision.standing,
-        "open_because": status.open_because or None,
-    }
 
 
 def what_was_decided(decision: Decision) -> str:
@@ -73,10 +53,10 @@ def describe_status(status: Status) -> str:
 
 
 def next_step(decision: Decision) -> str | None:
-    """The words of the command that carries it out. Skills that stay apart are mended by hand."""
+    """The words of the command that carries it out, if one can."""
     record = decision.record
-    movable = record.decision is Answer.ACCEPT and record.action not in {Action.KEEP_SEPARATE, Action.DEFER}
-    return f"migrate plan {decision.id}" if movable else None
+    has_a_plan = record.action not in {Action.KEEP_SEPARATE, Action.DEFER} or record.kind in _MENDED_BY_A_PLAN
+    return f"migrate plan {decision.id}" if record.decision is Answer.ACCEPT and has_a_plan else None
 
 
 def lacks_keeper(decision: Decision) -> bool:
