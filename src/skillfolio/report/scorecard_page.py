@@ -75,10 +75,9 @@ def _spot(finding: Finding) -> str:
 
 
 def _nested(lines: Sequence[str]) -> str:
-    shown = [
-        *lines[:_MOST_PLACES],
-        *[f"and {len(lines) - _MOST_PLACES} more, in `--json`"] * (len(lines) > _MOST_PLACES),
-    ]
+    shown = list(lines[:_MOST_PLACES])
+    if len(lines) > _MOST_PLACES:
+        shown.append(f"and {len(lines) - _MOST_PLACES} more, in `--json`")
     return f" {shown[0]}" if len(shown) == 1 else "".join(f"\n  - {line}" for line in shown)
 
 
@@ -151,7 +150,9 @@ def _projection(card: Card) -> Iterator[str]:
 
 def _all_rules(card: Card) -> Iterator[str]:
     def note(one: Result) -> str:
-        return counted(len(one.failures), "finding") if one.failures else one.reason or "warns" * bool(one.remarks)
+        if one.failures:
+            return counted(len(one.failures), "finding")
+        return one.reason or ("warns" if one.remarks else "")
 
     yield "## Full check-item list"
     rows = (

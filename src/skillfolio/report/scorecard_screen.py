@@ -29,9 +29,8 @@ def print_card(card: Card, fixes: Fixes, file: str, fix_command: str) -> None:
     screen.line((f"Audit complete: {card.name}", "bold"))
     screen.line(f"Total score: {card.score_of()}/{most} ", verdict)
     screen.line(f"Pass line: {PASS_LINE} and no ERR")
-    screen.line(
-        f"Depth: {DEPTHS[card.depth]}", (" (--depth l2 adds branches and the hub)" * (card.depth is Depth.L1), "dim")
-    )
+    deeper = " (--depth l2 adds branches and the hub)" if card.depth is Depth.L1 else ""
+    screen.line(f"Depth: {DEPTHS[card.depth]}", (deeper, "dim"))
     screen.heading(f"ERR: {len(card.errors)} | WARN: {len(card.warnings)}")
     for result in card.errors:
         _print_fault(card, result, [one for one in result.failures if one.level == "ERR"], screen)

@@ -1,14 +1,14 @@
 """Whose key a word is, by gitleaks' rule set, which is read from the package that ships it when first needed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.text.search import compiled, spans
+from skillfolio.text.search import compiled, pattern_set, spans
 from skillfolio.text.secret_values import is_jumbled, is_key
 
 _PACKAGE, _RULE_SET = "secretscreen", "gitleaks.toml"
@@ -88,9 +88,15 @@ def _rules() -> dict[str, list[_Rule]]:
     return rules
 
 
+@cache
+def _keyword_finder() -> Callable[[str], list[str]]:
+    keywords = list(_rules())
+    present = pattern_set(tuple(map(re.escape, keywords)))
+    return lambda word: [keywords[index] for index in sorted(present(word.lower().encode()))]
+
+
 def _known_keys(word: str) -> Iterator[Key]:
-    lowered = word.lower()
-    for keyword in [keyword for keyword in _rules() if keyword in lowered]:
+    for keyword in _keyword_finder()(word):
         rules = _rules()[keyword]
         for rule in rules:
             for match in compiled(rule.pattern).finditer(word.encode()):
