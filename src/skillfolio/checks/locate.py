@@ -1,15 +1,15 @@
 """The skills at or under the paths that a command was given."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Root, Scope
-from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.paths import is_within, to_text
 from skillfolio.skill.discovery import Discovery, discover
 from skillfolio.skill.folders import ENTRY, is_skill
-from skillfolio.workbench.settings import Settings, real_path
+from skillfolio.workbench.settings import Settings, real_path, workbench_path
 
 
 def holder_of(path: Path) -> Path | None:
@@ -44,4 +44,15 @@ def scope_of(paths: Sequence[Path], settings: Settings, link_roots: Sequence[Pat
         for folder in folders
     )
     allowed = tuple(to_text(real_path(folder)) for folder in (*map(str, link_roots), *settings.allow_link_roots))
-    return Scope.model_construct(roots=roots, link_roots=allowed, exclude=settings.exclude)
+    exclude = (*settings.exclude, *_own_copies(folders, settings))
+    return Scope.model_construct(roots=roots, link_roots=allowed, exclude=exclude)
+
+
+def _own_copies(folders: Collection[str], settings: Settings) -> list[str]:
+    """The workbench holds parts of skills, which a search from above it, as of a home folder, would take for skills."""
+    kept = [to_text(workbench_path(None, settings) / name) for name in ("backups", "drafts")]
+    return [
+        one
+        for one in kept
+        if any(is_within(one, folder) for folder in folders) and not any(is_within(folder, one) for folder in folders)
+    ]

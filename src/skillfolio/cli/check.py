@@ -15,7 +15,7 @@ from skillfolio.checks.static.baseline import against_baseline, read_baseline, w
 from skillfolio.checks.static.outcome import FailOn, Outcome
 from skillfolio.checks.static.rules import Surface
 from skillfolio.checks.static.run import check_skills
-from skillfolio.checks.static.suppressions import require_known_codes, suppress
+from skillfolio.checks.static.suppressions import likely_typos, require_known_codes, suppress
 from skillfolio.cli import edit_hook, options, reviewer_flags, shell
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
 from skillfolio.contracts.inventory import Scope
@@ -129,7 +129,10 @@ def _outcome(
         progress(f"Checking {len(found.skills):,} skills")
         skills = [found.skills[folder] for folder in sorted(found.skills)]
         reports = check_skills(skills, surface, excluded=Fence(scope).excludes)
-    excluded = sum(one.reason == "excluded" for one in found.remarks.skipped)
+    for line in likely_typos(settings.suppress, [report.path for report in reports]):
+        shell.warn(line)
+    of_the_workbench = set(scope.exclude) - set(settings.exclude)
+    excluded = sum(one.reason == "excluded" and one.path not in of_the_workbench for one in found.remarks.skipped)
     return Outcome(suppress(reports, settings.suppress), surface, problems, excluded, fail_on)
 
 
