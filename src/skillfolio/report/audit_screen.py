@@ -33,16 +33,18 @@ def print_audit(results: Results, screen: Screen, show_command: Callable[[str], 
     if manifest and delta and findings and _is_quiet(results, manifest, delta):
         waiting = counted(len(findings.open_proposals), "proposal")
         still = f"; {waiting} still open ({show_command('')})" if findings.open_proposals else ""
-        screen.line(f"No changes in {counted(len(manifest.skills), 'skill')}{still}.")
+        # A run's id begins with its time, which dates the line in a scheduled run's log.
+        screen.line(
+            f"No changes in {counted(len(manifest.skills), 'skill')}{still}.", (f" Run {results.run.id}.", "dim")
+        )
         _print_usage(findings, screen)
         _print_problems((*results.log_problems, *results.broken_records), screen)
         _print_decisions(results, findings, screen, show_command)
         return
     if manifest and delta:
-        roots = listed([root.label for root in manifest.scope.roots if not root.retired])
         screen.line(
-            (f"{counted(len(manifest.skills), 'skill')} in {roots}", "bold"),
-            (f"  run {results.run.id}, {results.run.status}", "dim"),
+            (f"{counted(len(manifest.skills), 'skill')} in {_name_roots(manifest)}", "bold"),
+            (f" (run {results.run.id}, {results.run.status})", "dim"),
         )
         _print_delta(delta, screen)
         _print_usage(findings, screen)
@@ -51,6 +53,14 @@ def print_audit(results: Results, screen: Screen, show_command: Callable[[str], 
         _print_proposals(results, findings, delta, screen, show_command, review_command)
         _print_decisions(results, findings, screen, show_command)
     _print_ending(results, screen)
+
+
+def _name_roots(manifest: Manifest) -> str:
+    """Each linked skill is a root of its own, and their names would crowd out those of the agents' folders."""
+    roots = [root for root in manifest.scope.roots if not root.retired]
+    named = [root.label for root in roots if root.scope != "link"]
+    linked = len(roots) - len(named)
+    return listed(named) + f", with {counted(linked, 'linked folder')}" * bool(linked)
 
 
 def _is_quiet(results: Results, manifest: Manifest, delta: Delta) -> bool:

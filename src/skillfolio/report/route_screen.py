@@ -72,7 +72,7 @@ class _View:
         method = f"by words and by meaning ({model.name})" if model else "by words"
         self._screen.paragraph(f"Routing among {counted(len(skills.entries), 'skill')} {source}, {method}.")
         if skills.left_out:
-            count, names = counted(len(skills.left_out), "skill"), listed([one.skill.name for one in skills.left_out])
+            count, names = counted(len(skills.left_out), "skill"), listed([one.skill.id for one in skills.left_out])
             self._screen.paragraph(f"{count} left out, which an agent would not list: {names}.")
         for skill, reason in skills.left_out if self._everything else ():
             self._screen.line((f"{skill.id}: ", "cyan"), reason, indent=2)

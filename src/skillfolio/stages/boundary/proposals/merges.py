@@ -96,4 +96,6 @@ def _advice(kind: ProposalKind, choice: Choice, replacements: Sequence[Replaceme
     if not counts[0][0]:
         return keep
     others = "the other has" if len(replacements) == 1 else "the others have"
-    return f"{keep} First look at the {listed([counted(*count) for count in counts])} that only {others}."
+    # A file counts where the keeper has one of its name with other bytes, too.
+    form = " in that form" * any(one.files for one in lost)
+    return f"{keep} First look at the {listed([counted(*count) for count in counts])} that only {others}{form}."

@@ -102,7 +102,7 @@ class _Repetition:
         if won := self._ahead(map(self._in_main_language, edges)):
             return won[0], "it is in the language of most of your skills"
         if won := self._ahead(edge.own(edge.claim.newer) for edge in edges):
-            return won[0], f"its copy holds the other and more in {won[1]} of the {total}"
+            return won[0], f"in {won[1]} of the {total}, its copy has all of the other's text and adds to it"
         if won := self._ahead(map(self._with_more_files, edges)):
             return won[0], f"nothing shows which is newer, but its copy has more files in {won[1]} of the {total}"
         if won := self._ahead(self._only(edge, self.portfolio.is_maintained) for edge in edges):
