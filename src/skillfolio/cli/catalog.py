@@ -83,7 +83,7 @@ ENTRIES = {name: entry for entries in JOBS.values() for name, entry in entries.i
 FIRST_STEPS = {
     "See what changed, every day": ("audit",),
     "Consolidate, with a way back": (
-        "audit ~/skills --mode manual",
+        "audit --mode manual",
         "review",
         "migrate plan DECISION",
         "migrate apply PLAN",
