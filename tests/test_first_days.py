@@ -1,11 +1,14 @@
 """What a new owner meets: a home folder with links in it, a log, and settings typed by hand."""
 
+import ntpath
 import re
+from types import SimpleNamespace
 
 import pytest
 from support import write_skill
 
 from skillfolio.checks.static.suppressions import likely_typos
+from skillfolio.contracts import paths
 from skillfolio.workbench.settings import Suppression
 
 
@@ -49,3 +52,9 @@ def test_the_log_names_the_agents_folder_and_dates_a_quiet_day(owner):
     (root / "linked").symlink_to(write_skill(owner.home / "src" / "linked"))
     assert owner.run("audit").stdout.startswith("2 skills in claude-code-user, with 1 linked folder (run ")
     assert re.fullmatch(r"No changes in 2 skills.* Run \d{8}T\S+\n", owner.run("audit").stdout)
+
+
+@pytest.mark.parametrize(("other", "top", "way"), [(r"C:\a\c", r"C:\a", r"..\c"), (r"D:\a\c", None, r"D:\a\c")])
+def test_paths_on_two_windows_drives_stay_whole(monkeypatch, other, top, way):
+    monkeypatch.setattr(paths, "os", SimpleNamespace(path=ntpath, fspath=str))
+    assert (paths.common_folder([r"C:\a\b", other]), paths.relative_or_whole(other, r"C:\a\b")) == (top, way)

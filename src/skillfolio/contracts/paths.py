@@ -49,3 +49,19 @@ def _only_twin(name: str, folder: Path) -> str:
 def is_within(path: str, folder: str) -> bool:
     """Whether an absolute path is the folder or lies under it, by name alone."""
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def relative_or_whole(path: str | Path, start: str | Path) -> str:
+    """No relative path leads from one Windows drive to another."""
+    try:
+        return os.path.relpath(path, start)
+    except ValueError:
+        return os.fspath(path)
+
+
+def common_folder(paths: list[str]) -> str | None:
+    """None for paths on several Windows drives."""
+    try:
+        return os.path.commonpath(paths)
+    except ValueError:
+        return None

@@ -9,7 +9,7 @@ from skillfolio.checks.ratings.collection import Collection, Rated
 from skillfolio.checks.ratings.destination import RATINGS_HEADING, TITLE
 from skillfolio.checks.ratings.findings import Finding
 from skillfolio.checks.ratings.rating import Cap, Determinism, Evidence, Rating
-from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.paths import relative_or_whole, to_text
 from skillfolio.report.ratings_summary import narrative, note_on
 from skillfolio.text.display import without_home
 from skillfolio.text.markdown import as_text, code_span
@@ -32,7 +32,7 @@ def labels(collection: Collection) -> dict[str, str]:
     return {
         one.folder: one.name
         if counts[one.name] == 1
-        else f"{one.name} ({to_text(os.path.relpath(one.folder, collection.root))})"
+        else f"{one.name} ({to_text(relative_or_whole(one.folder, collection.root))})"
         for one in collection.skills
     }
 

@@ -1,6 +1,5 @@
 """Applying the rules to one skill."""
 
-import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -23,7 +22,7 @@ from skillfolio.checks.scorecard.samples import sample_code
 from skillfolio.checks.scorecard.subject import Depth, Subject
 from skillfolio.checks.skill import Skill
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.contracts.paths import from_text, relative_or_whole, to_text
 from skillfolio.skill.discovery import Found
 from skillfolio.text.display import shorten
 from skillfolio.text.markdown import sanitized
@@ -56,7 +55,7 @@ def score_folder(
     skill = Skill(Found(found.folder, found.entry, files, found.whole))
     if why := skill.unread.get(skill.entry_name):
         raise SkillfolioError(f"The SKILL.md of {to_text(real)} cannot be read ({why}).", "Mend that, and run again.")
-    skill.unread |= {os.path.relpath(from_text(one.path), real): one.message for one in problems}
+    skill.unread |= {relative_or_whole(from_text(one.path), real): one.message for one in problems}
     subject = Subject(skill, Depth(depth), settings.controlled_domains, hub or Hub(), elsewhere)
     reminders = [
         Hit(Place(name), "This is an earlier scorecard.", "Leave it out when you publish the skill.")

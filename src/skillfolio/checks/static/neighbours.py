@@ -13,6 +13,7 @@ from skillfolio.checks.rule import Confidence, Hit, Rule, RuleSet, Severity
 from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.gaps import Gap, Kind, gaps, kinds_covered
 from skillfolio.checks.static.phrasing import DESCRIPTION, entry, quoted
+from skillfolio.contracts.paths import relative_or_whole
 from skillfolio.text.display import listed
 from skillfolio.text.purpose import backup_of, split_purpose
 from skillfolio.text.redaction import redact
@@ -40,7 +41,7 @@ class Among(NamedTuple):
     rivals: list[Rival]
 
     def shown(self, other: Listed) -> str:
-        return quoted(os.path.relpath(other.folder, self.root).replace(os.sep, "/"))
+        return quoted(relative_or_whole(other.folder, self.root).replace(os.sep, "/"))
 
 
 class Standing(NamedTuple):

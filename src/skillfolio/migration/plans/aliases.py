@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillfolio.contracts.failures import RefusedLayout
 from skillfolio.contracts.inventory import Root
-from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.contracts.paths import from_text, relative_or_whole, to_text
 from skillfolio.migration.plans.packages import Outlook, under
 from skillfolio.migration.plans.plan import Edit, Kind, Loss, Move
 from skillfolio.migration.plans.work import Work
@@ -73,7 +73,7 @@ def _repoint(work: Work, outlook: Outlook, link: Path, real: Path, move: Move, *
     if not is_ours or in_keeper or work.caches.refusal(link):
         detail = "This link would lead nowhere, and is not this plan's to change. Point it at the keeper yourself."
     elif is_there and not work.caches.refusal(target):
-        new = str(target) if os.path.isabs(old) else os.path.relpath(target, link.parent)
+        new = str(target) if os.path.isabs(old) else relative_or_whole(target, link.parent)
         work.draft.link(link, new)
         work.edits.append(Edit(path=to_text(link), line=None, before=to_text(old), after=to_text(new)))
         return

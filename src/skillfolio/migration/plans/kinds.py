@@ -1,11 +1,10 @@
 """The writes that retire, link, sync or deprecate a skill."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.paths import relative_or_whole, to_text
 from skillfolio.migration.plans.entries import fields_of, with_fields, with_lines
 from skillfolio.migration.plans.packages import under
 from skillfolio.migration.plans.plan import Move
@@ -46,7 +45,7 @@ def link(work: Work, move: Move) -> None:
         raise SkillfolioError(cause, "Use --kind retire or --kind sync, which leave other skills where they are.")
     if not any(under(folder, root) and under(move.keeper.folder, root) for root in work.roots):
         work.notes.append("A link leads into another root, so audit the two together, or pass --allow-link-root.")
-    work.draft.link(folder, os.path.relpath(move.keeper.folder, folder.parent))
+    work.draft.link(folder, relative_or_whole(move.keeper.folder, folder.parent))
 
 
 def sync(work: Work, move: Move) -> None:

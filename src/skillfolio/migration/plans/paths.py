@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from skillfolio.contracts.paths import relative_or_whole
 from skillfolio.migration.plans.plan import Move
 
 _CHARACTER = r"[\w./~$%{}@+-]"
@@ -36,7 +37,7 @@ class Pointer(NamedTuple):
     def leading_to(self, target: Path, base: Path | None = None) -> str:
         """In the manner in which it was written."""
         base = base or self.base
-        path = Path(os.path.relpath(target, base)).as_posix() if base else target.as_posix()
+        path = Path(relative_or_whole(target, base)).as_posix() if base else target.as_posix()
         if self.written.startswith("./") and not path.startswith("."):
             path = f"./{path}"
         if "%" in self.written or (self.is_link and " " in path and " " not in self.written):
