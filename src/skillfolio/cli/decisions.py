@@ -3,11 +3,12 @@
 import typer
 
 from skillfolio.cli import options, shell
+from skillfolio.contracts.decisions import Standing
 from skillfolio.contracts.failures import ExitCode
 from skillfolio.contracts.paths import to_text
 from skillfolio.decisions.folder import decisions_folder
 from skillfolio.orchestrator.results import all_decisions
-from skillfolio.report.decisions import print_broken, print_decisions
+from skillfolio.report.decisions import next_step, print_broken, print_decisions
 from skillfolio.report.decisions_json import decision_json
 from skillfolio.report.screen import Screen
 
@@ -24,6 +25,8 @@ def decisions(workbench: options.WorkbenchFlag = None, as_json: options.AsJson =
         screen = Screen()
         if ledger.decisions:
             print_decisions(ledger.decisions, screen)
+            if any(one.standing is Standing.CURRENT and next_step(one) for one in ledger.decisions):
+                screen.line(f"To carry one out: {shell.command_line('migrate plan DECISION', workbench)}")
             screen.line((f"The records are in {folder}", "dim"))
         elif not ledger.broken:
             screen.line(f"No decision is recorded in {folder}. Begin with: {shell.command_line('review', workbench)}")

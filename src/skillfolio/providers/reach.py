@@ -30,7 +30,7 @@ class Reach:
             yield "Its SKILL.md lies in the root itself.", "Move it into a folder of its own."
         if search.depth is not None and len(way) > search.depth and not place.any_depth:
             why = f"It lies deeper than the {counted(search.depth, 'level')} that this agent searches."
-            yield why, "Move it up to the root, or link to it from there."
+            yield why, "Move it up to the root or link to it from there, unless it is a backup."
         hidden = {"skipped": way, "own": way[:-1]}.get(search.dot_folders or "", ())
         if any(name.startswith(".") for name in hidden):
             yield "It lies in a dot folder, which this agent does not search.", "Move it out, or drop the dot."
