@@ -15,6 +15,7 @@ from skillfolio.migration.backups import latest_backup
 from skillfolio.migration.caches import InPluginCache
 from skillfolio.migration.changes import ChangeSet, Draft, ThroughLink
 from skillfolio.migration.guards import Edited
+from skillfolio.migration.recovery import recover
 from skillfolio.migration.unfinished import has_unfinished
 from skillfolio.workbench.workbench import Workbench
 
@@ -135,7 +136,7 @@ def test_an_apply_killed_at_any_step_is_undone_or_whole(scene):
         if not killed_at(step, scene.apply):
             break
         torn = snapshot(scene.root) not in (scene.before, after)
-        recovery = transaction.recover(scene.workbench)
+        recovery = recover(scene.workbench)
         outcomes.append((torn, recovery and recovery.outcome))
         assert not has_unfinished(scene.workbench.path)
         if recovery and recovery.outcome == "finished":
@@ -154,7 +155,7 @@ def test_a_rollback_killed_at_any_step_is_finished_or_not_begun(scene):
         if not killed_at(step, lambda: scene.roll_back(backup)):  # noqa: B023
             break
         torn += snapshot(scene.root) not in (scene.before, after)
-        transaction.recover(scene.workbench)
+        recover(scene.workbench)
         if snapshot(scene.root) != after:
             assert snapshot(scene.root) == scene.before, step
             backup = scene.apply()
@@ -177,7 +178,7 @@ def test_a_full_disk_at_any_write_loses_nothing(scene, monkeypatch, stays_full):
                 message = "No space left: made all the same"
         assert "No space left" in message
         assert stays_full or not has_unfinished(scene.workbench.path)
-        transaction.recover(scene.workbench)
+        recover(scene.workbench)
         if "all the same" in message:
             scene.roll_back(latest_backup(scene.workbench.path, "test", ""))
         assert snapshot(scene.root) == scene.before, step
@@ -189,7 +190,7 @@ def test_a_rollback_on_a_full_disk_is_finished_later(scene, monkeypatch):
         sabotage(patch.setattr, ["write"], disk_full, lambda _: True)
         with pytest.raises(StageFailure, match="next skillfolio command"):
             scene.roll_back(backup)
-    assert transaction.recover(scene.workbench).outcome == "restored"
+    assert recover(scene.workbench).outcome == "restored"
     assert snapshot(scene.root) == scene.before
 
 
@@ -201,7 +202,7 @@ def test_a_recovery_keeps_an_edit_made_since_the_crash(scene):
 
     assert killed_at(-1, die_once_written)
     (scene.keep / "SKILL.md").write_text("mine")
-    recovery = transaction.recover(scene.workbench)
+    recovery = recover(scene.workbench)
     assert (recovery.outcome, recovery.left) == ("conflicted", (str(scene.keep / "SKILL.md"),))
     assert snapshot(scene.root) == scene.before | {scene.keep / "SKILL.md": (0o100640, b"mine")}
     assert not has_unfinished(scene.workbench.path)

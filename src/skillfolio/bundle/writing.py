@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -15,10 +14,9 @@ from skillfolio.contracts.hashing import digest, sha256
 from skillfolio.contracts.paths import to_text
 from skillfolio.skill.folders import CLUTTER
 from skillfolio.text.display import listed
-from skillfolio.workbench.files import write_atomically
+from skillfolio.workbench.files import TEMPORARY, write_atomically
 
 RECEIPT = "assets/bundle.json"
-_UNFINISHED_WRITE = re.compile(r"\.[0-9a-f]{16}\.tmp")
 
 
 class Bundle(NamedTuple):
@@ -74,7 +72,7 @@ def _require_room(folder: Path, others: Collection[str], files: Mapping[str, str
 def _entries(folder: Path, prefix: str = "") -> Iterator[str]:
     """Whatever is not a real folder, less clutter. No link is followed."""
     for child in folder.iterdir() if folder.is_dir() else ():
-        if child.name in CLUTTER or child.name.startswith("._") or _UNFINISHED_WRITE.fullmatch(child.name):
+        if child.name in CLUTTER or child.name.startswith("._") or TEMPORARY.fullmatch(child.name):
             continue
         if child.is_dir() and not child.is_symlink():
             yield from _entries(child, f"{prefix}{child.name}/")

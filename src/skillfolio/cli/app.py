@@ -4,7 +4,7 @@ import importlib
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from typing import Annotated, Any, NoReturn
 
@@ -13,7 +13,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from skillfolio import __version__
 from skillfolio.cli.arguments import as_meant, require_working_folder
-from skillfolio.cli.catalog import JOBS
+from skillfolio.cli.catalog import ENTRIES, JOBS
 from skillfolio.cli.help import help_page, usage_words
 from skillfolio.cli.streams import steady_streams
 from skillfolio.contracts.failures import SkillfolioError, StageFailure
@@ -45,6 +45,17 @@ class _Group(TyperGroup):
 
 def build_app(words: Sequence[str]) -> typer.Typer:
     """Only a command that the words ask for is imported. The others need no more than their names."""
+    return _app_with([word for word in words if not word.startswith("-")][:1])
+
+
+def __getattr__(name: str) -> typer.Typer:
+    """`app` holds every command, as it did in 0.1.0. It is built on demand, since that imports them all."""
+    if name != "app":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _app_with(ENTRIES)
+
+
+def _app_with(asked: Container[str]) -> typer.Typer:
     app = typer.Typer(
         cls=_Group,
         callback=_skillfolio,
@@ -53,9 +64,8 @@ def build_app(words: Sequence[str]) -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"], "color": None if may_style() else False},
     )
-    asked = next((word for word in words if not word.startswith("-")), None)
     for name, entry in (item for entries in JOBS.values() for item in entries.items()):
-        command = getattr(importlib.import_module(f"skillfolio.cli.{name}"), name) if name == asked else lambda: None
+        command = getattr(importlib.import_module(f"skillfolio.cli.{name}"), name) if name in asked else lambda: None
         if isinstance(command, typer.Typer):
             for subcommand in command.registered_commands:
                 subcommand.cls = _Command

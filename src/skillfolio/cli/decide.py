@@ -14,11 +14,6 @@ from skillfolio.report.decisions import next_step, print_recorded
 from skillfolio.report.decisions_json import decision_json
 from skillfolio.report.screen import Screen
 
-Owner = Annotated[
-    str | None, typer.Option("--owner", metavar="NAME", help="Who decides. By default, your git name or your login.")
-]
-Run = Annotated[str | None, typer.Option("--run", metavar="RUN", help="By default, the last accepted run.")]
-
 
 def decide(
     proposal: Annotated[str, typer.Argument(help="A proposal's id, or its beginning.")],
@@ -28,12 +23,12 @@ def decide(
         str | None,
         typer.Option("--keep", metavar="ID", help="The skill or pack that stays, by id, name or path."),
     ] = None,
-    owner: Owner = None,
+    owner: options.Owner = None,
     until: Annotated[
         datetime | None,
         typer.Option("--until", metavar="DATE", formats=["%Y-%m-%d"], help="Raise a deferred proposal again then."),
     ] = None,
-    run: Run = None,
+    run: options.RunFlag = None,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:

@@ -10,9 +10,11 @@ from skillfolio.cli import options, shell
 from skillfolio.cli.fix_questions import Questions
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
 from skillfolio.contracts.paths import to_text
-from skillfolio.migration import guards, transaction
+from skillfolio.migration import transaction
 from skillfolio.migration.backups import Backup, load_backup
+from skillfolio.migration.recovery import recover
 from skillfolio.migration.repairs.survey import Mirroring, Survey, find_subjects, survey
+from skillfolio.orchestrator.layout import check_workbench_apart
 from skillfolio.report import fix_screen
 from skillfolio.report.fix_json import fix_json, undo_json
 from skillfolio.report.screen import Screen
@@ -50,7 +52,7 @@ def fix(
     """Show repairs to skills as a diff; with --apply, make them after a verified backup."""
     settings = shell.read_settings()
     opened = shell.open_workbench(workbench, settings)
-    if recovery := transaction.recover(opened, shell.warn):
+    if recovery := recover(opened, shell.warn):
         shell.warn(str(recovery))
     mirroring = Mirroring(bool(mirrors or canonical or mirror), canonical, mirror or None)
     if undo is not None:
@@ -63,7 +65,7 @@ def fix(
     paths = paths or [Path()]
     subjects = find_subjects(paths, mirroring, settings, allow_link_root or ())
     if apply:
-        guards.require_apart(opened.path, subjects.roots)
+        check_workbench_apart(opened.path, subjects.roots)
     ids = {one.strip().lower() for given in accept or () for one in given.split(",")}
     found = survey(subjects, settings, Questions() if apply and not ids else lambda item: item.id in ids)
     if unknown := sorted(ids - {item.id for item in found.plan.taken}):

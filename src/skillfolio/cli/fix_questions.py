@@ -4,6 +4,7 @@ import select
 import sys
 from contextlib import suppress
 
+from skillfolio.cli.asking import YES, ask, read_answer
 from skillfolio.migration.repairs.plan import Item
 from skillfolio.report.fix_screen import print_item
 from skillfolio.report.screen import Screen
@@ -26,13 +27,12 @@ class Questions:
             return False
         answer = self._from_terminal(item) if sys.stdin.isatty() else self._from_pipe(item)
         self._is_open = answer not in {None, "q", "quit"}
-        return answer in {"y", "yes"}
+        return answer in YES
 
     def _from_terminal(self, item: Item) -> str | None:
         print_item(item, self._screen)
         while True:
-            print(_QUESTION, end="", file=sys.stderr, flush=True)
-            if (answer := _read_answer()) in {None, "", "y", "yes", "n", "no", "q", "quit"}:
+            if (answer := ask(_QUESTION)) in {None, "", *YES, "n", "no", "q", "quit"}:
                 self._screen.line()
                 return answer
 
@@ -42,12 +42,7 @@ class Questions:
             if not self._has_answered and not select.select([sys.stdin], [], [], _PIPE_PATIENCE_SECONDS)[0]:
                 return None
         self._has_answered = True
-        if (answer := _read_answer()) is not None:
+        if (answer := read_answer()) is not None:
             print_item(item, self._screen)
-            self._screen.line(_QUESTION, "yes" if answer in {"y", "yes"} else "no")
+            self._screen.line(_QUESTION, "yes" if answer in YES else "no")
         return answer
-
-
-def _read_answer() -> str | None:
-    line = sys.stdin.buffer.readline()
-    return line.decode("utf-8-sig", "replace").strip().lower() if line else None

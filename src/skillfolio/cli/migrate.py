@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from skillfolio.cli import options, shell
+from skillfolio.cli.asking import YES, ask
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
 from skillfolio.contracts.paths import to_text
 from skillfolio.migration import transaction
@@ -17,8 +18,11 @@ from skillfolio.migration.plans import applying, shelf
 from skillfolio.migration.plans.acceptance import accepting
 from skillfolio.migration.plans.authority import read_kind
 from skillfolio.migration.plans.plan import Kind
+from skillfolio.migration.recovery import subject_under_way
 from skillfolio.report.migration_json import plan_json, summary_json
-from skillfolio.report.migration_screen import PlanView, next_words, print_outcome, print_plans
+from skillfolio.report.migration_outcome import print_outcome, print_plans
+from skillfolio.report.migration_screen import PlanView
+from skillfolio.report.migration_words import next_words
 from skillfolio.report.screen import Screen
 from skillfolio.text.display import counted
 from skillfolio.workbench.settings import workbench_path
@@ -59,8 +63,7 @@ def _confirm(question: str, show: Callable[[], None] | None = None) -> None:
         raise SkillfolioError("There is no terminal to ask on, so nothing was written.", "Pass --yes to go on.")
     if show:
         show()
-    print(f"\n{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.buffer.readline().strip().lower() not in {b"y", b"yes"}:
+    if ask(f"\n{question} [y/N] ") not in YES:
         raise SkillfolioError("You did not agree, so nothing was written.", "The plan is kept.")
 
 
@@ -85,7 +88,7 @@ def plan(
         str | None,
         typer.Option("--eval-command", metavar="COMMAND", help="Run this in a copy of the skills, before and after."),
     ] = None,
-    run: Annotated[str | None, typer.Option("--run", metavar="RUN", help="By default, the last accepted run.")] = None,
+    run: options.RunFlag = None,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -142,7 +145,7 @@ def rollback(
     """Put back every byte, mode and link that a plan changed. It never overwrites a later edit."""
     settings = shell.read_settings()
     # Opening the workbench undoes an apply that was cut short, which is all that is asked for then.
-    cut_short = transaction.subject_under_way(workbench_path(workbench, settings))
+    cut_short = subject_under_way(workbench_path(workbench, settings))
     opened = shell.open_workbench(workbench, settings)
     try:
         stored = shelf.find(opened, plan_id)

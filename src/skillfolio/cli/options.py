@@ -19,6 +19,10 @@ WorkbenchFlag = Annotated[
     Path | None,
     Option("--workbench", metavar="DIR", readable=False, help="Where runs and baselines are kept, outside every root."),
 ]
+RunFlag = Annotated[str | None, Option("--run", metavar="RUN", help="By default, the last accepted run.")]
+Owner = Annotated[
+    str | None, Option("--owner", metavar="NAME", help="Who decides. By default, your git name or your login.")
+]
 Providers = Annotated[
     list[str] | None,
     Option(

@@ -19,7 +19,7 @@ def report(
     html: Annotated[
         Path, typer.Option("--html", metavar="FILE", readable=False, help="The page to write, outside every root.")
     ],
-    run: Annotated[str | None, typer.Option("--run", metavar="RUN", help="By default, the last accepted run.")] = None,
+    run: options.RunFlag = None,
     max_text: Annotated[
         int,
         typer.Option("--max-text", metavar="MB", min=0, help="How much text of compared skills the page may hold."),

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 
 from skillfolio.cli import options, reviewer_flags, shell
-from skillfolio.cli.decide import Owner, Run
 from skillfolio.cli.review_session import Session
 from skillfolio.cli.terminal import is_interactive, whole_terminal
 from skillfolio.opinions.opinion import Opinion
@@ -24,8 +23,8 @@ from skillfolio.text.display import counted
 
 
 def review(
-    owner: Owner = None,
-    run: Run = None,
+    owner: options.Owner = None,
+    run: options.RunFlag = None,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
     reviewer: reviewer_flags.Command = None,

@@ -7,11 +7,11 @@ from functools import partial
 from rich.text import Text
 
 from skillfolio.cli.terminal import Terminal
-from skillfolio.contracts.decisions import Answer, Decision
+from skillfolio.contracts.decisions import PAST, Answer, Decision
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.orchestrator.deciding import Desk, Ruling
 from skillfolio.orchestrator.keepers import proposed_keeper
-from skillfolio.report.decisions import PAST, lacks_keeper, next_step, tally
+from skillfolio.report.decisions import lacks_keeper, next_step, tally
 from skillfolio.report.page import Lines, Page, cut_in_front
 from skillfolio.report.review_card import Card, card_lines
 from skillfolio.report.review_details import diff_lines, help_lines, packet_lines

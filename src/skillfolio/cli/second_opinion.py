@@ -18,7 +18,7 @@ from skillfolio.opinions.pairs import pair_packets
 from skillfolio.opinions.reviewer import Reviewer
 from skillfolio.opinions.shelf import Shelf
 from skillfolio.orchestrator.findings import Findings
-from skillfolio.orchestrator.layout import contains
+from skillfolio.orchestrator.layout import contains, root_folders
 from skillfolio.skill.discovery import Discovery
 from skillfolio.skill.folders import Fence, is_skill
 from skillfolio.workbench.settings import Settings, real_path, user_file, workbench_path
@@ -57,8 +57,7 @@ class SecondOpinion:
             raise RefusedLayout(cause, "Pass --packets with a folder outside it, or - to print them.")
 
     def on_pairs(self, findings: Findings, workbench: Workbench) -> Consultation:
-        roots = [Path(from_text(root.path)) for root in findings.manifest.scope.roots if not root.retired]
-        return self._on(pair_packets(findings), workbench, roots)
+        return self._on(pair_packets(findings), workbench, root_folders(findings.manifest.scope))
 
     def on_areas(
         self, reports: Sequence["SkillReport"], scope: Scope, found: Discovery, workbench_flag: Path | None

@@ -47,7 +47,7 @@ def open_workbench(flag: Path | None, settings: Settings) -> Workbench:
         raise SkillfolioError("You have no home folder to keep a workbench in.", "Set HOME, or pass --workbench DIR.")
     workbench = Workbench(path)
     if has_unfinished(workbench.path):
-        from skillfolio.migration.transaction import recover
+        from skillfolio.migration.recovery import recover
 
         if recovery := recover(workbench, warn):
             warn(str(recovery))

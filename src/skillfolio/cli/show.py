@@ -19,7 +19,7 @@ def show(
     proposal: Annotated[
         str | None, typer.Argument(help="A proposal's id, or its beginning. Without one, list the open ones.")
     ] = None,
-    run: Annotated[str | None, typer.Option("--run", metavar="RUN", help="By default, the last accepted run.")] = None,
+    run: options.RunFlag = None,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:

@@ -19,6 +19,9 @@ class Answer(StrEnum):
     DEFER = "defer"
 
 
+PAST = {Answer.ACCEPT: "accepted", Answer.REJECT: "rejected", Answer.DEFER: "deferred"}
+
+
 class Standing(StrEnum):
     CURRENT = "current"
     CARRIED = "carried"
@@ -99,6 +102,13 @@ class Decision(Contract):
     @property
     def id(self) -> str:
         return self.record.id
+
+    @property
+    def kept(self) -> str | None:
+        """The skill or pack that an acceptance keeps: by its present id, or as recorded if it is gone."""
+        record = self.record
+        kept = self.keeper or self.keeper_pack or record.keeper or record.keeper_pack
+        return kept.removesuffix(":") if kept and record.decision is Answer.ACCEPT else None
 
     @property
     def skills(self) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from skillfolio.contracts.base import Contract, Payload, Sha256
 from skillfolio.contracts.limits import DEFAULTS, Limits
 from skillfolio.contracts.origin import Origin
+from skillfolio.contracts.skill_ids import pack_of
 
 Tier = Literal["native", "compatible", "export-only", "custom"]
 
@@ -88,8 +89,7 @@ class SkillRecord(Contract):
     @property
     def pack(self) -> str:
         """The id of the folder that holds this skill."""
-        label, _, relative = self.id.partition(":")
-        return f"{label}:{relative.rpartition('/')[0]}"
+        return pack_of(self.id)
 
     def same_for_analysis(self, other: "SkillRecord | None") -> bool:
         facts = ("hash", "document", "name", "state", "agents", "history", "origin", "edited_since_install")

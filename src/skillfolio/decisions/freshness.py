@@ -11,10 +11,11 @@ from skillfolio.skill.folders import Fence, Remarks, list_folder, list_package
 def changed_on_disk(skills: Iterable[SkillRecord], scope: Scope) -> list[str]:
     """The ids of those that were edited, are gone or cannot be read."""
     fence = Fence(scope)
-    return [skill.id for skill in skills if _hash_now(from_text(skill.path), fence) != skill.hash]
+    return [skill.id for skill in skills if hash_on_disk(from_text(skill.path), fence) != skill.hash]
 
 
-def _hash_now(folder: str, fence: Fence) -> str | None:
+def hash_on_disk(folder: str, fence: Fence) -> str | None:
+    """None unless the skill can be read whole."""
     remarks = Remarks()
     files = list_package(folder, list_folder(folder, fence, remarks), fence, remarks).files
     try:

@@ -9,20 +9,8 @@ from typing import NamedTuple
 from skillfolio.contracts.decisions import Member, Record
 from skillfolio.contracts.hashing import digest
 from skillfolio.contracts.inventory import Manifest, SkillRecord
+from skillfolio.contracts.skill_ids import label_of, place_of
 from skillfolio.skill.files import package_hash
-
-
-def label_of(skill: str) -> str:
-    return skill.partition(":")[0]
-
-
-def place_of(skill: str) -> str:
-    """Its path within its root."""
-    return skill.partition(":")[2]
-
-
-def pack_of(skill: str) -> str:
-    return f"{label_of(skill)}:{place_of(skill).rpartition('/')[0]}"
 
 
 def describe(skill: SkillRecord) -> Member:
@@ -60,19 +48,19 @@ class _Clue(NamedTuple):
     same_content: bool
 
 
-def _all(*marks: str) -> Hashable:
+def _key(*marks: str) -> Hashable:
     return marks if all(marks) else None
 
 
 # Strongest first.
 _CLUES = (
-    _Clue(lambda one: _all(one.content, one.place), True),
-    _Clue(lambda one: _all(one.content, one.place.rpartition("/")[2]), True),
-    _Clue(lambda one: _all(one.content), True),
-    _Clue(lambda one: _all(one.place), False),
-    _Clue(lambda one: _all(one.name, one.description), False),
-    _Clue(lambda one: _all(one.body), False),
-    _Clue(lambda one: _all(one.name, one.place.rpartition("/")[2]), False),
+    _Clue(lambda one: _key(one.content, one.place), True),
+    _Clue(lambda one: _key(one.content, one.place.rpartition("/")[2]), True),
+    _Clue(lambda one: _key(one.content), True),
+    _Clue(lambda one: _key(one.place), False),
+    _Clue(lambda one: _key(one.name, one.description), False),
+    _Clue(lambda one: _key(one.body), False),
+    _Clue(lambda one: _key(one.name, one.place.rpartition("/")[2]), False),
 )
 
 
@@ -168,6 +156,7 @@ def _pair_off(members: list[str], free: Iterable[str], found: Found) -> list[str
         while left[was] and candidates[now]:
             member, skill = left[was].pop(0), candidates[now].pop(0)
             found.ids[member] = skill
-            found.guessed.update([member] * unsure)
+            if unsure:
+                found.guessed.add(member)
             matched.append(skill)
     return matched

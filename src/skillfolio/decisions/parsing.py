@@ -8,10 +8,10 @@ import yaml
 from pydantic import ValidationError
 
 from skillfolio.contracts.analysis import proposal_id
-from skillfolio.contracts.decisions import Answer, Record
+from skillfolio.contracts.decisions import PAST, Answer, Record
 from skillfolio.contracts.decoding import with_plain_gaps
 from skillfolio.contracts.relations import Action
-from skillfolio.decisions.members import pack_of, place_of
+from skillfolio.contracts.skill_ids import pack_of, place_of
 from skillfolio.skill.yaml_limits import PastLimit, gauged
 from skillfolio.text.redaction import redact
 
@@ -19,7 +19,7 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)")
 _TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)[Tt ]+(\d.*)")
 _HANDLES = re.compile(r"owner: +(@[^'#]*)")
-_PAST_TENSES = {"accepted": Answer.ACCEPT, "rejected": Answer.REJECT, "deferred": Answer.DEFER}
+_PAST_TENSES = {word: answer for answer, word in PAST.items()}
 _EXPECTED = {
     "id": "letters, digits, dots and hyphens",
     "date": "a date such as 2030-01-31",

@@ -9,7 +9,8 @@ from itertools import combinations
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.decisions import Answer, Decision, Filed, Pair, Record, Standing
 from skillfolio.contracts.relations import REDUNDANT, Action, Relation
-from skillfolio.decisions.members import Finder, Found, is_unchanged, label_of, pack_of, place_of
+from skillfolio.contracts.skill_ids import label_of, pack_of, place_of
+from skillfolio.decisions.members import Finder, Found, is_unchanged
 
 RelationOf = Callable[[str, str], Relation]
 
@@ -135,13 +136,12 @@ class Placed:
         missing = [member for member in record.source_hashes if member not in ids]
         unseen = [one for one in missing if not self.complete or label_of(one) in self.finder.elsewhere]
         plan = self.finder.carried_out.get(record.id)
+        carried_out = [f"It was carried out by {plan}."] if plan else []
+        lapsed = [f"It was deferred until {record.until}."] if self.lapsed else []
         # The first that has anything to say gives the standing.
         reasons = {
-            Standing.CLOSED: [
-                *[f"It was carried out by {plan}."] * bool(plan),
-                *(f"{one} is gone." for one in missing if one not in unseen),
-            ],
-            Standing.REOPENED: [*self.shifted.values(), *[f"It was deferred until {record.until}."] * self.lapsed],
+            Standing.CLOSED: [*carried_out, *(f"{one} is gone." for one in missing if one not in unseen)],
+            Standing.REOPENED: [*self.shifted.values(), *lapsed],
             Standing.UNCHECKED: [f"The run did not read {one}." for one in (*unseen, *sorted(self._unread))],
             Standing.CARRIED: [
                 *(f"{one} was edited." for one in sorted(self._edited - self._unread)),

@@ -9,7 +9,7 @@ import yaml
 from skillfolio.contracts.decisions import Filed, Record
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import to_text
-from skillfolio.decisions.members import place_of
+from skillfolio.contracts.skill_ids import place_of
 from skillfolio.workbench.files import write_atomically
 
 # A member or a pair takes one line.

@@ -121,6 +121,11 @@ def backups_folder(workbench_path: Path) -> Path:
     return Path(os.path.realpath(workbench_path / BACKUPS))
 
 
+def temporary_name(backup_id: str) -> str:
+    """Of a file while it is written in a root. A recovery can tell it from the id, and deletes it."""
+    return f".skillfolio-{backup_id}.tmp"
+
+
 def discard(folder: Path) -> None:
     """The record goes first, so that what a crash leaves is never taken for a backup."""
     (folder / RECORD).unlink(missing_ok=True)

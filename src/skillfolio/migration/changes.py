@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from skillfolio.contracts.base import Contract
-from skillfolio.contracts.failures import RefusedLayout, SkillfolioError
+from skillfolio.contracts.failures import RefusedLayout
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.paths import is_within, to_text
 from skillfolio.migration.states import ABSENT, State, is_real_folder, observe, spell, unspell
@@ -96,26 +96,12 @@ class Draft:
         self.remove(path)
         self._place(path, State(kind="link", target=spell(target)))
 
-    def folder(self, path: Path, mode: int = _NEW_FOLDER_MODE) -> None:
-        self._place(path, State(kind="folder", mode=mode))
-
     def remove(self, path: Path) -> None:
         """A file, a link or a whole folder. It stays in the backup."""
         for here, state in tree(path):
             self._before.setdefault(here, state)
             self._after[here] = ABSENT
         self._after |= {here: ABSENT for here in self._after if is_within(str(here), str(path))}
-
-    def copy(self, source: Path, path: Path) -> None:
-        """A file, a link or a whole folder, with its modes. What else is under `path` stays."""
-        for here, state in tree(source):
-            if state == ABSENT:
-                raise SkillfolioError(f"{to_text(here)} does not exist.", "Plan the change again.")
-            self._sources.setdefault(here, state)
-            if state.kind == "file":
-                self.write(path / here.relative_to(source), here.read_bytes(), state.mode)
-            else:
-                self._place(path / here.relative_to(source), state)
 
     def rely_on(self, path: Path) -> None:
         """This file, link or folder (not its content) must still be as it is now when the change is applied."""

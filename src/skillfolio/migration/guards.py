@@ -6,13 +6,11 @@ from itertools import takewhile
 from pathlib import Path
 
 from skillfolio.contracts.failures import Failure, RefusedLayout, SkillfolioError, StageFailure
-from skillfolio.contracts.inventory import Root, Scope
 from skillfolio.contracts.paths import to_text
 from skillfolio.migration.caches import PluginCaches
 from skillfolio.migration.changes import ChangeSet, ThroughLink, Write
 from skillfolio.migration.states import ABSENT, is_real_folder, observe
 from skillfolio.migration.writing import Step
-from skillfolio.orchestrator.layout import check_layout
 from skillfolio.text.display import listed
 
 
@@ -26,14 +24,6 @@ class Edited(SkillfolioError):
         self.paths = sorted(set(paths))
         names = listed([to_text(path) for path in self.paths])
         super().__init__(f"{names} changed since {since}, so nothing was written.", remedy)
-
-
-def require_apart(workbench: Path, roots: Iterable[Path]) -> None:
-    pinned = tuple(
-        Root(label="", path=root, provider="", tier="custom", scope="path", key=root, agents=())
-        for root in map(to_text, roots)
-    )
-    check_layout(Scope.model_construct(roots=pinned, link_roots=()), workbench, None)
 
 
 def require_allowed(change: ChangeSet) -> None:

@@ -1,8 +1,4 @@
-"""Applying a change set, rolling it back, and recovering from either being cut short.
-
-The journal names the one backup in use, and that backup's record says how far things got. No record: no root was
-touched. `applying` or `rolling-back`: the roots go back to the state before. Anything else: the work was done.
-"""
+"""Applying a change set and rolling it back. What is cut short is for `recovery` to end."""
 
 import io
 import os
@@ -10,54 +6,19 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
 
-from pydantic import StringConstraints
-
-from skillfolio.contracts.base import Contract
 from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.paths import to_text
 from skillfolio.migration import backups, guards
 from skillfolio.migration.backups import Backup, Record
 from skillfolio.migration.changes import ChangeSet
-from skillfolio.migration.states import spell
-from skillfolio.migration.unfinished import has_unfinished, journal_path
+from skillfolio.migration.recovery import Tell, open_journal, recover_under_lock, silent, write_failure
+from skillfolio.migration.unfinished import journal_path
 from skillfolio.migration.writing import Step, take_steps
+from skillfolio.orchestrator.layout import check_workbench_apart
 from skillfolio.text.display import listed
 from skillfolio.workbench.workbench import Workbench
-
-Tell = Callable[[str], None]
-
-_UNDER_WAY = ("applying", "rolling-back")
-_RESUMED = "Once that is mended, the next skillfolio command in this workbench puts every file back."
-
-
-class _Journal(Contract):
-    format_version: Literal[1] = 1
-    backup: Annotated[str, StringConstraints(pattern=backups.ID_PATTERN)]
-
-
-class Recovery(NamedTuple):
-    id: str
-    folder: Path
-    # `restored`: the roots are as before the change. `finished`: only the journal was left to clear.
-    outcome: Literal["restored", "finished", "conflicted"]
-    left: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        if self.outcome == "finished":
-            return f"{self.id} was interrupted after its work was done."
-        if self.outcome == "restored":
-            return f"{self.id} was interrupted. Its files are as they were before it."
-        return (
-            f"{self.id} was interrupted, and is undone but for {listed(self.left)}, changed since and left alone. "
-            f"The originals are in {to_text(self.folder)}."
-        )
-
-
-def _silent(_: object) -> None:
-    pass
 
 
 def apply(
@@ -68,12 +29,12 @@ def apply(
     command: str,
     subject: str = "",
     save_sources: bool = False,
-    tell: Tell = _silent,
-    on_backup: Callable[[Backup], None] = _silent,
+    tell: Tell = silent,
+    on_backup: Callable[[Backup], None] = silent,
 ) -> Backup:
     """All of the change, or none. `contents` holds each new file's bytes by their SHA-256."""
     for folder in (workbench.path, backups.backups_folder(workbench.path)):
-        guards.require_apart(folder, change.root_folders)
+        check_workbench_apart(folder, change.root_folders)
     _require_contents(change, contents)
     with _locked(workbench, tell):
         guards.require_allowed(change)
@@ -84,7 +45,7 @@ def apply(
         record = Record(id=name, command=command, subject=subject, made=made, status="applying", change=change)
         backup = Backup(backups.backups_folder(workbench.path) / name, record)
         try:
-            _begin(workbench, backup)
+            open_journal(workbench, backup)
             backup.fill(with_sources=save_sources)
             backup.mark("applying")
             on_backup(backup)
@@ -98,7 +59,7 @@ def apply(
         return backup
 
 
-def rollback(workbench: Workbench, backup_id: str, *, tell: Tell = _silent) -> Backup:
+def rollback(workbench: Workbench, backup_id: str, *, tell: Tell = silent) -> Backup:
     """Every listed path as it was, each read again to prove it. A second call changes nothing."""
     backups.load_backup(workbench.path, backup_id)
     with _locked(workbench, tell):
@@ -114,11 +75,11 @@ def rollback(workbench: Workbench, backup_id: str, *, tell: Tell = _silent) -> B
         try:
             for folder in guards.tidied_away(backup.record.change):
                 folder.mkdir()
-            _begin(workbench, backup)
+            open_journal(workbench, backup)
             backup.mark("rolling-back")
         except OSError as error:
-            raise _failure(error, "Once that is mended, run the command again.") from None
-        recovery = _recover(workbench)
+            raise write_failure(error, "Once that is mended, run the command again.") from None
+        recovery = recover_under_lock(workbench)
         if recovery and recovery.left:
             raise StageFailure(Failure.REGRESSION_DETECTED, str(recovery), "Compare them by hand.")
         return backups.load_backup(workbench.path, backup_id)
@@ -132,23 +93,6 @@ def _way_past(backup: Backup, edited: Path) -> str:
         return f"To go on, save your version elsewhere, copy {original} in its place, and roll back again."
     step = "move that away" if os.path.lexists(edited) else "put that back"
     return f"To go on, {step} and roll back again. The originals are in {to_text(backup.folder)}."
-
-
-def recover(workbench: Workbench, tell: Tell = _silent) -> Recovery | None:
-    """Ends whatever was cut short. None if nothing was, or if its own process was still at work and has finished."""
-    if not has_unfinished(workbench.path):
-        return None
-    with workbench.writing(tell):
-        return _recover(workbench)
-
-
-def subject_under_way(workbench_path: Path) -> str | None:
-    """That of the change which is being made, or was cut short."""
-    try:
-        journal = backups.read_stored(journal_path(workbench_path), _Journal)
-        return backups.load_backup(workbench_path, journal.backup).record.subject
-    except (OSError, SkillfolioError):
-        return None
 
 
 def rehearse(change: ChangeSet, contents: Mapping[str, bytes], copies: Mapping[Path, Path]) -> list[Path]:
@@ -165,7 +109,7 @@ def rehearse(change: ChangeSet, contents: Mapping[str, bytes], copies: Mapping[P
 @contextmanager
 def _locked(workbench: Workbench, tell: Tell) -> Iterator[None]:
     with workbench.writing(tell):
-        if recovery := _recover(workbench):
+        if recovery := recover_under_lock(workbench):
             tell(str(recovery))
         yield
 
@@ -175,11 +119,9 @@ def _forward(change: ChangeSet) -> list[Step]:
 
 
 def _write(steps: list[Step], contents: Mapping[str, bytes], backup_id: str) -> list[Path]:
-    return take_steps(steps, lambda step: io.BytesIO(contents[step.goal.sha256 or ""]), _temporary(backup_id))
-
-
-def _temporary(backup_id: str) -> str:
-    return f".skillfolio-{backup_id}.tmp"
+    return take_steps(
+        steps, lambda step: io.BytesIO(contents[step.goal.sha256 or ""]), backups.temporary_name(backup_id)
+    )
 
 
 def _require_contents(change: ChangeSet, contents: Mapping[str, bytes]) -> None:
@@ -193,64 +135,14 @@ def _require_as_planned(changed: list[Path]) -> None:
         raise guards.Edited(changed, "the change was planned", "Plan it again while no skill is being edited.")
 
 
-def _begin(workbench: Workbench, backup: Backup) -> None:
-    backup.folder.parent.mkdir(0o700, exist_ok=True)
-    backups.store(journal_path(workbench.path), _Journal(backup=backup.record.id))
-
-
 def _abandon(workbench: Workbench, backup: Backup, error: BaseException) -> None:
     """Undo a failed apply at once, and say in what state that leaves the roots."""
-    recovery = _recover(workbench)
+    recovery = recover_under_lock(workbench)
     if recovery and recovery.outcome == "finished" and isinstance(error, OSError):
-        raise _failure(error, f"The change was made all the same; its backup is {to_text(backup.folder)}.") from None
+        raise write_failure(
+            error, f"The change was made all the same; its backup is {to_text(backup.folder)}."
+        ) from None
     if recovery and recovery.left and isinstance(error, OSError | SkillfolioError):
         raise StageFailure(Failure.REGRESSION_DETECTED, str(recovery), "Compare them by hand.") from None
     if isinstance(error, OSError):
-        raise _failure(error, "No skill was changed. Once that is mended, run the command again.") from None
-
-
-def _failure(error: OSError, remedy: str) -> StageFailure:
-    failure = StageFailure.from_os_error(error)
-    return StageFailure(failure.failure, to_text(failure.cause), remedy)
-
-
-def _recover(workbench: Workbench) -> Recovery | None:
-    if not has_unfinished(workbench.path):
-        return None
-    journal = journal_path(workbench.path)
-    try:
-        recovery = _settle(workbench, backups.read_stored(journal, _Journal).backup)
-        journal.unlink()
-    except OSError as error:
-        raise _failure(error, _RESUMED) from None
-    return recovery
-
-
-def _settle(workbench: Workbench, backup_id: str) -> Recovery:
-    folder = backups.backups_folder(workbench.path) / backup_id
-    if not (folder / backups.RECORD).exists():
-        backups.discard(folder)
-        return Recovery(backup_id, folder, "restored")
-    backup = backups.load_backup(workbench.path, backup_id)
-    if backup.record.status not in _UNDER_WAY:
-        return Recovery(backup_id, folder, "conflicted" if backup.record.left else "finished", backup.record.left)
-    if left := _restore(backup):
-        backup.mark("conflicted", left)
-        return Recovery(backup_id, folder, "conflicted", left)
-    if backup.record.status == "applying":
-        # It now only repeats what is in the roots, and a full disk needs the room.
-        backups.discard(folder)
-    else:
-        backup.mark("rolled-back")
-    return Recovery(backup_id, folder, "restored")
-
-
-def _restore(backup: Backup) -> tuple[str, ...]:
-    damaged = set(backup.damaged())
-    # A step from its goal to its goal writes nothing, and still reports a path that is not there yet.
-    steps = [
-        Step(write.location, write.before if write.location in damaged else write.after, write.before)
-        for write in backup.record.change.writes
-    ]
-    left = take_steps(steps, lambda step: backup.copy_of(step.path).open("rb"), _temporary(backup.record.id))
-    return tuple(map(spell, left))
+        raise write_failure(error, "No skill was changed. Once that is mended, run the command again.") from None

@@ -10,7 +10,7 @@ def journal_path(workbench_path: Path) -> Path:
 
 
 def has_unfinished(workbench_path: Path) -> bool:
-    """If so, call `transaction.recover` before reading a root."""
+    """If so, call `recovery.recover` before reading a root."""
     try:
         journal_path(workbench_path).lstat()
     except OSError:

@@ -12,6 +12,7 @@ from skillfolio.contracts.base import Contract, Sha256, describe_errors
 from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
 from skillfolio.contracts.inventory import Change, Delta, Manifest, Root
 from skillfolio.contracts.run import RunRecord
+from skillfolio.contracts.skill_ids import label_of
 from skillfolio.contracts.wiki import Event, LogEntry
 from skillfolio.text.display import counted, listed
 from skillfolio.text.redaction import redact
@@ -99,7 +100,7 @@ def _by_root(events: Iterable[Event], roots: tuple[Root, ...]) -> dict[Root, lis
     """A removed skill may bear a label that no root has any more; it goes with the first."""
     labelled, found = {root.label: root for root in roots}, defaultdict(list)
     for event in events if roots else ():
-        found[labelled.get(event.skill.partition(":")[0], roots[0])].append(event)
+        found[labelled.get(label_of(event.skill), roots[0])].append(event)
     return found
 
 
@@ -123,10 +124,13 @@ def _what_changed(change: Change) -> str:
     if all(file.change == "line-endings" for file in change.files):
         return "line endings only"
     parts = [field for field in _NAMED_FIELDS if field in change.fields]
-    parts += ["other frontmatter"] * bool(set(change.fields) - {*_NAMED_FIELDS, "body"})
-    parts += ["instructions"] * ("body" in change.fields)
-    files = {file.path for file in change.files if file.path.lower() != "skill.md"}
-    return listed(parts + [counted(len(files), "bundled file")] * bool(files), 7)
+    if set(change.fields) - {*_NAMED_FIELDS, "body"}:
+        parts.append("other frontmatter")
+    if "body" in change.fields:
+        parts.append("instructions")
+    if files := {file.path for file in change.files if file.path.lower() != "skill.md"}:
+        parts.append(counted(len(files), "bundled file"))
+    return listed(parts, 7)
 
 
 def _since(earlier: dict[str, str], manifest: Manifest, store: Store) -> Iterator[Event]:

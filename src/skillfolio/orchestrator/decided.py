@@ -3,14 +3,14 @@
 import datetime
 import os
 
-from skillfolio.contracts.inventory import Manifest, SkillRecord
+from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.paths import from_text, is_within
 from skillfolio.decisions.folder import Records, read_records
-from skillfolio.decisions.freshness import changed_on_disk
+from skillfolio.decisions.freshness import hash_on_disk
 from skillfolio.decisions.ledger import Ledger
 from skillfolio.decisions.members import Finder
 from skillfolio.orchestrator.findings import Findings
-from skillfolio.skill.folders import is_skill
+from skillfolio.skill.folders import Fence, is_skill
 from skillfolio.workbench.plans import Applied, applied_plans
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Baseline, Workbench
@@ -34,9 +34,12 @@ def finder_for(manifest: Manifest, workbench: Workbench) -> Finder:
 
 def _is_on_disk(plan: Applied, manifest: Manifest) -> bool:
     """A plan's work can also be undone by hand, as by a checkout."""
-    gone = (from_text(path) for path, left in plan.outcome.items() if left is None)
-    edited = [SkillRecord.model_construct(id=path, path=path, hash=left) for path, left in plan.outcome.items() if left]
-    return all(os.path.islink(one) or not is_skill(one) for one in gone) and not changed_on_disk(edited, manifest.scope)
+    fence = Fence(manifest.scope)
+
+    def is_as_left(folder: str, left: str | None) -> bool:
+        return hash_on_disk(folder, fence) == left if left else os.path.islink(folder) or not is_skill(folder)
+
+    return all(is_as_left(from_text(path), left) for path, left in plan.outcome.items())
 
 
 def baselines_elsewhere(manifest: Manifest, workbench: Workbench) -> list[Baseline]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import as_on_disk, composed, to_text
-from skillfolio.decisions.members import pack_of, place_of
+from skillfolio.contracts.skill_ids import pack_of, place_of
 from skillfolio.decisions.standing import moves_to
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.text.display import listed
@@ -67,7 +67,8 @@ def named_keeper(reference: str, proposal: Proposal, findings: Findings) -> str:
             typed == skill.name,
         )
         for fitting, holds in zip(fits, ways, strict=True):
-            fitting.update([choice] * (holds and bool(place)))
+            if holds and place:
+                fitting.add(choice)
     fitting = next(filter(None, fits), set())
     if len(fitting) != 1:
         what = "packs" if is_pack else "skills"

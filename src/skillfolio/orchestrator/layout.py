@@ -1,7 +1,7 @@
 """Refusing a layout in which the audit would write where it reads."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from skillfolio.contracts.failures import RefusedLayout, SkillfolioError
@@ -19,8 +19,13 @@ def contains(outer: Path, inner: Path) -> bool:
     )
 
 
-def _overlap(one: Path, other: Path) -> bool:
+def overlap(one: Path, other: Path) -> bool:
     return contains(one, other) or contains(other, one)
+
+
+def root_folders(scope: Scope) -> list[Path]:
+    """Of the roots that a run reads, which a retired one is not."""
+    return [Path(from_text(root.path)) for root in scope.roots if not root.retired]
 
 
 def _followed_links(scope: Scope) -> Iterator[tuple[str, str]]:
@@ -40,18 +45,22 @@ def _followed_links(scope: Scope) -> Iterator[tuple[str, str]]:
     yield from ((link, os.path.realpath(link)) for link in dangling)
 
 
-def _require_apart(folder: Path, title: str, flag: str, scope: Scope) -> None:
-    for root in (Path(from_text(root.path)) for root in scope.roots if not root.retired):
+def _require_apart_from_roots(folder: Path, title: str, flag: str, roots: Iterable[Path]) -> None:
+    for root in roots:
         if contains(root, folder):
             cause = f"The {title} {folder} is inside the root {root}, so the audit would scan itself."
             raise RefusedLayout(cause, f"Pass {flag} with a folder outside {root}.")
         if contains(folder, root):
             cause = f"The root {root} is inside the {title} {folder}, where skillfolio writes."
             raise RefusedLayout(cause, f"Pass {flag} with a folder that holds no root.")
+
+
+def _require_apart(folder: Path, title: str, flag: str, scope: Scope) -> None:
+    _require_apart_from_roots(folder, title, flag, root_folders(scope))
     # A link root is read only where a link leads, so it may hold the folder: `--allow-link-root ~` does.
-    if any(_overlap(Path(from_text(path)), folder) for path in scope.link_roots):
+    if any(overlap(Path(from_text(path)), folder) for path in scope.link_roots):
         for link, target in _followed_links(scope):
-            if _overlap(Path(target), folder):
+            if overlap(Path(target), folder):
                 cause = f"The link {link} leads to {target}, so the audit would scan its own {title} {folder}."
                 raise RefusedLayout(cause, f"Delete or exclude the link, or pass {flag} with another folder.")
 
@@ -60,6 +69,11 @@ def check_layout(scope: Scope, workbench: Path, wiki: Path | None) -> tuple[Path
     """The real folders that will be written."""
     _require_apart(workbench, "workbench", "--workbench", scope)
     return (workbench,) if wiki is None else (workbench, check_wiki_apart(scope, wiki))
+
+
+def check_workbench_apart(workbench: Path, roots: Iterable[Path]) -> None:
+    """For a command that is given folders and pins no scope."""
+    _require_apart_from_roots(workbench, "workbench", "--workbench", roots)
 
 
 def check_wiki_apart(scope: Scope, wiki: Path) -> Path:
@@ -76,7 +90,7 @@ def check_wiki_apart(scope: Scope, wiki: Path) -> Path:
 def check_decisions_folder(scope: Scope, settings: Settings) -> None:
     """It may lie inside a root, where a team commits it beside the skills, but no root may lie inside it."""
     folder = real_path(settings.decisions_dir) if settings.decisions_dir else None
-    for root in (Path(from_text(root.path)) for root in scope.roots if not root.retired):
+    for root in root_folders(scope):
         if folder and contains(folder, root):
             cause = f"The decisions_dir {folder} holds the root {root}."
             raise RefusedLayout(cause, "Give the records a folder of their own, such as decisions_dir = 'decisions'.")

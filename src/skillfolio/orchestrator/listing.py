@@ -15,8 +15,8 @@ from skillfolio.workbench.store import Store
 if TYPE_CHECKING:
     from skillfolio.providers.standing import Standing
 
-_MANUAL_ONLY = "disable-model-invocation"
-_YES = frozenset({"true", "yes", "on", "1"})
+MANUAL_ONLY = "disable-model-invocation"
+YES = frozenset({"true", "yes", "on", "1"})
 
 
 class Listing:
@@ -36,8 +36,8 @@ class Listing:
             if found := self._of(skill):
                 if not any(one.listed for one in found):
                     yield LeftOut(skill, to_text(found[0].reason or f"It is {found[0].state}."))
-            elif self._store.get(skill.document, Document).value(_MANUAL_ONLY).lower() in _YES:
-                yield LeftOut(skill, f"It is kept off the list by {_MANUAL_ONLY} in its frontmatter.")
+            elif self._store.get(skill.document, Document).value(MANUAL_ONLY).lower() in YES:
+                yield LeftOut(skill, f"It is kept off the list by {MANUAL_ONLY} in its frontmatter.")
 
     def as_seen(self, entry: Entry) -> Entry:
         """With the most that any of its agents is told of it."""

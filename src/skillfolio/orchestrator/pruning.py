@@ -9,7 +9,7 @@ from skillfolio.decisions.folder import Records
 from skillfolio.orchestrator.history import Citations, StoredRun, stored_runs
 from skillfolio.orchestrator.sweeping import sweep
 from skillfolio.workbench.cache import drop_other_versions
-from skillfolio.workbench.files import TEMPORARY, names_in
+from skillfolio.workbench.files import discard_unfinished
 from skillfolio.workbench.leases import unless_leased
 from skillfolio.workbench.workbench import Workbench
 
@@ -34,14 +34,13 @@ def _prune(workbench: Workbench, newest: str, records: Records, keep_runs: int) 
     gone = {run.id for run in going}
     kept = [run for run in runs if run.id not in gone]
     held = {address for run in kept for address in run.addresses}
-    has_news = any(not before.record or before.manifest != runs[-1].manifest for before in runs[-2:-1])
+    has_news = len(runs) > 1 and (not runs[-2].record or runs[-2].manifest != runs[-1].manifest)
     drop_other_versions(workbench.path)
     # A quiet day costs one folder and no more: nothing has aged, and the run that goes frees no artifact.
     if has_news or any(not run.record or run.addresses - held for run in going):
         sweep(workbench, kept, current, pointers)
         for folder in (workbench.path, *(run.folder for run in kept)):
-            for name in filter(TEMPORARY.fullmatch, names_in(folder)):
-                (folder / name).unlink()
+            discard_unfinished(folder)
     # The folders go last: one that is left without its record calls for another sweep.
     for run in going:
         shutil.rmtree(run.folder, ignore_errors=True)

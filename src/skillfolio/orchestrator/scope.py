@@ -67,10 +67,14 @@ def pin(selection: Selection, baselines: dict[str, Baseline]) -> Pinned:
     return Pinned(_with_records(scope, readings, machine, files), files.problems)
 
 
+def with_lock_files(scope: Scope, machine: Machine, files: ConfigFiles) -> Scope:
+    folders = [from_text(path) for root in scope.roots if root.scope != "plugin" for path in (root.path, *root.aliases)]
+    return scope.model_copy(update={"locked": locked_origins(folders, machine, files)})
+
+
 def _with_records(scope: Scope, readings: list[tuple[Agent, Place]], machine: Machine, files: ConfigFiles) -> Scope:
     """What settings and lock files say goes into the scope, so that it is hashed and no stage reads them."""
-    folders = [from_text(path) for root in scope.roots if root.scope != "plugin" for path in (root.path, *root.aliases)]
-    scope = scope.model_copy(update={"locked": locked_origins(folders, machine, files)})
+    scope = with_lock_files(scope, machine, files)
     if not readings:
         return scope
     # Roots given by path are spared both the import and the walk.

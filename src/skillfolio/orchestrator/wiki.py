@@ -13,6 +13,7 @@ from skillfolio.contracts.inventory import Manifest, Scope
 from skillfolio.contracts.jobs import Job, WikiOptions
 from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.contracts.run import RunRecord
+from skillfolio.contracts.skill_ids import label_of, place_of
 from skillfolio.contracts.wiki import STAGING, Annals, LogEntry, Reception, WikiChanges, WikiReport
 from skillfolio.orchestrator.change_log import extend_log, read_log
 from skillfolio.orchestrator.crew import Blocked, Crew, Progress
@@ -150,7 +151,7 @@ def _other_roots(edition: Edition, departed: set[str], log: tuple[LogEntry, ...]
         departed -= theirs
     # Another workbench may have staged them. A root that only has a new label keeps its skills' places.
     labels = _labels(manifest, log)
-    places = {skill.id.partition(":")[2] for skill in manifest.skills}
-    strangers = (skill.partition(":") for skill in sorted(departed) if not skill.startswith(labels))
-    counts.update(label for label, _, place in strangers if place not in places)
+    places = {place_of(skill.id) for skill in manifest.skills}
+    strangers = (skill for skill in sorted(departed) if not skill.startswith(labels))
+    counts.update(label_of(skill) for skill in strangers if place_of(skill) not in places)
     return dict(+counts)

@@ -4,13 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from skillfolio.contracts.analysis import Proposal
-from skillfolio.contracts.decisions import Answer, Decision, Standing
+from skillfolio.contracts.decisions import PAST, Answer, Decision, Standing
 from skillfolio.contracts.relations import Action
 from skillfolio.decisions.ledger import Ledger, Status, place_of_problem
 from skillfolio.report.screen import Screen
 from skillfolio.text.display import counted, listed, shorten
-
-PAST = {Answer.ACCEPT: "accepted", Answer.REJECT: "rejected", Answer.DEFER: "deferred"}
 
 _MOST_CHANGES = 3
 # Of skills that stay apart, a draft sharpens the descriptions and a sync ends the drift. No plan renames a skill.
@@ -29,9 +27,8 @@ _STYLES = {
 def what_was_decided(decision: Decision) -> str:
     """As in "accepted, keeping team:pdf"."""
     record = decision.record
-    kept = decision.keeper or decision.keeper_pack or record.keeper or record.keeper_pack
-    if record.decision is Answer.ACCEPT and kept:
-        return f"accepted, keeping {kept.removesuffix(':')}"
+    if decision.kept:
+        return f"accepted, keeping {decision.kept}"
     until = f" until {record.until}" if record.until and record.decision is Answer.DEFER else ""
     return PAST[record.decision] + until
 
@@ -123,7 +120,8 @@ def print_decisions(decisions: Sequence[Decision], screen: Screen) -> None:
     counts = []
     for standing, style in _STYLES.items():
         alike = [one for one in reversed(decisions) if one.standing is standing]
-        counts += [f"{len(alike):,} {standing}"] * bool(alike)
+        if alike:
+            counts.append(f"{len(alike):,} {standing}")
         for one in alike:
             title = one.record.title or listed(tuple(one.record.source_hashes), 3)
             screen.line((one.id, "dim"), (f" [{standing}] ", style), (title, "bold"))

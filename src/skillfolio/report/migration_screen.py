@@ -3,24 +3,28 @@
 import os
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from skillfolio.contracts.paths import to_text
 from skillfolio.migration.changes import Write
-from skillfolio.migration.plans.acceptance import names_to_accept
 from skillfolio.migration.plans.plan import GIVEN_UP, Edit, Filed, Kind, Loss, Plan
 from skillfolio.migration.plans.shelf import Shelved
-from skillfolio.migration.states import State
+from skillfolio.report.migration_words import (
+    STATUS_STYLES,
+    Command,
+    count_losses,
+    describe_change,
+    file_writes,
+    next_words,
+    verb_of,
+)
 from skillfolio.report.screen import Screen
-from skillfolio.text.display import counted, listed, shorten
+from skillfolio.text.display import counted, shorten
 
 T = TypeVar("T")
-Command = Callable[[str], str]
 
 _FEW = 12
 _EXCERPT = 100
-_STYLES = {"planned": "green", "applied": "green", "blocked": "red", "rejected": "red", "conflicted": "red"}
 _FATES = {
     Kind.RETIRE: "goes to the backup, for",
     Kind.ABSORB: "becomes a reference of",
@@ -29,16 +33,6 @@ _FATES = {
     Kind.SYNC: "becomes a copy of",
     Kind.DRAFT: "goes to the backup; merged into",
 }
-_NOUNS = {"request": "stray request", "check": "new check error", "eval": "failed eval"}
-
-
-def next_words(stored: Shelved) -> str | None:
-    """The words of the command that comes next."""
-    filed, status = stored.filed, stored.status
-    if status == "draft":
-        return f"migrate plan {shlex.quote(filed.plan.decision)} --kind draft"
-    flags = "".join(f" --accept-loss {shlex.quote(name)}" for name in names_to_accept(filed.regressions))
-    return f"migrate apply {filed.id}{flags}" if status in {"planned", "blocked", "rolled-back"} else None
 
 
 class PlanView:
@@ -46,7 +40,7 @@ class PlanView:
         self._stored, self._screen, self._command, self._whole = stored, screen, command, whole
         self._filed: Filed = stored.filed
         self._plan: Plan = stored.filed.plan
-        self._writes = _of_files(self._plan)
+        self._writes = file_writes(self._plan)
         self._was_cut = False
 
     def print(self) -> None:
@@ -75,7 +69,7 @@ class PlanView:
 
     def _print_title(self) -> None:
         screen, plan, status = self._screen, self._plan, self._stored.status
-        screen.line((self._filed.id, "bold"), f" {plan.kind}, ", (status, _STYLES.get(status, "yellow")))
+        screen.line((self._filed.id, "bold"), f" {plan.kind}, ", (status, STATUS_STYLES.get(status, "yellow")))
         screen.paragraph((f"For {plan.decision}: {plan.title}", "dim"))
 
     def _print_changes(self) -> None:
@@ -101,13 +95,13 @@ class PlanView:
 
     def _print_writes(self, writes: list[Write], *, undo: bool = False) -> None:
         def verb(write: Write) -> str:
-            return "restore" if undo and write.after.kind != "absent" else _verb(write.before, write.after)
+            return "restore" if undo and write.after.kind != "absent" else verb_of(write.before, write.after)
 
         verbs = Counter(map(verb, writes))
         self._screen.heading(f"Files ({', '.join(f'{number:,} to {word}' for word, number in verbs.items())})")
         self._screen.line((f"in {self._top}", "dim"), indent=2)
         for one in self._few(sorted(writes, key=lambda one: one.after.kind == "absent"), 8):
-            change = (f"  {_difference(one.before, one.after)}", "dim")
+            change = (f"  {describe_change(one.before, one.after)}", "dim")
             self._screen.line((verb(one), "cyan"), f" {self._within(one.path)}", change, indent=2)
 
     @property
@@ -140,7 +134,7 @@ class PlanView:
             self._screen.line("Every section, file and trigger is still there afterwards.", indent=2)
         for title, losses in groups.items():
             if losses:
-                self._screen.heading(f"{title} ({_tally(losses)})")
+                self._screen.heading(f"{title} ({count_losses(losses)})")
                 self._print_group(losses, with_names=title.startswith("Would"))
 
     def _print_group(self, losses: list[Loss], *, with_names: bool) -> None:
@@ -157,7 +151,7 @@ class PlanView:
             sorted(by_skill.items(), key=lambda item: -len(item[1])), _FEW if with_names else 4
         ):
             if skill:
-                self._screen.line((skill, "bold"), f": {_tally(own)}" if in_brief else "", indent=2)
+                self._screen.line((skill, "bold"), f": {count_losses(own)}" if in_brief else "", indent=2)
             # A file is the loss that an owner can least make up for.
             for loss in () if in_brief else self._few(sorted(own, key=lambda one: one.kind != "file"), 8, indent=4):
                 what = f"“{shorten(loss.what, _EXCERPT)}”" if loss.kind in {"request", "trigger"} else loss.what
@@ -219,56 +213,3 @@ class PlanView:
             screen.line("No skill has changed yet. To back up and go on:")
         if words := next_words(self._stored):
             screen.line(self._command(words), indent=2)
-
-
-def _verb(before: State, after: State) -> str:
-    if after.kind in {"absent", "link"}:
-        return "remove" if after.kind == "absent" else "link"
-    return "create" if before.kind == "absent" else "edit"
-
-
-def _of_files(plan: Plan) -> list[Write]:
-    """And of links. A folder comes and goes with its files."""
-    return [one for one in plan.change.writes if {one.before.kind, one.after.kind} - {"folder", "absent"}]
-
-
-def _difference(before: State, after: State) -> str:
-    parts = [f"{_short(before)} → {_short(after)}"] * (_short(before) != _short(after))
-    if before.kind == after.kind == "file" and before.mode != after.mode:
-        parts.append(f"mode {before.mode or 0:o} → {after.mode or 0:o}")
-    return ", ".join(parts)
-
-
-def _short(state: State) -> str:
-    return (state.sha256 or "")[:8] or state.target or state.kind
-
-
-def _tally(losses: Sequence[Loss]) -> str:
-    counts = Counter(loss.kind for loss in losses)
-    nouns = {"agent": ("agent left without it", "agents left without it")}
-    return listed([counted(n, *nouns.get(kind, (_NOUNS.get(kind, kind),))) for kind, n in counts.items()], len(counts))
-
-
-def print_outcome(stored: Shelved, screen: Screen, command: Command, *, already: bool) -> None:
-    plan_id, paths = stored.filed.id, counted(len(_of_files(stored.filed.plan)), "file")
-    if already:
-        screen.line(f"{plan_id} is already {stored.status.replace('-', ' ')}. Nothing was written.")
-    elif stored.status == "applied":
-        screen.line((f"Applied {plan_id}.", "green"), f" {paths} written or removed, each checked against the plan.")
-    else:
-        screen.line((f"Rolled back {plan_id}.", "green"), f" {paths} read again: bytes, modes and links are as before.")
-    if stored.status == "applied" and stored.backup:
-        screen.line(f"Backup: {to_text(stored.backup.folder)}")
-        screen.line(f"To undo: {command(f'migrate rollback {plan_id}')}")
-        for step in stored.filed.plan.by_hand:
-            screen.line(("Left for you: ", "yellow"), step)
-    if not already:
-        screen.line("Audit again to bring the proposals and the decisions up to date.")
-
-
-def print_plans(plans: Sequence[Shelved], screen: Screen) -> None:
-    for one in plans:
-        plan, status = one.filed.plan, (one.status, _STYLES.get(one.status, "yellow"))
-        screen.line((one.filed.id, "bold"), " ", status, f" {plan.kind}, {plan.date}, {plan.decision}: {plan.title}")
-    if not plans:
-        screen.line("There is no plan yet. `skillfolio migrate plan DECISION` makes one.")

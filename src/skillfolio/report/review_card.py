@@ -9,7 +9,7 @@ from rapidfuzz.distance import Prefix
 from skillfolio.contracts.analysis import Aspect, Edge, Extras, Proposal
 from skillfolio.contracts.decisions import Standing
 from skillfolio.contracts.relations import Action, Dimension, Relation
-from skillfolio.decisions.members import pack_of
+from skillfolio.contracts.skill_ids import pack_of
 from skillfolio.opinions.opinion import Opinion
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.keepers import keeper_choices, moves, proposed_keeper

@@ -36,6 +36,12 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = False, private:
         raise
 
 
+def discard_unfinished(folder: str | Path) -> None:
+    """Only under the workbench's lock, or a write that is still going on would be taken for one."""
+    for name in filter(TEMPORARY.fullmatch, names_in(folder)):
+        os.unlink(os.path.join(folder, name))
+
+
 def open_privately(path: str, flags: int) -> int:
     """An `opener` for `open`."""
     return os.open(path, flags, PRIVATE_FILE)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import sha256
 from skillfolio.workbench.compression import compress, expand
-from skillfolio.workbench.files import TEMPORARY, names_in, write_atomically
+from skillfolio.workbench.files import discard_unfinished, names_in, write_atomically
 
 _FILE = re.compile(r"([0-9a-f]{64})\.(pack|base)")
 _SHORT = 8
@@ -67,15 +67,14 @@ class Packs:
         used = {self._head(manifest).base for manifest in self._named("pack")}
         for base in set(self._named("base")) - used:
             self._path(base, "base").unlink()
-        for name in filter(TEMPORARY.fullmatch, names_in(self._folder)):
-            (self._folder / name).unlink()
+        discard_unfinished(self._folder)
 
     def _against_a_base(self, whole: bytes) -> tuple[str, bytes, bytes]:
         """The base's name, its content, and the difference."""
-        sizes = {base: self._path(base, "base").stat() for base in self._named("base")}
+        stats = {base: self._path(base, "base").stat() for base in self._named("base")}
         # The second newest serves a workbench in which two sets of roots take turns.
-        for base in sorted(sizes, key=lambda base: -sizes[base].st_mtime_ns)[:2]:
-            most = max(_DRIFT_BYTES, sizes[base].st_size * _DRIFT_SHARE)
+        for base in sorted(stats, key=lambda base: -stats[base].st_mtime_ns)[:2]:
+            most = max(_DRIFT_BYTES, stats[base].st_size * _DRIFT_SHARE)
             if (like := self._expanded(base)) and len(difference := compress(whole, like)) <= most:
                 return base, like, difference
         write_atomically(self._path(base := sha256(whole), "base"), compress(whole), durable=True, private=True)

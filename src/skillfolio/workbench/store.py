@@ -10,7 +10,7 @@ from skillfolio.contracts.base import Payload
 from skillfolio.contracts.envelope import Header, P, seal, split, unseal
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import sha256
-from skillfolio.workbench.files import TEMPORARY, names_in, write_atomically
+from skillfolio.workbench.files import discard_unfinished, names_in, write_atomically
 from skillfolio.workbench.packs import Packs
 
 _SHELF = re.compile(r"[0-9a-f]{2}")
@@ -95,8 +95,7 @@ class Store:
         for address in addresses:
             self.path(address).unlink(missing_ok=True)
         for shelf in self._shelves():
-            for name in filter(TEMPORARY.fullmatch, names_in(shelf)):
-                os.unlink(os.path.join(shelf, name))
+            discard_unfinished(shelf)
             # Only an empty one goes. In a small workbench these would outweigh the artifacts.
             with suppress(OSError):
                 os.rmdir(shelf)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.decisions.members import pack_of
+from skillfolio.contracts.skill_ids import pack_of
 from skillfolio.migration.plans.plan import GIVEN_UP, Filed, Loss
 from skillfolio.text.display import listed, shorten
 from skillfolio.text.purpose import slug
@@ -23,11 +23,18 @@ def named(losses: Iterable[Loss], *, of_packs: bool) -> tuple[Loss, ...]:
         what, detail = (shorten(redact(text), _LONGEST_TEXT) for text in (loss.what, loss.detail))
         name = f"{loss.skill}#{loss.kind}-{slug(what)[:_LONGEST_SLUG]}".rstrip("-") if loss.skill else loss.kind
         taken[name] += 1
-        holders = [loss.skill, *[pack_of(loss.skill).removesuffix(":")] * of_packs] if loss.skill else []
-        covered_by = tuple(one if loss.kind in GIVEN_UP else f"{one}#{loss.kind}s" for one in holders)
-        name += f"~{taken[name]}" * (taken[name] > 1)
+        if taken[name] > 1:
+            name += f"~{taken[name]}"
+        covered_by = _wider_names(loss, of_packs=of_packs)
         found.append(loss.model_copy(update={"what": what, "detail": detail, "name": name, "covered_by": covered_by}))
     return tuple(found)
+
+
+def _wider_names(loss: Loss, *, of_packs: bool) -> tuple[str, ...]:
+    if not loss.skill:
+        return ()
+    holders = (loss.skill, pack_of(loss.skill).removesuffix(":")) if of_packs else (loss.skill,)
+    return holders if loss.kind in GIVEN_UP else tuple(f"{one}#{loss.kind}s" for one in holders)
 
 
 def accepting(filed: Filed, names: Sequence[str]) -> Filed:

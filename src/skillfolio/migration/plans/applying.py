@@ -1,7 +1,5 @@
 """Applying a stored plan, and rolling it back."""
 
-from collections.abc import Callable
-
 from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
 from skillfolio.migration import guards, transaction
 from skillfolio.migration.plans import shelf
@@ -11,11 +9,10 @@ from skillfolio.migration.plans.building import build
 from skillfolio.migration.plans.plan import Filed, Plan
 from skillfolio.migration.plans.reviewing import review
 from skillfolio.migration.plans.work import Work
+from skillfolio.migration.recovery import Tell
 from skillfolio.orchestrator.results import stored_findings
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench
-
-Tell = Callable[[str], None]
 
 
 def _again(plan: Plan) -> str:

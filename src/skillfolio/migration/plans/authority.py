@@ -8,8 +8,8 @@ from skillfolio.contracts.decisions import Answer, Decision, Standing
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import Action
+from skillfolio.contracts.skill_ids import pack_of
 from skillfolio.decisions.freshness import changed_on_disk
-from skillfolio.decisions.members import pack_of
 from skillfolio.decisions.standing import moves_to, recorded_pairs
 from skillfolio.migration.guards import Edited
 from skillfolio.migration.plans.packages import folder_of

@@ -16,6 +16,7 @@ from skillfolio.migration.plans.packages import folder_of, under
 from skillfolio.migration.plans.plan import Kind, Move
 from skillfolio.migration.plans.referrers import update_referrers
 from skillfolio.migration.plans.work import Work
+from skillfolio.orchestrator.layout import check_workbench_apart
 from skillfolio.text.display import listed
 
 _ONE_BY_ONE = {Kind.RETIRE: kinds.retire, Kind.LINK: kinds.link, Kind.SYNC: kinds.sync, Kind.DEPRECATE: kinds.deprecate}
@@ -23,7 +24,7 @@ _ONE_BY_ONE = {Kind.RETIRE: kinds.retire, Kind.LINK: kinds.link, Kind.SYNC: kind
 
 def build(authority: Authority, kind: Kind, date: datetime.date, workbench: Path, *, start_drafts: bool) -> Work:
     work = Work(authority, kind, date)
-    guards.require_apart(workbench, work.roots)
+    check_workbench_apart(workbench, work.roots)
     work.moves = [move for move in _moves(work) if _can_be_written(work, move)]
     if kind is Kind.DRAFT:
         install_drafts(work, workbench, start_missing=start_drafts)

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.paths import from_text, to_text
-from skillfolio.decisions.members import pack_of
+from skillfolio.contracts.skill_ids import pack_of
 from skillfolio.migration.plans.entries import in_encoding_of, parts
 from skillfolio.migration.plans.names import is_also_a_tool, namings
 from skillfolio.migration.plans.packages import Outlook, under

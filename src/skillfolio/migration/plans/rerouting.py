@@ -13,7 +13,7 @@ from skillfolio.migration.plans.entries import fields_of
 from skillfolio.migration.plans.packages import Outlook, folder_of
 from skillfolio.migration.plans.plan import Kind, Loss
 from skillfolio.migration.plans.work import Work
-from skillfolio.orchestrator.listing import Listing
+from skillfolio.orchestrator.listing import MANUAL_ONLY, YES, Listing
 from skillfolio.routing.entries import Entry
 from skillfolio.routing.lexical import Index, Query
 from skillfolio.routing.own_evals import read_own_evals
@@ -27,7 +27,6 @@ from skillfolio.workbench.store import Store
 
 # Taking any skill away shifts every score a little, so a skill this close to the first still counts as drawn.
 _AS_GOOD = 0.95
-_MANUAL_ONLY = "disable-model-invocation"
 
 # By id: a name and a description.
 Wordings = dict[str, tuple[str, str]]
@@ -47,7 +46,8 @@ def read_prompts(files: Sequence[Path]) -> list[Request]:
             requests.read(read_input(path), to_text(path))
         except OSError as error:
             raise SkillfolioError(f"{to_text(path)} cannot be read: {error.strerror}.", remedy) from None
-    for problem in requests.problems:
+    if requests.problems:
+        problem = requests.problems[0]
         raise SkillfolioError(f"{problem.path}:{problem.line or 1}: {problem.message}", remedy)
     if files and not requests.found:
         raise SkillfolioError(f"There is no request in {to_text(files[0])}.", remedy)
@@ -90,7 +90,7 @@ def _afterwards(work: Work, outlook: Outlook, edited: Sequence[SkillRecord], old
     for skill in edited:
         files = outlook.files(folder_of(skill))
         fields = fields_of(files[entry_among(list(files)) or skill.entry].data)
-        if fields.get(_MANUAL_ONLY, "").lower() in {"true", "yes"}:
+        if fields.get(MANUAL_ONLY, "").lower() in YES:
             new.pop(skill.id, None)
         elif skill.id in new:
             new[skill.id] = fields.get("name") or skill.name, redact(fields.get("description", ""))

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from skillfolio.contracts.inventory import Manifest, Problem, Root, Scope, SkillRecord
 from skillfolio.contracts.jobs import InventoryOptions
-from skillfolio.contracts.paths import from_text, is_within, to_text
+from skillfolio.contracts.paths import is_within, to_text
 from skillfolio.orchestrator.previous import Previous, from_baselines, own_baselines
-from skillfolio.orchestrator.scope import NoRoots, Selection, pin
+from skillfolio.orchestrator.scope import NoRoots, Selection, pin, with_lock_files
 from skillfolio.providers.agents import CUSTOM
 from skillfolio.providers.config_files import ConfigFiles
-from skillfolio.providers.installers import locked_origins
 from skillfolio.providers.machine import Machine
 from skillfolio.skill.folders import Fence
 from skillfolio.skill.labels import shortest_labels
@@ -55,10 +54,9 @@ def find_portfolio(selection: Selection, workbench: Workbench) -> Portfolio:
 
 def _as_of_today(scope: Scope, selection: Selection) -> Scope:
     """An installer may have written its lock file since."""
-    folders = [from_text(path) for root in scope.roots if root.scope != "plugin" for path in (root.path, *root.aliases)]
     link_roots = {*scope.link_roots, *(to_text(path.expanduser().resolve()) for path in selection.link_roots)}
-    locked = locked_origins(folders, Machine.current(), ConfigFiles())
-    return scope.model_copy(update={"locked": locked, "link_roots": tuple(sorted(link_roots))})
+    scope = with_lock_files(scope, Machine.current(), ConfigFiles())
+    return scope.model_copy(update={"link_roots": tuple(sorted(link_roots))})
 
 
 def as_if_installed(portfolio: Portfolio, folder: Path, skills: Collection[str], scratch: Path) -> InventoryOptions:

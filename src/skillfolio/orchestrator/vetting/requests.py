@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skillfolio.contracts.inventory import Manifest
-from skillfolio.orchestrator.listing import Listing
+from skillfolio.orchestrator.listing import MANUAL_ONLY, Listing
 from skillfolio.routing.entries import Entry, entries_of
 from skillfolio.routing.expectations import resolve
 from skillfolio.routing.lexical import Index, Query, WholeList
@@ -58,9 +58,7 @@ class Simulation:
     def __init__(self, manifest: Manifest, incoming: Collection[str], store: Store) -> None:
         agents_roots = {root.key for root in manifest.scope.roots if root.scope != "path"}
         # Only these can be off the list, and the listing reads the document of each skill that it is given.
-        doubtful = tuple(
-            one for one in manifest.skills if "disable-model-invocation" in one.fields or agents_roots & {*one.roots}
-        )
+        doubtful = tuple(one for one in manifest.skills if MANUAL_ONLY in one.fields or agents_roots & {*one.roots})
         listing = Listing(manifest.model_copy(update={"skills": doubtful}), store)
         self.unlisted = {one.skill.id for one in listing.left_out()}
         listed = [skill for skill in manifest.skills if skill.id not in self.unlisted]

@@ -6,7 +6,7 @@ from pathlib import Path
 from skillfolio.checks.locate import holder_of
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import to_text
-from skillfolio.orchestrator.layout import contains
+from skillfolio.orchestrator.layout import contains, overlap
 from skillfolio.workbench.settings import Loaded, load_settings, own_settings, project_file, real_path
 
 
@@ -25,7 +25,7 @@ def owners_settings(cwd: Path, incoming: Path, roots: Sequence[Path]) -> Loaded:
 
 def _unless_the_packs(file: Path, incoming: Path, given_roots: list[Path]) -> Loaded | None:
     def is_apart(root: Path) -> bool:
-        return not contains(root, incoming) and not contains(incoming, root)
+        return not overlap(root, incoming)
 
     folder = real_path(file.parent)
     if contains(incoming, folder) or holder_of(file):

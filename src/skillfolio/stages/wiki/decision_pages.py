@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 
-from skillfolio.contracts.decisions import Answer, Decision
+from skillfolio.contracts.decisions import PAST, Answer, Decision
 from skillfolio.stages.wiki.markup import Book, cut
 from skillfolio.stages.wiki.portfolio import Portfolio
-from skillfolio.stages.wiki.words import PAST, STANDINGS
+from skillfolio.stages.wiki.words import STANDINGS
 from skillfolio.text.display import listed
 from skillfolio.text.markdown import sanitized
 from skillfolio.text.redaction import redact
@@ -40,7 +40,6 @@ def add_decisions(portfolio: Portfolio, book: Book) -> None:
             answered[reception.decision].append(portfolio.proposal(proposal))
     for decision in portfolio.annals.decisions:
         record = decision.record
-        kept = decision.keeper or decision.keeper_pack or record.keeper or record.keeper_pack
         book.add(
             str(portfolio.decision(decision.id).page),
             "decision",
@@ -51,7 +50,7 @@ def add_decisions(portfolio: Portfolio, book: Book) -> None:
             date=record.date,
             owner=cut(record.owner, 120),
             until=record.until if record.decision is Answer.DEFER else None,
-            keeper=portfolio.skill(kept.removesuffix(":")) if kept and record.decision is Answer.ACCEPT else None,
+            keeper=portfolio.skill(decision.kept) if decision.kept else None,
             standing=decision.standing,
             meaning=STANDINGS[decision.standing],
             rationale=_paragraphs(record.rationale),

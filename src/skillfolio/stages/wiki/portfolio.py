@@ -4,14 +4,15 @@ import re
 from collections import defaultdict
 
 from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Proposal, ProposalKind
+from skillfolio.contracts.decisions import PAST
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.relations import Relation
+from skillfolio.contracts.skill_ids import lone_label
 from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.contracts.wiki import Annals
 from skillfolio.stages.wiki.clusters import Cluster, clusters_of
 from skillfolio.stages.wiki.diagrams import Diagram, Tie, diagram
 from skillfolio.stages.wiki.markup import Link, cut, file_name, page_name
-from skillfolio.stages.wiki.words import PAST
 from skillfolio.text.markdown import sanitized
 
 # A reason may quote a line or some headings of a skill's instructions, and those are not published.
@@ -39,8 +40,7 @@ class Portfolio:
             if outcome == "accepted" and claim.relation not in {Relation.DISTINCT, Relation.UNDETERMINED}
         ]
         self._claims = ClaimIndex(claims, self.copies)
-        # The label of a lone root tells nothing apart.
-        self._label = re.compile(rf"(?<![^\s(]){re.escape(self.labels[0])}:(?=\w)") if len(self.labels) == 1 else None
+        self._label = lone_label(self.labels)
         self.ties = [
             Tie(first, one, Relation.IDENTICAL, _IDENTICAL) for one, (first, *_) in self.copies.items() if one != first
         ]

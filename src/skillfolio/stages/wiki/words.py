@@ -1,9 +1,7 @@
 """The terms on the pages, for a reader who has never run skillfolio."""
 
-from skillfolio.contracts.decisions import Answer, Standing
+from skillfolio.contracts.decisions import Standing
 from skillfolio.contracts.relations import Action, Relation
-
-PAST = dict(zip(Answer, ("accepted", "rejected", "deferred"), strict=True))
 
 RELATIONS = {
     Relation.IDENTICAL: "Every file has the same bytes.",
