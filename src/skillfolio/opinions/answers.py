@@ -52,8 +52,10 @@ def _objects(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
     if isinstance(value, dict) and UNTRUSTED not in value:
         yield value
         inner = () if "answers" in value else value.values()
+    elif isinstance(value, str):
+        inner = _in_text(value)
     else:
-        inner = _in_text(value) if isinstance(value, str) else value if isinstance(value, list) else ()
+        inner = value if isinstance(value, list) else ()
     for one in inner:
         yield from _objects(one, depth + 1)
 

@@ -12,7 +12,7 @@ from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.opinions.opinion import Side, Topic
 from skillfolio.opinions.packet import Packet, Question
-from skillfolio.opinions.sources import Source, entry_key, plain, sendable, some
+from skillfolio.opinions.sources import Source, entry_key, first_few, plain, sendable
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.folders import ENTRY, entry_among
 
@@ -38,7 +38,7 @@ _AREAS = {
 _QUESTIONS = tuple(Question(area, ask, _VERDICTS, ("skill",)) for area, ask in _AREAS.items())
 
 
-class _Street:
+class _Neighbourhood:
     """The skills of one root."""
 
     def __init__(self, root: str, excluded: Callable[[str], bool]) -> None:
@@ -57,14 +57,14 @@ def area_packets(
     reports: Sequence[SkillReport], found: Mapping[str, Found], excluded: Callable[[str], bool]
 ) -> Iterator[Packet | Problem]:
     """The lowest score first, since the cap may stop them short."""
-    street, neighbour = cache(lambda root: _Street(root, excluded)), lru_cache(500)(_neighbour)
+    neighbourhood, neighbour = cache(lambda root: _Neighbourhood(root, excluded)), lru_cache(500)(_neighbour)
     for report in sorted(reports, key=lambda one: one.score):
         skill = Skill(found[from_text(report.path)])
         if skill.entry_name not in skill.texts:
             message = f"{report.name} was not sent: its SKILL.md cannot be read."
             yield Problem(path=report.path, code="reviewer-source-unreadable", message=message)
             continue
-        near = street(root_of(skill.folder)).nearest(listed_from(skill.folder, skill.entry.text))
+        near = neighbourhood(root_of(skill.folder)).nearest(listed_from(skill.folder, skill.entry.text))
         yield _packet(report, skill, [one for folder in near[:_MOST_NEIGHBOURS] if (one := neighbour(folder))])
 
 
@@ -89,8 +89,8 @@ def _packet(report: SkillReport, skill: Skill, neighbours: Sequence[Skill]) -> P
     findings = [f"{one.place.file}, line {one.place.line or 1}: {one.message}" for one in report.all_findings]
     facts = {
         "name": sides["skill"].name,
-        "files": some(sorted(skill.paths), _MOST_NAMES),
-        "static_findings": some(findings, _MOST_FINDINGS, 240),
+        "files": first_few(sorted(skill.paths), _MOST_NAMES),
+        "static_findings": first_few(findings, _MOST_FINDINGS, 240),
     }
     topic = Topic("check", sides["skill"].name, sides, entry_key("check", skill))
     return Packet(topic, _QUESTIONS, sources, facts, len(named[_MOST_FILES:]))

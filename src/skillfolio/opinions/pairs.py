@@ -13,7 +13,7 @@ from skillfolio.decisions.freshness import changed_on_disk
 from skillfolio.opinions.opinion import Topic
 from skillfolio.opinions.packet import Packet, Question
 from skillfolio.opinions.shelf import pair_topic
-from skillfolio.opinions.sources import Source, plain, some
+from skillfolio.opinions.sources import Source, first_few, plain
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.skill.discovery import Found
 
@@ -69,7 +69,7 @@ def _packet(topic: Topic, findings: Findings) -> Packet | Problem:
             return Problem(path=record.path, code="reviewer-source-changed", message=message)
         sources.append(Source(word, skill, record.entry))
     skills = {
-        word: {"name": plain(one.name, 100), "files": some([file.path for file in one.files], _MOST_NAMES)}
+        word: {"name": plain(one.name, 100), "files": first_few([file.path for file in one.files], _MOST_NAMES)}
         for word, one in records.items()
     }
     return Packet(topic, (_RELATION,), tuple(sources), {"skills": skills})

@@ -12,7 +12,7 @@ from skillfolio.checks.skill import Skill
 from skillfolio.contracts.paths import from_text
 from skillfolio.opinions.opinion import Side, Topic
 from skillfolio.opinions.packet import Packet, Question
-from skillfolio.opinions.sources import Source, entry_key, plain, sendable, some
+from skillfolio.opinions.sources import Source, entry_key, first_few, plain, sendable
 from skillfolio.workbench.settings import Settings
 
 _RULES_A_PACKET = 5
@@ -53,7 +53,7 @@ def _packet(card: Card, skill: Skill, results: Sequence[Result]) -> Packet:
     # A scorecard that is written into the skill must not make the packet a new one.
     files = sorted(name for name in skill.paths if not SCORECARD_FILE.fullmatch(name))
     doubts = {
-        result.id: some(
+        result.id: first_few(
             [f"skill/{one.place.file}, line {one.place.line or 1}: {one.problem}" for one in result.doubts],
             _MOST_DOUBTS,
             300,
@@ -64,6 +64,6 @@ def _packet(card: Card, skill: Skill, results: Sequence[Result]) -> Packet:
         Topic("scorecard", card.name, {"skill": Side(card.name, card.folder)}, entry_key("scorecard", skill)),
         tuple(map(_question, results)),
         tuple(sources),
-        {"name": plain(card.name, 100), "files": some(files, _MOST_NAMES), "doubts": doubts},
+        {"name": plain(card.name, 100), "files": first_few(files, _MOST_NAMES), "doubts": doubts},
         files_left_out=len(names[_MOST_FILES:]),
     )

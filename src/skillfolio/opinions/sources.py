@@ -108,9 +108,9 @@ class Source:
             fitting = bisect_right(list(accumulate(_cost(lines[number]) for number in nearest)), room)
             lines = {number: lines[number] for number in sorted(nearest[:fitting])}
         gaps = [(one + 1, other - 1) for one, other in pairwise([0, *lines, len(self.lines) + 1])]
-        cuts = [
-            f"lines {first}-{last}" for first, last in gaps if any(map(self._shown.get, range(first, last + 1)))
-        ] + ["the ends of long lines"] * any(line.endswith(_CUT) for line in lines.values())
+        cuts = [f"lines {first}-{last}" for first, last in gaps if any(map(self._shown.get, range(first, last + 1)))]
+        if any(line.endswith(_CUT) for line in lines.values()):
+            cuts.append("the ends of long lines")
         return lines, ", ".join(cuts)
 
     def is_unchanged(self) -> bool:
@@ -147,6 +147,6 @@ def entry_key(kind: str, skill: Skill) -> str:
     return digest([kind, skill.records[skill.entry_name].sha256])
 
 
-def some(items: Sequence[str], most: int, length: int = 120) -> list[str]:
-    rest = [f"({len(items) - most:,} more left out)"] * (len(items) > most)
+def first_few(items: Sequence[str], most: int, length: int = 120) -> list[str]:
+    rest = [f"({len(items) - most:,} more left out)"] if len(items) > most else []
     return [plain(to_text(item), length) for item in items[:most]] + rest

@@ -30,9 +30,8 @@ def earlier_run(workbench: Workbench, baselines: Mapping[str, Baseline], pair_bu
         run = workbench.load_run(max(baseline.run for baseline in baselines.values()))
     except SkillfolioError:
         return None
-    comparable = (run.version, run.pair_budget) == (__version__, pair_budget) and not any(
-        one.narrowed for one in run.stages
-    )
+    was_narrowed = any(stage.narrowed for stage in run.stages)
+    comparable = (run.version, run.pair_budget) == (__version__, pair_budget) and not was_narrowed
     return run if comparable and all(_is_as_recorded(kind, run, workbench) for kind in ANALYSIS_KINDS) else None
 
 

@@ -12,7 +12,7 @@ from skillfolio.text.display import counted, listed
 _MOST_IN_FULL = 20
 _MOST_QUOTES = 3
 # These ask nothing of the owner, and get no more than a mention.
-_CONTENT = {"fine", "pass"}
+_NO_FAULT = {"fine", "pass"}
 
 
 def verdicts_of(opinions: Sequence[Opinion]) -> str:
@@ -72,15 +72,15 @@ def _tally(result: Consultation) -> str:
 
 def _print_opinions(opinions: Sequence[Opinion], screen: Screen) -> None:
     """New ones first, and of those the ones that have something to say."""
-    ranked = sorted(opinions, key=lambda one: (one.cached, all(map(_is_content, one.reply.views))))
+    ranked = sorted(opinions, key=lambda one: (one.cached, all(map(_finds_no_fault, one.reply.views))))
     for topic, reply, _ in ranked[:_MOST_IN_FULL]:
         screen.line()
         screen.paragraph((topic.title, "bold"), ("  (it saw an excerpt)" * reply.cut, "dim"), indent=2)
         for view in reply.views:
-            if not _is_content(view):
+            if not _finds_no_fault(view):
                 _print_view(view, topic, screen)
-        if content := [view for view in reply.views if _is_content(view)]:
-            screen.paragraph(f"{content[0].verdict}: {', '.join(view.question for view in content)}", indent=4)
+        if fine := [view for view in reply.views if _finds_no_fault(view)]:
+            screen.paragraph(f"{fine[0].verdict}: {', '.join(view.question for view in fine)}", indent=4)
     if opinions:
         screen.line()
         if len(opinions) > _MOST_IN_FULL:
@@ -88,8 +88,8 @@ def _print_opinions(opinions: Sequence[Opinion], screen: Screen) -> None:
         screen.paragraph((NOTE, "dim"), indent=2)
 
 
-def _is_content(view: View) -> bool:
-    return view.verified and view.verdict in _CONTENT
+def _finds_no_fault(view: View) -> bool:
+    return view.verified and view.verdict in _NO_FAULT
 
 
 def _print_view(view: View, topic: Topic, screen: Screen) -> None:

@@ -39,11 +39,8 @@ def strict_values(text: SavedText) -> dict[str, str] | None:
         return None
     values = values_of(read)
     texts = [key for key in ("name", "description") if loaded.get(key) is not None]
-    return (
-        values
-        if all(isinstance(loaded[key], str) and loaded[key].strip() == values.get(key) for key in texts)
-        else None
-    )
+    agrees = all(isinstance(loaded[key], str) and loaded[key].strip() == values.get(key) for key in texts)
+    return values if agrees else None
 
 
 def closed_header(work: Working) -> tuple[SavedText, int] | None:

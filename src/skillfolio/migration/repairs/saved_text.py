@@ -30,11 +30,11 @@ class SavedText:
             text = data.decode(codec, "strict" if wide else "surrogateescape")
         except UnicodeError:
             return None
+        if "\0" in text:
+            return None
         bare = text.lstrip("\ufeff")
         parts = _LINE_END.split(bare)
-        return (
-            None if "\0" in text else cls(tuple(parts[::2]), tuple(parts[1::2]), codec, text[: len(text) - len(bare)])
-        )
+        return cls(tuple(parts[::2]), tuple(parts[1::2]), codec, text[: len(text) - len(bare)])
 
     @property
     def data(self) -> bytes:

@@ -43,9 +43,8 @@ def _cited(manifest: Manifest, found: Candidates, focus: Collection[str]) -> tup
         "languages": {skill: language for skill, language in found.languages.items() if skill in kept},
     }
     skills = tuple(skill for skill in manifest.skills if skill.id in kept)
-    return manifest.model_copy(update={"skills": skills, "skipped": (), "problems": ()}), found.model_copy(
-        update=narrowed
-    )
+    cited = manifest.model_copy(update={"skills": skills, "skipped": (), "problems": ()})
+    return cited, found.model_copy(update=narrowed)
 
 
 def relate(
@@ -54,7 +53,16 @@ def relate(
     budget = default_budget(Mode.DAILY, len(inventory.payload.skills))
     search = FocusedSearch(pair_budget=budget, focus=tuple(sorted(incoming)), lender=to_text(scratch.lender.path))
     review = _FocusedReview(
-        crew, inventory.address, search, BoundaryOptions(), {}, False, None, inventory, incoming, scratch
+        crew,
+        inventory.address,
+        search,
+        BoundaryOptions(),
+        earlier={},
+        fresh=False,
+        usage=None,
+        whole=inventory,
+        focus=incoming,
+        scratch=scratch,
     )
     reviewed = review.perform()
     return Findings(review.cited, reviewed.analysis, reviewed.verdicts), review.found

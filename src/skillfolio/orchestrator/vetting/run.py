@@ -198,6 +198,7 @@ class _Examination:
         }
         for _, skill in sorted(cited.items()):
             then = audited.get(skill.path)
-            if then.hash != skill.hash if then else not keys.isdisjoint(skill.roots):
+            was_added = then is None and not keys.isdisjoint(skill.roots)
+            if was_added or (then and then.hash != skill.hash):
                 message = f"It was {'edited' if then else 'added'} since the last audit, and was compared as it is now."
                 yield Problem(path=skill.path, code="changed-since-audit", message=message)

@@ -53,7 +53,7 @@ class Comparisons:
         return {"text": text[:LONGEST_TEXT], "cut": max(0, len(text) - LONGEST_TEXT)}
 
     def _pair(self, edge: Edge) -> Json:
-        claim, naming = edge.claim, edge.claim.naming
+        claim = edge.claim
         newer = edge.own(claim.newer)
         return {
             "a": self._number[edge.a],
@@ -61,16 +61,18 @@ class Comparisons:
             "relation": claim.relation,
             "reason": claim.reason,
             "newer": {"skill": self._number[newer], "because": claim.newer_because} if newer else None,
-            "naming": naming
-            and {
-                "skill": self._number[edge.own(naming.skill) or naming.skill],
-                "cited": self._cited(naming.skill, naming.line, naming.quote),
-            },
+            "naming": self._naming(edge),
             "dimensions": [
                 [one.dimension, one.state, self._cited(claim.a, one.line_a), self._cited(claim.b, one.line_b)]
                 for one in claim.aspects
             ],
         }
+
+    def _naming(self, edge: Edge) -> Json | None:
+        if not (naming := edge.claim.naming):
+            return None
+        skill = self._number[edge.own(naming.skill) or naming.skill]
+        return {"skill": skill, "cited": self._cited(naming.skill, naming.line, naming.quote)}
 
     def _cited(self, skill: str, line: int | None, quote: str = "") -> tuple[int, str] | None:
         if not line:
