@@ -29,6 +29,8 @@ def mend_yaml(work: Working) -> Iterator[Edit]:
     """One edit for all faults, since it can be proved only once the whole parses."""
     if not note(work.skill, "invalid-yaml", "field-not-text") or not (header := closed_header(work)):
         return
+    if work.skill.frontmatter.past_limit:
+        return
     text, end = header
     mended, sure = text, True
     done: dict[str, list[str]] = {}
