@@ -47,11 +47,17 @@ def test_check_from_above_the_workbench_skips_its_copies_and_tells_of_a_typo(own
     assert [one["path"] for one in owner.json("check", draft, env=env)["skills"]] == [str(draft)]
 
 
-def test_the_log_names_the_agents_folder_and_dates_a_quiet_day(owner):
+def test_each_screen_says_which_folders_and_which_run_it_is_about(owner):
     root = write_skill(owner.home / ".claude" / "skills" / "own").parent
     (root / "linked").symlink_to(write_skill(owner.home / "src" / "linked"))
     assert owner.run("audit").stdout.startswith("2 skills in claude-code-user, with 1 linked folder (run ")
     assert re.fullmatch(r"No changes in 2 skills.* Run \d{8}T\S+\n", owner.run("audit").stdout)
+
+    assert not owner.run("show").stderr
+    unfinished = owner.json("audit", root, code=1)["run"]
+    for command in ("show", "review"):
+        assert f"skillfolio show --run {unfinished}" in owner.run(command).stderr
+    assert not owner.run("show", "--run", unfinished).stderr
 
 
 @pytest.mark.parametrize(("other", "top", "way"), [(r"C:\a\c", r"C:\a", r"..\c"), (r"D:\a\c", None, r"D:\a\c")])

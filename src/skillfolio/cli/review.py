@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from skillfolio.cli import options, reviewer_flags, shell
+from skillfolio.cli.later_audit import warn_of_later_audit
 from skillfolio.cli.review_session import Session
 from skillfolio.cli.terminal import is_interactive, whole_terminal
 from skillfolio.opinions.opinion import Opinion
@@ -38,6 +39,8 @@ def review(
     asking = reviewer_flags.asked_for(reviewer, second_opinion, packets, max_packets, reviewer_timeout, settings)
     desk = Desk(shell.open_workbench(workbench, settings), settings, run, owner)
     findings, command = desk.findings, partial(shell.command_line, workbench_flag=workbench)
+    if run is None:
+        warn_of_later_audit(desk.workbench, desk.run.id, command)
     verified = [one for one in findings.open_proposals if findings.outcome(one) == "accepted"]
     consultation = asking.on_pairs(findings, desk.workbench) if asking else None
     opinions = Shelf(desk.workbench).beside(findings.open_proposals, findings)

@@ -1,10 +1,12 @@
 """skillfolio show"""
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from skillfolio.cli import options, shell
+from skillfolio.cli.later_audit import warn_of_later_audit
 from skillfolio.opinions.shelf import Shelf
 from skillfolio.orchestrator.results import stored_findings
 from skillfolio.report.decisions import print_broken
@@ -27,6 +29,8 @@ def show(
     settings = shell.read_settings()
     opened = shell.open_workbench(workbench, settings)
     record = opened.load_run(run)
+    if run is None:
+        warn_of_later_audit(opened, record.id, partial(shell.command_line, workbench_flag=workbench))
     findings, screen = stored_findings(opened, record, settings), Screen()
     print_broken(findings.ledger, Screen(errors=True))
     shown = [findings.proposal(proposal)] if proposal else findings.open_proposals

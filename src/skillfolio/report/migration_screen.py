@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
+from skillfolio.contracts.paths import common_folder, relative_or_whole
 from skillfolio.migration.changes import Write
 from skillfolio.migration.plans.plan import GIVEN_UP, Edit, Filed, Kind, Loss, Plan
 from skillfolio.migration.plans.shelf import Shelved
@@ -99,17 +100,18 @@ class PlanView:
 
         verbs = Counter(map(verb, writes))
         self._screen.heading(f"Files ({', '.join(f'{number:,} to {word}' for word, number in verbs.items())})")
-        self._screen.line((f"in {self._top}", "dim"), indent=2)
+        if self._top:
+            self._screen.line((f"in {self._top}", "dim"), indent=2)
         for one in self._few(sorted(writes, key=lambda one: one.after.kind == "absent"), 8):
             change = (f"  {describe_change(one.before, one.after)}", "dim")
             self._screen.line((verb(one), "cyan"), f" {self._within(one.path)}", change, indent=2)
 
     @property
-    def _top(self) -> str:
-        return os.path.commonpath([os.path.dirname(root) for root in self._plan.change.roots])
+    def _top(self) -> str | None:
+        return common_folder([os.path.dirname(root) for root in self._plan.change.roots])
 
     def _within(self, path: str) -> str:
-        return os.path.relpath(path, self._top)
+        return relative_or_whole(path, self._top) if self._top else path
 
     def _print_edit(self, edit: Edit) -> None:
         self._screen.line(f"{self._within(edit.path)}{f':{edit.line}' if edit.line else ' (a link)'}", indent=2)
@@ -201,7 +203,7 @@ class PlanView:
         if status == "blocked":
             screen.paragraph(
                 (f"Blocked by {counted(len(self._filed.regressions), 'regression')}. ", "red"),
-                "Whatever goes stays in the backup. To accept them and go on:",
+                "Whatever goes stays in the backup. To accept that and go on:",
             )
         elif status == "draft":
             screen.paragraph("A draft is a copy of a SKILL.md. In a merge, what only the others have is at its end.")

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from rapidfuzz.distance import Prefix
 
-from skillfolio.contracts.analysis import Aspect, Edge, Extras, Proposal
+from skillfolio.contracts.analysis import QUOTE_LENGTH, Aspect, Edge, Extras, Proposal
 from skillfolio.contracts.decisions import Standing
 from skillfolio.contracts.relations import Action, Dimension, Relation
 from skillfolio.contracts.skill_ids import pack_of
@@ -172,12 +172,16 @@ def _evidence(card: Card, page: Page, height: int) -> Lines:
     return lines + page.wrap((said, "dim"), most=1)
 
 
+def _as_shown(quote: str) -> str:
+    return quote.removeprefix("description:").strip() + "…" * (len(quote) >= QUOTE_LENGTH)
+
+
 def _quotes(aspect: Aspect, card: Card) -> list[str]:
     """Two lines that begin alike are shown from where they part."""
     edge, sources = card.pairs[card.pair], card.findings.analysis.sources
     numbers = (aspect.line_a, aspect.line_b)
     cited = zip(edge.claim.pair, numbers, strict=True)
-    quotes = [sources[skill].quotes[line].removeprefix("description:").strip() if line else "" for skill, line in cited]
+    quotes = [_as_shown(sources[skill].quotes[line]) if line else "" for skill, line in cited]
     alike = quotes[0][: Prefix.similarity(quotes[0], quotes[1])]
     if len(alike) > _LONG_START and alike not in quotes and (start := alike.rfind(" ", 0, -_CONTEXT)) > 0:
         quotes = [f"…{quote[start + 1 :]}" for quote in quotes]
