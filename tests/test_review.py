@@ -17,7 +17,11 @@ from skillfolio.report.review_card import Card, card_lines
 termios = pytest.importorskip("termios")
 
 # Makes the terminal the program's own, so that Ctrl-C and a hang-up reach it as they would from a shell.
-LOGIN = "import os, runpy; os.login_tty(os.dup(0)); runpy.run_module('skillfolio', run_name='__main__')"
+# A test run in the background hands an ignored SIGINT down, so that is undone too.
+LOGIN = (
+    "import os, runpy, signal; os.login_tty(os.dup(0)); signal.signal(signal.SIGINT, signal.default_int_handler); "
+    "runpy.run_module('skillfolio', run_name='__main__')"
+)
 
 
 class Reviewer:
