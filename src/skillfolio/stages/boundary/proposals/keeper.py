@@ -66,7 +66,7 @@ def _tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) 
     )
     yield _Test(
         lambda one: (first(one) in newer) - 2 * (first(one) in older),
-        lambda one: f"it is newer: {newer[first(one)]}" if first(one) in newer else "the others are older copies",
+        lambda one: f"it is newer, as {newer[first(one)]}" if first(one) in newer else "the others are older copies",
     )
     yield current
     if are_copies:
