@@ -9,7 +9,7 @@ from skillfolio.checks.ratings.findings import Finding
 from skillfolio.checks.ratings.rating import Composability, Determinism, Visibility
 from skillfolio.text.display import counted, listed
 
-_SCALES = dict(zip(DIMENSIONS, map(list, (Visibility, Determinism, Composability)), strict=True))
+_SCALES: dict[str, list[str]] = dict(zip(DIMENSIONS, ([*Visibility], [*Determinism], [*Composability]), strict=True))
 
 
 def _levels(collection: Collection, dimension: str) -> list[str]:
