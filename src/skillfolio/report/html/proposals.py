@@ -10,6 +10,7 @@ from skillfolio.contracts.decisions import Answer, Decision, Standing
 from skillfolio.contracts.relations import Action
 from skillfolio.orchestrator.dossier import Dossier
 from skillfolio.orchestrator.findings import Findings
+from skillfolio.report.decisions import next_step
 from skillfolio.report.html.comparisons import Comparisons
 from skillfolio.report.html.naming import Naming
 from skillfolio.report.html.privacy import Privacy
@@ -73,7 +74,7 @@ def _commands(proposal: Proposal, dossier: Dossier) -> Iterator[str]:
         yield f"skillfolio show {proposal.id} --run {dossier.run.id}"
         return
     decision = status.decision
-    if status.answer and decision and decision.replacements and decision.standing is Standing.CURRENT:
+    if status.answer and decision and decision.standing is Standing.CURRENT and next_step(decision):
         yield f"skillfolio migrate plan {shlex.quote(decision.id)}"
     yield f"skillfolio show {proposal.id}"
     if findings.ledger.is_open(proposal) and findings.outcome(proposal) == "accepted":

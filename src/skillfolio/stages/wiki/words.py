@@ -24,7 +24,7 @@ STANDINGS = {
     Standing.CURRENT: "Its skills are as they were when it was made.",
     Standing.CARRIED: "A skill was edited since, but they still relate in the same way, so it holds.",
     Standing.REOPENED: "It needs another look: the skills now relate differently, or a deferral has run out.",
-    Standing.CLOSED: "One of its skills is gone, so the question is too.",
+    Standing.CLOSED: "One of its skills is gone, or a plan has carried it out.",
     Standing.SUPERSEDED: "A later decision took its place.",
     Standing.UNCHECKED: "The last audit did not read all of its skills.",
 }

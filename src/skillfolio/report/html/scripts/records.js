@@ -15,7 +15,7 @@ const decisionsView = {
   title: "Decisions",
   lede:
     "A decision is current while its skills are unchanged, and carried after an edit that leaves their relation as it was. " +
-    "It is reopened when the relation changes, and closed when a skill is gone.",
+    "It is reopened when the relation changes, and closed when a skill is gone or a plan has carried it out.",
   noun: "decision",
   none: "Nothing is decided yet. skillfolio review walks through the open proposals.",
   pageSize: 50,
