@@ -15,8 +15,6 @@ from skillfolio.migration.plans import applying, shelf
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench
 
-STRIDES = [pytest.param(7, id="every-seventh"), pytest.param(1, id="every", marks=pytest.mark.slow)]
-
 
 def in_a_fork(owner, *arguments):
     def command():
@@ -47,10 +45,9 @@ def planned(owner, root):
     return plan
 
 
-@pytest.mark.parametrize("stride", STRIDES)
-def test_apply_killed(owner, root, planned, stride):
+def test_apply_killed(owner, root, planned):
     before, torn, outcomes = snapshot(root), [], []
-    for step in count(0, stride):
+    for step in count(0):
         if not killed_at(step, in_a_fork(owner, "apply", planned)):
             break
         torn.append(snapshot(root))
@@ -60,9 +57,9 @@ def test_apply_killed(owner, root, planned, stride):
             owner.run("migrate", "rollback", planned, "--yes")
         assert snapshot(root) == before, step
     after = snapshot(root)
-    assert outcomes or stride > 1
+    assert outcomes
     assert all(one == after != before for one in outcomes)
-    assert sum(one not in (before, after) for one in torn) > 3 // stride
+    assert sum(one not in (before, after) for one in torn) > 3
 
 
 def test_a_rollback_right_after_a_kill_succeeds(owner, root, planned):
@@ -76,10 +73,9 @@ def test_a_rollback_right_after_a_kill_succeeds(owner, root, planned):
     assert snapshot(root) == before
 
 
-@pytest.mark.parametrize("stride", STRIDES)
-def test_rollback_killed(owner, root, planned, stride):
+def test_rollback_killed(owner, root, planned):
     before, torn = snapshot(root), 0
-    for step in count(0, stride):
+    for step in count(0):
         if snapshot(root) == before:
             owner.run("migrate", "apply", planned, "--yes")
             after = snapshot(root)
@@ -88,4 +84,4 @@ def test_rollback_killed(owner, root, planned, stride):
         torn += snapshot(root) not in (before, after)
         assert {"applied": after, "rolled-back": before}[status_by_the_next_command(owner)] == snapshot(root), step
     assert snapshot(root) == before
-    assert torn > 3 // stride
+    assert torn > 3
