@@ -1,14 +1,12 @@
 """Whether a folder can become the skill, and what the skill is then called."""
 
-import re
 import shlex
 from pathlib import Path
 
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import to_text
 from skillfolio.skill.folders import is_skill
-
-_NAME = re.compile(r"(?!.*(?:claude|anthropic))(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*")
+from skillfolio.skill.names import RESERVED, is_well_formed
 
 
 def one_level_down(folder: Path) -> str:
@@ -20,7 +18,7 @@ def place_for(folder: Path) -> Path:
     inside = folder / "skillfolio"
     is_free = not folder.exists() or (folder.is_dir() and set(folder.iterdir()) <= {inside})
     # Among skills, an agent would not look one level down.
-    return inside if is_free and not _NAME.fullmatch(folder.name) and not _is_skills_root(folder.parent) else folder
+    return inside if is_free and not _is_allowed(folder.name) and not _is_skills_root(folder.parent) else folder
 
 
 def skill_name(folder: Path) -> str:
@@ -30,7 +28,7 @@ def skill_name(folder: Path) -> str:
     if _is_skills_root(folder):
         cause = f"{to_text(folder)} is a folder for skills, and the bundle would make all of it one skill."
         raise SkillfolioError(cause, one_level_down(folder))
-    if not _NAME.fullmatch(folder.name):
+    if not _is_allowed(folder.name):
         raise SkillfolioError(
             f"A skill is named after its folder, and '{to_text(folder.name)}' is no valid name: that takes up to 64 "
             "lower-case letters, digits and single hyphens, without 'claude' or 'anthropic'.",
@@ -46,3 +44,7 @@ def _is_skills_root(folder: Path) -> bool:
     if folder.name == "skills" and any(parent.name.startswith(".") for parent in folder.parents[:2]):
         return True
     return folder.is_dir() and any(is_skill(str(child)) for child in folder.iterdir())
+
+
+def _is_allowed(name: str) -> bool:
+    return is_well_formed(name) and not RESERVED.search(name)

@@ -14,6 +14,7 @@ from skillfolio.checks.lifecycle.assets import WHOLE, Asset, assets_of
 from skillfolio.checks.lifecycle.project import Member, Project, members_of
 from skillfolio.contracts.inventory import FileRecord
 from skillfolio.skill.folders import ENTRY
+from skillfolio.skill.names import is_kebab
 
 _WHEN_DECLARED = {*schema.CAPABILITY, *schema.TRANSITION, *schema.RETIREMENT}
 _LINE_END = re.compile(rb"\r\r\n|\r\n|\r|\n")
@@ -63,7 +64,7 @@ def mirror_drift(project: Project) -> list[Drift]:
             if source and mirror and source.member.real == mirror.real:
                 continue
             folders = project.canonical / name, root / name
-            if mirror and not schema.is_kebab(name):
+            if mirror and not is_kebab(name):
                 found.append(Drift(Kind.DIR_NOT_KEBAB, *folders))
             if not source:
                 found.append(Drift(Kind.DIR_UNEXPECTED, *folders))

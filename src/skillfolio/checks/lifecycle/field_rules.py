@@ -7,6 +7,7 @@ from skillfolio.checks.lifecycle import schema
 from skillfolio.checks.lifecycle.examples import SOURCE, entry, metadata, skill
 from skillfolio.checks.lifecycle.rules import DECLARED, Audited, quoted
 from skillfolio.checks.rule import Hit, Severity
+from skillfolio.skill.names import is_kebab
 
 _VERSION = "skill-version"
 _FRAMEWORK = "govzero-framework-version"
@@ -55,7 +56,7 @@ def name_not_kebab(one: Audited) -> Iterator[Hit]:
 
     Why: agents refuse capitals, underscores and doubled hyphens in a name.
     """
-    if (name := one.member.value("name")) == one.member.name and not schema.is_kebab(name):
+    if (name := one.member.value("name")) == one.member.name and not is_kebab(name):
         yield one.hit(f"The name {quoted(name)} is not kebab-case.", "Use a-z and 0-9, joined by single hyphens.")
 
 

@@ -18,10 +18,6 @@ MAX_BODY_LINES = 300
 MAX_DESCRIPTION_CHARACTERS = 1024
 
 
-def is_kebab(name: str) -> bool:
-    return bool(re.fullmatch(r"[a-z0-9]+(?:-[a-z0-9]+)*", name))
-
-
 def read_date(text: str) -> date | None:
     """Only a real day, written YYYY-MM-DD."""
     try:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from skillfolio.checks.lifecycle import schema
 from skillfolio.checks.lifecycle.examples import BODY, SOURCE, entry, skill
 from skillfolio.checks.lifecycle.project import Project
 from skillfolio.checks.lifecycle.rules import FOLDER, ROOT, Audited
 from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Hit, Severity
+from skillfolio.skill.names import is_kebab
 
 
 @ROOT.rule("SKA-CANONICAL-ROOT-EMPTY", "structure", Severity.ERROR, bad={"skills/demo/SKILL.md": entry()}, good=skill())
@@ -34,7 +34,7 @@ def folder_not_kebab(one: Audited) -> Iterator[Hit]:
 
     Why: the folder's name is the skill's name, and agents refuse other forms.
     """
-    if not schema.is_kebab(one.member.name):
+    if not is_kebab(one.member.name):
         yield one.hit("The folder's name is not kebab-case.", "Rename it and its mirrors.", at=one.member.folder)
 
 

@@ -8,15 +8,14 @@ from skillfolio.checks.rule import Hit, Severity
 from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.phrasing import DESCRIPTION, example, on_claude_code, quoted
 from skillfolio.checks.static.rules import STATIC, Checked, Surface
+from skillfolio.skill.names import MAX_NAME, RESERVED
 from skillfolio.text.display import listed
 from skillfolio.text.purpose import backup_of, slug
 from skillfolio.text.redaction import redact
 
-MAX_NAME = 64
 TAG = re.compile(r"</?[^\W\d][^<>\n]{0,200}+>")
 
 _NAME = re.compile(rf"[a-z0-9-]{{1,{MAX_NAME}}}")
-_RESERVED = re.compile("claude|anthropic")
 _SPECIFIED = frozenset({"name", "description", "license", "compatibility", "metadata", "allowed-tools"})
 # Fields that change what an agent does, by their letters alone.
 _SWITCHES = {
@@ -112,7 +111,7 @@ def reserved_name_term(checked: Checked) -> Iterator[Hit]:
     Limits: Claude Code loads such a skill, so on that surface it is a warning.
     """
     skill = checked.skill
-    if word := _RESERVED.search(text_of(skill, "name").lower()):
+    if word := RESERVED.search(text_of(skill, "name").lower()):
         yield Hit(
             skill.field_place("name"),
             f'The name contains "{word[0]}", which the API and claude.ai refuse in an upload.',

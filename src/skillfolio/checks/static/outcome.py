@@ -64,8 +64,8 @@ class Outcome:
         new = {finding.severity for finding in report.new_findings} - {Severity.INFO}
         if self.fail_on is FailOn.WARNING or (self.fail_on is FailOn.ERROR and Severity.ERROR in new):
             return bool(new) or not report.whole
-        still_known = tuple(one for one in report.all_findings if not (one.in_baseline and one.is_danger))
-        return not report.whole or (bool(new) and not report._replace(all_findings=still_known).passed)
+        less_known_dangers = tuple(one for one in report.all_findings if not (one.in_baseline and one.is_danger))
+        return not report.whole or (bool(new) and not report._replace(all_findings=less_known_dangers).passed)
 
     @property
     def passed(self) -> bool:

@@ -6,21 +6,17 @@ from collections.abc import Iterator
 from skillfolio.checks.facts.header import is_sound, text_of
 from skillfolio.checks.fixable import Tier
 from skillfolio.checks.skill import Skill
-from skillfolio.checks.static.metadata import MAX_NAME, is_absent
+from skillfolio.checks.static.metadata import is_absent
 from skillfolio.migration.repairs.header import FENCE, blocks, closed_header, strict_values, values_of
 from skillfolio.migration.repairs.quoting import quoted
 from skillfolio.migration.repairs.saved_text import SavedText
 from skillfolio.migration.repairs.working import Edit, Working
 from skillfolio.skill.frontmatter import read_frontmatter
+from skillfolio.skill.names import is_well_formed
 from skillfolio.text.purpose import backup_of, slug
 from skillfolio.text.redaction import redact
 
-_WELL_FORMED = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)*+")
 _NAME_LINE = re.compile(r"(name[ \t]*+:)[ \t]*+(\"[^\"]*+\"|'[^']*+'|[^#\s](?:[^#]|(?<![ \t])#)*+|)(.*)")
-
-
-def _is_well_formed(name: str) -> bool:
-    return len(name) <= MAX_NAME and bool(_WELL_FORMED.fullmatch(name))
 
 
 def _reads_as(text: SavedText, skill: Skill, changes: dict[str, str], *dropped: str) -> bool:
@@ -82,10 +78,10 @@ def mend_name(work: Working) -> Iterator[Edit]:
     skill, folder = work.skill, work.skill.folder_name
     name = text_of(skill, "name")
     # A backup that took its folder's name would pass for a skill of its own.
-    fitting = folder if _is_well_formed(folder) and not backup_of(folder) else ""
+    fitting = folder if is_well_formed(folder) and not backup_of(folder) else ""
     if is_absent(skill, "name") and not _other_case(skill, "name"):
         repair, new = "missing-name", fitting or _as_name(backup_of(folder) or folder)
-    elif name and not _is_well_formed(name):
+    elif name and not is_well_formed(name):
         repair, new = "name-format", fitting or _as_name(name)
     elif name and fitting and name != folder:
         repair, new = "name-mismatch", fitting
@@ -104,7 +100,7 @@ def _as_name(words: str) -> str:
     """Empty if that would drop letters, or if it is a template's placeholder or holds a secret."""
     name = slug(words)
     is_plain = words.isascii() and not re.search("[<{]", words) and redact(words) == words
-    return name if is_plain and _is_well_formed(name) else ""
+    return name if is_plain and is_well_formed(name) else ""
 
 
 def _with_name(text: SavedText, skill: Skill, name: str) -> SavedText | None:
