@@ -20,7 +20,7 @@ def decisions(workbench: options.WorkbenchFlag = None, as_json: options.AsJson =
     ledger, folder = all_decisions(opened, settings), to_text(decisions_folder(opened.path, settings))
     if as_json:
         listing = {"decisions": list(map(decision_json, ledger.decisions)), "problems": ledger.broken}
-        shell.print_json({"run": opened.pointers().last_accepted, "folder": folder} | listing)
+        shell.print_json({"run": opened.pointers().current_run(), "folder": folder} | listing)
     else:
         screen = Screen()
         if ledger.decisions:

@@ -41,12 +41,15 @@ class Naming(NamedTuple):
 class Extras(NamedTuple):
     """What only one skill of a pair has."""
 
+    # Those with a line that the other lacks, or has in another order or under another heading.
     sections: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     triggers: tuple[str, ...] = ()
     # Lines of its SKILL.md: how many, and where the first of them are.
     lines: int = 0
     at_lines: tuple[int, ...] = ()
+    # Frontmatter keys by which the other behaves differently.
+    fields: tuple[str, ...] = ()
 
 
 class Claim(Contract):

@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field, StringConstraints
 
 from skillfolio.contracts.base import Contract, Sha256
+from skillfolio.contracts.projects import Fingerprint
 from skillfolio.contracts.relations import Action, Relation
 
 Pair = tuple[str, str]
@@ -63,6 +64,8 @@ class Record(Contract):
     kind: str = ""
     source_hashes: Annotated[dict[str, Sha256], Field(min_length=2)]
     members: dict[str, Member] = {}
+    # By member: its project or root. Empty in a record that was written by hand, or before 0.3.0.
+    belongs_to: dict[str, Fingerprint] = {}
     relations: dict[Relation, tuple[Pair, ...]] = {}
     # Other skills that looked like a member even then, and so are never taken for a member that moved.
     bystanders: tuple[str, ...] = ()

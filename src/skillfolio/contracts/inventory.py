@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from skillfolio.contracts.base import Contract, Payload, Sha256
 from skillfolio.contracts.limits import DEFAULTS, Limits
 from skillfolio.contracts.origin import Origin
+from skillfolio.contracts.projects import Site
 from skillfolio.contracts.skill_ids import pack_of
 
 Tier = Literal["native", "compatible", "export-only", "custom"]
@@ -81,6 +82,8 @@ class SkillRecord(Contract):
     edited_since_install: bool | None = None
     # The codes of the static check's errors. None in a manifest of 0.1.0.
     check_errors: tuple[str, ...] | None = None
+    # One for each way to it from a root that was given by path. Empty where the layout sets no limit.
+    sites: tuple[Site, ...] = ()
 
     @property
     def folder(self) -> str:
@@ -91,8 +94,15 @@ class SkillRecord(Contract):
         """The id of the folder that holds this skill."""
         return pack_of(self.id)
 
+    def shares_a_site(self, other: "SkillRecord") -> bool:
+        return not (self.sites and other.sites) or any(a.meets(b) for a in self.sites for b in other.sites)
+
+    def is_loaded_with(self, other: "SkillRecord") -> bool:
+        """Copies for which this is false are mirrors."""
+        return not set(self.agents).isdisjoint(other.agents) and self.shares_a_site(other)
+
     def same_for_analysis(self, other: "SkillRecord | None") -> bool:
-        facts = ("hash", "document", "name", "state", "agents", "history", "origin", "edited_since_install")
+        facts = ("hash", "document", "name", "state", "agents", "sites", "history", "origin", "edited_since_install")
         return other is not None and all(getattr(self, fact) == getattr(other, fact) for fact in facts)
 
 

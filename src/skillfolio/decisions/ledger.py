@@ -3,6 +3,7 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from skillfolio.contracts.analysis import Proposal
@@ -62,13 +63,19 @@ class Ledger:
             if self._by_id[one.record.id].standing is not Standing.SUPERSEDED:
                 for skill in one.skills:
                     self._about[skill].append(one)
+        # The ids of the records that were left out, since the run did not read their projects.
+        self.foreign: set[str] = set()
         self._statuses: dict[str, Status] = {}
 
     @classmethod
     def against(
         cls, records: Records, finder: Finder, relation_of: RelationOf, today: datetime.date, *, complete: bool
     ) -> "Ledger":
-        return cls(records, [Placed(filed, finder, relation_of, today, complete) for filed in records.filed])
+        foreign = {filed.record.id for filed in records.filed if finder.ownership.is_foreign(filed)}
+        own = replace(records, filed=[filed for filed in records.filed if filed.record.id not in foreign])
+        ledger = cls(own, [Placed(filed, finder, relation_of, today, complete) for filed in own.filed])
+        ledger.foreign = foreign
+        return ledger
 
     def status(self, proposal: Proposal) -> Status:
         if proposal.id not in self._statuses:
@@ -126,6 +133,8 @@ class Ledger:
         start = reference.strip()
         matches = [one for one in self.decisions if one.id == start]
         matches = matches or [one for one in self.decisions if one.id.startswith((start, f"d-{start}"))]
+        if start and not matches and any(record.startswith((start, f"d-{start}")) for record in self.foreign):
+            raise SkillfolioError(f"{start} belongs to another project.", "Go to that project's folder.")
         if len(matches) != 1 or not start:
             fault = f"{len(matches)} decisions begin with “{start}”" if matches else f"There is no decision {start}"
             raise SkillfolioError(f"{fault}.", "`skillfolio decisions` lists them.")
@@ -143,8 +152,8 @@ class Ledger:
 def decided_pairs(records: Records, finder: Finder) -> tuple[Pair, ...]:
     """By their present ids."""
     replaced, pairs = superseded(records.filed), set()
-    for record, _ in records.filed:
-        if record.id not in replaced:
-            ids = finder.find(record).ids
-            pairs |= {ordered(ids[a], ids[b]) for (a, b), _ in recorded_pairs(record) if a in ids and b in ids}
+    for filed in records.filed:
+        if filed.record.id not in replaced and not finder.ownership.is_foreign(filed):
+            ids = finder.find(filed).ids
+            pairs |= {ordered(ids[a], ids[b]) for (a, b), _ in recorded_pairs(filed.record) if a in ids and b in ids}
     return tuple(sorted(pairs))

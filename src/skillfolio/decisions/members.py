@@ -6,10 +6,11 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
-from skillfolio.contracts.decisions import Member, Record
+from skillfolio.contracts.decisions import Filed, Member, Record
 from skillfolio.contracts.hashing import digest
 from skillfolio.contracts.inventory import Manifest, SkillRecord
 from skillfolio.contracts.skill_ids import label_of, place_of
+from skillfolio.decisions.ownership import Ownership
 from skillfolio.skill.files import package_hash
 
 
@@ -73,12 +74,13 @@ class Found(NamedTuple):
 
 class Finder:
     def __init__(
-        self, manifest: Manifest, elsewhere: Collection[str] = (), carried_out: Mapping[str, str] | None = None
+        self, manifest: Manifest, ownership: Ownership, elsewhere: Collection[str], carried_out: Mapping[str, str]
     ) -> None:
         """`elsewhere` holds the labels of roots that exist, but are not in this run."""
         self.skills = manifest.by_id()
+        self.ownership = ownership
         # By a decision's id: the plan whose result is on disk.
-        self.carried_out = carried_out or {}
+        self.carried_out = carried_out
         self.elsewhere = set(elsewhere) - {root.label for root in manifest.scope.roots}
         self._labels = {root.label for root in manifest.scope.roots}
 
@@ -99,8 +101,12 @@ class Finder:
         keys = {(at, key) for one in marks for at, clue in enumerate(_CLUES) if (key := clue.key(one))}
         return tuple(sorted({other for key in keys for other in self._index[key]}.difference(skills)))
 
-    def find(self, record: Record) -> Found:
-        found = Found({one: one for one in record.source_hashes if one in self.skills}, set())
+    def find(self, filed: Filed) -> Found:
+        def admits(member: str, skill: str) -> bool:
+            return skill in self.skills and self.ownership.admits(filed, member, self.skills[skill])
+
+        record = filed.record
+        found = Found({member: member for member in record.source_hashes if admits(member, member)}, set())
         # With part of a decision in sight, the rest is in its own root and not in some copy here.
         out_of_sight = self.elsewhere if found.ids else ()
         lost = [one for one in record.source_hashes if one not in found.ids and label_of(one) not in out_of_sight]
@@ -119,6 +125,7 @@ class Finder:
                 free = [
                     one for one in self._index.get((at, key), ()) if one not in taken and place_of(one) not in places
                 ]
+                free = [skill for skill in free if all(admits(member, skill) for member in members)]
                 if not clue.same_content:
                     free = [one for one in free if self._may_be_edited(members[0], one, record)]
                 if clue.same_content or len(members) == len(free):

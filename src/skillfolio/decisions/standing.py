@@ -57,7 +57,7 @@ class Placed:
 
     @cached_property
     def found(self) -> Found:
-        return self.finder.find(self.record)
+        return self.finder.find(self.filed)
 
     @cached_property
     def skills(self) -> frozenset[str]:

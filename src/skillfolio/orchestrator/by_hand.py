@@ -83,7 +83,7 @@ def _inventory(name: StageName, request: Request, workbench: Workbench, progress
 def _input(reference: str | None, kind: str, workbench: Workbench) -> bytes:
     pointers = workbench.pointers()
     # Once an inventory has been taken by hand, the last accepted run is no longer the newest.
-    reference = reference or (pointers.by_hand.get(kind) if pointers.by_hand else pointers.last_accepted)
+    reference = reference or (pointers.by_hand.get(kind) if pointers.by_hand else pointers.current_run())
     if reference is None:
         remedy = f"Run `skillfolio stage {_MAKES[kind]}` first, or name the input."
         raise SkillfolioError(f"The workbench {workbench.path} holds no current {kind}.", remedy)

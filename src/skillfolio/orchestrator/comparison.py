@@ -29,7 +29,7 @@ def skill_folder(reference: str, workbench: Workbench) -> Path:
         if not is_skill(str(folder)):
             raise SkillfolioError(f"{folder} holds no SKILL.md that can be read.", "Give the folder of one skill.")
         return folder
-    run = workbench.pointers().last_accepted
+    run = workbench.pointers().current_run()
     known = workbench.store.get(workbench.load_run(run).artifacts["manifest"], Manifest).skills if run else ()
     typed = composed(to_text(reference))
     matches = (

@@ -19,6 +19,7 @@ from skillfolio.contracts.run import ACTORS, State
 from skillfolio.decisions.folder import decisions_folder
 from skillfolio.decisions.freshness import changed_on_disk
 from skillfolio.decisions.members import describe
+from skillfolio.decisions.ownership import owner_of
 from skillfolio.decisions.parsing import CONFLICT
 from skillfolio.decisions.writing import file_record, new_id
 from skillfolio.orchestrator.decided import finder_for, ledger_of
@@ -106,6 +107,7 @@ class Desk:
             kind=proposal.kind,
             source_hashes={one: findings.skills[one].hash for one in proposal.skills},
             members={one: describe(findings.skills[one]) for one in proposal.skills},
+            belongs_to={skill: owner_of(findings.skills[skill], findings.manifest) for skill in proposal.skills},
             relations={relation: tuple(pairs) for relation, pairs in relations.items()},
             bystanders=self._finder.lookalikes(proposal.skills),
             rationale=_for_a_record(ruling.rationale),

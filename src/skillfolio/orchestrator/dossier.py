@@ -26,7 +26,7 @@ class Dossier:
         self.run = run
         self.findings = stored_findings(workbench, run, settings)
         self.delta = workbench.store.get(run.artifacts["delta"], Delta)
-        self.is_last_accepted = workbench.pointers().last_accepted == run.id
+        self.is_last_accepted = workbench.pointers().current_run() == run.id
 
     def text(self, skill: str) -> str:
         """Its SKILL.md as the run read it, redacted."""

@@ -16,7 +16,7 @@ from skillfolio.workbench.workbench import Workbench
 _ADDRESS = re.compile(rb'"([0-9a-f]{64})"')
 _ARTIFACTS = re.compile(rb'"artifacts":\s*\{[^{}]*')
 _MANIFEST = re.compile(rb'"manifest":\s*"([0-9a-f]{64})"')
-_CITATION = re.compile(rb'"event":"(?:decided|cited)"(?:[^\n{]*?"detail":"([\w.-]*))?')
+_CITATION = re.compile(rb'"event":"(decided|cited)"(?:[^\n{]*?"detail":"([\w.-]*))?')
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,12 @@ class StoredRun:
     @cached_property
     def citers(self) -> set[str]:
         """Its own journal says who cites it, since a decisions_dir may be out of sight: on another branch, say."""
-        return {name.decode() for name in _CITATION.findall(self.journal)}
+        return {name.decode() for _, name in _CITATION.findall(self.journal)}
+
+    @property
+    def decisions(self) -> set[str]:
+        """The ids of the records that were made on it."""
+        return {name.decode() for event, name in _CITATION.findall(self.journal) if event == b"decided"}
 
 
 def stored_runs(workbench: Workbench) -> list[StoredRun]:

@@ -9,7 +9,8 @@ from skillfolio.contracts.decisions import Pair
 from skillfolio.contracts.envelope import header_of
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.run import Mode, RunRecord
-from skillfolio.workbench.workbench import Baseline, Workbench
+from skillfolio.workbench.pointers import Baseline
+from skillfolio.workbench.workbench import Workbench
 
 ANALYSIS_KINDS = ("manifest", "candidates", "analysis", "verdicts")
 

@@ -10,9 +10,12 @@ from skillfolio.contracts.envelope import unseal
 from skillfolio.contracts.failures import SkillfolioError, StageFailure
 from skillfolio.contracts.hashing import canonical_json
 from skillfolio.contracts.inventory import Manifest, Problem, Root, Scope
+from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.projects import is_same_project
 from skillfolio.workbench.inputs import read_input
+from skillfolio.workbench.pointers import Baseline, Pointers, project_of_root
 from skillfolio.workbench.store import Store
-from skillfolio.workbench.workbench import RUN_ID, Baseline, Workbench
+from skillfolio.workbench.workbench import RUN_ID, Workbench
 
 _REMEDY = "Give a run id, a saved `audit --json` of this workbench, or a manifest from `stage inventory --json`."
 
@@ -42,6 +45,22 @@ def own_baselines(scope: Scope, baselines: dict[str, Baseline]) -> dict[str, Bas
         if baseline and root.scope != "link"
     }
     return dict(sorted(found.items(), key=lambda item: item[1].run))
+
+
+def inherited_baselines(scope: Scope, pointers: Pointers) -> dict[str, Baseline]:
+    """For a clone or a moved project that has none of its own: the baselines of the same folders in the original."""
+    found: dict[str, Baseline] = {}
+    for root in scope.roots:
+        if root.key in pointers.baselines or (project := project_of_root(root)) is None:
+            continue
+        within = Path(from_text(root.path)).relative_to(project)
+        for path, known in pointers.projects.items():
+            original = Path(from_text(path))
+            baseline = pointers.baselines.get(to_text(original / within))
+            in_git = known.origin or known.first_commit
+            if baseline and in_git and is_same_project(known, project, original if original.is_dir() else None):
+                found[root.key] = max(baseline, found.get(root.key, baseline), key=lambda baseline: baseline.run)
+    return found
 
 
 def from_baselines(baselines: dict[str, Baseline], store: Store) -> Previous:

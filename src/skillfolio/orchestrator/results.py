@@ -1,9 +1,9 @@
 """A run with its artifacts, as views read it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skillfolio.contracts.analysis import Analysis, Proposal
-from skillfolio.contracts.decisions import Decision, Standing
+from skillfolio.contracts.decisions import Standing
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
 from skillfolio.contracts.inventory import Delta, Manifest, Problem, Scope
 from skillfolio.contracts.run import FailOn, RunRecord
@@ -14,6 +14,7 @@ from skillfolio.decisions.folder import read_records
 from skillfolio.decisions.ledger import Ledger
 from skillfolio.orchestrator.decided import baselines_elsewhere, finder_for, ledger_of, read_ledger
 from skillfolio.orchestrator.findings import Findings
+from skillfolio.workbench.pointers import project_of_root
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench
 
@@ -82,21 +83,42 @@ def stored_findings(workbench: Workbench, run: RunRecord, settings: Settings | N
 
 
 def all_decisions(workbench: Workbench, settings: Settings) -> Ledger:
-    """Against the last accepted run. A record on roots that it left out is judged by the last run of those."""
-    records = read_records(workbench.path, settings)
-    if not (records.filed and workbench.pointers().last_accepted):
-        return Ledger(records)
+    """Against the current run. A record on roots that it left out is judged by the last run of those."""
+    return _judged_decisions(workbench, settings)[0]
 
-    def judged_by(run: str | None) -> tuple[Ledger, Manifest]:
+
+def run_for_decision(reference: str, workbench: Workbench, settings: Settings) -> str | None:
+    """Return the run by which `all_decisions` judges a decision, given the beginning of its id."""
+    runs = _judged_decisions(workbench, settings)[1]
+    return next((run for decision, run in runs.items() if decision.startswith((reference, f"d-{reference}"))), None)
+
+
+def _judged_decisions(workbench: Workbench, settings: Settings) -> tuple[Ledger, dict[str, str]]:
+    """With the run of each decision that the current one does not judge. In a project, other projects stay out."""
+    records, pointers = read_records(workbench.path, settings), workbench.pointers()
+    if not (records.filed and pointers.last_accepted):
+        return Ledger(records), {}
+    if (current := pointers.current_run()) is None:
+        return Ledger(replace(records, filed=[])), {}
+
+    def judged_by(run: str) -> tuple[Ledger, Manifest]:
         findings = stored_findings(workbench, workbench.load_run(run))
         return ledger_of(records, findings, finder_for(findings.manifest, workbench)), findings.manifest
 
-    def out_of_sight(decision: Decision) -> bool:
+    ledger, manifest = judged_by(current)
+    decisions, runs = {decision.id: decision for decision in ledger.decisions}, {}
+
+    def out_of_sight(record: str) -> bool:
+        if (decision := decisions.get(record)) is None:
+            return True
         return decision.standing is Standing.UNCHECKED or (decision.standing is Standing.CLOSED and not decision.skills)
 
-    ledger, manifest = judged_by(None)
-    for run in sorted({baseline.run for baseline in baselines_elsewhere(manifest, workbench)}, reverse=True):
-        if any(map(out_of_sight, ledger.decisions)):
-            both = zip(ledger.decisions, judged_by(run)[0].decisions, strict=True)
-            ledger.decisions = [other if out_of_sight(own) and other.skills else own for own, other in both]
-    return ledger
+    here, elsewhere = pointers.working_project(), baselines_elsewhere(manifest, workbench)
+    foreign = {baseline.run for baseline in elsewhere if here and project_of_root(baseline.root) not in {None, here}}
+    for run in sorted({baseline.run for baseline in elsewhere} - foreign, reverse=True):
+        if any(out_of_sight(filed.record.id) for filed in records.filed):
+            for other in judged_by(run)[0].decisions:
+                if other.id not in decisions or (out_of_sight(other.id) and other.skills):
+                    decisions[other.id], runs[other.id] = other, run
+    ledger.decisions = sorted(decisions.values(), key=lambda decision: decision.record.age)
+    return ledger, runs

@@ -20,8 +20,8 @@ from skillfolio.providers.places import Place, installed_agents, linked_skill_fo
 from skillfolio.providers.plugins import stores_of
 from skillfolio.skill.folders import Fence, entry_among
 from skillfolio.skill.labels import shortest_labels
+from skillfolio.workbench.pointers import Baseline
 from skillfolio.workbench.settings import Settings, real_path
-from skillfolio.workbench.workbench import Baseline
 
 
 @dataclass(frozen=True)

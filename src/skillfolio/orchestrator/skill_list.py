@@ -30,7 +30,7 @@ class SkillList(NamedTuple):
 
 
 def skill_list(selection: Selection, workbench: Workbench, progress: Progress) -> SkillList:
-    if not (selection.paths or selection.providers) and (run := workbench.pointers().last_accepted):
+    if not (selection.paths or selection.providers) and (run := workbench.pointers().current_run()):
         manifest = workbench.store.get(workbench.load_run(run).artifacts["manifest"], Manifest)
         edited = tuple(_edited(manifest))
         found = _listed(manifest, workbench, {one.path for one in edited})

@@ -10,7 +10,7 @@ from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.run import FailOn, Mode
 from skillfolio.orchestrator.crew import Blocked, Crew, Product
 from skillfolio.orchestrator.layout import check_decisions_folder, check_layout
-from skillfolio.orchestrator.previous import from_baselines, from_flag, own_baselines
+from skillfolio.orchestrator.previous import from_baselines, from_flag, inherited_baselines, own_baselines
 from skillfolio.orchestrator.scope import Pinned, Selection, pin
 from skillfolio.orchestrator.wiki import check_wiki_outside_known_roots
 from skillfolio.workbench.plans import applied_plans
@@ -45,7 +45,8 @@ class Survey:
         if request.previous:
             previous = from_flag(request.previous, scope, workbench)
         else:
-            baselines = own_baselines(scope, workbench.pointers().baselines)
+            pointers = workbench.pointers()
+            baselines = inherited_baselines(scope, pointers) | own_baselines(scope, pointers.baselines)
             previous = from_baselines(baselines, workbench.store)
             if previous.problems:
                 workbench.restore_manifests()

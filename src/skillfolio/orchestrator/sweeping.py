@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 from skillfolio.orchestrator.history import StoredRun
 from skillfolio.workbench.cache import trim_caches
+from skillfolio.workbench.pointers import Pointers
 from skillfolio.workbench.store import Store
-from skillfolio.workbench.workbench import Pointers, Workbench
+from skillfolio.workbench.workbench import Workbench
 
 # As a share of what the current artifacts take.
 _STALE_CACHE = 0.15

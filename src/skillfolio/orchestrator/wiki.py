@@ -95,7 +95,7 @@ def _edition(folder: Path, workbench: Workbench, settings: Settings, run_id: str
 
 def _annals(edition: Edition) -> Annals:
     run, findings, workbench = edition.run, edition.findings, edition.workbench
-    newest = workbench.load_run()
+    newest = workbench.load_run(workbench.pointers().last_accepted)
     log = read_log(workbench, newest).about(findings.manifest.scope.roots, None if run.id == newest.id else run.id)
     statuses = {proposal.id: findings.ledger.status(proposal) for proposal in findings.proposals}
     return Annals(

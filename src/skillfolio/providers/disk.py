@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from skillfolio.contracts.limits import DEFAULTS, Name, how_to_raise, in_force, the_limit
 from skillfolio.contracts.paths import is_within
 from skillfolio.providers.config_files import ConfigFiles
+from skillfolio.skill.files import read_text_file
 from skillfolio.skill.folders import CLUTTER, ENTRY, Fence, entry_among
 
 if TYPE_CHECKING:
@@ -72,8 +73,11 @@ class Disk:
         from skillfolio.providers.entry_file import EntryFile, read_entry
 
         if path not in self._entries:
-            self._entries[path] = read_entry(path) if self._may_read(os.path.realpath(path)) else EntryFile()
+            self._entries[path] = read_entry(path, self.read) if self._may_read(os.path.realpath(path)) else EntryFile()
         return self._entries[path]
+
+    def read(self, path: Path) -> bytes:
+        return read_text_file(path)
 
     def _may_read(self, real: str) -> bool:
         return self._fence is None or (self._fence.allows(real) and not self._fence.excludes(real))

@@ -3,7 +3,7 @@
 import errno
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -55,9 +55,9 @@ class EntryFile:
             yield Fault.UNKNOWN_TYPE, (f"Its type is none of {', '.join(parsing.types)}.", "Delete the `type` field.")
 
 
-def read_entry(path: Path) -> EntryFile:
+def read_entry(path: Path, read: Callable[[Path], bytes] = read_text_file) -> EntryFile:
     try:
-        data = read_text_file(path)
+        data = read(path)
     except OSError as error:
         if error.errno == errno.EFBIG:
             return EntryFile(unreadable=(f"It is past {the_limit('file_bytes')}.", f"{how_to_raise('file_bytes')}."))

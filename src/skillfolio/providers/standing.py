@@ -13,7 +13,6 @@ from skillfolio.providers.places import Place
 from skillfolio.providers.reach import Reach
 from skillfolio.providers.sighting import Sighting, shown
 from skillfolio.providers.switches import Effect, Switches
-from skillfolio.skill.files import read_text_file
 from skillfolio.skill.frontmatter import read_frontmatter
 
 State = Literal["live", "shadowed", "disabled", "unloadable", "stale"]
@@ -105,14 +104,14 @@ def _description(file: EntryFile, agent: Agent) -> str:
 def _opt_out(one: Sighting, file: EntryFile, agent: Agent) -> str | None:
     if agent.listing.opt_out == "field" and file.says("disable-model-invocation"):
         return "disable-model-invocation in its frontmatter"
-    if agent.listing.opt_out == "policy" and _policy_forbids(one.skill.path / "agents" / "openai.yaml"):
+    if agent.listing.opt_out == "policy" and _policy_forbids(one):
         return "policy.allow_implicit_invocation in agents/openai.yaml"
     return None
 
 
-def _policy_forbids(path: Path) -> bool:
+def _policy_forbids(sighting: Sighting) -> bool:
     try:
-        text = decode(read_text_file(path)).text
+        text = decode(sighting.disk.read(sighting.skill.path / "agents" / "openai.yaml")).text
     except OSError:
         return False
     policy = read_frontmatter(["---", *text.removeprefix("---\n").split("\n"), "---"])

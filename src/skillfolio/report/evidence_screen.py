@@ -20,7 +20,7 @@ STATE_STYLES = {"same": "green", "similar": "yellow", "different": "red"}
 def describe_extras(extras: Extras | None, limit: int = 4) -> str:
     if extras is None:
         return ""
-    named = ((name, getattr(extras, name)) for name in ("sections", "files", "triggers"))
+    named = ((name, getattr(extras, name)) for name in ("sections", "files", "fields", "triggers"))
     parts = [f"{name} {listed([f'“{item}”' for item in items], limit)}" for name, items in named if items]
     places = ", ".join(map(str, extras.at_lines)) + "…" * (extras.lines > len(extras.at_lines))
     return "; ".join([f"{counted(extras.lines, 'line')} (at {places})"] * bool(extras.lines) + parts)

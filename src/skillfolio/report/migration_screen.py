@@ -133,7 +133,8 @@ class PlanView:
         }
         if not self._plan.losses:
             self._screen.heading("Nothing is lost")
-            self._screen.line("Every section, file and trigger is still there afterwards.", indent=2)
+            checked = "Every line, file and trigger is still there afterwards, for each agent and each teammate."
+            self._screen.paragraph(checked, indent=2)
         for title, losses in groups.items():
             if losses:
                 self._screen.heading(f"{title} ({count_losses(losses)})")
@@ -172,7 +173,7 @@ class PlanView:
             screen.line(f"Check: {checked if trials.skills_checked else 'no skill that stays is edited'}.", indent=2)
             left = sum(loss.kind == "reference" and not loss.blocking for loss in self._plan.losses)
             others = f"; {left:,} listed above for you to look at" if left else ""
-            screen.line(f"References: {found['reference'] or 'none'} would dangle in a skill{others}.", indent=2)
+            screen.line(f"References: {found['reference'] or 'none'} would dangle{others}.", indent=2)
             screen.line(f"Your evals: {trials.evals.replace('not-run', 'not run (--eval-command)')}.", indent=2)
         if not self._filed.is_as_reviewed:
             screen.line(("The plan was edited after its review.", "red"), indent=2)

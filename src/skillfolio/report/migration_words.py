@@ -20,7 +20,7 @@ _NOUNS: dict[str, tuple[str, ...]] = {
     "request": ("stray request",),
     "check": ("new check error",),
     "eval": ("failed eval",),
-    "agent": ("agent left without it", "agents left without it"),
+    "agent": ("agent or team left without it", "agents or teams left without it"),
 }
 
 

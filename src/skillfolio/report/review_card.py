@@ -134,7 +134,7 @@ def _losses(card: Card) -> Part:
     lost = [(edge.claim.only_a if edge.a == skill else edge.claim.only_b) for skill, edge in edges.items() if edge]
     extras = [one or Extras() for one in lost]
     parts = [counted(lines, "line")] if (lines := sum(one.lines for one in extras)) else []
-    for noun in ("file", "trigger", "section"):
+    for noun in ("file", "field", "trigger", "section"):
         if items := [f"“{item}”" for one in extras for item in getattr(one, f"{noun}s")]:
             examples = f" ({listed(items, 3)})" if len(going) <= _MOST_CHOICES else ""
             parts.append(counted(len(items), noun) + examples)

@@ -28,7 +28,7 @@ def entries_of(skills: Iterable[SkillRecord]) -> tuple[Entry, ...]:
     for skill in sorted(skills, key=lambda skill: skill.id):
         known = alike[skill.name, skill.description]
         for at, entry in enumerate(known):
-            if all(set(skill.agents).isdisjoint(copy.agents) for copy in entry.copies):
+            if not any(map(skill.is_loaded_with, entry.copies)):
                 known[at] = Entry(entry.skill, (*entry.mirrors, skill))
                 break
         else:

@@ -9,12 +9,13 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from skillfolio.contracts.base import Contract, Sha256, describe_errors
+from skillfolio.contracts.base import Contract, describe_errors
 from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
 from skillfolio.contracts.inventory import Manifest, Root
 from skillfolio.contracts.run import RunRecord
 from skillfolio.workbench.files import MARKER, PRIVATE_FILE, PRIVATE_FOLDER, names_in, write_atomically
 from skillfolio.workbench.leases import Leases
+from skillfolio.workbench.pointers import Pointers
 from skillfolio.workbench.privacy import close_to_others
 from skillfolio.workbench.spare import Spare
 from skillfolio.workbench.store import Store
@@ -24,39 +25,6 @@ LOCK_WAIT_SECONDS = 600
 RUN_ID = re.compile(r"\d{8}T\d{6}-\d{6}-[0-9a-f]{4}")
 
 _POINTERS = "current.json"
-
-
-class Baseline(Contract):
-    run: str
-    manifest: Sha256
-    root: Root
-
-
-class Pointers(Contract):
-    """What the workbench holds to be current."""
-
-    last_accepted: str | None = None
-    # By root key.
-    baselines: dict[str, Baseline] = {}
-    # By kind, the newest chain of artifacts that `skillfolio stage` made since the last accepted run.
-    by_hand: dict[str, Sha256] = {}
-
-    @property
-    def runs(self) -> set[str]:
-        return {baseline.run for baseline in self.baselines.values()} | set(filter(None, [self.last_accepted]))
-
-    @property
-    def manifests(self) -> set[str]:
-        return {baseline.manifest for baseline in self.baselines.values()}
-
-    def after(self, run: RunRecord, roots: Iterable[Root]) -> "Pointers":
-        """With that run accepted."""
-        baselines = dict(self.baselines)
-        for root in roots:
-            baselines[root.key] = Baseline(run=run.id, manifest=run.artifacts["manifest"], root=root)
-            if root.retired:
-                del baselines[root.key]
-        return Pointers(last_accepted=run.id, baselines=baselines)
 
 
 class Workbench:
@@ -132,7 +100,8 @@ class Workbench:
 
     def accept(self, run: RunRecord, roots: Iterable[Root]) -> None:
         """Make a run the baseline of its roots, in one write."""
-        pointers = self.pointers().after(run, roots)
+        earlier = self.pointers()
+        pointers = earlier.after(run, roots, earlier.working_project())
         _save(self.path / _POINTERS, pointers)
         # The run is accepted by now, and a full disk must not hide that.
         with suppress(OSError):
@@ -181,8 +150,11 @@ class Workbench:
         _save(self.path / _record_name(run.id), run)
 
     def find_run(self, run_id: str | None) -> str:
-        """The id of a stored run; by default the last accepted one."""
-        found = run_id or self.pointers().last_accepted
+        """The id of a stored run; by default the last accepted one that is not another project's."""
+        found = run_id or self.pointers().current_run()
+        if found is None and (last := self.pointers().last_accepted):
+            remedy = f"Run `skillfolio audit` here first, or go to that project. Its run is {last}."
+            raise SkillfolioError("The last audit was of another project, and this one has had none.", remedy)
         if found is None:
             remedy = "Run `skillfolio audit` first, or pass the --workbench that it used."
             raise SkillfolioError(f"The workbench {self.path} has no accepted run.", remedy)

@@ -50,7 +50,7 @@ class Shelves:
     @cached_property
     def _by_name(self) -> dict[str, set[str]]:
         named = [one for root in self.roots for one in _under(str(root))]
-        if run := self._workbench.pointers().last_accepted:
+        if run := self._workbench.pointers().current_run():
             manifest = self._workbench.store.get(self._workbench.load_run(run).artifacts["manifest"], Manifest)
             named += [(name, from_text(one.path)) for one in manifest.skills for name in (one.id, one.name, one.folder)]
         found: dict[str, set[str]] = {}

@@ -1,22 +1,31 @@
 """Making skills reference files of their keeper."""
 
 import os
+import re
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
+from skillfolio.contracts.decoding import decode
+from skillfolio.contracts.paths import to_text
 from skillfolio.migration.plans import kinds
 from skillfolio.migration.plans.entries import fields_of, in_encoding_of, parts, with_fields, with_lines
-from skillfolio.migration.plans.losses import lost_triggers
 from skillfolio.migration.plans.paths import PathFinder, Pointer
-from skillfolio.migration.plans.plan import Member, Move
+from skillfolio.migration.plans.plan import Loss, Member, Move
 from skillfolio.migration.plans.referrers import repointed
 from skillfolio.migration.plans.work import Work
 from skillfolio.migration.repairs.saved_text import SavedText
+from skillfolio.skill.losses import lost_triggers
 from skillfolio.text.purpose import slug, split_purpose
+from skillfolio.text.redaction import redact
 from skillfolio.text.triggers import triggers
 from skillfolio.text.words import terms
 
 _LONGEST_DESCRIPTION = 1024
+_BARE_NAME = re.compile(r"(?<![\w./~$}@+\[-])(?<!\]\()(?<!\]: )\w[\w-]*(?:\.\w+)*+(?![\w-]|/[\w.])")
+_OWN_PLACE = re.compile(r"__file__|__dirname|dirname|BASH_SOURCE|import\.meta|PSScriptRoot|\$\{0%")
+_IMPORT = re.compile(r"\b(?:import|require|from)\b")
+_MODULE = re.compile(r"\bpython[\d.]* -m ([\w.]+)")
 
 
 def absorb(work: Work) -> None:
@@ -29,7 +38,8 @@ def absorb(work: Work) -> None:
             source = move.skill.folder / name
             data = _rebased(work, finder, move, source, file.data) if name.lower().endswith(".md") else file.data
             data = _without_frontmatter(data) if name == move.skill.entry else data
-            work.draft.write(work.relocated[source], data, source.stat().st_mode & 0o777)
+            work.copy(source, work.relocated[source], data)
+            work.losses += _dead_paths(work, finder, move, name)
     outlook = work.outlook()
     for keeper in work.keepers:
         data = work.entry_of(keeper)
@@ -68,7 +78,49 @@ def _rebased(work: Work, finder: PathFinder, move: Move, source: Path, data: byt
     if (text := SavedText.of(data)) is None:
         return data
     lines = [finder.rewrite(line, source, move.skill.folder, rewrite) for line in text.lines]
+    lines = [_with_bare_names(work, move, line) for line in lines]
     return text.spliced(0, len(lines), lines).data
+
+
+def _with_bare_names(work: Work, move: Move, line: str) -> str:
+    """Point `python run.py`, `cd scripts` and `scripts/$TOOL` at the new place, though none is a whole path."""
+
+    def rewrite(match: re.Match[str]) -> str:
+        source = move.skill.folder / match[0]
+        is_file = "." in match[0] and match[0] != move.skill.entry and source in work.relocated and source.is_file()
+        is_entered = line.endswith("cd ", 0, match.start()) or line.startswith(("/$", "/{"), match.end())
+        if is_file or (is_entered and source in work.relocated and source.is_dir()):
+            return work.relocated[source].relative_to(move.keeper.folder).as_posix()
+        return match[0]
+
+    return _BARE_NAME.sub(rewrite, line)
+
+
+def _dead_paths(work: Work, finder: PathFinder, move: Move, name: str) -> Iterator[Loss]:
+    """Yield the paths that would lead nowhere after the move, and that no plan rewrites: scripts are not edited."""
+    folder = move.skill.folder
+    text = decode(work.packages[folder].files[name].data).text
+    finds_itself = bool(_OWN_PLACE.search(text))
+
+    def survives(pointer: Pointer, line: str) -> bool:
+        if (holder := work.move_at(pointer.target)) is None:
+            return not pointer.written.startswith("../")
+        if pointer.base not in work.relocated or holder != move or pointer.target == folder / move.skill.entry:
+            return False
+        # A path from the script's own place moves with it. One from the skill's folder now starts in the keeper's.
+        is_anchored = "SKILL" not in pointer.prefix and (finds_itself or bool(_IMPORT.search(line)))
+        return is_anchored or pointer.base != folder
+
+    for number, line in enumerate(text.split("\n") if "\0" not in text else (), 1):
+        pointers: list[Pointer] = []
+        if not name.lower().endswith(".md") and not line.lstrip().startswith(("#", "//")):
+            finder.rewrite(line, folder / name, folder, pointers.append)
+        dead = [pointer.written for pointer in pointers if not survives(pointer, line)]
+        dead += (module for module in _MODULE.findall(line) if (folder / module.partition(".")[0]).is_dir())
+        if dead:
+            detail = f"“{redact(to_text(dead[0]))}” would lead nowhere once the skill lies in {move.keeper.id}."
+            what = f"{move.skill.id}/{to_text(name)}:{number}"
+            yield Loss(kind="reference", skill=move.skill.id, what=what, detail=detail, blocking=True)
 
 
 def _without_frontmatter(data: bytes) -> bytes:

@@ -1,6 +1,8 @@
 """Applying a stored plan, and rolling it back."""
 
 from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
+from skillfolio.contracts.inventory import Scope
+from skillfolio.contracts.paths import to_text
 from skillfolio.migration import guards, transaction
 from skillfolio.migration.plans import shelf
 from skillfolio.migration.plans.acceptance import named
@@ -11,6 +13,9 @@ from skillfolio.migration.plans.reviewing import review
 from skillfolio.migration.plans.work import Work
 from skillfolio.migration.recovery import Tell
 from skillfolio.orchestrator.results import stored_findings
+from skillfolio.projects import project_of
+from skillfolio.text.display import listed
+from skillfolio.workbench.pointers import project_of_root
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench
 
@@ -38,13 +43,26 @@ def prepare(filed: Filed, workbench: Workbench, settings: Settings) -> dict[str,
         raise guards.Edited(changed, "the plan was made", "Audit the same roots again, then plan again.")
     # Today's records against the plan's own run: the disk, not a later run, tells whether the skills have changed.
     findings = stored_findings(workbench, workbench.load_run(plan.run), settings)
+    _require_own_project(plan, findings.manifest.scope, workbench)
     authority = Authority(findings.ledger.decision(plan.decision), findings)
     authority.require_standing()
-    work = build(authority, authority.kind(plan.kind), plan.date, workbench.path, start_drafts=False)
+    work = build(authority, authority.kind(plan.kind), plan.date, workbench, start_drafts=False)
     _require_same(plan, work)
     verdict = review(plan, authority, work.draft.contents, settings.stage_timeout_seconds)
     require_applicable(filed.model_copy(update={"review": verdict}))
     return work.draft.contents
+
+
+def _require_own_project(plan: Plan, scope: Scope, workbench: Workbench) -> None:
+    """Refuse to change one project from inside another that is audited too, such as its clone."""
+    pointers = workbench.pointers()
+    projects = {project_of(member.folder.parent) for move in plan.moves for member in (move.skill, move.keeper)}
+    projects = (projects | {project_of(member.folder.parent) for member in plan.redrafted}) - {None}
+    here = pointers.working_project()
+    is_other = projects and here and here not in {*projects, *map(project_of_root, scope.roots)}
+    if is_other and pointers.current_run() != plan.run and here in pointers.known_projects():
+        cause = f"{plan.id} changes {listed(sorted(to_text(path) for path in projects if path))}, not this project."
+        raise SkillfolioError(cause, f"Apply it from there. For this project: skillfolio migrate plan {plan.decision}")
 
 
 def _require_same(plan: Plan, work: Work) -> None:
@@ -53,7 +71,7 @@ def _require_same(plan: Plan, work: Work) -> None:
         error = guards.Edited(places, "the plan was made", _again(plan))
         error.cause = f"The plan no longer fits: what is due for {error.cause}"
         raise error
-    known = {(loss.kind, loss.skill, loss.what) for loss in plan.losses}
+    known = {(loss.kind, loss.skill, loss.what) for loss in plan.losses if loss.blocking}
     for loss in named(work.losses, of_packs=plan.of_packs):
         if loss.blocking and (loss.kind, loss.skill, loss.what) not in known:
             cause = f"There is a new regression since the plan was made, at {loss.what}. {loss.detail}"

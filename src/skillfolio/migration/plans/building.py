@@ -1,33 +1,36 @@
-"""From a decision to its writes. The same disk and date give the same writes, so `apply` builds them again."""
+"""From a decision to its writes and losses. `apply` builds both again, and compares them with the plan."""
 
 import datetime
-from pathlib import Path
 
 from skillfolio.migration import guards
 from skillfolio.migration.changes import tree
 from skillfolio.migration.plans import kinds
 from skillfolio.migration.plans.absorbing import absorb
+from skillfolio.migration.plans.agents import agent_losses
 from skillfolio.migration.plans.aliases import update_aliases
 from skillfolio.migration.plans.authority import Authority
 from skillfolio.migration.plans.disabling import way_to_disable
 from skillfolio.migration.plans.drafts import install_drafts
-from skillfolio.migration.plans.losses import Comparison
+from skillfolio.migration.plans.losses import Comparison, clutter_losses, content_losses
+from skillfolio.migration.plans.outsiders import outside_references
 from skillfolio.migration.plans.packages import folder_of, under
 from skillfolio.migration.plans.plan import Kind, Move
 from skillfolio.migration.plans.referrers import update_referrers
+from skillfolio.migration.plans.teammates import require_nothing_exposed, teammate_losses
 from skillfolio.migration.plans.work import Work
 from skillfolio.orchestrator.layout import check_workbench_apart
 from skillfolio.text.display import listed
+from skillfolio.workbench.workbench import Workbench
 
 _ONE_BY_ONE = {Kind.RETIRE: kinds.retire, Kind.LINK: kinds.link, Kind.SYNC: kinds.sync, Kind.DEPRECATE: kinds.deprecate}
 
 
-def build(authority: Authority, kind: Kind, date: datetime.date, workbench: Path, *, start_drafts: bool) -> Work:
-    work = Work(authority, kind, date)
-    check_workbench_apart(workbench, work.roots)
+def build(authority: Authority, kind: Kind, date: datetime.date, workbench: Workbench, *, start_drafts: bool) -> Work:
+    work = Work(authority, kind, date, workbench.pointers().known_projects())
+    check_workbench_apart(workbench.path, work.roots)
     work.moves = [move for move in _moves(work) if _can_be_written(work, move)]
     if kind is Kind.DRAFT:
-        install_drafts(work, workbench, start_missing=start_drafts)
+        install_drafts(work, workbench.path, start_missing=start_drafts)
     elif kind is Kind.ABSORB:
         absorb(work)
     else:
@@ -43,7 +46,12 @@ def build(authority: Authority, kind: Kind, date: datetime.date, workbench: Path
     work.notes += (_on_linked(work, move) for move in work.moves if work.lies_outside(move.skill))
     if installed := [move.skill.id for move in work.moves if move.skill.path in work.scope.locked]:
         work.notes.append(f"An installer's lock file lists {listed(installed)}, so its next update may undo this.")
-    guards.require_allowed(work.draft.change_set())
+    guards.require_allowed(change := work.draft.change_set())
+    if change.writes:
+        outlook = work.outlook()
+        require_nothing_exposed(work, outlook)
+        for losses in (content_losses, agent_losses, teammate_losses, outside_references):
+            work.losses += losses(work, outlook)
     return work
 
 
@@ -58,7 +66,7 @@ def _moves(work: Work) -> list[Move]:
 
     def loses_nothing(move: Move) -> bool:
         losses = Comparison(work, move, work.packages[move.keeper.folder].files).losses()
-        return not any(loss.blocking for loss in losses)
+        return not any(loss.blocking for loss in (*losses, *clutter_losses(work, move)))
 
     moves = authority.harmless_moves(loses_nothing, lambda skill: bool(work.caches.refusal(folder_of(skill))))
     if not moves:

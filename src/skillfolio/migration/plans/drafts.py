@@ -8,12 +8,12 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import to_text
 from skillfolio.migration.plans import kinds
 from skillfolio.migration.plans.authority import member
-from skillfolio.migration.plans.entries import fields_of
-from skillfolio.migration.plans.holding import Holder, sections
+from skillfolio.migration.plans.entries import fields_of, sections_in
 from skillfolio.migration.plans.plan import Member, Move
 from skillfolio.migration.plans.referrers import repointed
 from skillfolio.migration.plans.work import Work
 from skillfolio.skill.folders import CLUTTER, ENTRY, entry_among
+from skillfolio.skill.losses import PageComparison, Renames
 from skillfolio.text.display import counted
 from skillfolio.text.purpose import slug
 from skillfolio.text.redaction import secret_spans
@@ -101,13 +101,11 @@ def _earlier_draft(path: Path) -> Path | None:
 def _starting_text(work: Work, keeper: Member, secrets: _Secrets) -> str:
     own = decode(work.entry_of(keeper)).text
     pieces = [secrets.hidden(own)]
-    holder_of = {move: Holder([own], {move.skill.name: keeper.name}) for move in work.moves if move.keeper == keeper}
-    for move, holder in holder_of.items():
-        pieces.append(secrets.hidden(_set_apart(work, move, holder)))
+    pieces += (secrets.hidden(_set_apart(work, move)) for move in work.moves if move.keeper == keeper)
     return "".join(pieces)
 
 
-def _set_apart(work: Work, move: Move, holder: Holder) -> str:
+def _set_apart(work: Work, move: Move) -> str:
     entry = work.entry_of(move.skill)
     files = sorted(work.packages[move.skill.folder].files.keys() - work.packages[move.keeper.folder].files.keys())
     remarks = [
@@ -115,8 +113,11 @@ def _set_apart(work: Work, move: Move, holder: Holder) -> str:
         f"Its description: {' '.join(fields_of(entry).get('description', '').split())}",
         *[f"Its files come along if the draft names them: {', '.join(map(to_text, files))}"] * bool(files),
     ]
-    own = [one for one in sections(entry) if not all(map(holder.holds, one.lines.values()))]
-    text = "\n".join(line for section in own for line in section.lines.values()).strip("\n")
+    renames, lines = Renames({move.skill.name: move.keeper.name}), decode(entry).text.split("\n")
+    losses = PageComparison(sections_in(entry), sections_in(work.entry_of(move.keeper)), renames, explain=True).losses()
+    own = (loss.section for loss in losses if set(loss.changes.values()) - {"moved"})
+    numbers = (number for section in own for number in sorted(filter(None, [section.heading, *section.text])))
+    text = "\n".join(lines[number - 1] for number in numbers).strip("\n")
     comments = "\n".join(f"{MARK} {remark.replace('-->', '->')} -->" for remark in remarks)
     return f"\n\n{comments}\n\n{text}\n\n{MARK} End of {move.skill.id}. -->\n"
 
@@ -127,7 +128,7 @@ def _bring_files(work: Work, keeper: Member, draft: Path, text: str) -> None:
     for move in (move for move in work.moves if move.keeper == keeper):
         for name, file in work.packages[move.skill.folder].files.items():
             if name not in present and name != move.skill.entry and name in text:
-                work.draft.write(keeper.folder / name, file.data, (move.skill.folder / name).stat().st_mode & 0o777)
+                work.copy(move.skill.folder / name, keeper.folder / name, file.data)
     for path in sorted(draft.parent.rglob("*")):
         within = path.relative_to(draft.parent)
         is_litter = _EDITORS_LITTER.search(path.name) or not CLUTTER.isdisjoint(within.parts)

@@ -9,6 +9,7 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.migration.repairs.header import KEY, blocks, values_of
 from skillfolio.migration.repairs.saved_text import SavedText
 from skillfolio.skill.frontmatter import Frontmatter, read_frontmatter
+from skillfolio.skill.sections import Section, read_sections
 
 _PLAIN = re.compile(r"[a-z]{4}[a-z0-9-]*|\d{4}-\d\d-\d\d")
 _YAML_WORDS = {"true", "false", "null"}
@@ -18,6 +19,11 @@ _UNFENCED = {"no-frontmatter", "frontmatter-unclosed"}
 def parts(data: bytes) -> tuple[Frontmatter, list[str]]:
     lines = decode(data).text.split("\n")
     return read_frontmatter(lines), lines
+
+
+def sections_in(data: bytes) -> list[Section]:
+    header, lines = parts(data)
+    return read_sections(lines, header.body_line)
 
 
 def fields_of(data: bytes) -> dict[str, str]:

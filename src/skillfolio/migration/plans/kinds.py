@@ -60,7 +60,7 @@ def sync(work: Work, move: Move) -> None:
         if own.files.get(name) != file:
             if name not in own.files:
                 work.draft.remove(folder / name)
-            work.draft.write(folder / name, file.data, (keeper / name).stat().st_mode & 0o777)
+            work.copy(keeper / name, folder / name, file.data)
 
 
 def deprecate(work: Work, move: Move) -> None:

@@ -1,43 +1,95 @@
-"""Every section, file, field and trigger of a skill that its keeper would not have."""
+"""The losses of a plan: each section, file, field and trigger that goes, and whether that blocks."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
+from skillfolio import git
 from skillfolio.contracts.decoding import decode
+from skillfolio.contracts.hashing import sha256
+from skillfolio.contracts.inventory import FileRecord
 from skillfolio.contracts.paths import to_text
-from skillfolio.migration.plans.entries import fields_of
-from skillfolio.migration.plans.holding import Holder, sections, text_of
+from skillfolio.migration.plans.entries import fields_of, sections_in
 from skillfolio.migration.plans.packages import File, Outlook
 from skillfolio.migration.plans.plan import Kind, Loss, LossKind, Move
 from skillfolio.migration.plans.work import Work
-from skillfolio.text.display import counted, shorten
+from skillfolio.skill.losses import (
+    Change,
+    PageComparison,
+    Renames,
+    SectionLoss,
+    changed_behaviour,
+    lost_files,
+    lost_rows,
+    lost_triggers,
+)
+from skillfolio.skill.sections import read_sections
+from skillfolio.text.display import counted, listed, shorten
 from skillfolio.text.redaction import redact
-from skillfolio.text.triggers import triggers
-from skillfolio.text.words import terms
 
-# Without one of these, the keeper behaves otherwise. Any other field only describes the skill.
-_BEHAVIOUR = frozenset({"hooks", "allowed-tools", "disable-model-invocation", "context", "agent", "model", "paths"})
 _QUOTE = 90
 _STUB_LINES = 8
-
-
-def lost_triggers(description: str, keeper_text: str) -> list[str]:
-    known = set(terms(keeper_text))
-    return [trigger.phrase for stems, trigger in triggers(description).items() if not stems <= known]
+_DEPENDENCIES = frozenset({"node_modules", ".venv", "venv", "env"})
+_HOW: dict[Change, str] = {
+    "missing": "not in",
+    "moved": "in another order or under another heading in",
+    "reworded": "reworded in",
+}
 
 
 def content_losses(work: Work, outlook: Outlook) -> Iterator[Loss]:
     if work.kind is Kind.DEPRECATE:
         return
-    for move in [*work.moves, *(Move(skill=one, keeper=one) for one in work.redrafted)]:
+    for move in [*work.moves, *(Move(skill=keeper, keeper=keeper) for keeper in work.redrafted)]:
         yield from Comparison(work, move, outlook.files(move.keeper.folder)).losses()
     for move in work.moves:
-        for folder in work.packages[move.skill.folder].clutter:
-            if not outlook.exists(folder) and folder.name != "__pycache__":
-                what = f"{to_text(folder.relative_to(move.skill.folder))}/"
-                detail = "It is no part of the skill, and goes to the backup with it."
-                yield Loss(kind="file", skill=move.skill.id, what=what, detail=detail, blocking=False)
+        if not outlook.exists(move.skill.folder / move.skill.entry):
+            yield from clutter_losses(work, move)
+
+
+def clutter_losses(work: Work, move: Move) -> Iterator[Loss]:
+    """Yield the folders that are no part of a skill, but that its scripts need or that hold the owner's work."""
+    for folder in work.packages[move.skill.folder].clutter:
+        if folder.name == "__pycache__":
+            continue
+        need = _need_for(folder, work, move)
+        what = f"{to_text(folder.relative_to(move.skill.folder))}/"
+        detail = need or "It is no part of the skill, and goes to the backup with it."
+        yield Loss(kind="file", skill=move.skill.id, what=what, detail=detail, blocking=bool(need))
+
+
+def _need_for(folder: Path, work: Work, move: Move) -> str:
+    if folder.name in {".hg", ".svn"}:
+        return "This repository may hold work that is nowhere else."
+    if folder.name == ".git" and git.has_repository(folder.parent):
+        try:
+            unpushed = int(git.run(folder.parent, "rev-list", "--count", "--all", "--not", "--remotes"))
+        except git.GitError as error:
+            return f"It may hold work that is nowhere else. {error.cause}"
+        return f"It holds {counted(unpushed, 'commit')} that no remote has. Push first." if unpushed else ""
+    if folder.name in _DEPENDENCIES and folder.is_dir():
+        theirs = work.counterpart(folder.parent, move) / folder.name
+        if lacking := sorted(_installed(folder) - _installed(theirs)):
+            return f"Only this copy has these installed: {listed(lacking, 3)}. Install them in the keeper first."
+    return ""
+
+
+def _installed(folder: Path) -> set[str]:
+    """Return the names of the packages in a `node_modules` or a virtual environment."""
+    places = [*folder.glob("lib/*/site-packages"), *folder.glob("Lib/site-packages")] or [folder]
+    names = (to_text(path.name) for place in places for path in place.glob("[!._]*"))
+    return {name for name in names if not name.endswith(("-info", ".pyc"))}
+
+
+def _records(files: dict[str, File]) -> list[FileRecord]:
+    return [FileRecord(name, sha256(file.data), len(file.data), file.executable, None) for name, file in files.items()]
+
+
+def _text_of(data: bytes) -> str | None:
+    text = decode(data).text
+    return None if "\0" in text or "\ufffd" in text else text
 
 
 @dataclass
@@ -53,9 +105,16 @@ class Comparison:
             return
         yield from self._fields(files[skill.entry].data)
         # An absorbed skill is carried over whole, and the review holds the plan to that.
-        if not self.work.relocated:
-            yield from self._sections(files[skill.entry].data)
-            yield from (loss for name, file in files.items() if name != skill.entry for loss in self._file(name, file))
+        if self.work.relocated:
+            return
+        yield from self._sections(files[skill.entry].data)
+        for name, change in lost_files(_records(files), _records(self.kept), skill.entry):
+            if change == "differs":
+                yield from self._file(name, files[name].data, self.kept[name].data)
+            else:
+                absent = f"The keeper has no such file ({counted(len(files[name].data), 'byte')})."
+                detail = absent if change == "missing" else "The keeper's copy is not executable."
+                yield self._loss("file", to_text(name), detail, True)
 
     def _loss(self, kind: LossKind, what: str, detail: str, blocking: bool, lines: tuple[int, ...] = ()) -> Loss:
         return Loss(kind=kind, skill=self.move.skill.id, what=what, detail=detail, blocking=blocking, lines=lines)
@@ -65,76 +124,94 @@ class Comparison:
         return "your draft" if self.work.kind is Kind.DRAFT else "the keeper"
 
     @cached_property
-    def _renames(self) -> dict[str, str]:
+    def _renames(self) -> Renames:
         skill, keeper = self.move.skill, self.move.keeper
-        return {skill.folder.name: keeper.folder.name, skill.name: keeper.name}
+        return Renames({skill.folder.name: keeper.folder.name, skill.name: keeper.name})
 
     @cached_property
-    def _may_reword(self) -> bool:
-        """Other wording is no regression where it is the later one: the owner's own, or a newer version's."""
-        findings, skill = self.work.authority.findings, self.move.skill.id
+    def _tolerated(self) -> set[Change]:
+        """Other wording is no regression where it is the later one. The owner's own draft may also rearrange."""
         if self.work.kind is Kind.DRAFT:
-            return True
+            return {"reworded", "moved"}
+        findings, skill = self.work.authority.findings, self.move.skill.id
         edge = findings.between(skill, self.move.keeper.id)
         is_newer = edge is not None and edge.own(edge.claim.newer) == self.move.keeper.id
-        return is_newer and not findings.skills[skill].edited_since_install
+        return {"reworded"} if is_newer and not findings.skills[skill].edited_since_install else set()
+
+    def _in_words(self, changes: list[Change], of: int | None, where: str) -> str:
+        counts = Counter(changes)
+        total = f" of {counted(of, 'line')}" if of else ""
+        parts = (
+            f"{counts[change] if of else counted(counts[change], 'line')}{total} {how} {where}"
+            for change, how in _HOW.items()
+            if counts[change]
+        )
+        return "; ".join(parts)
 
     def _sections(self, entry: bytes) -> Iterator[Loss]:
-        pages = (decode(file.data).text for name, file in self.kept.items() if name.lower().endswith(".md"))
-        holder, shown = Holder(pages, self._renames), redact(decode(entry).text).split("\n")
-        found = list(sections(entry))
-        length = sum(bool(line.strip()) for section in found for line in section.lines.values())
+        own, shown = sections_in(entry), redact(decode(entry).text).split("\n")
+        kept = sections_in(self.kept[self.move.keeper.entry].data)
+        if self.work.kind is Kind.DRAFT:
+            pages = (file.data for name, file in self.kept.items() if name.lower().endswith(".md"))
+            kept += (section for page in pages for section in sections_in(page)[::-1])
         # A few lines that only point at the keeper hold nothing to miss.
+        length = sum(len(section.filled) + bool(section.heading) for section in own)
         is_stub = self.work.authority.decision.record.kind == "redirect" and length <= _STUB_LINES
-        for section in found:
-            missing = [number for number, line in section.lines.items() if not holder.holds(line)]
-            if not missing:
-                continue
-            text = [number for number in missing if number != section.heading]
-            total = sum(bool(line.strip()) for number, line in section.lines.items() if number != section.heading)
-            reworded = self._may_reword and holder.rewords([section.lines[number] for number in text])
-            detail = f"Only its heading is not in {self._kept_one}."
-            if text:
-                how = "reworded in" if reworded else "not in"
-                quote = shorten(shown[text[0] - 1].strip(), _QUOTE)
-                detail = (
-                    f"{len(text)} of {counted(total, 'line')} {how} {self._kept_one}, from line {text[0]}: “{quote}”"
-                )
-            yield self._loss("section", section.title, detail, bool(text) and not (reworded or is_stub), tuple(missing))
+        for loss in PageComparison(own, kept, self._renames, explain=True).losses():
+            yield self._section(loss, shown, is_stub=is_stub)
 
-    def _file(self, name: str, file: File) -> Iterator[Loss]:
-        twins = [one for one in self.kept.values() if one.data == file.data]
-        namesake, text, what = self.kept.get(name), text_of(file.data), to_text(name)
-        copies = twins or [*filter(None, [namesake])]
-        if file.executable and copies and not any(one.executable for one in copies):
-            yield self._loss("file", what, "The keeper's copy is not executable.", True)
-        if twins:
-            return
-        if namesake is None:
-            yield self._loss("file", what, f"The keeper has no such file ({counted(len(file.data), 'byte')}).", True)
-        elif text is None or (other := text_of(namesake.data)) is None:
-            yield self._loss("file", what, "The keeper has another file of this name.", True)
+    def _section(self, loss: SectionLoss, shown: list[str], *, is_stub: bool) -> Loss:
+        section, changes = loss.section, loss.changes
+        text = {line: change for line, change in changes.items() if line != section.heading}
+        # A draft may do without a heading, once all that stood under it is there.
+        decisive = text if self.work.kind is Kind.DRAFT else changes
+        blocking = [line for line, change in decisive.items() if change not in self._tolerated]
+        if text:
+            first = next((line for line in blocking if line in text), min(text))
+            what = self._in_words(list(text.values()), len(section.filled), self._kept_one)
+            detail = f"{what}, from line {first}: “{shorten(shown[first - 1].strip(), _QUOTE)}”"
         else:
-            holder = Holder([other], self._renames)
-            if missing := [line for line in text.split("\n") if not holder.holds(line)]:
-                reworded = self._may_reword and holder.rewords(missing)
-                detail = f"{counted(len(missing), 'line')} {'reworded in' if reworded else 'not in'} the keeper's copy."
-                yield self._loss("file", what, detail, not reworded)
-            elif text != other:
-                yield self._loss("file", what, "The keeper's copy differs, but has every line of it.", False)
+            detail = f"Only its heading is {_HOW[changes.get(section.heading or 0, 'missing')]} {self._kept_one}."
+        lines = tuple(sorted({*changes, *filter(None, [loss.title_differs and section.heading])}))
+        return self._loss("section", section.title, detail, bool(blocking) and not is_stub, lines)
+
+    def _file(self, name: str, data: bytes, kept: bytes) -> Iterator[Loss]:
+        text, other, what = _text_of(data), _text_of(kept), to_text(name)
+        if text is None or other is None:
+            yield self._loss("file", what, "The keeper has another file of this name.", True)
+            return
+        changes: list[Change]
+        if name.lower().endswith(".md"):
+            pages = read_sections(text.split("\n")), read_sections(other.split("\n"))
+            losses = PageComparison(*pages, self._renames, explain=True).losses()
+            changes = [change for loss in losses for change in loss.changes.values()]
+        else:
+            changes = ["missing" for _ in lost_rows(text, other, self._renames)]
+        if changes:
+            detail = self._in_words(changes, None, "the keeper's copy")
+            yield self._loss("file", what, f"{detail}.", not self._tolerated.issuperset(changes))
+        elif text != other:
+            yield self._loss("file", what, "The keeper's copy differs, but has every line of it.", False)
 
     def _fields(self, entry: bytes) -> Iterator[Loss]:
         own, kept = fields_of(entry), fields_of(self.kept[self.move.keeper.entry].data)
-        if self.move.skill == self.move.keeper and own.get("name") not in {None, kept.get("name")}:
+        is_redraft = self.move.skill == self.move.keeper
+        if is_redraft and own.get("name") not in {None, kept.get("name")}:
             detail = "Your draft changes it. Its folder, and every skill that names it, would keep the old name."
             yield self._loss("field", "name", detail, True)
+        behaviour = changed_behaviour(own, kept, self._renames)
+        if self.work.kind is Kind.DRAFT:
+            # A value that the owner wrote is meant.
+            behaviour = [key for key in behaviour if key not in kept]
         carried = {"name", "description"} if self.work.relocated else {"name"}
         for key, value in own.items():
             if key not in carried and value and value.split() != kept.get(key, "").split():
                 said = shorten(redact(f"{key}: {value}").partition(": ")[2], _QUOTE)
-                has_another = key in kept or (key not in _BEHAVIOUR and f"metadata.{key}" in kept)
+                has_another = key in kept or (key not in behaviour and f"metadata.{key}" in kept)
                 detail = f"“{said}”; {self._kept_one} has {'another value' if has_another else 'none'}."
-                yield self._loss("field", key, detail, key not in kept and key.partition(".")[0] in _BEHAVIOUR)
+                yield self._loss("field", key, detail, key in behaviour)
+        for key in (key for key in behaviour if not own.get(key)):
+            yield self._loss("field", key, "Only the keeper sets it, so the skill would be called on less.", True)
         keeper_text = f"{self.move.keeper.name} {kept.get('description', '')}"
         for phrase in lost_triggers(redact(own.get("description", "")), keeper_text):
             # Whether that matters is for the routing trial to say.

@@ -1,58 +1,170 @@
-"""Paths to a skill that goes, in a root's files that belong to no skill: a README, an index, a plugin's manifest."""
+"""References to a skill that goes, in files that belong to no skill: settings, hooks, instructions and manifests."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
+from skillfolio import git
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.contracts.wiki import STAGING
+from skillfolio.migration.plans.names import Naming, Sureness, ending_names, namings_in
 from skillfolio.migration.plans.packages import Outlook, folder_of
 from skillfolio.migration.plans.paths import PathFinder, Pointer
-from skillfolio.migration.plans.plan import Kind, Loss
+from skillfolio.migration.plans.plan import Kind, Loss, Move
 from skillfolio.migration.plans.work import Work
+from skillfolio.providers.agents import AGENTS
+from skillfolio.providers.installers import PROJECT_LOCK, USER_LOCK
+from skillfolio.providers.machine import Machine
 from skillfolio.skill.files import read_file
 from skillfolio.skill.folders import Fence, Remarks, list_folder
 from skillfolio.text.redaction import redact
 
-_SUFFIXES = (".md", ".mdx", ".json", ".toml", ".yaml", ".yml")
+# In a project, a plugin or an agent's own folder, these hold what an agent reads or runs.
+_AGENT_FOLDERS = ("agents", "agent", "commands", "command", "hooks", "rules", "prompts", "instructions", "workflows")
+_INSTRUCTIONS = re.compile(r"(?:CLAUDE|AGENTS?|GEMINI|QWEN|copilot-instructions)(?:\.\w+)?\.md|.*\.mdc", re.IGNORECASE)
+_DOCUMENTS = (".md", ".mdx", ".txt", ".rst", ".html")
+# Logs, credentials, installers' records and skillfolio's own files refer to nothing that has to work.
+_NOT_SEARCHED = re.compile(r".*(?:credentials|auth\.json|history|\.jsonl$|\.log$|\.sqlite)|skillfolio[.-]|\.git\w+$")
+# Codex's way to turn a skill off.
+_SWITCH = re.compile(r"\bpath *= *[\"'].*SKILL\.md")
 
 
 def outside_references(work: Work, outlook: Outlook) -> Iterator[Loss]:
-    """One for each file and skill. They are only listed: no skill depends on them, and the plan may not edit them."""
-    if not (work.moves and work.kind.removes) or work.kind is Kind.LINK:
+    """Yield one loss for each file and skill. A plan edits none of these files. Only a mere document does not block."""
+    if not work.moves or work.kind is Kind.DEPRECATE:
         return
-    finder, names = PathFinder(work.moves), {move.skill.folder.name for move in work.moves}
-    for file in sorted(_loose_files(work)):
+    search = _Search(work, outlook)
+    for file, is_own in sorted(_files(work, search.words).items()):
+        data = None
+        with suppress(OSError):
+            data = read_file(file.name, os.path.realpath(file))[1]
+        is_active = not file.name.lower().endswith(_DOCUMENTS) or _is_read_by_agents(file)
         told = set()
-        for number, pointer in _pointers(file, finder, names):
-            move = work.move_at(pointer.target)
-            if move and move not in told and not outlook.exists(pointer.named):
-                told.add(move)
-                detail = f"“{redact(to_text(pointer.written))}” would lead nowhere. Edit this file yourself."
+        for number, move, written, blocks in search.references(file, data or b"", by_name=is_own and is_active):
+            if (move, blocks) not in told and (move, True) not in told:
+                told.add((move, blocks))
+                detail = f"“{redact(to_text(written))}” would lead nowhere. Point it at {move.keeper.id} yourself."
                 what = f"{to_text(file)}:{number}"
-                yield Loss(kind="reference", skill=move.skill.id, what=what, detail=detail, blocking=False)
+                yield Loss(
+                    kind="reference", skill=move.skill.id, what=what, detail=detail, blocking=blocks and is_active
+                )
 
 
-def _loose_files(work: Work) -> set[Path]:
-    skills = {str(folder_of(skill)) for skill in work.authority.findings.skills.values()}
-    fence, files = Fence(work.scope), set[Path]()
+def _is_read_by_agents(file: Path) -> bool:
+    return bool(_INSTRUCTIONS.fullmatch(file.name)) or not set(_AGENT_FOLDERS).isdisjoint(file.parts[-4:-1])
+
+
+class _Search:
+    def __init__(self, work: Work, outlook: Outlook) -> None:
+        self._work, self._outlook, self._finder = work, outlook, PathFinder(work.moves)
+        self._names = ending_names(work)
+        places = (place for move in work.moves for place in work.skills[move.skill.id].locations)
+        self._folders = {os.path.basename(from_text(place)) for place in places}
+        self.words = {*self._names, *self._folders}
+
+    def references(self, file: Path, data: bytes, *, by_name: bool) -> Iterator[tuple[int, Move, str, bool]]:
+        """Yield each line, the skill that it refers to, how it does so, and whether that is sure enough to block."""
+        text = decode(data).text
+        if "\0" in text or not (words := [word for word in self.words if word in unquote(text)]):
+            return
+        for number, line in enumerate(text.split("\n"), 1):
+            if any(word in unquote(line) for word in words) and not _SWITCH.search(line):
+                for pointer in self._pointers(file, line):
+                    if (move := self._work.move_at(pointer.target)) and not self._outlook.exists(pointer.named):
+                        yield number, move, pointer.written, True
+        names = {name: ending for name, ending in self._names.items() if by_name and name in words}
+        found: dict[int, list[Naming]] = namings_in(data, file, names) if names else {}
+        for number, namings in found.items():
+            for naming in namings:
+                if self._is_in_reach(file, move := names[naming.name].move):
+                    yield number, move, naming.name, naming.sureness is not Sureness.DOUBTFUL
+
+    def _pointers(self, file: Path, line: str) -> list[Pointer]:
+        # A user's own hook gives its path from the top of whatever project is open.
+        starts = [file.parent, *([] if any(map(file.is_relative_to, self._work.projects)) else self._work.projects)]
+        found: list[Pointer] = []
+        for spelling in {line, re.sub(r"\\+/|\\+(?=[\w.])", "/", line)}:
+            for start in starts if self._is_users(file) else starts[:1]:
+                self._finder.rewrite(spelling, file, start, found.append, self._names_a_folder)
+        return sorted(found, key=lambda pointer: pointer.written)
+
+    def _names_a_folder(self, token: str) -> bool:
+        return not self._folders.isdisjoint(unquote(token).split("/"))
+
+    @staticmethod
+    def _is_users(file: Path) -> bool:
+        return any(map(file.is_relative_to, _config_folders()))
+
+    def _is_in_reach(self, file: Path, move: Move) -> bool:
+        """A name in another package or worktree means that one's own copy."""
+        sites = self._work.skills[move.skill.id].sites
+        above = (Path(from_text(site.base)) for site in sites if site.base)
+        others = (site for skill in self._work.skills.values() if skill.name == move.skill.name for site in skill.sites)
+        nearest = max(
+            (site.base for site in others if site.base and file.is_relative_to(from_text(site.base))), default=""
+        )
+        return not nearest or Path(from_text(nearest)) in above
+
+
+def _config_folders() -> list[Path]:
+    machine = Machine.current()
+    own = (machine.expand("{config}", agent) for agent in AGENTS.values() if agent.tier == "native")
+    return [*own, machine.home / ".agents"]
+
+
+def _files(work: Work, words: set[str]) -> dict[Path, bool]:
+    """Return each file to search, and whether a name in it can mean one of these skills."""
+    home = Path(os.path.realpath(Path.home()))
+    plugins = (parent.parent for move in work.moves for parent in move.skill.folder.parents if parent.name == "skills")
+    own = {*_in_roots(work), *(path for path in home.glob("*.md") if _INSTRUCTIONS.fullmatch(path.name))}
+    for folder in _config_folders():
+        own.update(_configuration(folder))
+    for folder in {*work.projects, *plugins} - {home, *_config_folders()}:
+        own.update(_in_project(folder, words))
+    others = {file for folder in work.other_projects for file in _configuration_of_project(folder)}
+    skills = {folder_of(skill) for skill in work.skills.values()}
+    return {
+        file: file in own
+        for file in own | others
+        if not (_NOT_SEARCHED.match(file.name) or file.name in {USER_LOCK, PROJECT_LOCK} or STAGING in file.parts)
+        and skills.isdisjoint(file.parents)
+        and os.path.isfile(file)
+    }
+
+
+def _configuration(folder: Path) -> Iterator[Path]:
+    yield from folder.glob("*")
+    for name in _AGENT_FOLDERS:
+        yield from (folder / name).rglob("*")
+
+
+def _configuration_of_project(folder: Path) -> Iterator[Path]:
+    for place in (folder, *folder.glob(".*/")):
+        yield from _configuration(place) if place.name != ".git" else ()
+
+
+def _in_project(folder: Path, words: set[str]) -> Iterator[Path]:
+    yield from _configuration_of_project(folder)
+    if git.has_repository(folder):
+        patterns = [part for word in sorted(words) for part in ("-e", word)]
+        # Whether git can be read at all is for the check of teammates to say.
+        with suppress(git.GitError):
+            found = git.run(
+                folder, "grep", "-lIFz", "--untracked", "--no-textconv", "--no-recurse-submodules", *patterns, ok=(0, 1)
+            )
+            yield from (folder / os.fsdecode(name) for name in found.split(b"\0") if name)
+
+
+def _in_roots(work: Work) -> Iterator[Path]:
+    skills = {str(folder_of(skill)) for skill in work.skills.values()}
+    fence = Fence(work.scope)
     pending = [from_text(root.path) for root in work.scope.roots if not root.retired]
     while pending:
         if (folder := pending.pop()) not in skills:
             found = list_folder(folder, fence, Remarks())
             pending += (path for name, path in found.folders.items() if name not in found.links)
-            files.update(Path(folder, name) for name in found.files if name.lower().endswith(_SUFFIXES))
-    return files
-
-
-def _pointers(file: Path, finder: PathFinder, names: set[str]) -> Iterator[tuple[int, Pointer]]:
-    data = None
-    with suppress(OSError):
-        data = read_file(file.name, os.path.realpath(file))[1]
-    for number, line in enumerate(decode(data or b"").text.split("\n"), 1):
-        found: list[Pointer] = []
-        # A manifest in `.claude-plugin` gives paths from the folder above.
-        finder.rewrite(line, file, file.parent, found.append, lambda one: not names.isdisjoint(unquote(one).split("/")))
-        yield from ((number, pointer) for pointer in found)
+            yield from (Path(folder, name) for name in found.files)

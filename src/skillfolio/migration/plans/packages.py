@@ -1,5 +1,6 @@
 """A skill's files as they are on disk, and as a change would leave them."""
 
+import errno
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,8 +10,11 @@ from skillfolio.contracts.inventory import Scope, SkillRecord
 from skillfolio.contracts.limits import in_force, refusal
 from skillfolio.contracts.paths import from_text, is_within, to_text
 from skillfolio.migration.changes import ChangeSet
-from skillfolio.migration.states import ABSENT
-from skillfolio.skill.folders import Fence, Remarks, list_folder, list_package, size_of
+from skillfolio.migration.states import ABSENT, unspell
+from skillfolio.skill.files import read_text_file
+from skillfolio.skill.folders import ENTRY, Fence, Remarks, list_folder, list_package, size_of
+
+_MOST_LINKS = 40
 
 
 class File(NamedTuple):
@@ -68,11 +72,46 @@ class Outlook:
 
     def __init__(self, change: ChangeSet, contents: Mapping[str, bytes], packages: Packages) -> None:
         self._after = {str(write.location): write.after for write in change.writes}
+        self._touched = {str(path) for write in change.writes for path in (write.location, *write.location.parents)}
         self._contents, self._packages = contents, packages
 
+    def resolve(self, path: Path) -> Path:
+        """Return the real path that an absolute one would lead to."""
+        real, pending, links = Path(path.anchor), list(path.parts[:0:-1]), 0
+        while pending and links < _MOST_LINKS:
+            name = pending.pop()
+            step = real.parent if name == ".." else real / name
+            if (target := self._link_at(step)) is None:
+                real = step
+            else:
+                links += 1
+                real = Path(target.anchor) if target.is_absolute() else real
+                pending += target.parts[target.is_absolute() :][::-1]
+        return real
+
+    def _link_at(self, path: Path) -> Path | None:
+        if (state := self._after.get(str(path))) is not None:
+            return Path(unspell(state.target)) if state.target else None
+        return path.readlink() if os.path.islink(path) else None
+
+    def changes(self, path: Path) -> bool:
+        """Whether a real path, or anything under it, is written."""
+        return str(path) in self._touched
+
     def exists(self, path: Path) -> bool:
-        """For a real path."""
-        return self._after[str(path)] != ABSENT if str(path) in self._after else os.path.exists(path)
+        real = str(self.resolve(path))
+        return self._after[real] != ABSENT if real in self._after else os.path.exists(real)
+
+    def read(self, path: Path) -> bytes:
+        if (state := self._after.get(str(real := self.resolve(path)))) is None:
+            return read_text_file(real)
+        if state.sha256 is None:
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), real)
+        return self._contents[state.sha256]
+
+    def names_in(self, folder: Path) -> list[str]:
+        present = os.listdir(folder) if os.path.isdir(folder) else []
+        return [name for name in sorted({*present, ENTRY}) if self.exists(folder / name)]
 
     def files(self, folder: Path) -> dict[str, File]:
         package = self._packages[folder]

@@ -12,8 +12,10 @@ from skillfolio.migration.plans.plan import Move
 
 _CHARACTER = r"[\w./~$%{}@+-]"
 _LONGEST = 500
-# `${CLAUDE_SKILL_DIR}/`, `$HOME/`, `{baseDir}/`, `~/`, `@`.
-_PREFIX = re.compile(r"@?(?:(?:\$\w+|\$?\{{1,2}\w+\}{1,2}|~)/)?")
+# `${CLAUDE_SKILL_DIR}/`, `$HOME/`, `{baseDir}/`, `~/`, `@`, and the end of `${TOP:-.}/`.
+_PREFIX = re.compile(r"@?(?:(?:\$\w+|[^/]*\}|~)/)?")
+# `"$CLAUDE_PROJECT_DIR"`, `$(git rev-parse --show-toplevel)` or `<skill-dir>`, before a slash.
+_VARIABLE = re.compile(r"(?:(\$\{?\w+\}?)\\?[\"']|\$\([^()]*\)\\?\"?|<[\w -]+>)$")
 _HOME = re.compile(r"@?(?:~|\$HOME|\$\{HOME\})/")
 _OPENS_LINK = ("](", "](<", "]: ", "]: <")
 # `.claude/skills/pack/NAME` starts this far above a skill.
@@ -69,7 +71,10 @@ class PathFinder:
             is_link = line.endswith(_OPENS_LINK, 0, start)
             if len(token) > _LONGEST or token.startswith("//") or not (is_link or "/" in token) or not wanted(token):
                 return match[0]
-            pointer = _resolve(token, file, skill, is_link=is_link)
+            variable = _VARIABLE.search(line, max(start - _LONGEST, 0), start) if token[:1] == "/" else None
+            pointer = _resolve(f"{variable[1] or '$_'}{token}" if variable else token, file, skill, is_link=is_link)
+            if pointer and variable:
+                pointer = pointer._replace(prefix="/")
             return ((pointer and change(pointer)) or token) + match[0][len(token) :]
 
         return self._token.sub(replace, line) if "/" in line or "]" in line else line

@@ -3,25 +3,26 @@
 import datetime
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from skillfolio.contracts import decisions
 from skillfolio.contracts.decisions import Decision
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.run import RunRecord
 from skillfolio.migration.plans import shelf
 from skillfolio.migration.plans.acceptance import accepting, named
 from skillfolio.migration.plans.authority import Authority
 from skillfolio.migration.plans.building import build
-from skillfolio.migration.plans.losses import content_losses
-from skillfolio.migration.plans.outsiders import outside_references
 from skillfolio.migration.plans.plan import Filed, Kind, Plan, Trials
 from skillfolio.migration.plans.rerouting import read_prompts, try_routing
 from skillfolio.migration.plans.reviewing import review
 from skillfolio.migration.plans.trials import edited_skills, try_check, try_evals
 from skillfolio.migration.plans.work import Work
+from skillfolio.orchestrator.decided import ownership_for
 from skillfolio.orchestrator.findings import Findings
-from skillfolio.orchestrator.results import stored_findings
+from skillfolio.orchestrator.results import run_for_decision, stored_findings
 from skillfolio.routing.requests import Request
 from skillfolio.text.redaction import redact
 from skillfolio.workbench.plans import applied_plans
@@ -41,14 +42,12 @@ class Asked:
 
 def make_plan(asked: Asked, workbench: Workbench, settings: Settings, progress: Callable[[str], None]) -> shelf.Shelved:
     given = read_prompts(asked.prompts)
-    run = workbench.load_run(asked.run)
-    if run.status != "accepted":
-        raise SkillfolioError(f"The run {run.id} is {run.status}.", "Plan on one that was accepted.")
-    findings = stored_findings(workbench, run, settings)
+    run, findings = _findings(asked, workbench, settings)
     authority = Authority(_decision(findings, asked.decision), findings)
+    _require_own_skills(authority, workbench)
     _require_standing(authority, workbench)
     progress("Finding what refers to these skills")
-    work = build(authority, authority.kind(asked.kind), datetime.date.today(), workbench.path, start_drafts=True)
+    work = build(authority, authority.kind(asked.kind), datetime.date.today(), workbench, start_drafts=True)
     trials, outcome = Trials(), dict[str, str | None]()
     if work.draft.change_set().writes:
         progress("Trying the change on a staged copy")
@@ -68,6 +67,29 @@ def make_plan(asked: Asked, workbench: Workbench, settings: Settings, progress: 
             if (earlier := shelf.find(workbench, plan.id).filed).is_as_reviewed:
                 filed = filed.model_copy(update={"accepted": earlier.accepted})
         return shelf.save(workbench, accepting(filed, asked.accepted))
+
+
+def _findings(asked: Asked, workbench: Workbench, settings: Settings) -> tuple[RunRecord, Findings]:
+    """Those of the current run, unless that did not read the decision's skills and an earlier one did."""
+    run = workbench.load_run(asked.run)
+    if run.status != "accepted":
+        raise SkillfolioError(f"The run {run.id} is {run.status}.", "Plan on one that was accepted.")
+    findings = stored_findings(workbench, run, settings)
+    with suppress(SkillfolioError):
+        if asked.run or _decision(findings, asked.decision).skills:
+            return run, findings
+    if other := not asked.run and run_for_decision(asked.decision, workbench, settings):
+        return _findings(replace(asked, run=other), workbench, settings)
+    return run, findings
+
+
+def _require_own_skills(authority: Authority, workbench: Workbench) -> None:
+    decision, findings = authority.decision, authority.findings
+    ownership, filed = ownership_for(findings.manifest, workbench), decisions.Filed(decision.record, decision.path)
+    for member, skill in decision.members.items():
+        if skill and (root := ownership.decided_in(filed, member, findings.skills[skill])):
+            cause = f"{decision.id} was decided on {to_text(root)}, and the last audit read copies of those skills."
+            raise SkillfolioError(cause, "Audit that folder again, or decide anew on the copies.")
 
 
 def _decision(findings: Findings, reference: str) -> Decision:
@@ -99,13 +121,7 @@ def _try(
     routed = try_routing(work, outlook, edited, given, workbench.store)
     errors, hashes = try_check(work, edited, settings)
     failed = try_evals(work, evals, settings) if evals else []
-    work.losses += [
-        *content_losses(work, outlook),
-        *outside_references(work, outlook),
-        *routed.losses,
-        *errors,
-        *failed,
-    ]
+    work.losses += [*routed.losses, *errors, *failed]
     trials = Trials(
         requests=routed.requests,
         reached=routed.reached,

@@ -3,15 +3,13 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.paths import from_text, to_text
-from skillfolio.contracts.skill_ids import pack_of
-from skillfolio.migration.plans.entries import in_encoding_of, parts
-from skillfolio.migration.plans.names import is_also_a_tool, namings
+from skillfolio.migration.plans.entries import in_encoding_of
+from skillfolio.migration.plans.names import Naming, Sureness, ending_names, namings_on, prose_lines
 from skillfolio.migration.plans.packages import Outlook, under
 from skillfolio.migration.plans.paths import PathFinder, Pointer
 from skillfolio.migration.plans.plan import Edit, Kind, Loss, Member, Move
@@ -19,11 +17,13 @@ from skillfolio.migration.plans.work import Work
 from skillfolio.migration.repairs.saved_text import SavedText
 from skillfolio.skill.discovery import discover
 from skillfolio.skill.files import read_file
-from skillfolio.skill.outline import read_outline
 from skillfolio.text.redaction import redact
 
 # The parts of a word that survive any encoding and escaping.
 _BREAKS = bytes(byte if byte == 45 or bytes([byte]).isalnum() else 32 for byte in range(256))
+_OF_THE_PAST = re.compile(
+    r"formerly|previously|replaces|supersedes|renamed|was called|successor|instead of", re.IGNORECASE
+)
 
 
 def _pieces(data: bytes) -> list[bytes]:
@@ -60,28 +60,16 @@ def repointed(work: Work, outlook: Outlook, keeper: Member, data: bytes) -> byte
 class _Pointing:
     def __init__(self, work: Work, outlook: Outlook) -> None:
         self._work, self._outlook, self._finder = work, outlook, PathFinder(work.moves)
-        self._skills = skills = work.authority.findings.skills
+        self._skills = skills = work.skills
         self._by_folder = {Path(from_text(skill.path)): skill for skill in skills.values()}
         self._keepers = {keeper.folder for keeper in work.keepers}
-        self._renamed = dict(self._names_that_end())
+        self._renamed = ending_names(work)
         places = (place for move in work.moves for place in skills[move.skill.id].locations)
         self._words = {*self._renamed, *(os.path.basename(from_text(place)) for place in places)}
         # By its longest piece, which is all that a first look at a file asks for.
         self._by_needle = defaultdict(list)
         for word in self._words:
             self._by_needle[max(_pieces(os.fsencode(word)), key=len, default=b"")].append(word)
-
-    def _names_that_end(self) -> Iterator[tuple[str, tuple[Move, bool]]]:
-        """With whether each is also an ordinary word. A name that another skill still answers to is not among them."""
-        going = {move.skill.id for move in self._work.moves}
-        answering: dict[str, set[str]] = defaultdict(set)
-        for skill in self._skills.values():
-            answering[skill.name].update(() if skill.id in going else skill.agents)
-        for move in self._work.moves:
-            name = move.skill.name
-            if name != move.keeper.name and answering[name].isdisjoint(self._skills[move.skill.id].agents):
-                text = decode(self._work.entry_of(move.skill)).text
-                yield name, (move, not re.search(r"\w[-_]\w", name) or is_also_a_tool(name, text))
 
     def is_in_a_skill(self, path: Path) -> bool:
         return any(folder in self._by_folder for folder in path.parents)
@@ -99,8 +87,10 @@ class _Pointing:
         if not (words := self.words_in(data)) or (text := SavedText.of(data)) is None:
             return data
         any_word = re.compile("|".join(map(re.escape, words)))
-        names = sorted(word for word in words if word in self._renamed and self._is_loaded_with(skill, word))
-        headings = _prose_lines(data) if names and file.suffix.lower() == ".md" else {}
+        names = {
+            word: self._renamed[word] for word in words if word in self._renamed and self._is_loaded_with(skill, word)
+        }
+        headings = prose_lines(data, file) if names else {}
         obstacle, lines = self._obstacle(skill, file), list(text.lines)
         for at, line in enumerate(text.lines):
             if any_word.search(unquote(line)):
@@ -112,8 +102,8 @@ class _Pointing:
                     lambda pointer: self._path(pointer, place),  # noqa: B023
                     lambda token: not self._words.isdisjoint(unquote(token).split("/")),
                 )
-                for name in names if at + 1 in headings else ():
-                    line = self._renaming(line, name, headings[at + 1], place, data)
+                for naming in reversed(namings_on(line, headings.get(at + 1), names)):
+                    line = self._renaming(line, naming, place, data)
                 lines[at] = line
         updated = text.spliced(0, len(lines), lines).data
         if updated != data:
@@ -130,8 +120,8 @@ class _Pointing:
         return f"{known.id}/{to_text(file.relative_to(skill))}" if known and under(file, skill) else to_text(file)
 
     def _is_loaded_with(self, skill: Path, name: str) -> bool:
-        known, named = self._by_folder.get(skill), self._skills[self._renamed[name][0].skill.id]
-        return known is None or not set(known.agents).isdisjoint(named.agents)
+        known, named = self._by_folder.get(skill), self._skills[self._renamed[name].move.skill.id]
+        return known is None or known.is_loaded_with(named)
 
     def _obstacle(self, skill: Path, file: Path) -> str:
         if skill in self._keepers and not self._work.kind.edits_keeper:
@@ -157,24 +147,24 @@ class _Pointing:
             return None
         return pointer.leading_to(target)
 
-    def _renaming(self, line: str, name: str, heading: str, place: "_Place", data: bytes) -> str:
-        move, is_plain_word = self._renamed[name]
-        names_both = re.search(rf"(?<![\w/-]){re.escape(move.keeper.name)}(?![\w/-])", line) and (
-            "-" in move.keeper.name or f"`{move.keeper.name}`" in line
+    def _renaming(self, line: str, naming: Naming, place: "_Place", data: bytes) -> str:
+        name, (move, successor, _) = naming.name, self._renamed[naming.name]
+        names_both = re.search(rf"(?<![\w/-])/?{re.escape(successor)}(?![\w/-])", line) and (
+            "-" in successor or f"`{successor}`" in line
         )
-        in_one_pack = pack_of(move.skill.id) == pack_of(move.keeper.id)
-        found = namings(line, name, heading, is_plain_word=is_plain_word, keeps_its_prefix=in_one_pack)
-        for start, end, certain in reversed(list(found)):
-            if place.skill == move.keeper.folder:
-                place.left(move, name, "the keeper would name itself", blocking=False)
-            elif not certain:
-                place.left(move, name, "it may not mean the skill", blocking=False)
-            elif names_both:
-                place.left(move, name, "the line names the keeper too, and may contrast them", blocking=False)
-            elif place.obstacle:
-                place.left(move, name, place.obstacle)
-            else:
-                line = line[:start] + in_encoding_of(data, move.keeper.name) + line[end:]
+        if naming.sureness is Sureness.DOUBTFUL:
+            place.left(move, name, "it may not mean the skill", blocking=False)
+        elif place.skill == move.keeper.folder:
+            # A keeper may say what it replaces. Calling it is another matter.
+            place.left(move, name, "the keeper would name itself", blocking=not _OF_THE_PAST.search(line))
+        elif names_both:
+            place.left(move, name, "the line names the keeper too, and may contrast them")
+        elif naming.sureness is Sureness.LIKELY:
+            place.left(move, name, "it seems to call the skill, but could be a path")
+        elif place.obstacle:
+            place.left(move, name, place.obstacle)
+        else:
+            return line[: naming.start] + in_encoding_of(data, successor) + line[naming.end :]
         return line
 
 
@@ -188,17 +178,3 @@ class _Place:
             detail = f"“{to_text(written)}” is left as it is: {why}."
             loss = Loss(kind="reference", skill=move.skill.id, what=self._label, detail=detail, blocking=blocking)
             self._work.losses.append(loss)
-
-
-def _prose_lines(data: bytes) -> dict[int, str]:
-    """By number, each line outside code, with the heading above it. A skill's own `name` is not among them."""
-    header, lines = parts(data)
-    outline = read_outline(lines[header.body_line - 1 :], header.body_line)
-    skipped = {line for block in outline.code for line in range(block.first, block.last + 1)}
-    skipped |= {header.fields["name"].line} if "name" in header.fields else set()
-    titles, title, found = {heading.line: heading.text for heading in outline.headings}, "", {}
-    for number in range(1, len(lines) + 1):
-        title = titles.get(number, title)
-        if number not in skipped:
-            found[number] = title
-    return found

@@ -59,12 +59,11 @@ def try_routing(
 ) -> Rerouted:
     findings = work.authority.findings
     members = [findings.skills[one.id] for one in (*(move.skill for move in work.moves), *work.keepers)]
-    agents = {agent for skill in members for agent in skill.agents}
     unlisted = {one.skill.id for one in Listing(findings.manifest, store).left_out()}
     old = {
         skill.id: (skill.name, skill.description)
         for skill in findings.skills.values()
-        if skill.id not in unlisted and agents.intersection(skill.agents)
+        if skill.id not in unlisted and any(map(skill.is_loaded_with, members))
     }
     trial = _Trial(work, old, _afterwards(work, outlook, edited, old))
     prompts = dict.fromkeys([*_own_prompts(work, members), *(one.prompt for one in given if one.wanted)])

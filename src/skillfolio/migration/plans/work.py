@@ -2,17 +2,20 @@
 
 import datetime
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from skillfolio.contracts.inventory import Scope
+from skillfolio.contracts.inventory import Scope, SkillRecord
 from skillfolio.contracts.paths import from_text, is_within
 from skillfolio.migration.caches import PluginCaches
 from skillfolio.migration.changes import Draft
 from skillfolio.migration.plans.authority import Authority
 from skillfolio.migration.plans.packages import Outlook, Packages
 from skillfolio.migration.plans.plan import Edit, Kind, Loss, Member, Move
+from skillfolio.projects import agent_folder, is_home, project_of
+from skillfolio.workbench.pointers import project_of_root
 
 
 @dataclass
@@ -20,11 +23,15 @@ class Work:
     authority: Authority
     kind: Kind
     date: datetime.date
+    # Every project that the workbench knows.
+    known_projects: Collection[Path] = ()
     caches: PluginCaches = field(default_factory=PluginCaches)
     moves: list[Move] = field(default_factory=list)
     redrafted: list[Member] = field(default_factory=list)
     # Where each file and folder of an absorbed skill goes.
     relocated: dict[Path, Path] = field(default_factory=dict)
+    # By the path of each file that is copied: where it comes from.
+    copied: dict[Path, Path] = field(default_factory=dict)
     edits: list[Edit] = field(default_factory=list)
     losses: list[Loss] = field(default_factory=list)
     drafts: list[Path] = field(default_factory=list)
@@ -34,6 +41,31 @@ class Work:
     @property
     def scope(self) -> Scope:
         return self.authority.findings.manifest.scope
+
+    @property
+    def skills(self) -> dict[str, SkillRecord]:
+        return self.authority.findings.skills
+
+    @cached_property
+    def projects(self) -> list[Path]:
+        """The projects and packages of the audit's roots and of the decision's skills."""
+        places = [Path(from_text(place)).parent for skill in self.authority.skills for place in skill.locations]
+        holders = (folder.parent for folder in map(agent_folder, places) if folder and not is_home(folder.parent))
+        return sorted(filter(None, {*holders, *map(project_of, places), *map(project_of_root, self.scope.roots)}))
+
+    @property
+    def other_projects(self) -> list[Path]:
+        return sorted({*self.known_projects} - {*self.projects})
+
+    def copy(self, source: Path, target: Path, data: bytes) -> None:
+        self.copied[target] = source
+        self.draft.write(target, data, source.stat().st_mode & 0o777)
+
+    def skill_holding(self, path: Path) -> Member:
+        members = (member for move in self.moves for member in (move.skill, move.keeper))
+        return max(
+            (member for member in members if path.is_relative_to(member.folder)), key=lambda member: member.folder
+        )
 
     @cached_property
     def roots(self) -> list[Path]:

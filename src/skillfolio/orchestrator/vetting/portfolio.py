@@ -29,7 +29,7 @@ class Portfolio(NamedTuple):
 
 def find_portfolio(selection: Selection, workbench: Workbench) -> Portfolio:
     pointers, store = workbench.pointers(), workbench.store
-    run = None if selection.paths or selection.providers else pointers.last_accepted
+    run = None if selection.paths or selection.providers else pointers.current_run()
     manifests: dict[str, Manifest] = {}
     problems: tuple[Problem, ...] = ()
     if run:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from skillfolio.contracts.base import Json
+from skillfolio.contracts.projects import Site
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
 from skillfolio.orchestrator.findings import Findings
 
@@ -58,8 +59,13 @@ def _twins(
 
 def repeated_skills(findings: Findings, links: list[Link]) -> set[str]:
     """Those that some agent loads beside a twin. Copies for different agents are mirrors, and intended."""
-    twins = _twins(findings, links, lambda skill: findings.skills[skill].agents)
-    return {skill for skill, agents in twins if not agents.isdisjoint(findings.skills[skill].agents)}
+
+    def loaders(skill_id: str) -> list[str]:
+        skill = findings.skills[skill_id]
+        places = {(site.base, site.folder, site.checkout != site.repository) for site in skill.sites or [Site()]}
+        return [f"{agent} {place}" for agent in skill.agents for place in places]
+
+    return {skill for skill, shared in _twins(findings, links, loaders) if not shared.isdisjoint(loaders(skill))}
 
 
 def clusters_of(findings: Findings, links: list[Link], repeated: set[str], number: Mapping[str, int]) -> Iterator[Json]:

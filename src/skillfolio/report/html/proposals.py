@@ -94,6 +94,7 @@ def _losses(replacements: Sequence[Replacement]) -> str:
     extras = [one.would_lose for one in replacements]
     counts = {
         "file": sum(len(one.files) for one in extras),
+        "field": sum(len(one.fields) for one in extras),
         "trigger": sum(len(one.triggers) for one in extras),
         "line": sum(one.lines for one in extras),
     }
@@ -116,6 +117,7 @@ def _replacement(one: Replacement, naming: Naming, privacy: Privacy) -> Json:
             "Lines": f"{lost.lines:,}" if lost.lines else "",
             "Sections": _named(lost.sections, privacy),
             "Files": _named(lost.files, privacy),
+            "Fields": _named(lost.fields, privacy),
             "Triggers": _named(lost.triggers, privacy),
             "Referred to by": naming.short(_named(one.referred_to_by, privacy)),
         },

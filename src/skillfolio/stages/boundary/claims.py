@@ -76,7 +76,6 @@ def _claim(pair: Pair, judgment: Judgment, contested: tuple[str, ...]) -> Claim:
     newer = find_newer(pair) if relation in COPIES else Newer()
     if naming and naming.role == "redirects":
         newer = Newer(pair.with_first(naming.skill)[1].id, "redirect", "the other redirects to it")
-    translated = relation is Relation.TRANSLATION
     mergeable = relation in REDUNDANT or relation is Relation.SPECIALIZATION
     return Claim(
         a=pair.a.id,
@@ -91,8 +90,8 @@ def _claim(pair: Pair, judgment: Judgment, contested: tuple[str, ...]) -> Claim:
         newer=newer.skill,
         newer_by=newer.by,
         newer_because=newer.because,
-        only_a=only_in(a, b, translated=translated) if mergeable else None,
-        only_b=only_in(b, a, translated=translated) if mergeable else None,
+        only_a=only_in(a, b) if mergeable else None,
+        only_b=only_in(b, a) if mergeable else None,
         contested=contested,
     )
 

@@ -1,30 +1,29 @@
 """What one skill has that the other lacks, and where the two ask for the same requests."""
 
-from itertools import islice
-
 from skillfolio.contracts.analysis import Extras
-from skillfolio.contracts.inventory import SkillRecord, file_changes
+from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.skill.losses import PageComparison, Renames, changed_behaviour, lost_files, lost_triggers
 from skillfolio.stages.boundary.profile import Profile
 from skillfolio.text.triggers import triggers
-from skillfolio.text.words import terms
 
 MOST_LISTED = 30
 _MOST_PLACES = 10
 
 
-def only_in(own: Profile, other: Profile, *, translated: bool = False) -> Extras:
-    changes = file_changes(other.skill.files, own.skill.files)
-    kept = {"added"} if translated else {"added", "content"}
-    files = tuple(one.path for one in changes if one.change in kept and one.path != own.skill.entry)
-    if translated:
-        return Extras(files=files)
-    sections = [text for key, text in own.sections.items() if key not in other.sections]
-    covered = set(terms(f"{other.skill.name} {other.skill.description}"))
-    phrases = [trigger.phrase for stems, trigger in triggers(own.skill.description).items() if not stems <= covered]
-    lines = own.body_lines - other.body_lines
-    places = (number for number, line in enumerate(own.lines, 1) if line.strip() in lines)
-    listed = tuple(sections[:MOST_LISTED]), files, tuple(phrases[:MOST_LISTED])
-    return Extras(*listed, len(lines), tuple(islice(places, _MOST_PLACES)))
+def only_in(own: Profile, other: Profile) -> Extras:
+    skill, keeper = own.skill, other.skill
+    renames = Renames({skill.folder: keeper.folder, skill.name: keeper.name})
+    losses = [loss for loss in PageComparison(own.parts, other.parts, renames, explain=False).losses() if loss.changes]
+    lines = [line for loss in losses for line in loss.changes]
+    fields = ({key: field.value for key, field in side.document.fields.items()} for side in (own, other))
+    return Extras(
+        sections=tuple(loss.section.title[:80] for loss in losses[:MOST_LISTED]),
+        files=tuple(dict.fromkeys(loss.name for loss in lost_files(skill.files, keeper.files, skill.entry))),
+        triggers=tuple(lost_triggers(skill.description, f"{keeper.name} {keeper.description}")[:MOST_LISTED]),
+        lines=len(lines),
+        at_lines=tuple(lines[:_MOST_PLACES]),
+        fields=tuple(changed_behaviour(next(fields), next(fields), renames)),
+    )
 
 
 def contested_phrases(a: SkillRecord, b: SkillRecord, *, from_one_template: bool) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from skillfolio.contracts.analysis import QUOTE_LENGTH, Aspect, Likeness
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import Dimension
+from skillfolio.skill.sections import Section, sections_of
 from skillfolio.text.purpose import Purpose, split_purpose
 from skillfolio.text.words import character_pairs, term, unnumbered, words
 
@@ -91,6 +92,10 @@ class Profile:
         """Its headings below the title, by their words less any numbering."""
         headings = [heading.text for heading in self.document.headings if heading.level in {2, 3}]
         return {unnumbered(text): text[:80] for text in headings}
+
+    @cached_property
+    def parts(self) -> list[Section]:
+        return sections_of(self.lines, self.document.body_line, self.document.headings, self.document.code)
 
     @cached_property
     def heading_lines(self) -> set[int]:

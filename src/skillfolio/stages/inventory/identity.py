@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from skillfolio.contracts.inventory import Root, Scope
 from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.contracts.projects import Site
 from skillfolio.skill.labels import shortest_labels
+from skillfolio.stages.inventory.sites import Sites
 
 # Links into links can multiply the paths to one folder.
 MAX_LOCATIONS = 50
@@ -19,6 +21,7 @@ class Identity(NamedTuple):
     locations: tuple[str, ...]
     roots: tuple[str, ...]
     agents: tuple[str, ...]
+    sites: tuple[Site, ...]
 
 
 @lru_cache(maxsize=1024)
@@ -36,6 +39,7 @@ class Identities:
         for place, target in sorted(links.items()):
             self._links_to[target].append(place)
         self._ids: set[str] = set()
+        self._sites = Sites()
         self._left_out_by = scope.left_out_by
 
     def of(self, folder: str) -> Identity:
@@ -44,11 +48,18 @@ class Identities:
         roots: list[Root] = list({path: self._roots[path] for _, path in reached}.values())
         through_aliases = [alias + place[len(path) :] for place, path in reached for alias in self._roots[path].aliases]
         left_out_by = self._left_out_by.get(to_text(folder), ()) if self._left_out_by else ()
+        ways = [
+            start + place[len(path) :]
+            for place, path in reached
+            for start in (path, *map(from_text, self._roots[path].aliases))
+        ]
+        sites = {self._sites.of(way) for way in ways} if all(root.scope == "path" for root in roots) else {Site()}
         return Identity(
             id=self._id(folder),
             locations=tuple(dict.fromkeys(map(to_text, [*places, *through_aliases]))),
             roots=tuple(sorted(root.key for root in roots)),
             agents=tuple(sorted({agent for root in roots for agent in root.agents if agent not in left_out_by})),
+            sites=() if Site() in sites else tuple(sorted(sites)),
         )
 
     def _id(self, folder: str) -> str:

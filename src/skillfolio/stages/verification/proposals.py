@@ -101,6 +101,6 @@ class ProposalJudge:
         for (a, b), claim in claims.items():
             if claim.relation not in _GROUNDS[proposal.action]:
                 yield f"{claim.relation} is no ground for {proposal.action}."
-            mirrors = claim.relation in COPIES and set(self._skills[a].agents).isdisjoint(self._skills[b].agents)
+            mirrors = claim.relation in COPIES and not self._skills[a].is_loaded_with(self._skills[b])
             if mirrors and proposal.action is Action.MERGE_EVALUATE:
                 yield f"No agent loads both {a} and {b}: they are mirrors."

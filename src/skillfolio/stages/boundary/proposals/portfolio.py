@@ -69,7 +69,12 @@ class Portfolio:
                 yield from (Edge(a, b, claim) for a, b in product(standing(claim.a), standing(claim.b)))
 
     def loaded_together(self, a: str, b: str) -> bool:
-        return not set(self.skills[a].agents).isdisjoint(self.skills[b].agents)
+        return self.skills[a].is_loaded_with(self.skills[b])
+
+    def serve_other_places(self, edge: Edge) -> bool:
+        """Skills that no agent loads together may still be one job written twice, unless they are kept apart."""
+        a, b = self.skills[edge.a], self.skills[edge.b]
+        return not a.is_loaded_with(b) and (a.name == b.name or not a.shares_a_site(b))
 
     def scopes(self, skill: str) -> set[str]:
         return {self._scopes[key] for key in self.skills[skill].roots if key in self._scopes}
@@ -99,8 +104,9 @@ class Portfolio:
         """By agent, if each first skill gave way to its second. An agent that lacks the second would have to add it."""
         saved: Counter[str] = Counter()
         for goes, stays in moves:
-            agents = set(self.skills[goes].agents).intersection(self.skills[stays].agents)
-            saved.update(dict.fromkeys(agents, self.tokens([goes])))
+            if self.loaded_together(goes, stays):
+                agents = set(self.skills[goes].agents).intersection(self.skills[stays].agents)
+                saved.update(dict.fromkeys(agents, self.tokens([goes])))
         return dict(saved)
 
     def callers(self, skill: str) -> list[str]:

@@ -72,7 +72,8 @@ def _are_copies(one: str, other: str, portfolio: Portfolio) -> bool:
 
 
 def overlaps(portfolio: Portfolio) -> Iterator[Proposal]:
-    graph = graph_of(edge for edge in portfolio.edges({Relation.OVERLAP}) if edge.claim.strength >= LEAST_OVERLAP)
+    likely = (edge for edge in portfolio.edges({Relation.OVERLAP}) if edge.claim.strength >= LEAST_OVERLAP)
+    graph = graph_of(edge for edge in likely if not portfolio.serve_other_places(edge))
     joined: set[str] = set()
     for members in cliques(graph, lambda *_: False):
         joined.update(members)

@@ -30,10 +30,20 @@ def _components(edges: Iterator[Edge]) -> Iterator[tuple[list[str], list[Edge]]]
 
 def drifted_mirrors(portfolio: Portfolio) -> Iterator[Proposal]:
     skills = portfolio.skills
+    by_folder = defaultdict(list)
+    for skill in skills.values():
+        by_folder[skill.folder].append(skill)
+
+    def has_nearer_mirror(own: str, other: str) -> bool:
+        """`deploy-old` in one agent's folder is no mirror of `deploy` in another's that has a `deploy-old` too."""
+        namesakes = by_folder[skills[own].folder] if skills[own].folder != skills[other].folder else ()
+        return any(map(skills[other].is_loaded_with, namesakes))
+
     mirrors = (
         edge
         for edge in portfolio.edges({Relation.IDENTICAL, Relation.VARIANT})
-        if not portfolio.loaded_together(*edge[:2]) and all(skills[one].agents for one in edge.pair)
+        if not portfolio.loaded_together(*edge[:2])
+        and all(skills[skill].agents and not has_nearer_mirror(skill, edge.other(skill)) for skill in edge.pair)
     )
     for members, edges in _components(edge for edge in mirrors if skills[edge.a].hash != skills[edge.b].hash):
         changes = {

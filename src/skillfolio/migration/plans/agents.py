@@ -1,0 +1,141 @@
+"""What each agent loads before and after a plan. Whatever it had, it must still have."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.contracts.paths import from_text
+from skillfolio.migration.plans.packages import Outlook, folder_of
+from skillfolio.migration.plans.plan import Kind, Loss, Move
+from skillfolio.migration.plans.work import Work
+from skillfolio.providers.agents import AGENTS, CUSTOM
+from skillfolio.providers.config_files import ConfigFiles
+from skillfolio.providers.description import Agent
+from skillfolio.providers.disk import Candidate, Disk
+from skillfolio.providers.entry_file import EntryFile
+from skillfolio.providers.machine import Machine
+from skillfolio.providers.places import is_installed
+from skillfolio.providers.standing import Standing
+from skillfolio.providers.view import view_of
+from skillfolio.skill.folders import entry_among
+
+_LINK_HINT = " With --kind link it would keep the skill."
+
+
+class _PlannedDisk(Disk):
+    """The skills under each root once the plan is applied. No plan adds a place, so the present ones are mapped."""
+
+    def __init__(self, present: Disk, outlook: Outlook) -> None:
+        super().__init__(present.files)
+        self._present, self._outlook = present, outlook
+
+    def skills_under(self, root: Path) -> list[Candidate]:
+        return list(filter(None, map(self._afterwards, self._present.skills_under(root))))
+
+    def _afterwards(self, skill: Candidate) -> Candidate | None:
+        real = self._outlook.resolve(skill.path)
+        if str(real) == skill.real and not self._outlook.changes(real):
+            return skill
+        if (entry := entry_among(self._outlook.names_in(real))) is None:
+            return None
+        linked = skill.through_link or str(real) != skill.real
+        return skill._replace(real=str(real), entry=skill.path / entry, through_link=linked)
+
+    def entry(self, path: Path) -> EntryFile:
+        real = self._outlook.resolve(path)
+        is_same = real == path.resolve() and not self._outlook.changes(real)
+        return self._present.entry(path) if is_same else super().entry(path)
+
+    def read(self, path: Path) -> bytes:
+        return self._outlook.read(path)
+
+
+class _Session(NamedTuple):
+    """An agent, started in a folder."""
+
+    agent: Agent
+    machine: Machine
+    # Roots that the owner said it reads, in place of its own.
+    given: tuple[Path, ...] = ()
+
+    def skills(self, disk: Disk) -> dict[str, Standing]:
+        return {skill.real: skill for skill in view_of(self.agent, self.machine, disk, self.given).skills}
+
+
+def _sessions(work: Work) -> Iterator[_Session]:
+    """Each agent that is installed or was audited: outside any project, and in each project concerned."""
+    machine, roots = Machine.current(), work.scope.roots
+    audited = {agent for root in roots if root.scope != "path" for agent in root.agents}
+    for agent in (agent for agent in AGENTS.values() if agent is not CUSTOM):
+        if given := tuple(
+            Path(from_text(root.path)) for root in roots if root.scope == "path" and agent.name in root.agents
+        ):
+            yield _Session(agent, machine, given)
+        for folder in (machine.home, *work.projects):
+            there = Machine(machine.home, folder, machine.environment)
+            if agent.name in audited or is_installed(agent, there):
+                yield _Session(agent, there)
+
+
+def agent_losses(work: Work, outlook: Outlook) -> Iterator[Loss]:
+    """Yield one loss for each skill and agent."""
+    disk = Disk(ConfigFiles())
+    planned, skills = _PlannedDisk(disk, outlook), {str(folder_of(skill)): skill for skill in work.skills.values()}
+    losses: dict[tuple[str, str], Loss] = {}
+    for session in _sessions(work):
+        before = session.skills(disk)
+        if any(outlook.changes(Path(real)) or work.move_at(Path(real)) for real in before):
+            after = session.skills(planned)
+            for real, was in before.items():
+                if was.state == "live" and real in skills and (cause := _cause(work, skills[real], was, after)):
+                    where = (
+                        "Outside this project, it"
+                        if session.machine.cwd == session.machine.home and work.projects
+                        else "It"
+                    )
+                    loss = Loss(
+                        kind="agent",
+                        skill=skills[real].id,
+                        what=session.agent.name,
+                        detail=f"{where} {cause}",
+                        blocking=True,
+                    )
+                    losses.setdefault((loss.skill, loss.what), loss)
+    yield from losses.values()
+    for move in work.moves if work.kind is not Kind.DEPRECATE else ():
+        if CUSTOM.name in work.skills[move.skill.id].agents and all(skill != move.skill.id for skill, _ in losses):
+            yield from _losses_by_layout(work, move)
+
+
+def _cause(work: Work, skill: SkillRecord, was: Standing, after: dict[str, Standing]) -> str:
+    """Return why an agent would no longer have this skill or one that stands for it."""
+    move = work.move_at(folder_of(skill))
+    heir = move.keeper.id if move and work.kind.removes else skill.id
+    # A mirror of the keeper serves as well, unless the plan writes in the keeper alone.
+    copies = work.authority.findings.copies.get(heir, ()) if move and not work.kind.edits_keeper else ()
+    folders = (str(folder_of(work.skills[other])) for other in (heir, *copies, skill.id))
+    found = [after[folder] for folder in folders if folder in after]
+    # The owner may take a skill off the list by editing it.
+    needs_listing = was.listed and work.kind is not Kind.DRAFT
+    if any(now.state == "live" and (now.listed or not needs_listing) for now in found):
+        return ""
+    if not found:
+        return f"loads this copy and not {heir}.{_LINK_HINT * (work.kind is not Kind.LINK)}"
+    verb, what = "list" if found[0].state == "live" else "load", heir if heir != skill.id else "this skill afterwards"
+    return f"would not {verb} {what}. {found[0].reason} {found[0].fix}".strip()
+
+
+def _losses_by_layout(work: Work, move: Move) -> Iterator[Loss]:
+    """For roots given by path, whose agent is not known."""
+    skill, keeper = work.skills[move.skill.id], work.skills[move.keeper.id]
+    # A link to the skill is pointed at the keeper, so of several sites one that is covered is enough.
+    is_covered = any(other.covers(site) for site in skill.sites for other in keeper.sites)
+    if work.kind.removes and work.kind is not Kind.LINK and skill.sites and keeper.sites and not is_covered:
+        place = keeper.sites[0].base or keeper.sites[0].folder
+        detail = f"It is loaded where {keeper.id} is not, which serves only {place}.{_LINK_HINT}"
+        yield Loss(kind="agent", skill=skill.id, what="other folders", detail=detail, blocking=True)
+    known = {note.code for note in skill.notes}
+    for note in [note for note in keeper.notes if note.code not in known][: not work.kind.edits_keeper]:
+        detail = f"Only {keeper.id} has this problem: {note.message}"
+        yield Loss(kind="agent", skill=skill.id, what="some agents", detail=detail, blocking=False)
