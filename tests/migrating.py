@@ -29,13 +29,18 @@ def invoices(folder, name=None, extra="", files=SCRIPT, description=DESCRIPTION,
     return write_skill(folder, name, description, BODY + extra, files=files, **more)
 
 
-def accepted(owner, *audit, keep=None, kind=None):
+def accepted(owner, *audit, keep=None, kind=None, cwd=None, answer="accept"):
     """The id of a decision that accepts the best proposal, or the best of a kind."""
-    proposals = owner.json("audit", *audit)["proposals"]
+    proposals = owner.json("audit", *audit, cwd=cwd)["proposals"]
     proposal = next(one for one in proposals if kind in {None, one["kind"]})
     choice = ["--keep", keep] if keep else []
-    arguments = ("--decision", "accept", "--rationale", "One is enough.", "--owner", "tester", *choice)
-    return owner.json("decide", proposal["id"], *arguments)["id"]
+    arguments = ("--decision", answer, "--rationale", "One is enough.", "--owner", "tester", *choice)
+    return owner.json("decide", proposal["id"], *arguments, cwd=cwd)["id"]
+
+
+def planned(owner, *audit, kind="retire", keep="invoice-export", blocked=False):
+    """The plan for the best proposal, which must be blocked or not."""
+    return owner.json("migrate", "plan", accepted(owner, *audit, keep=keep), "--kind", kind, code=int(blocked))
 
 
 def standing(owner):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 from pathlib import Path
 
 import warm
@@ -42,7 +43,7 @@ class Owner:
         """
         done = warm.run([*map(str, arguments)], cwd or self.cwd, self.env | (env or {}), stdin, cold=cold)
         assert "Traceback" not in done.stderr, done.stderr
-        assert done.returncode == code, done.stderr + done.stdout[-3000:]
+        assert done.returncode in (code if isinstance(code, tuple) else (code,)), done.stderr + done.stdout[-3000:]
         return done
 
     def json(self, *arguments, **options):
@@ -58,6 +59,21 @@ def write_skill(folder, name=None, description=None, body=None, fields="", files
     for relative, content in {"SKILL.md": text, **(files or {})}.items():
         (folder / relative).parent.mkdir(parents=True, exist_ok=True)
         (folder / relative).write_text(content, encoding="utf-8")
+    return folder
+
+
+def git(folder, *arguments):
+    """With a fixed author and date, so that equal files make equal commits."""
+    variables = {"NAME": "Tester", "EMAIL": "tester@example.org", "DATE": "2030-01-01T00:00:00Z"}
+    environment = {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in variables.items()}
+    environment |= {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+    return subprocess.run(["git", *arguments], cwd=folder, env=environment, check=True, capture_output=True).stdout
+
+
+def commit_all(folder):
+    git(folder, "init", "-q")
+    git(folder, "add", "-A")
+    git(folder, "commit", "-qm", "Add the skills")
     return folder
 
 

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -13,7 +14,8 @@ from migrating import EXTRA, SCRIPT, accept_all, accepted, invoices, losses, sta
 from support import snapshot, write_skill
 
 from skillfolio.migration.plans.authority import read_kind
-from skillfolio.migration.plans.names import namings
+from skillfolio.migration.plans.names import EndingName, namings_in
+from skillfolio.migration.plans.plan import Member, Move
 from skillfolio.workbench.plans import cited_runs
 
 
@@ -204,25 +206,33 @@ def test_one_name_accepts_what_a_pack_gives_up(owner, example, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("line", "name", "certain"),
+    ("line", "name", "sureness"),
     [
-        ("Use the pdf skill first.", "pdf", [True]),
-        ("Load skill `pdf`.", "pdf", [True]),
-        ('  related-skills: ["docx", "pdf"]', "pdf", [True]),
-        ("Key skills: design of forms", "design", []),
-        ("Save it as a pdf, or as report.pdf.", "pdf", []),
-        ("Use `pdf` as the format.", "pdf", [False]),
-        ("Writing skill matters; a design skill too.", "design", []),
-        ("For cold leads, see cold-email.", "cold-email", [True]),
-        ("Run /cold-email next.", "cold-email", [True]),
-        ("Our cold-email volume doubled.", "cold-email", []),
-        ("Use cold-email templates sparingly.", "cold-email", [False]),
-        ("See cold-email-v2 or docs/cold-email.", "cold-email", []),
-        ("Use sales:cold-email.", "cold-email", [False]),
+        ("Use the pdf skill first.", "pdf", "CERTAIN"),
+        ("Load skill `pdf`.", "pdf", "CERTAIN"),
+        ('---\nmetadata:\n  related-skills: ["docx", "pdf"]\n---', "pdf", "CERTAIN"),
+        ("---\nskills:\n  - docx\n  - pdf\n---", "pdf", "CERTAIN"),
+        ("Key skills: design of forms", "design", None),
+        ("Save it as a pdf, or as report.pdf.", "pdf", None),
+        ("Use `pdf` as the format.", "pdf", "DOUBTFUL"),
+        ("Writing skill matters; a design skill too.", "design", None),
+        ("For cold leads, see cold-email.", "cold-email", "CERTAIN"),
+        ("Run /cold-email next.", "cold-email", "CERTAIN"),
+        ("Afterwards comes /cold-email.", "cold-email", "LIKELY"),
+        ("Finish with /pdf.", "pdf", "LIKELY"),
+        ("```\n/pdf report\n```", "pdf", "LIKELY"),
+        ("```\nGET /cold-email\nls /pdf\n```", "cold-email", None),
+        ("Our cold-email volume doubled.", "cold-email", None),
+        ("Use cold-email templates sparingly.", "cold-email", "DOUBTFUL"),
+        ("See cold-email-v2 or docs/cold-email.", "cold-email", None),
+        ("Use sales:cold-email.", "cold-email", "LIKELY"),
     ],
 )
-def test_a_name_is_told_from_a_word(line, name, certain):
-    assert [one.certain for one in namings(line, name, "", is_plain_word="-" not in name)] == certain
+def test_a_name_is_told_from_a_word(line, name, sureness):
+    skill, keeper = (Member(id=f"{pack}:x", name="x", path="/x", entry="SKILL.md") for pack in "ab")
+    names = {name: EndingName(Move(skill=skill, keeper=keeper), "x", "-" not in name)}
+    found = namings_in(line.encode(), Path("SKILL.md"), names).values()
+    assert [naming.sureness.name for namings in found for naming in namings] == [sureness] * bool(sureness)
 
 
 def test_kinds_have_longer_spellings():

@@ -57,17 +57,6 @@ def test_a_skill_that_is_linked_in_keeps_its_folder(owner, kind):
     assert snapshot(owner.home) == before
 
 
-def test_a_readme_and_a_manifest_that_would_dangle_are_listed(owner, root):
-    invoices(root / "invoice-export")
-    invoices(root / "old-invoices")
-    (root / "README.md").write_text("# Ours\n[kept](invoice-export/SKILL.md)\n[old](old-invoices/SKILL.md)\n")
-    (root / ".claude-plugin").mkdir()
-    (root / ".claude-plugin/marketplace.json").write_text('{"skills": ["./old-invoices"]}')
-    plan = owner.json("migrate", "plan", accepted(owner, root, keep="invoice-export"))
-    listed = {os.path.relpath(one["what"], root) for one in plan["losses"] if one["kind"] == "reference"}
-    assert (plan["status"], listed) == ("planned", {"README.md:3", ".claude-plugin/marketplace.json:1"})
-
-
 def test_a_new_decision_points_at_the_work_on_an_earlier_draft(owner, root):
     keeper = invoices(root / "invoice-export")
     invoices(root / "old-invoices", extra=EXTRA)

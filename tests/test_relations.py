@@ -157,6 +157,7 @@ def test_a_copy_with_more_is_newer_and_is_kept_whatever_its_place(audit):
         "triggers": [],
         "lines": 0,
         "at_lines": [],
+        "fields": [],
     }
 
 

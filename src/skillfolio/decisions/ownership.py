@@ -75,9 +75,10 @@ class Ownership:
     def _is_beside(self, filed: Filed, folder: Path) -> bool:
         """A record that is kept with the skills travels with them, into a copy without git too."""
         records = Path(from_text(filed.path)).parent
-        if records.is_relative_to(self._workbench) or self._project(records) != self._project(folder):
+        if records.is_relative_to(self._workbench):
             return False
-        return self._project(folder) is not None or folder.is_relative_to(records.parent)
+        project = self._project(folder)
+        return project in {self._project(records), records.parent} if project else folder.is_relative_to(records.parent)
 
     def admits(self, filed: Filed, member: str, skill: SkillRecord) -> bool:
         """Whether a skill may be that member. It may have moved, but not from one project to another."""

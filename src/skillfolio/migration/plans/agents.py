@@ -119,7 +119,9 @@ def _cause(work: Work, skill: SkillRecord, was: Standing, after: dict[str, Stand
     # The owner may take a skill off the list by editing it.
     needs_listing = was.listed and work.kind is not Kind.DRAFT
     if any(now.state == "live" and (now.listed or not needs_listing) for now in found):
-        return ""
+        # An agent loads a folder once, under the name of the first link that it meets.
+        is_renamed = work.kind is Kind.LINK and not move and found[0].name != was.name
+        return f"would know it only as {found[0].name}, the link's name. Use --kind retire." if is_renamed else ""
     if not found:
         return f"loads this copy and not {heir}.{_LINK_HINT * (work.kind is not Kind.LINK)}"
     verb, what = "list" if found[0].state == "live" else "load", heir if heir != skill.id else "this skill afterwards"

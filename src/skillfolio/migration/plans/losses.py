@@ -1,5 +1,6 @@
 """The losses of a plan: each section, file, field and trigger that goes, and whether that blocks."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,12 +26,17 @@ from skillfolio.skill.losses import (
     lost_rows,
     lost_triggers,
 )
-from skillfolio.skill.sections import read_sections
+from skillfolio.skill.sections import Section, read_sections
 from skillfolio.text.display import counted, listed, shorten
 from skillfolio.text.redaction import redact
+from skillfolio.text.words import terms
 
 _QUOTE = 90
 _STUB_LINES = 8
+_MOVED = re.compile(
+    r"redirect|deprecat|renamed|moved|replaced|supersed|merged|alias|no longer|retired|compatib", re.IGNORECASE
+)
+_POINTING = "use run see read load invoke follow skill md instead now please"
 _DEPENDENCIES = frozenset({"node_modules", ".venv", "venv", "env"})
 _HOW: dict[Change, str] = {
     "missing": "not in",
@@ -154,18 +160,29 @@ class Comparison:
         if self.work.kind is Kind.DRAFT:
             pages = (file.data for name, file in self.kept.items() if name.lower().endswith(".md"))
             kept += (section for page in pages for section in sections_in(page)[::-1])
-        # A few lines that only point at the keeper hold nothing to miss.
-        length = sum(len(section.filled) + bool(section.heading) for section in own)
-        is_stub = self.work.authority.decision.record.kind == "redirect" and length <= _STUB_LINES
+        harmless = self._redirecting_lines(own)
         for loss in PageComparison(own, kept, self._renames, explain=True).losses():
-            yield self._section(loss, shown, is_stub=is_stub)
+            yield self._section(loss, shown, harmless)
 
-    def _section(self, loss: SectionLoss, shown: list[str], *, is_stub: bool) -> Loss:
+    def _redirecting_lines(self, own: list[Section]) -> set[int]:
+        """Return the lines of a short redirect that only send the reader to the keeper."""
+        lines = {number: section.text[number] for section in own for number in section.filled}
+        if self.work.authority.decision.record.kind != "redirect" or len(lines) > _STUB_LINES:
+            return set()
+        keeper, has_moved = self.move.keeper.name, _MOVED.search(decode(self.work.entry_of(self.move.skill)).text)
+        known = set(terms(f"{_POINTING} {keeper} {self.move.skill.name}"))
+        return {section.heading or 0 for section in own} | {
+            number
+            for number, line in lines.items()
+            if _MOVED.search(line) or (has_moved and keeper in line) or known.issuperset(terms(line))
+        }
+
+    def _section(self, loss: SectionLoss, shown: list[str], harmless: set[int]) -> Loss:
         section, changes = loss.section, loss.changes
         text = {line: change for line, change in changes.items() if line != section.heading}
         # A draft may do without a heading, once all that stood under it is there.
         decisive = text if self.work.kind is Kind.DRAFT else changes
-        blocking = [line for line, change in decisive.items() if change not in self._tolerated]
+        blocking = [line for line, change in decisive.items() if change not in self._tolerated and line not in harmless]
         if text:
             first = next((line for line in blocking if line in text), min(text))
             what = self._in_words(list(text.values()), len(section.filled), self._kept_one)
@@ -173,7 +190,7 @@ class Comparison:
         else:
             detail = f"Only its heading is {_HOW[changes.get(section.heading or 0, 'missing')]} {self._kept_one}."
         lines = tuple(sorted({*changes, *filter(None, [loss.title_differs and section.heading])}))
-        return self._loss("section", section.title, detail, bool(blocking) and not is_stub, lines)
+        return self._loss("section", section.title, detail, bool(blocking), lines)
 
     def _file(self, name: str, data: bytes, kept: bytes) -> Iterator[Loss]:
         text, other, what = _text_of(data), _text_of(kept), to_text(name)

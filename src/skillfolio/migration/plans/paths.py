@@ -92,7 +92,7 @@ def _resolve(token: str, file: Path, skill: Path, *, is_link: bool) -> Pointer |
     elif path.startswith("/"):
         bases = [None]
     else:
-        bases = [skill] if "/" in prefix else [file.parent, skill]
+        bases = [skill, file.parent] if "/" in prefix else [file.parent, skill]
         # From a project's or a plugin's top. One word and a slash could be any folder.
         if "/" in path.strip("/") and not path.startswith("../"):
             bases += skill.parents[:_LEVELS_UP]
