@@ -147,5 +147,5 @@ def test_the_text_of_a_translation_is_a_loss(owner, example, tmp_path):
 )
 def test_a_redirect_loses_what_it_says_besides(owner, root, body, blocks):
     invoices(root / "invoice-export")
-    write_skill(root / "old-invoices", description=f"Deprecated. {DESCRIPTION}", body=body)
+    write_skill(root / "old-invoices", description="Deprecated: use invoice-export.", body=body)
     assert losses(planned(owner, root, blocked=blocks)) == ({("section", "(opening)")} if blocks else set())

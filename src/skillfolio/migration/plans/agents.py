@@ -9,6 +9,7 @@ from skillfolio.contracts.paths import from_text
 from skillfolio.migration.plans.packages import Outlook, folder_of
 from skillfolio.migration.plans.plan import Kind, Loss, Move
 from skillfolio.migration.plans.work import Work
+from skillfolio.projects import agent_folder
 from skillfolio.providers.agents import AGENTS, CUSTOM
 from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.providers.description import Agent
@@ -83,8 +84,10 @@ def agent_losses(work: Work, outlook: Outlook) -> Iterator[Loss]:
     disk = Disk(ConfigFiles())
     planned, skills = _PlannedDisk(disk, outlook), {str(folder_of(skill)): skill for skill in work.skills.values()}
     losses: dict[tuple[str, str], Loss] = {}
+    seen: set[str] = set()
     for session in _sessions(work):
         before = session.skills(disk)
+        seen.update(before)
         if any(outlook.changes(Path(real)) or work.move_at(Path(real)) for real in before):
             after = session.skills(planned)
             for real, was in before.items():
@@ -104,7 +107,7 @@ def agent_losses(work: Work, outlook: Outlook) -> Iterator[Loss]:
                     losses.setdefault((loss.skill, loss.what), loss)
     yield from losses.values()
     for move in work.moves if work.kind is not Kind.DEPRECATE else ():
-        if CUSTOM.name in work.skills[move.skill.id].agents and all(skill != move.skill.id for skill, _ in losses):
+        if str(move.skill.folder) not in seen:
             yield from _losses_by_layout(work, move)
 
 
@@ -129,7 +132,7 @@ def _cause(work: Work, skill: SkillRecord, was: Standing, after: dict[str, Stand
 
 
 def _losses_by_layout(work: Work, move: Move) -> Iterator[Loss]:
-    """For roots given by path, whose agent is not known."""
+    """For a skill that no known agent reads: one in a plain folder, or in that of an agent which is not installed."""
     skill, keeper = work.skills[move.skill.id], work.skills[move.keeper.id]
     # A link to the skill is pointed at the keeper, so of several sites one that is covered is enough.
     is_covered = any(other.covers(site) for site in skill.sites for other in keeper.sites)
@@ -137,7 +140,8 @@ def _losses_by_layout(work: Work, move: Move) -> Iterator[Loss]:
         place = keeper.sites[0].base or keeper.sites[0].folder
         detail = f"It is loaded where {keeper.id} is not, which serves only {place}.{_LINK_HINT}"
         yield Loss(kind="agent", skill=skill.id, what="other folders", detail=detail, blocking=True)
+    is_installed_copy = agent_folder(move.skill.folder) is not None
     known = {note.code for note in skill.notes}
     for note in [note for note in keeper.notes if note.code not in known][: not work.kind.edits_keeper]:
         detail = f"Only {keeper.id} has this problem: {note.message}"
-        yield Loss(kind="agent", skill=skill.id, what="some agents", detail=detail, blocking=False)
+        yield Loss(kind="agent", skill=skill.id, what="some agents", detail=detail, blocking=is_installed_copy)

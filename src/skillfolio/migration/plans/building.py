@@ -1,6 +1,7 @@
 """From a decision to its writes and losses. `apply` builds both again, and compares them with the plan."""
 
 import datetime
+from pathlib import Path
 
 from skillfolio.migration import guards
 from skillfolio.migration.changes import tree
@@ -26,7 +27,8 @@ _ONE_BY_ONE = {Kind.RETIRE: kinds.retire, Kind.LINK: kinds.link, Kind.SYNC: kind
 
 
 def build(authority: Authority, kind: Kind, date: datetime.date, workbench: Workbench, *, start_drafts: bool) -> Work:
-    work = Work(authority, kind, date, workbench.pointers().known_projects())
+    pointers = workbench.pointers()
+    work = Work(authority, kind, date, {*pointers.known_projects(), pointers.working_project() or Path.cwd()})
     check_workbench_apart(workbench.path, work.roots)
     work.moves = [move for move in _moves(work) if _can_be_written(work, move)]
     if kind is Kind.DRAFT:

@@ -1,9 +1,11 @@
 """References to a skill that goes, in files that belong to no skill: settings, hooks, instructions and manifests."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -16,6 +18,7 @@ from skillfolio.migration.plans.packages import Outlook, folder_of
 from skillfolio.migration.plans.paths import PathFinder, Pointer
 from skillfolio.migration.plans.plan import Kind, Loss, Move
 from skillfolio.migration.plans.work import Work
+from skillfolio.projects import is_home, project_of
 from skillfolio.providers.agents import AGENTS
 from skillfolio.providers.installers import PROJECT_LOCK, USER_LOCK
 from skillfolio.providers.machine import Machine
@@ -38,13 +41,13 @@ def outside_references(work: Work, outlook: Outlook) -> Iterator[Loss]:
     if not work.moves or work.kind is Kind.DEPRECATE:
         return
     search = _Search(work, outlook)
-    for file, is_own in sorted(_files(work, search.words).items()):
+    for file in sorted(_files(work, search.words)):
         data = None
         with suppress(OSError):
             data = read_file(file.name, os.path.realpath(file))[1]
         is_active = not file.name.lower().endswith(_DOCUMENTS) or _is_read_by_agents(file)
         told = set()
-        for number, move, written, blocks in search.references(file, data or b"", by_name=is_own and is_active):
+        for number, move, written, blocks in search.references(file, data or b"", by_name=is_active):
             if (move, blocks) not in told and (move, True) not in told:
                 told.add((move, blocks))
                 detail = f"“{redact(to_text(written))}” would lead nowhere. Point it at {move.keeper.id} yourself."
@@ -80,7 +83,7 @@ class _Search:
         found: dict[int, list[Naming]] = namings_in(data, file, names) if names else {}
         for number, namings in found.items():
             for naming in namings:
-                if self._is_in_reach(file, move := names[naming.name].move):
+                if self._is_in_reach(file, move := names[naming.name].move, naming.name):
                     yield number, move, naming.name, naming.sureness is not Sureness.DOUBTFUL
 
     def _pointers(self, file: Path, line: str) -> list[Pointer]:
@@ -99,15 +102,14 @@ class _Search:
     def _is_users(file: Path) -> bool:
         return any(map(file.is_relative_to, _config_folders()))
 
-    def _is_in_reach(self, file: Path, move: Move) -> bool:
-        """A name in another package or worktree means that one's own copy."""
-        sites = self._work.skills[move.skill.id].sites
-        above = (Path(from_text(site.base)) for site in sites if site.base)
-        others = (site for skill in self._work.skills.values() if skill.name == move.skill.name for site in skill.sites)
-        nearest = max(
-            (site.base for site in others if site.base and file.is_relative_to(from_text(site.base))), default=""
-        )
-        return not nearest or Path(from_text(nearest)) in above
+    def _is_in_reach(self, file: Path, move: Move, name: str) -> bool:
+        """A name means the nearest skill that bears it, and never one of another project."""
+        folders = takewhile(lambda folder: not is_home(folder), file.parents)
+        holders = ([*folder.glob(f".*/skills/{glob.escape(name)}")] for folder in folders)
+        if nearest := next(filter(None, holders), None):
+            return any(self._work.move_at(skill.resolve()) for skill in nearest)
+        project = project_of(move.skill.folder.parent)
+        return project is None or not any(map(file.is_relative_to, self._work.other_projects))
 
 
 def _config_folders() -> list[Path]:
@@ -116,8 +118,7 @@ def _config_folders() -> list[Path]:
     return [*own, machine.home / ".agents"]
 
 
-def _files(work: Work, words: set[str]) -> dict[Path, bool]:
-    """Return each file to search, and whether a name in it can mean one of these skills."""
+def _files(work: Work, words: set[str]) -> set[Path]:
     home = Path(os.path.realpath(Path.home()))
     plugins = (parent.parent for move in work.moves for parent in move.skill.folder.parents if parent.name == "skills")
     own = {*_in_roots(work), *(path for path in home.glob("*.md") if _INSTRUCTIONS.fullmatch(path.name))}
@@ -128,7 +129,7 @@ def _files(work: Work, words: set[str]) -> dict[Path, bool]:
     others = {file for folder in work.other_projects for file in _configuration_of_project(folder)}
     skills = {folder_of(skill) for skill in work.skills.values()}
     return {
-        file: file in own
+        file
         for file in own | others
         if not (_NOT_SEARCHED.match(file.name) or file.name in {USER_LOCK, PROJECT_LOCK} or STAGING in file.parts)
         and skills.isdisjoint(file.parents)

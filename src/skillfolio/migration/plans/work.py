@@ -23,7 +23,7 @@ class Work:
     authority: Authority
     kind: Kind
     date: datetime.date
-    # Every project that the workbench knows.
+    # Every project that the workbench knows, and the one that the owner is in.
     known_projects: Collection[Path] = ()
     caches: PluginCaches = field(default_factory=PluginCaches)
     moves: list[Move] = field(default_factory=list)
@@ -55,7 +55,7 @@ class Work:
 
     @property
     def other_projects(self) -> list[Path]:
-        return sorted({*self.known_projects} - {*self.projects})
+        return sorted(project for project in {*self.known_projects} - {*self.projects} if not is_home(project))
 
     def copy(self, source: Path, target: Path, data: bytes) -> None:
         self.copied[target] = source

@@ -12,13 +12,14 @@ from skillfolio.migration.review.case import Case, Json, folder_of, own_files
 
 _WORD = re.compile(r"[^\W_]+")
 _PATH = re.compile(r"/|\]\(|\.md\b")
-_NUMBERING = re.compile(r"\s*\d+[.)]\s")
+# A step's number, or a code fence with its language.
+_MARKUP = re.compile(r"\s*(?:\d+[.)]\s|(?:`{3,}|~{3,})\w*\s*$)")
 
 
 def _words(line: str) -> set[str]:
     """Paths are left out, since a plan may point them anew."""
-    numbering = _NUMBERING.match(line)
-    pieces = line[numbering.end() if numbering else 0 :].split()
+    markup = _MARKUP.match(line)
+    pieces = line[markup.end() if markup else 0 :].split()
     return {word for piece in pieces if not _PATH.search(piece) for word in _WORD.findall(piece)}
 
 
