@@ -6,7 +6,8 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
-from support import Owner, snapshot, write_skill
+from migrating import EXTRA, accepted, invoices
+from support import Owner, commit_all, git, snapshot, write_skill
 from wikis import assert_links_are_whole, files, rendered
 
 from skillfolio.contracts.analysis import Analysis
@@ -184,3 +185,49 @@ def test_long_lists_and_old_changes_get_pages_of_their_own(story, tmp_path, monk
         "changes/2026-02.md": 3,
         "changes/2026-01.md": 7,
     }
+
+
+def text_of(folder):
+    return "".join(f"{page.name}\n{page.read_text()}" for page in folder.rglob("*.md"))
+
+
+def test_a_wiki_in_a_repository_shows_that_repositorys_skills(owner):
+    ours, mine = owner.cwd / ".claude/skills", owner.home / ".claude/skills"
+    invoices(ours / "invoices")
+    invoices(ours / "billing", extra=EXTRA)
+    invoices(mine / "tax-dodge")
+    write_skill(mine / "job-hunt")
+    write_skill(ours / "local-diary")
+    (owner.cwd / ".gitignore").write_text("local-*\n")
+    commit_all(owner.cwd)
+    accepted(owner, answer="reject")
+    write_skill(mine / "therapy-notes")
+    owner.run("audit")
+    assert owner.json("wiki", "docs")["hidden"] == 4
+    text = text_of(owner.cwd / "docs")
+    assert [name for name in ("tax-dodge", "job-hunt", "local-diary", "therapy", "code-user") if name in text] == []
+    assert ("billing" in text, "4 skills that this repository does not hold" in text) == (True, True)
+    owner.run("wiki", "docs", "--all-skills")
+    assert "job-hunt" in text_of(owner.cwd / "docs")
+    owner.run("audit", "--wiki", "docs")
+    assert "job-hunt" not in text_of(owner.cwd / "docs")
+
+
+def test_a_hidden_copy_takes_no_relation_with_it(owner):
+    ours = owner.cwd / ".claude/skills"
+    invoices(owner.home / ".agents/skills/invoices")
+    invoices(ours / "invoices")
+    invoices(ours / "billing", extra=EXTRA)
+    commit_all(owner.cwd)
+    owner.run("audit", "--wiki", "docs")
+    (page,) = (owner.cwd / "docs/_staging/skills").glob("*billing*")
+    assert "variant" in page.read_text()
+    assert "agents-user" not in text_of(owner.cwd / "docs")
+
+
+def test_a_repository_for_the_wiki_alone_shows_the_roots_that_were_named(owner, root, tmp_path):
+    write_skill(root / "release-notes")
+    personal = write_skill(owner.home / ".claude/skills/job-hunt").parent
+    git(tmp_path, "init", "wiki")
+    owner.run("audit", root, personal, "--wiki", tmp_path / "wiki")
+    assert ["release-notes" in text_of(tmp_path / "wiki"), "job-hunt" in text_of(tmp_path / "wiki")] == [True, False]

@@ -31,6 +31,7 @@ def audit(
     allow_link_root: options.LinkRoots = None,
     accept_removals: options.AcceptRemovals = False,
     usage: options.UsageFlag = False,
+    all_skills: options.AllSkills = False,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
     fail_on: Annotated[
@@ -48,7 +49,7 @@ def audit(
     reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
     """Inventory skills, show what changed, and propose what to do. It never changes a skill."""
-    settings = shell.read_settings()
+    settings = shell.read_settings(wiki_all_skills=all_skills)
     asking = reviewer_flags.asked_for(reviewer, second_opinion, packets, max_packets, reviewer_timeout, settings)
     opened = shell.open_workbench(workbench, settings)
     with as_folders(roots or (), same_place=True) as folders:

@@ -49,6 +49,9 @@ Previous = Annotated[
     str | None, Option("--previous", metavar="RUN|FILE", help="Take the delta against this run or manifest.")
 ]
 Wiki = Annotated[Path | None, Option("--wiki", metavar="DIR", readable=False, help="Stage wiki pages in DIR/_staging.")]
+AllSkills = Annotated[
+    bool, Option("--all-skills", help="In a wiki inside a repository, also show skills from outside that repository.")
+]
 UsageFlag = Annotated[
     bool, Option("--usage", help="Count each skill's uses in the agents' local logs. Only counts and dates are kept.")
 ]

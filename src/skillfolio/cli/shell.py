@@ -34,11 +34,11 @@ def warn(message: str) -> None:
     )
 
 
-def read_settings() -> Settings:
+def read_settings(*, wiki_all_skills: bool = False) -> Settings:
     settings, warnings = load_settings(Path.cwd())
     for warning in warnings:
         warn(warning)
-    return settings
+    return settings.model_copy(update={"wiki_all_skills": True}) if wiki_all_skills else settings
 
 
 def open_workbench(flag: Path | None, settings: Settings) -> Workbench:

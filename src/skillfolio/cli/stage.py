@@ -36,11 +36,12 @@ def stage(
     wiki: options.Wiki = None,
     allow_link_root: options.LinkRoots = None,
     accept_removals: options.AcceptRemovals = False,
+    all_skills: options.AllSkills = False,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Run one worker by hand. Its artifact is stored, but nothing is accepted."""
-    settings = shell.read_settings()
+    settings = shell.read_settings(wiki_all_skills=all_skills)
     request = Request(
         Selection((), provider or (), allow_link_root or (), settings),
         pair_budget=settings.pair_budget if pair_budget is None else pair_budget,

@@ -20,11 +20,12 @@ def wiki(
         Path, typer.Argument(metavar="DIR", readable=False, help="The wiki. Only DIR/_staging is written.")
     ],
     check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if a page is stale.")] = False,
+    all_skills: options.AllSkills = False,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Stage Markdown pages of the last accepted audit and your decisions, for GitHub, Obsidian or MkDocs."""
-    settings = shell.read_settings()
+    settings = shell.read_settings(wiki_all_skills=all_skills)
     opened = shell.open_workbench(workbench, settings)
     with shell.progress_on_long_work() as progress:
         real = real_path(folder)

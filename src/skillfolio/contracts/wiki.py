@@ -48,6 +48,8 @@ class Annals(Contract):
     receptions: dict[str, Reception] = {}
     # The ids of proposals that are raised because the owner keeps a copy.
     sequels: tuple[str, ...] = ()
+    # The ids of skills that are only counted, since they are not those of the repository that holds the wiki.
+    hidden: tuple[str, ...] = ()
 
 
 class WikiReport(Payload):

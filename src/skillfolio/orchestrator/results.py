@@ -30,6 +30,8 @@ class Sync:
     changes: WikiChanges
     # By root: how many skills lose their page because the run did not look there.
     other_roots: dict[str, int]
+    # How many skills have no page because they lie outside the wiki's repository.
+    hidden: int
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from skillfolio.orchestrator.decided import baselines_elsewhere
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.layout import check_layout, check_wiki_apart
 from skillfolio.orchestrator.results import Sync, all_decisions, stored_findings
+from skillfolio.orchestrator.wiki_scope import WikiScope
 from skillfolio.orchestrator.work import working_in
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.store import Store
@@ -98,9 +99,12 @@ def _annals(edition: Edition) -> Annals:
     newest = workbench.load_run(workbench.pointers().last_accepted)
     log = read_log(workbench, newest).about(findings.manifest.scope.roots, None if run.id == newest.id else run.id)
     statuses = {proposal.id: findings.ledger.status(proposal) for proposal in findings.proposals}
+    scope = WikiScope(edition.folder, findings.manifest, all_skills=edition.settings.wiki_all_skills)
+    decisions = filter(scope.shows, _own_decisions(edition, log))
     return Annals(
-        log=log,
-        decisions=tuple(decision.model_copy(update={"path": ""}) for decision in _own_decisions(edition, log)),
+        log=scope.log(log),
+        hidden=tuple(sorted(scope.hidden)),
+        decisions=tuple(decision.model_copy(update={"path": ""}) for decision in decisions),
         receptions={
             proposal: Reception(decision=status.decision.id, answer=status.answer, open_because=status.open_because)
             for proposal, status in statuses.items()
@@ -131,13 +135,15 @@ def _own_decisions(edition: Edition, log: tuple[LogEntry, ...]) -> list[Decision
 
 def _sync(edition: Edition, options: WikiOptions, store: Store, outputs: dict[str, str]) -> Sync:
     changes = store.get(outputs[WikiChanges.kind], WikiChanges)
+    annals = options.annals or Annals()
     return Sync(
         run=edition.run.id,
         staging=to_text(edition.folder / STAGING),
         report=store.get(outputs[WikiReport.kind], WikiReport),
         address=outputs[WikiReport.kind],
         changes=changes,
-        other_roots=_other_roots(edition, set(changes.departed), options.annals.log if options.annals else ()),
+        other_roots=_other_roots(edition, set(changes.departed).difference(annals.hidden), annals.log),
+        hidden=len(annals.hidden),
     )
 
 

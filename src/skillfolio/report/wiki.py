@@ -30,6 +30,9 @@ def print_check(sync: Sync, screen: Screen, command: str) -> None:
 
 def _print_cautions(sync: Sync, screen: Screen, fate: str) -> None:
     _print_names("Added or edited by a person, and left alone:", sync.report.left_alone, screen)
+    if sync.hidden:
+        left_out = f"It leaves out {counted(sync.hidden, 'skill')} that its repository does not hold."
+        screen.paragraph(f"{left_out} To publish every skill, pass --all-skills.")
     for root, count in sync.other_roots.items():
         screen.line((f"The pages of {counted(count, 'skill')} in {root} {fate}: the last audit left it out.", "yellow"))
     if sync.other_roots:

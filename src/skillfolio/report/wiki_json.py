@@ -12,6 +12,7 @@ def sync_json(sync: Sync) -> Json:
         "updated": sync.changes.updated,
         "removed": sync.changes.removed,
         "left_alone": sync.report.left_alone,
+        "hidden": sync.hidden,
         "days_dropped": sync.changes.days_dropped,
         "other_roots": [{"root": root, "skills": count} for root, count in sync.other_roots.items()],
     }

@@ -55,15 +55,17 @@ class Settings(Contract):
     hub_command: Command | None = None
     reviewer_command: Command | None = None
     eval_command: Command | None = None
+    wiki_all_skills: bool = Field(False, strict=True)
     limits: Limits = DEFAULTS
 
 
-# A downloaded pack can hold a settings file, which may neither widen what is read nor name a program to run.
+# A downloaded pack can hold a settings file, which may not widen what is read or published, or name a program to run.
 _OWN_FILE_ONLY = {
     "allow_link_roots": "--allow-link-root",
     "hub_command": "--hub-command",
     "reviewer_command": "--reviewer",
     "eval_command": "--eval-command",
+    "wiki_all_skills": "--all-skills",
 }
 _EXAMPLES = {
     "workbench": "workbench = '~/audits'",
@@ -81,6 +83,7 @@ _EXAMPLES = {
     "hub_command": "hub_command = 'clawhub inspect'",
     "reviewer_command": "reviewer_command = 'claude -p'",
     "eval_command": "eval_command = './run-evals'",
+    "wiki_all_skills": "wiki_all_skills = true",
     "limits": f"limits = {{ file_bytes = 5_000_000 }}, with any of {', '.join(Limits.model_fields)}",
 }
 

@@ -77,6 +77,7 @@ def add_indexes(portfolio: Portfolio, book: Book) -> None:
         "index",
         labels=portfolio.labels,
         total=len(skills),
+        hidden=len(portfolio.annals.hidden),
         repeated=len(repeated),
         open=len(waiting),
         decided=len(decisions),

@@ -12,6 +12,7 @@ from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.contracts.wiki import Annals
 from skillfolio.stages.wiki.clusters import Cluster, clusters_of
 from skillfolio.stages.wiki.diagrams import Diagram, Tie, diagram
+from skillfolio.stages.wiki.hiding import claims_without, groups_without, hidden_names
 from skillfolio.stages.wiki.markup import Link, cut, file_name, page_name
 from skillfolio.text.markdown import sanitized
 
@@ -27,27 +28,39 @@ _IDENTICAL = "Every file has the same bytes."
 class Portfolio:
     def __init__(self, manifest: Manifest, analysis: Analysis, verdicts: Verdicts, annals: Annals) -> None:
         self.analysis, self.annals = analysis, annals
-        self.skills = manifest.by_id()
-        self.labels = [root.label for root in manifest.scope.roots if not root.retired]
+        hidden, all_copies = frozenset(annals.hidden), analysis.copies()
+        self.skills = {skill.id: skill for skill in manifest.skills if skill.id not in hidden}
+        self._hidden_names = hidden_names(hidden, manifest.skills)
+        in_use = {key for skill in self.skills.values() for key in skill.roots}
+        self.labels = [
+            root.label for root in manifest.scope.roots if not root.retired and (root.key in in_use or not hidden)
+        ]
         self.decisions = {decision.id: decision for decision in annals.decisions}
         raised = (one for one in analysis.proposals if not one.if_kept or one.id in annals.sequels)
         accepted = (one for one in raised if one.gain and verdicts.proposals[one.id] == "accepted")
-        self.proposals = sorted(accepted, key=lambda proposal: -proposal.gain)
-        self.copies = analysis.copies()
+        self.proposals = sorted(
+            (proposal for proposal in accepted if hidden.isdisjoint(proposal.skills)),
+            key=lambda proposal: -proposal.gain,
+        )
+        doubted = {skill for one in verdicts.objections if one.subject == "group" for skill in one.about}
+        groups = list(groups_without(hidden, analysis.groups, all_copies))
+        self.copies = {
+            skill: group.members for group in groups if group.relation is Relation.IDENTICAL for skill in group.members
+        }
         claims = [
             claim
             for claim, outcome in zip(analysis.claims, verdicts.claims, strict=True)
             if outcome == "accepted" and claim.relation not in {Relation.DISTINCT, Relation.UNDETERMINED}
         ]
+        claims = list(claims_without(hidden, claims, all_copies))
         self._claims = ClaimIndex(claims, self.copies)
         self._label = lone_label(self.labels)
         self.ties = [
             Tie(first, one, Relation.IDENTICAL, _IDENTICAL) for one, (first, *_) in self.copies.items() if one != first
         ]
         self.ties += [self._tie(*claim.pair, claim) for claim in claims if claim.relation is not Relation.IDENTICAL]
-        doubted = {skill for one in verdicts.objections if one.subject == "group" for skill in one.about}
         self.clusters = clusters_of(
-            self.skills, self.ties, [group for group in analysis.groups if doubted.isdisjoint(group.members)]
+            self.skills, self.ties, [group for group in groups if doubted.isdisjoint(group.members)]
         )
         self.clusters_of: dict[str, list[Cluster]] = defaultdict(list)
         for cluster in self.clusters:
@@ -76,6 +89,9 @@ class Portfolio:
         """A reason or advice. That of a collision quotes only descriptions."""
         for quotation, instead in _UNQUOTED if kind != "collision" else ():
             text = quotation.sub(instead, text)
+        # These name the skills that refer to theirs.
+        if self._hidden_names and kind in {"part", "redirect", "helper"}:
+            text = self._hidden_names.sub("another skill", text)
         return self.prose(text)
 
     def diagram(self, ties: list[Tie]) -> Diagram | None:
