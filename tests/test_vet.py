@@ -133,10 +133,27 @@ def test_the_screen(vetted):
 def test_strict_fails_what_passes_with_a_caution(vetted):
     cautions = {name: vetted.skills[name]["cautions"] for name in ("tracker-query", "csv-cleanup", "deploy-nomad")}
     assert cautions == {"tracker-query": ["name-clash"], "csv-cleanup": ["loses", "local-edits"], "deploy-nomad": []}
-    clash = vetted.pack / "tracker-query"
-    assert "Look before you install: tracker-query (name-clash)" in vetted.owner.run("vet", clash).stdout
-    assert vetted.owner.json("vet", clash, "--strict", code=1)["passed"] is False
+    assert "Look before you install: sourdough (steals)" in vetted.owner.run("vet", vetted.pack / "sourdough").stdout
+    assert vetted.owner.json("vet", vetted.pack / "sourdough", "--strict", code=1)["passed"] is False
     vetted.owner.run("vet", vetted.pack / "deploy-nomad", "--strict")
+
+
+@pytest.mark.parametrize("skill", ["tracker-query", "csv-cleanup"])
+def test_overwriting_another_skill_or_an_edit_fails_without_strict(vetted, skill):
+    assert f"Do not install as it is: {skill}." in vetted.owner.run("vet", vetted.pack / skill, code=1).stdout
+
+
+def test_a_folders_name_and_an_edited_mirror_count_too(owner, tmp_path):
+    roots = [tmp_path / name / "skills" for name in (".agents", ".claude")]
+    for root in roots:
+        copy("csv-cleanup", root, versioned("1.0.0"))
+    owner.json("audit", *roots)
+    upgrade = copy("csv-cleanup", tmp_path / "new", versioned("1.1.0", ADDED))
+    owner.run("vet", upgrade)
+    (roots[1] / "csv-cleanup/ours.md").write_text("Exports from the warehouse use semicolons.\n")
+    assert "local-edits" in owner.json("vet", upgrade, code=1)["skills"][0]["cautions"]
+    stranger = write_skill(tmp_path / "bees/csv-cleanup", "bees", "Keeps bees. Use when inspecting a hive.", BEES)
+    assert "name-clash" in owner.json("vet", stranger, code=1)["skills"][0]["cautions"]
 
 
 def test_a_part_of_a_list_weighs_words_as_the_whole_does():

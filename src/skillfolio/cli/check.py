@@ -95,7 +95,7 @@ def check(
     outcome = _outcome(given, scope, found, settings, surface, fail_on)
     if new_baseline:
         _require_outside_skills(new_baseline, outcome)
-        write_baseline(new_baseline, outcome.reports)
+        write_baseline(real_path(new_baseline), outcome.reports)
         known = read_baseline(new_baseline)
     if known is not None:
         outcome = replace(outcome, reports=against_baseline(outcome.reports, known))

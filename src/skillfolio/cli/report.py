@@ -31,14 +31,16 @@ def report(
     """Write an audit as one page that works offline and can be sent to others."""
     # Help imports this module, and needs none of these.
     from skillfolio.orchestrator.dossier import Dossier
-    from skillfolio.report.html.page import build_page
+    from skillfolio.report.html.page import PAGE_START, build_page
     from skillfolio.workbench.files import write_atomically
+    from skillfolio.workbench.outputs import require_replaceable
 
     settings = shell.read_settings()
     opened = shell.open_workbench(workbench, settings)
     with shell.progress_on_long_work() as progress:
         dossier = Dossier(opened, opened.load_run(run), settings)
         path = dossier.destination(html)
+        require_replaceable(path, PAGE_START, "a report that skillfolio wrote", "--html")
         page = build_page(dossier, max_text * _MEGABYTE, check=check, progress=progress)
     try:
         write_atomically(path, page.content)

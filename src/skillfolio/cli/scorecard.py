@@ -15,6 +15,7 @@ from skillfolio.contracts.failures import ExitCode, RefusedLayout
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.paths import to_text
 from skillfolio.workbench.files import write_atomically
+from skillfolio.workbench.outputs import require_replaceable
 from skillfolio.workbench.settings import real_path
 
 _Output = Annotated[
@@ -53,7 +54,7 @@ def scorecard(
     from skillfolio.checks.scorecard.lookup import Shelves
     from skillfolio.report.scorecard_fixes import split_fixes
     from skillfolio.report.scorecard_json import card_json
-    from skillfolio.report.scorecard_page import card_page
+    from skillfolio.report.scorecard_page import PAGE_START, card_page
     from skillfolio.report.scorecard_screen import print_card
     from skillfolio.workers.programs import argv_of
 
@@ -66,6 +67,8 @@ def scorecard(
     if output is None:
         shelves.require_workbench_outside(folder)
     path = _chosen(output, name, folder) if output else opened.path / "scorecards" / _shelf_of(folder) / name
+    if output:
+        require_replaceable(path, PAGE_START, "a scorecard that skillfolio wrote", "--output")
     with shell.progress_on_long_work():
         card = score_folder(folder, settings, depth, hub, shelves.installed, tuple(allow_link_root or ()))
     fixes = split_fixes(card, settings)

@@ -28,13 +28,13 @@ def vet(
     provider: options.Providers = None,
     everything: Annotated[bool, Option("--all", help="Show every skill and every detail.")] = False,
     strict: Annotated[
-        bool, Option("--strict", help="Also fail on a name clash, a stolen request, or an upgrade that loses anything.")
+        bool, Option("--strict", help="Also fail on a stolen request, a failed check, or an upgrade that loses text.")
     ] = False,
     allow_link_root: options.LinkRoots = None,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Say what a skill, pack or zip would add, before you install it. It fails unless all are new or upgrades."""
+    """Say what a skill, pack or zip would add, before you install it. It passes harmless new skills and upgrades."""
     # Imported here, so that no other command pays for them.
     from skillfolio.orchestrator.scope import Selection
     from skillfolio.orchestrator.vetting import run

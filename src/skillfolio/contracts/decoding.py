@@ -6,6 +6,8 @@ import unicodedata
 from typing import NamedTuple
 
 UTF8 = "UTF-8"
+# Bytes that are no Unicode encoding are read as this, though they may be in any code page.
+GUESSED = "Windows-1252"
 
 # UTF-32 comes first: its little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -56,4 +58,4 @@ def _characters(data: bytes) -> tuple[str, str]:
     try:
         return data.decode(), UTF8
     except UnicodeDecodeError:
-        return data.decode(errors="surrogateescape").translate(_WINDOWS_1252), "Windows-1252"
+        return data.decode(errors="surrogateescape").translate(_WINDOWS_1252), GUESSED

@@ -40,6 +40,8 @@ class Record(Contract):
     status: Status
     change: ChangeSet
     left: tuple[str, ...] = ()
+    # For each hard-linked file that the change removes, its names in the roots. A rollback joins them again.
+    hard_links: tuple[tuple[str, ...], ...] = ()
 
     @property
     def title(self) -> str:
@@ -59,6 +61,12 @@ class Backup:
 
     def copy_of(self, path: Path) -> Path:
         return next(shelf / path.relative_to(root) for root, shelf in self._shelves if path.is_relative_to(root))
+
+    @cached_property
+    def hard_links(self) -> dict[Path, tuple[Path, ...]]:
+        """Map each name of a hard-linked file to all its names."""
+        groups = [tuple(Path(unspell(name)) for name in group) for group in self.record.hard_links]
+        return {path: group for group in groups for path in group}
 
     def fill(self, *, with_sources: bool) -> None:
         saved = dict(self._befores())

@@ -9,9 +9,11 @@ from skillfolio.contracts.failures import Failure, RefusedLayout, SkillfolioErro
 from skillfolio.contracts.paths import to_text
 from skillfolio.migration.caches import PluginCaches
 from skillfolio.migration.changes import ChangeSet, ThroughLink, Write
+from skillfolio.migration.hard_links import HardLinked
 from skillfolio.migration.states import ABSENT, is_real_folder, observe
 from skillfolio.migration.writing import Step
 from skillfolio.text.display import listed
+from skillfolio.workbench.files import is_hard_linked
 
 
 class Edited(SkillfolioError):
@@ -27,7 +29,7 @@ class Edited(SkillfolioError):
 
 
 def require_allowed(change: ChangeSet) -> None:
-    """Every write stays in a root, out of plugin caches, and on this side of every link."""
+    """Every write stays in a root, out of plugin caches, on this side of every link, and splits no hard link."""
     caches, roots = PluginCaches(), change.root_folders
     writes = {write.location: write for write in change.writes}
     for path, write in writes.items():
@@ -39,6 +41,8 @@ def require_allowed(change: ChangeSet) -> None:
             cause = f"{write.path} is a pipe, socket or device, which a backup cannot hold."
             raise RefusedLayout(cause, "Stop the program that uses it, delete it, and run again.")
         _require_own_folder(write, writes)
+        if write.before.kind == write.after.kind == "file" and is_hard_linked(path):
+            raise HardLinked(path)
 
 
 def _require_own_folder(write: Write, writes: dict[Path, Write]) -> None:

@@ -111,7 +111,12 @@ def _restore(backup: Backup) -> tuple[str, ...]:
     damaged = set(backup.damaged())
     # A step from its goal to its goal writes nothing, and still reports a path that is not there yet.
     steps = [
-        Step(write.location, write.before if write.location in damaged else write.after, write.before)
+        Step(
+            write.location,
+            write.before if write.location in damaged else write.after,
+            write.before,
+            backup.hard_links.get(write.location, ()),
+        )
         for write in backup.record.change.writes
     ]
     left = take_steps(

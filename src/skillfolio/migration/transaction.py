@@ -13,11 +13,13 @@ from skillfolio.contracts.paths import to_text
 from skillfolio.migration import backups, guards
 from skillfolio.migration.backups import Backup, Record
 from skillfolio.migration.changes import ChangeSet
+from skillfolio.migration.hard_links import find_hard_links
 from skillfolio.migration.recovery import Tell, open_journal, recover_under_lock, silent, write_failure
 from skillfolio.migration.unfinished import journal_path
 from skillfolio.migration.writing import Step, take_steps
 from skillfolio.orchestrator.layout import check_workbench_apart
 from skillfolio.text.display import listed
+from skillfolio.workbench.files import is_hard_linked
 from skillfolio.workbench.workbench import Workbench
 
 
@@ -42,7 +44,15 @@ def apply(
         now = datetime.now(UTC)
         name = f"{command}-{now:%Y%m%d-%H%M%S}-{os.urandom(3).hex()}"
         made = now.isoformat(timespec="microseconds")
-        record = Record(id=name, command=command, subject=subject, made=made, status="applying", change=change)
+        record = Record(
+            id=name,
+            command=command,
+            subject=subject,
+            made=made,
+            status="applying",
+            change=change,
+            hard_links=find_hard_links(change),
+        )
         backup = Backup(backups.backups_folder(workbench.path) / name, record)
         try:
             open_journal(workbench, backup)
@@ -82,7 +92,17 @@ def rollback(workbench: Workbench, backup_id: str, *, tell: Tell = silent) -> Ba
         recovery = recover_under_lock(workbench)
         if recovery and recovery.left:
             raise StageFailure(Failure.REGRESSION_DETECTED, str(recovery), "Compare them by hand.")
+        _report_separated(backup, tell)
         return backups.load_backup(workbench.path, backup_id)
+
+
+def _report_separated(backup: Backup, tell: Tell) -> None:
+    restored = (write.location for write in backup.record.change.writes)
+    if separated := [to_text(path) for path in restored if path in backup.hard_links and not is_hard_linked(path)]:
+        tell(
+            f"Restored as a copy, no longer a hard link: {listed(separated)}. "
+            "The file that it was linked to has changed since, or lies outside the roots."
+        )
 
 
 def _way_past(backup: Backup, edited: Path) -> str:

@@ -17,6 +17,8 @@ class Step(NamedTuple):
     path: Path
     origin: State
     goal: State
+    # The names of the file that it was a hard link to. It is linked to one that still has the goal's state.
+    hard_links: tuple[Path, ...] = ()
 
     @property
     def needs_clearing(self) -> bool:
@@ -91,7 +93,7 @@ def _create(step: Step, content_of: Callable[[Step], IO[bytes]], temporary: Path
     if step.goal.kind == "link":
         os.symlink(unspell(step.goal.target or ""), temporary)
         _hand_to(owner, temporary)
-    else:
+    elif not _link_again(step, temporary):
         with content_of(step) as content:
             copy_durably(content, temporary)
         _hand_to(owner, temporary)
@@ -101,6 +103,15 @@ def _create(step: Step, content_of: Callable[[Step], IO[bytes]], temporary: Path
         os.replace(temporary, step.path)
     else:
         os.unlink(temporary)
+
+
+def _link_again(step: Step, temporary: Path) -> bool:
+    for path in step.hard_links:
+        with suppress(OSError):
+            if observe(path) == step.goal:
+                os.link(path, temporary)
+                return True
+    return False
 
 
 def _hand_to(owner: os.stat_result, path: Path) -> None:

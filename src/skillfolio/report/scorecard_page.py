@@ -14,6 +14,8 @@ from skillfolio.report.scorecard_screen import DEPTHS, where
 from skillfolio.text.display import counted, listed
 from skillfolio.text.markdown import as_text, code_span, sanitized
 
+PAGE_START = re.compile(r"# Skill Audit Report\s+(?:\|.*\n)+?\| Audit tool version +\| skillfolio ")
+
 _MOST_PLACES = 10
 _OUTCOMES = {
     Outcome.PASS: "✅ pass",

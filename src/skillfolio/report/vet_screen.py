@@ -71,6 +71,8 @@ class VetScreen:
         found += self._thefts(one.steals)
         if one.swap:
             found += self._losses(one.swap)
+        if edited := [old.id for old in one.edited if not (one.swap and old.id == one.swap.old.id)]:
+            found.append(("Local edits", f"in {listed(edited, self._limit)}. Replacing it would undo them."))
         if not one.report.passed and one.ruling.verdict is not Verdict.UNSAFE:
             found.append(("Fails check", f"it scores {one.report.score} of 100."))
         return found
@@ -145,7 +147,10 @@ class VetScreen:
             screen.paragraph((f"{verdicts}.", "bold"), f" Installing all adds about {added:,} tokens to every prompt.")
         if not vetting.complete:
             screen.paragraph(("Not everything could be read, so these verdicts may miss something.", "red"))
-        if risky := vetting.risky:
+        if overwriting := [skill.report.name for skill in vetting.risky if skill.overwrites]:
+            cause = "It would overwrite another skill or your edits. Rename it, or carry the edits over first."
+            screen.paragraph(("Do not install as it is: ", "red"), f"{listed(overwriting, self._limit)}. {cause}")
+        if risky := [skill for skill in vetting.risky if not skill.overwrites]:
             names = listed([f"{one.report.name} ({', '.join(one.cautions)})" for one in risky], self._limit)
             gate = "" if vetting.strict else " With --strict that fails too."
             screen.paragraph(("Look before you install: ", "yellow"), f"{names}.{gate}")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from pathlib import Path
 
 MARKER = "workbench.json"
@@ -17,8 +18,12 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = False, private:
     """`durable` also survives a power cut, for the few files that cannot be computed again.
 
     A file in a workbench is private whether or not that is asked for.
+    Outside one, a file with hard links is written in place, which keeps its names joined.
     """
     private = private or any(os.path.isfile(folder / MARKER) for folder in path.parents[:_DEEPEST])
+    if not private and is_hard_linked(path):
+        path.write_bytes(data)
+        return
     if private:
         make_private_folder(path.parent)
     else:
@@ -34,6 +39,15 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = False, private:
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
+
+
+def is_hard_linked(path: Path) -> bool:
+    """Return whether a path is one of several names of an ordinary file."""
+    try:
+        status = path.lstat()
+    except OSError:
+        return False
+    return stat.S_ISREG(status.st_mode) and status.st_nlink > 1
 
 
 def discard_unfinished(folder: str | Path) -> None:

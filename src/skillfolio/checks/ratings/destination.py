@@ -1,16 +1,18 @@
 """Where a report may be saved."""
 
 import os
+import re
 from pathlib import Path
 
 from skillfolio.checks.locate import holder_of
-from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.failures import RefusedLayout
 from skillfolio.contracts.paths import to_text
+from skillfolio.workbench.outputs import require_replaceable
 from skillfolio.workbench.settings import real_path
 
 TITLE = "# Skill Audit: "
 RATINGS_HEADING = "## Per-Skill Ratings"
+_REPORT_START = re.compile(f"{TITLE}.*{RATINGS_HEADING}", re.DOTALL)
 
 
 def report_path(wanted: Path, root: Path) -> Path:
@@ -20,10 +22,5 @@ def report_path(wanted: Path, root: Path) -> Path:
         raise RefusedLayout(f"{to_text(path)} is inside the folder being rated.", remedy)
     if holder := holder_of(path):
         raise RefusedLayout(f"{to_text(path)} is inside the skill {to_text(holder)}.", remedy)
-    if path.exists() and not (path.is_file() and _is_replaceable(decode(path.read_bytes()).text)):
-        raise RefusedLayout(f"{to_text(path)} exists, and is not a report of ratings.", remedy)
+    require_replaceable(path, _REPORT_START, "a report of ratings", "--output")
     return path
-
-
-def _is_replaceable(text: str) -> bool:
-    return not text or (text.startswith(TITLE) and RATINGS_HEADING in text)

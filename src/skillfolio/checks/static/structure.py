@@ -73,7 +73,9 @@ def file_encoding(checked: Checked) -> Iterator[Hit]:
             on_claude_code(checked, Severity.WARNING) or Severity.ERROR,
         )
     else:
-        effect, severity = "so an agent garbles its accents or skips it", None
+        message = f"It is saved as {file.encoding} or another code page, so an agent garbles its accents or skips it."
+        yield Hit(Place(file.name, 1), message, "Open it in an editor in its own encoding, and save it as UTF-8.")
+        return
     fix = "Save it as UTF-8 without a byte order mark."
     yield Hit(Place(file.name, 1), f"It is saved as {file.encoding}, {effect}.", fix, severity=severity)
 

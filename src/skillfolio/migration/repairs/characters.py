@@ -5,15 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from skillfolio.checks.facts.hidden import invisible_in
-from skillfolio.checks.fixable import Tier
-from skillfolio.contracts.decoding import UTF8
+from skillfolio.contracts.decoding import GUESSED, UTF8
 from skillfolio.migration.repairs.working import Edit, Working
 from skillfolio.skill.folders import ENTRY
 from skillfolio.text.display import counted
 
-_STRAY_BYTES = re.compile("[\udc80-\udcff]+")
-_WESTERN = re.compile("(?!â€)[À-ÖØ-öø-ÿŒœ€£©®™°§±µ×·«»¡¿½¼¾²ºª…‘’“”„•–—\xa0]+")
-_LONGEST_RUN = 3
 # A flag's tags come first, to be kept. One joiner between other than ASCII is a part of an emoji or of a script.
 _INVISIBLE = re.compile(
     "(\U0001f3f4[\U000e0030-\U000e007a]{3,6}\U000e007f)"
@@ -24,30 +20,11 @@ _STRAY_JOINERS = re.compile("[\u200c\u200d]{2,}|(?<![^\0-\x7f])[\u200c\u200d](?!
 
 
 def to_utf8(work: Working) -> Iterator[Edit]:
+    """Convert from a Unicode encoding. Nothing in a file tells one code page from another, so those are left."""
     name, encoding = work.skill.entry_name, work.skill.entry.encoding
-    if encoding == UTF8 or not (text := work.text(name)):
-        return
-    if tier := _tier_of_stray_bytes("\n".join(text.lines)):
-        lines = tuple(_STRAY_BYTES.sub(lambda run: _as_windows_1252(run[0]), line) for line in text.lines)
-        plain = replace(text, lines=lines, codec="utf-8", mark="")
-        yield Edit("encoding", tier, name, (1,), f"Save it as plain UTF-8; it is {encoding}.", plain)
-
-
-def _as_windows_1252(run: str) -> str:
-    return run.encode(errors="surrogateescape").decode("cp1252", "replace")
-
-
-def _tier_of_stray_bytes(text: str) -> Tier | None:
-    """Windows-1252 is only a guess: GBK, Shift JIS and Cyrillic files decode as it too, into nonsense."""
-    tier: Tier = "safe"
-    for run in _STRAY_BYTES.finditer(text):
-        read = _as_windows_1252(run[0])
-        if len(read) > _LONGEST_RUN or "\ufffd" in read:
-            return None
-        in_a_word = re.search("[A-Za-z]", text[max(run.start() - 1, 0) : run.end() + 1])
-        if not _WESTERN.fullmatch(read) or (len(read) > 1 and not in_a_word):
-            tier = "risky"
-    return tier
+    if encoding not in {UTF8, GUESSED} and (text := work.text(name)):
+        plain = replace(text, codec="utf-8", mark="")
+        yield Edit("encoding", "safe", name, (1,), f"Save it as plain UTF-8; it is {encoding}.", plain)
 
 
 def visible(line: str) -> str:

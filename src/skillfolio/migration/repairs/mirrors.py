@@ -3,7 +3,10 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+from skillfolio import git
+from skillfolio.checks.fixable import Tier
 from skillfolio.checks.lifecycle.drift import Copy, mirror_drift
 from skillfolio.checks.lifecycle.project import MIRRORS, Project
 from skillfolio.contracts.failures import RefusedLayout
@@ -11,6 +14,7 @@ from skillfolio.contracts.limits import in_force
 from skillfolio.contracts.limits import refusal as past_limit
 from skillfolio.contracts.paths import is_within, to_text
 from skillfolio.migration.changes import ThroughLink
+from skillfolio.migration.repairs.outdated import Versions
 from skillfolio.migration.repairs.plan import FileChange, Item, Plan
 from skillfolio.migration.repairs.working import Working
 from skillfolio.skill.folders import ENTRY, size_of
@@ -18,6 +22,16 @@ from skillfolio.text.display import listed
 from skillfolio.workbench.settings import real_path
 
 _RUN_BITS = 0o111
+
+
+class _Pending(NamedTuple):
+    """A copy that is yet to be offered. Its paths are real."""
+
+    # The skill's folder in the mirror.
+    skill: Path
+    source: Path
+    place: Path
+    change: FileChange
 
 
 def mirror_roots(project: Project) -> dict[Path, Path]:
@@ -50,7 +64,7 @@ def repair_mirrors(plan: Plan, project: Project) -> int:
         for work in plan.repaired.values()
         for name in work.edited
     }
-    by_skill: dict[tuple[Path, str], dict[Path, FileChange]] = {}
+    pending: list[_Pending] = []
     # Both sides of every copy are held in memory, to be shown and backed up.
     if sum(size_of(str(path)) for copy in copies for path in copy) > in_force().change_bytes:
         raise past_limit(f"The repair of the mirrors of {to_text(project.folder)}", "change_bytes")
@@ -64,13 +78,39 @@ def repair_mirrors(plan: Plan, project: Project) -> int:
         if refusal := ThroughLink(copy.mirror) if home is None else _obstacle(place):
             plan.refused[root / inner.parts[0]] = refusal
         elif home and (change := _change(source, place, repaired.get(source))):
-            by_skill.setdefault((home, inner.parts[0]), {})[place] = change
-    for (root, name), changes in by_skill.items():
-        names = listed([to_text(path.relative_to(root / name)) for path in changes], 3)
-        summary = f"Copy {names} from {project.shown(project.canonical / name)}."
-        plan.offer(Item("mirror", "safe", root / name, root / name, (), summary, tuple(changes.values())))
+            work, name = repaired.get(source, (None, ""))
+            pending.append(_Pending(home / inner.parts[0], work.folder / name if work else source, place, change))
+    _offer(plan, project, _without_ignored(plan, pending))
     mended = {copy.mirror for copy in copies}
     return sum(not drift.copies and mended.isdisjoint({drift.mirror, drift.mirror / ENTRY}) for drift in drifts)
+
+
+def _without_ignored(plan: Plan, pending: list[_Pending]) -> list[_Pending]:
+    """Leave out each copy of a file that git ignores to a path that it does not, where it could be committed."""
+    try:
+        ignored = git.ignored(path for copy in pending for path in (copy.source, copy.place))
+    except git.GitError as error:
+        plan.refused |= {copy.skill: RefusedLayout(error.cause, error.remedy) for copy in pending[:1]}
+        return []
+    for copy in pending:
+        if copy.source in ignored and copy.place not in ignored:
+            cause = f"git ignores {to_text(copy.source)} but not {to_text(copy.place)}, so it is not copied there."
+            plan.refused[copy.place] = RefusedLayout(cause, "Add the mirror's path to .gitignore, and run again.")
+    return [copy for copy in pending if copy.place not in plan.refused]
+
+
+def _offer(plan: Plan, project: Project, pending: list[_Pending]) -> None:
+    """Offer each skill's copies as one safe repair, and those that may replace an edit as a risky one."""
+    versions = Versions()
+    groups: dict[tuple[Path, Tier], list[_Pending]] = {}
+    for copy in pending:
+        is_safe = copy.change.before in {None, copy.change.after} or versions.is_outdated(copy.change.path, copy.source)
+        groups.setdefault((copy.skill, "safe" if is_safe else "risky"), []).append(copy)
+    for (skill, tier), copies in groups.items():
+        names = listed([to_text(copy.place.relative_to(skill)) for copy in copies], 3)
+        summary = f"Copy {names} from {project.shown(project.canonical / skill.name)}"
+        summary += "." if tier == "safe" else ", over what may be the mirror's own edit."
+        plan.offer(Item("mirror", tier, skill, skill, (), summary, tuple(copy.change for copy in copies)))
 
 
 def _copies_of_repairs(plan: Plan, project: Project) -> Iterator[Copy]:

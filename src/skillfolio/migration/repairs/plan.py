@@ -12,10 +12,12 @@ from skillfolio.contracts.hashing import digest
 from skillfolio.contracts.paths import is_within, to_text
 from skillfolio.migration.caches import PluginCaches
 from skillfolio.migration.changes import Draft
+from skillfolio.migration.hard_links import HardLinked
 from skillfolio.migration.repairs import characters, fields, header, links, quoting
 from skillfolio.migration.repairs.working import Edit, Working
 from skillfolio.migration.states import observe
 from skillfolio.skill.discovery import Found
+from skillfolio.workbench.files import is_hard_linked
 
 # Each sees what those before it mended, so that one run leaves nothing for a second.
 _IN_ORDER = (
@@ -79,6 +81,9 @@ class Plan:
         if refusal := self.caches.refusal(item.skill):
             self.refused[item.skill] = refusal
             return False
+        if linked := next((change.path for change in item.changes if is_hard_linked(change.path)), None):
+            self.refused[linked] = HardLinked(linked)
+            return False
         if (chosen := self.choose(item)) is None:
             self.suppressed += 1
         else:
@@ -87,7 +92,7 @@ class Plan:
 
     def repair(self, found: Found) -> None:
         work = Working(found)
-        for edit in (edit for propose in _IN_ORDER for edit in propose(work)):
+        for edit in (edit for propose in _IN_ORDER for edit in propose(work) if not work.garbles(edit)):
             path = work.folder / edit.file
             if (real := found.files[edit.file]) != str(path):
                 # Another name for one of its own files, which is repaired under its real one.

@@ -1,13 +1,18 @@
 """A skill with the repairs so far, and the next edit that a repair proposes for it."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from skillfolio.checks.fixable import Tier
 from skillfolio.checks.skill import Skill
 from skillfolio.checks.text_file import TextFile
+from skillfolio.contracts.decoding import GUESSED
 from skillfolio.migration.repairs.saved_text import SavedText
 from skillfolio.skill.discovery import Found
+
+# In Shift JIS, GBK and Big5, the second byte of a character may be that of a letter or a backslash.
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]+(?:\\+|[@-~])?")
 
 
 class Edit(NamedTuple):
@@ -43,6 +48,12 @@ class Working:
             return None
         data = self.data(name)
         return SavedText.of(data) if TextFile(name, data).text == self.skill.texts[name].text else None
+
+    def garbles(self, edit: Edit) -> bool:
+        """Return whether an edit changes more than ASCII in a file whose encoding is unknown."""
+        if self.skill.texts[edit.file].encoding != GUESSED:
+            return False
+        return sorted(_BEYOND_ASCII.findall(self.data(edit.file))) != sorted(_BEYOND_ASCII.findall(edit.text.data))
 
     def lines_lost(self, name: str) -> int:
         """To the repairs so far. Only those of the frontmatter add or drop lines."""

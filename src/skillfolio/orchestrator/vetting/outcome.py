@@ -10,7 +10,7 @@ from skillfolio.contracts.analysis import Extras
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.inventory import FileChange, Problem, Root, SkillRecord, file_changes
 from skillfolio.contracts.paths import is_within
-from skillfolio.contracts.relations import REDUNDANT, Relation
+from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
 from skillfolio.orchestrator.vetting.requests import Diverted
 from skillfolio.orchestrator.vetting.rulings import Ruling, Tie, Verdict
 from skillfolio.text.cost import listing_tokens, text_tokens
@@ -18,6 +18,8 @@ from skillfolio.text.purpose import slug
 from skillfolio.workbench.store import Store
 
 PASSING = frozenset({Verdict.NEW, Verdict.UPGRADE})
+# The cautions that fail the gate without --strict.
+_OVERWRITING = frozenset({"name-clash", "local-edits"})
 
 
 class Context(NamedTuple):
@@ -59,6 +61,8 @@ class Vetted:
     swap: Swap | None = None
     # Whether it already lies in a root.
     in_root: bool = False
+    # The installed skills that it would replace, and that hold edits of the owner's which it lacks.
+    edited: Sequence[SkillRecord] = ()
 
     @property
     def cautions(self) -> list[str]:
@@ -68,15 +72,22 @@ class Vetted:
             "name-clash": self.strangers,
             "steals": self.steals,
             "loses": swap and (any(swap.loses) or swap.astray),
-            "local-edits": swap and (swap.edited_since_audit or swap.old.edited_since_install),
+            "local-edits": self.edited,
             "fails-check": not self.report.passed,
         }
         return [name for name, holds in found.items() if holds]
 
     @property
+    def overwrites(self) -> bool:
+        """Whether installing it would replace another skill of its name or folder, or the owner's edits."""
+        return not self.in_root and not _OVERWRITING.isdisjoint(self.cautions)
+
+    @property
     def strangers(self) -> list[SkillRecord]:
         """The installed skills that have its name and another job."""
-        same_job = {tie.other.id for tie in self.ties if tie.relation in {*REDUNDANT, Relation.UNDETERMINED}}
+        # Being the upgrade of one skill gives no right to the place of another that merely overlaps.
+        alike = COPIES if self.ruling.verdict is Verdict.UPGRADE else {*REDUNDANT, Relation.UNDETERMINED}
+        same_job = {tie.other.id for tie in self.ties if tie.relation in alike}
         return [other for other in self.name_clashes if other.id not in same_job]
 
 
@@ -90,7 +101,7 @@ class Vetting:
     # The folder that was read, and what the owner gave for it. They differ for a zip.
     folder: str
     given: str
-    # Whether a caution fails the gate too.
+    # Whether every caution fails the gate too.
     strict: bool = False
 
     @property
@@ -99,7 +110,7 @@ class Vetting:
 
     @property
     def passed(self) -> bool:
-        welcome = all(one.ruling.verdict in PASSING for one in self.skills)
+        welcome = all(skill.ruling.verdict in PASSING and not skill.overwrites for skill in self.skills)
         return self.complete and welcome and not (self.strict and self.risky)
 
     @property
@@ -149,10 +160,22 @@ def context_of(skill: SkillRecord, replaced: SkillRecord | None, unlisted: Colle
     return Context(tokens(skill), tokens(skill) - tokens(replaced), text_tokens(body))
 
 
+def _edited_since_audit(old: SkillRecord, new: SkillRecord, audited: SkillRecord | None) -> tuple[str, ...]:
+    # What still has its installer's digest was changed by an update, not by the owner.
+    if audited is None or old.edited_since_install is False:
+        return ()
+    edited = {file.path for file in file_changes(audited.files, old.files) if file.change in {"added", "content"}}
+    return tuple(file.path for file in file_changes(old.files, new.files) if file.path in edited)
+
+
+def has_local_edits(old: SkillRecord, new: SkillRecord, audited: SkillRecord | None) -> bool:
+    """Return whether replacing an installed skill with a new one would undo an edit."""
+    return old.hash != new.hash and bool(old.edited_since_install or _edited_since_audit(old, new, audited))
+
+
 def swap_of(tie: Tie, diverted: Iterable[Diverted], audited: SkillRecord | None) -> Swap:
     new, old = tie.skill, tie.other
     files = file_changes(old.files, new.files)
-    edited = {one.path for one in file_changes(audited.files, old.files) if one.change != "removed"} if audited else ()
     lost = tuple(one.path for one in files if one.change == "removed")
     added = tuple(one.path for one in files if one.change == "added")
     return Swap(
@@ -162,5 +185,5 @@ def swap_of(tie: Tie, diverted: Iterable[Diverted], audited: SkillRecord | None)
         gains=tie.only_in(new)._replace(files=added),
         loses=tie.only_in(old)._replace(files=lost),
         astray=tuple(one for one in diverted if one.meant_for == old.id),
-        edited_since_audit=tuple(one.path for one in files if one.path in edited),
+        edited_since_audit=_edited_since_audit(old, new, audited),
     )

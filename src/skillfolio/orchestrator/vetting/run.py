@@ -18,7 +18,15 @@ from skillfolio.orchestrator.analysis import StaleSources
 from skillfolio.orchestrator.crew import Crew, Product, Progress
 from skillfolio.orchestrator.layout import check_layout
 from skillfolio.orchestrator.scope import Selection
-from skillfolio.orchestrator.vetting.outcome import Namesakes, Vetted, Vetting, context_of, swap_of, unsafe
+from skillfolio.orchestrator.vetting.outcome import (
+    Namesakes,
+    Vetted,
+    Vetting,
+    context_of,
+    has_local_edits,
+    swap_of,
+    unsafe,
+)
 from skillfolio.orchestrator.vetting.portfolio import Portfolio, as_if_installed, find_portfolio
 from skillfolio.orchestrator.vetting.relations import relate
 from skillfolio.orchestrator.vetting.requests import Simulation
@@ -177,16 +185,19 @@ class _Examination:
                 swap = swap_of(
                     tie, diverted if skill.id in replaced else (), self._portfolio.audited.get(tie.other.path)
                 )
+            clashes = namesakes.of(skill)
+            at_risk = {old.id: old for old in (*([swap.old] if swap else []), *clashes)}.values()
             yield Vetted(
                 report=reports[path],
                 ruling=ruling,
                 skill=skill,
                 ties=ties.get(skill.id, ()),
-                name_clashes=namesakes.of(skill),
+                name_clashes=clashes,
                 steals=[one for one in diverted if one.goes_to == skill.id],
                 context=context_of(skill, replaced.get(skill.id), routing.unlisted, store),
                 swap=swap,
                 in_root=any(root.key in skill.roots for root in self._portfolio.scope.roots),
+                edited=[old for old in at_risk if has_local_edits(old, skill, self._portfolio.audited.get(old.path))],
             )
 
     def _out_of_date(self, skills: list[Vetted]) -> Iterator[Problem]:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Callable
 from importlib.resources import files
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from skillfolio.orchestrator.dossier import Dossier
 from skillfolio.report.html.content import Content, content_of
 from skillfolio.report.html.privacy import Privacy
 from skillfolio.text.display import counted, listed
+
+PAGE_START = re.compile(r'(?is)<!doctype html>.{0,1000}<meta name="generator" content="skillfolio">')
 
 _STYLES = ("theme", "frame", "parts", "overview", "lists", "map", "details", "print")
 # They become one module, so each may use what those before it define.
