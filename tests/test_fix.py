@@ -55,7 +55,7 @@ SAFE = {
     "tabs": fields(f"{ABOUT}\nmetadata:\n\tnote: a\tb", f"{ABOUT}\nmetadata:\n  note: a\tb"),
     "blank-first": (" \n\n" + entry(), entry()),
     "bom": ("\ufeff" + crlf(entry())[:-2], crlf(entry())[:-2]),
-    "cp1252": (entry(body="Caf\udce9 \udc93ok\udc94"), entry(body="Café “ok”")),
+    "code-page": fields("description: Caf\udce9: \udc93ok\udc94", 'description: "Caf\udce9: \udc93ok\udc94"'),
     "utf16-le": ("\ufeff\n" + entry("description: Für: x"), entry('description: "Für: x"')),
     "utf16-be": ("\ufeff" + entry(), entry()),
     "no-name": (crlf(entry(name="")), crlf(entry())),
@@ -96,7 +96,6 @@ RISKY = {
     "typo": body("[a](references/giude.md)", "[a](references/Guide.md)"),
     "invisible": body("\x1b[2J \u202epass\u200bword 👩\u200d💻", "\x1b[2J password 👩\u200d💻"),
     "split-secret": body(f"{KEY[:-8]}\u200b\u200b\u200b{KEY[-8:]}", KEY),
-    "polish": (entry(body="ma\udcb3y"), entry(body="ma³y")),
 }
 UNTOUCHED = {
     "clean": entry(f"{ABOUT}\nargument-hint: [file]\nmetadata:\n  version: 1.0"),
@@ -104,6 +103,12 @@ UNTOUCHED = {
     "tilde": entry("description: ~"),
     "no-frontmatter": "# Title\n\nExport it.\n",
     "empty": "",
+    "western": entry(body="Caf\udce9 \udc93ok\udc94"),
+    "turkish": entry(body="Dışa aktarın".encode("cp1254").decode(errors="surrogateescape")),
+    "czech": entry(body="Přečtěte".encode("cp1250").decode(errors="surrogateescape")),
+    # The second byte of this character is a backslash, which quoting would double.
+    "shift-jis": entry('description: It\'s: "表"'.encode("shift_jis").decode(errors="surrogateescape")),
+    "conflict": entry(f"{ABOUT}\n<<<<<<< HEAD\nlicense: a\n=======\nlicense: b\n>>>>>>> topic"),
     "gbk": entry(body="导出发票".encode("gbk").decode(errors="surrogateescape")),
     "gone": entry(body="[a](references/gone.md)\n\n```\n[b](references/guide.md)\n```"),
     "on-purpose": entry(body=r"On Windows, run scripts\run.py."),
@@ -234,7 +239,7 @@ def test_mirrors(owner, tmp_path):
     (claude / "broken").symlink_to(canonical / "broken")
     (claude / "demo").symlink_to(write_skill(tmp_path / "elsewhere", name="demo"))
     before = snapshot(tmp_path / "elsewhere")
-    report = owner.json("fix", project, "--mirrors", "--apply", code=1)
+    report = owner.json("fix", project, "--mirrors", "--apply", stdin="y\n", code=1)
 
     def held(root):
         return {path.relative_to(root): state for path, state in snapshot(root).items() if path.name != "extra.md"}
@@ -254,7 +259,7 @@ def test_a_project_needs_no_flag_and_undo_takes_new_folders_away(owner, tmp_path
         skill = write_skill(project / name / "skills/demo", files={"a.md": name})
         (skill / "SKILL.md").rename(skill / "skill.md")
     before = snapshot(project)
-    report = owner.json("fix", project, "--apply", stdin="y\n")
+    report = owner.json("fix", project, "--apply", stdin="y\ny\n")
     for name in (".agents", ".claude", ".github"):
         assert sorted(os.listdir(project / name / "skills/demo")) == ["SKILL.md", "a.md"]
     assert owner.json("fix", project)["repairs"] == []

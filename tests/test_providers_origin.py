@@ -1,8 +1,10 @@
 """Origins from lock files and provenance fields, and edits since an install."""
 
 import hashlib
+import os
 import shutil
 import subprocess
+import time
 
 import pytest
 from homes import write
@@ -25,6 +27,13 @@ def tree_id(folder, owner):
     return output.strip()
 
 
+def age(seconds, top):
+    """Move the times of a file, or of a folder and all in it, into the past."""
+    then = time.time() - seconds
+    for path in (top, *top.rglob("*")):
+        os.utime(path, (then, then))
+
+
 def marks(skills):
     return {one["name"]: (one["origin"] and one["origin"]["source"], one["edited_since_install"]) for one in skills}
 
@@ -37,6 +46,7 @@ def test_a_project_lock_shows_which_skills_were_edited(owner):
         lock[name]["computedHash"] = computed_hash(write_skill(root / name, files=FILES)) * (name != "no-hash")
     lock["Two Words"] = lock["../outside"] = {"source": "acme/other"}
     write(owner.cwd / "skills-lock.json", {"version": 1, "skills": lock})
+    age(10, owner.cwd)
     write(root / "intact/.DS_Store", "")
     write(root / "edited/Zeta.md", "Mine\n")
     write(root / "grown/new.md", "Mine\n")
@@ -66,6 +76,7 @@ def test_the_users_lock_holds_git_tree_ids(owner):
     entry = {"source": "acme/pack", "skillFolderHash": tree_id(folder, owner)}
     (folder / "scripts/run.sh").chmod(0o644)
     write(owner.home / ".agents/.skill-lock.json", {"version": 3, "skills": {"tool": entry}})
+    age(10, owner.home / ".agents")
     write(shutil.copytree(folder, owner.home / ".claude/skills/tool") / "Zeta.md", "Mine\n")
     shutil.copytree(folder, owner.cwd / ".claude/skills/tool")
     broken = write(owner.cwd / "skills-lock.json", "{")
@@ -76,6 +87,36 @@ def test_the_users_lock_holds_git_tree_ids(owner):
         "claude-code-project:tool": None,
     }
     assert [(one["path"], one["code"]) for one in manifest["problems"]] == [(str(broken), "broken-config")]
+
+
+def test_what_the_installer_left_out_or_resolved_is_no_edit(owner):
+    root, lock = owner.home / ".agents/skills", {}
+    for name in ("left-out", "resolved", "edited", "edited-long-ago", "from-a-registry"):
+        source = write_skill(owner.cwd / name, files=FILES)
+        if name == "resolved":
+            (source / "link.md").symlink_to("Zeta.md")
+        else:
+            write(source / ("_meta.json" if name == "from-a-registry" else "metadata.json"), {"slug": name})
+        lock[name] = {"source": "acme/pack", "skillFolderHash": tree_id(source, owner)}
+        shutil.copytree(source, root / name, ignore=shutil.ignore_patterns("metadata.json"))
+    age(9000, root)
+    age(5000, write(root / "edited-long-ago/Zeta.md", "Mine\n"))
+    age(1000, write(owner.home / ".agents/.skill-lock.json", {"version": 3, "skills": lock}))
+    write(root / "edited/Zeta.md", "Mine\n")
+    assert {name: edited for name, (_, edited) in marks(inventory(owner, root)["skills"]).items()} == {
+        "left-out": None,
+        "resolved": None,
+        "edited": True,
+        "edited-long-ago": True,
+        "from-a-registry": False,
+    }
+
+
+def test_a_project_lock_of_version_2_is_checked(owner):
+    data = (write_skill(owner.cwd / "skills/tool") / "SKILL.md").read_bytes()
+    digest = hashlib.sha256(b"SKILL.md\0" + str(len(data)).encode() + b"\0" + data).hexdigest()
+    write(owner.cwd / "skills-lock.json", {"version": 2, "skills": {"tool": {"source": "a/b", "computedHash": digest}}})
+    assert marks(inventory(owner, owner.cwd / "skills")["skills"]) == {"tool": ("a/b", False)}
 
 
 def test_proposals_respect_edits_plugins_and_other_agents(owner):
@@ -90,6 +131,7 @@ def test_proposals_respect_edits_plugins_and_other_agents(owner):
     installed = (put(owner.cwd / ".claude/skills/cut", "cut"), put(project / "old", "old"))
     lock = {one.name: {"source": "acme/pack", "computedHash": computed_hash(one)} for one in installed}
     write(owner.cwd / "skills-lock.json", {"skills": lock})
+    age(10, owner.cwd)
     put(config / "skills/wide", "wide")
     put(owner.cwd / ".claude/skills/wide", "wide", steps=10)
     put(project / "cut", "cut", steps=8)

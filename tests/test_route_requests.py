@@ -19,6 +19,11 @@ SHAPES = {
     "evals.json": json.dumps({"skill_name": "billing", "evals": [{"prompt": ASK}]}, indent=2).encode(),
     "list.yaml": f"- prompt: {ASK}\n  skill: billing\n".encode(),
     "table.csv": f'prompt,skill\n"{ASK}",billing\n'.encode(),
+    "semicolons.csv": f"Prompt;Skill\r\n{ASK};billing\r\n;\r\n".encode("cp1252"),
+    "tabs.csv": f"prompt\tskill\n{ASK}\tbilling\n".encode(),
+    "unicode.txt": f"prompt\tskill\r\n{ASK}\tbilling\r\n".encode("utf-16"),
+    "declared.csv": f"sep=;\nprompt;skill\n{ASK};billing\n".encode(),
+    "titled.csv": f"Request,,\n\n,prompt,skill\n,{ASK}, billing \n".encode(),
 }
 FAULTY = [
     LINE,
@@ -69,6 +74,32 @@ def test_a_bad_line_is_named_and_the_rest_goes_on(report):
     ]
     assert [one["line"] for one in report["results"] if one["file"].endswith("faulty.jsonl")] == [1, 7, 8, 9]
     assert (report["summary"]["judged"], report["summary"]["unjudged"]) == (len(SHAPES) + 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("invoices;billing\n", "names the columns"),
+        ("prompt,skill\n", "holds no request"),
+        ("prompt,skill\nlate, unpaid invoices,billing\n", "more cells than the header"),
+        ('prompt,skill\n"invoices,billing\nmore,billing\n', "cannot be read"),
+    ],
+)
+def test_a_table_that_cannot_be_read_is_refused_with_its_cause(owner, skills, text, cause):
+    (owner.cwd / "asked.csv").write_text(text)
+    [problem] = owner.json("route", "invoices", "--root", skills, "--prompts=asked.csv")["problems"]
+    assert cause in problem["message"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected", "first", "false_triggers"),
+    [("chase late payments", "dunning", 1, 0), ("send it", "dunning", 0, 1), ("send it", "billing", 0, 1)],
+)
+def test_a_negative_eval_may_name_the_sibling_that_should_win(owner, skills, prompt, expected, first, false_triggers):
+    case = {"query": prompt, "should_trigger": False, "expected_skill": expected}
+    (skills / "billing/evals.json").write_text(json.dumps([case]))
+    summary = owner.json("route", "--root", skills)["summary"]
+    assert (summary["first"], len(summary["false_triggers"])) == (first, false_triggers)
 
 
 def test_own_evals_give_figures_thefts_and_false_triggers(owner, skills):

@@ -7,6 +7,7 @@ from pathlib import Path
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Root, Scope
 from skillfolio.contracts.paths import is_within, to_text
+from skillfolio.skill.checkout import placeholder_at
 from skillfolio.skill.discovery import Discovery, discover
 from skillfolio.skill.folders import ENTRY, is_skill
 from skillfolio.workbench.settings import Settings, real_path, workbench_path
@@ -29,7 +30,8 @@ def folder_of(path: Path) -> Path:
         raise SkillfolioError(f"{to_text(path)} does not exist.", "Give a skill's folder, or a folder of skills.")
     if holder := holder_of(given):
         return real_path(holder)
-    raise SkillfolioError(f"{to_text(path)} is not part of a skill.", "Give a folder that holds a SKILL.md.")
+    remedy = placeholder_at(str(given)) or "Give a folder that holds a SKILL.md."
+    raise SkillfolioError(f"{to_text(path)} is not part of a skill.", str(remedy))
 
 
 def find_skills(paths: Sequence[Path], settings: Settings, link_roots: Sequence[Path] = ()) -> Discovery:

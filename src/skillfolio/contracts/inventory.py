@@ -84,6 +84,10 @@ class SkillRecord(Contract):
     check_errors: tuple[str, ...] | None = None
     # One for each way to it from a root that was given by path. Empty where the layout sets no limit.
     sites: tuple[Site, ...] = ()
+    # An installer's records in its folder. They are in neither `files` nor `hash`.
+    installer_files: tuple[FileRecord, ...] = ()
+    # Conflict markers, Git LFS pointers and links checked out as text, other than those under `notes`.
+    checkout_faults: tuple[Problem, ...] = ()
 
     @property
     def folder(self) -> str:
@@ -116,6 +120,8 @@ class Scope(Contract):
     left_out_by: dict[str, tuple[str, ...]] = {}
     # By a skill's real folder: its entry in an installer's lock file.
     locked: dict[str, Origin] = {}
+    # By a skill's real folder: the lock file that holds that entry.
+    lock_files: dict[str, str] = {}
 
 
 class Manifest(Payload):

@@ -12,6 +12,7 @@ from skillfolio.contracts.inventory import Manifest, SkillRecord
 from skillfolio.contracts.skill_ids import label_of, place_of
 from skillfolio.decisions.ownership import Ownership
 from skillfolio.skill.files import package_hash
+from skillfolio.skill.installer_files import has_hash
 
 
 def describe(skill: SkillRecord) -> Member:
@@ -22,7 +23,7 @@ def describe(skill: SkillRecord) -> Member:
 
 def is_unchanged(record: Record, member: str, skill: SkillRecord) -> bool:
     recorded = record.source_hashes[member]
-    if recorded == skill.hash:
+    if has_hash(skill, recorded):
         return True
     if content := record.members.get(member, Member()).content:
         return content == describe(skill).content

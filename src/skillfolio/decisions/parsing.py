@@ -12,13 +12,17 @@ from skillfolio.contracts.decisions import PAST, Answer, Record
 from skillfolio.contracts.decoding import with_plain_gaps
 from skillfolio.contracts.relations import Action
 from skillfolio.contracts.skill_ids import pack_of, place_of
+from skillfolio.skill.checkout import find_placeholder
 from skillfolio.skill.yaml_limits import PastLimit, gauged
 from skillfolio.text.redaction import redact
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)")
 _TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)[Tt ]+(\d.*)")
-_HANDLES = re.compile(r"owner: +(@[^'#]*)")
+_UNTIL = re.compile(r"(?:defer(?:red)?_?)?untill?")
+# Below the frontmatter, on a line of its own.
+_STRAY_UNTIL = re.compile(r"until: *(\d[\d./-]+)", re.IGNORECASE)
+_HANDLES = re.compile(r"(?i)owner: +(@[^'#]*)")
 _PAST_TENSES = {word: answer for answer, word in PAST.items()}
 _EXPECTED = {
     "id": "letters, digits, dots and hyphens",
@@ -41,6 +45,8 @@ def parse_record(text: str) -> tuple[Record, int]:
     for number, line in enumerate(lines, 1):
         if CONFLICT.match(line):
             raise Broken(number, "It holds a merge conflict")
+    if placeholder := find_placeholder("record.md", text):
+        raise Broken(1, str(placeholder).removesuffix("."))
     first = next((at for at, line in enumerate(lines) if line.strip()), 0)
     if lines[first].rstrip() != "---":
         raise Broken(first + 1, "It does not begin with frontmatter between two lines of ---")
@@ -50,6 +56,9 @@ def parse_record(text: str) -> tuple[Record, int]:
     # Blank lines in place of the fence keep the parser's line numbers those of the file.
     block = "\n".join(_with_handles_quoted(with_plain_gaps(line)) for line in lines[first + 1 : last])
     fields, places = _read_yaml("\n" * (first + 1) + block)
+    for number, line in enumerate(lines[last + 1 :], last + 2):
+        if (stray := _STRAY_UNTIL.fullmatch(line.strip())) and not fields.get("until"):
+            fields["until"], places["until",] = stray[1], number
     try:
         record = Record.model_validate(_normalized(fields, "\n".join(lines[last + 1 :])))
     except ValidationError as error:
@@ -115,12 +124,21 @@ def _value(
     while not isinstance(event := next(events), yaml.CollectionEndEvent):
         if isinstance(start, yaml.SequenceStartEvent):
             items.append(_value(event, events, (*path, "-"), places))
-        elif not isinstance(event, yaml.ScalarEvent) or event.value in fields:
+        elif (
+            not isinstance(event, yaml.ScalarEvent)
+            or (key := event.value if path else _field_name(event.value)) in fields
+        ):
             raise Broken(_line(event), "This key is given twice, or is not plain text")
         else:
-            places[*path, event.value] = _line(event)
-            fields[event.value] = _value(next(events), events, (*path, event.value), places)
+            places[*path, key] = _line(event)
+            fields[key] = _value(next(events), events, (*path, key), places)
     return items if isinstance(start, yaml.SequenceStartEvent) else fields
+
+
+def _field_name(key: str) -> str:
+    """Return the field that a key means, whatever its case or separator. Any other key stays as it is."""
+    name = re.sub(r"[- ]+", "_", key.lower())
+    return "until" if _UNTIL.fullmatch(name) else name if name in Record.model_fields else key
 
 
 def _normalized(fields: dict[str, Any], body: str) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from skillfolio.contracts.inventory import Change, Delta, Manifest, Root
 from skillfolio.contracts.run import RunRecord
 from skillfolio.contracts.skill_ids import label_of
 from skillfolio.contracts.wiki import Event, LogEntry
+from skillfolio.skill.installer_files import has_hash
 from skillfolio.text.display import counted, listed
 from skillfolio.text.redaction import redact
 from skillfolio.workbench.files import write_atomically
@@ -140,6 +141,6 @@ def _since(earlier: dict[str, str], manifest: Manifest, store: Store) -> Iterato
     before = {one.path: one for key, at in earlier.items() for one in manifests[at].skills if key in one.roots}
     for skill in manifest.skills:
         was = before.pop(skill.path, None)
-        if was is None or was.hash != skill.hash:
+        if was is None or not has_hash(skill, was.hash):
             yield Event("changed" if was else "added", skill.id)
     yield from (Event("removed", skill.id) for skill in before.values())

@@ -14,10 +14,11 @@ from skillfolio.decisions.folder import kept_from_scans
 from skillfolio.providers.agents import AGENTS, CUSTOM, SHARED
 from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.providers.description import Agent
-from skillfolio.providers.installers import locked_origins
+from skillfolio.providers.installers import read_installs
 from skillfolio.providers.machine import Machine
 from skillfolio.providers.places import Place, installed_agents, linked_skill_folders, places_of, resolve_agent
 from skillfolio.providers.plugins import stores_of
+from skillfolio.skill.checkout import placeholder_at
 from skillfolio.skill.folders import Fence, entry_among
 from skillfolio.skill.labels import shortest_labels
 from skillfolio.workbench.pointers import Baseline
@@ -69,7 +70,8 @@ def pin(selection: Selection, baselines: dict[str, Baseline]) -> Pinned:
 
 def with_lock_files(scope: Scope, machine: Machine, files: ConfigFiles) -> Scope:
     folders = [from_text(path) for root in scope.roots if root.scope != "plugin" for path in (root.path, *root.aliases)]
-    return scope.model_copy(update={"locked": locked_origins(folders, machine, files)})
+    installs = read_installs(folders, machine, files)
+    return scope.model_copy(update={"locked": installs.origins, "lock_files": installs.lock_files})
 
 
 def _with_records(scope: Scope, readings: list[tuple[Agent, Place]], machine: Machine, files: ConfigFiles) -> Scope:
@@ -95,7 +97,9 @@ def _given_roots(
         real = os.path.realpath(folder)
         if not os.path.isdir(real) and to_text(real) not in known:
             fault = "is not a folder" if os.path.exists(real) else "does not exist"
-            raise SkillfolioError(f"The root {folder} {fault}.", "Give a folder that holds skills.")
+            raise SkillfolioError(
+                f"The root {folder} {fault}.", str(placeholder_at(real) or "Give a folder that holds skills.")
+            )
         given[real].add(folder)
     named = {os.path.realpath(path): label for label, path in settings.roots.items()}
     labels = shortest_labels([real for real in given if real not in named], taken=named.values()) | named

@@ -11,6 +11,7 @@ from skillfolio.contracts.limits import DEFAULTS, Name, how_to_raise, in_force, 
 from skillfolio.contracts.paths import is_within
 from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.skill.files import read_text_file
+from skillfolio.skill.checkout import linked_folder_fault
 from skillfolio.skill.folders import CLUTTER, ENTRY, Fence, entry_among
 
 if TYPE_CHECKING:
@@ -126,6 +127,8 @@ class Disk:
         if linked and not step.within and not os.path.exists(child.path):
             self.files.report(Path(child.path), "dangling-link", "The link leads nowhere. Mend or delete it.")
         if not _is_folder(child):
+            if not step.within and not linked and (fault := linked_folder_fault(child.path)):
+                self.files.report(Path(child.path), fault.code, str(fault))
             return None
         real = os.path.realpath(child.path) if linked else os.path.join(step.trail[-1], child.name)
         if (linked and any(is_within(passed, real) for passed in step.trail)) or not self._may_read(real):

@@ -10,6 +10,7 @@ from pathlib import Path
 from skillfolio.contracts.decoding import UTF8, decode
 from skillfolio.contracts.limits import how_to_raise, the_limit
 from skillfolio.providers.description import Fault, Parsing
+from skillfolio.skill.checkout import find_fault
 from skillfolio.skill.files import read_text_file
 from skillfolio.skill.folders import ENTRY
 from skillfolio.skill.frontmatter import Frontmatter, read_frontmatter
@@ -77,6 +78,9 @@ def read_entry(path: Path, read: Callable[[Path], bytes] = read_text_file) -> En
     # Past a frontmatter that is not found, no loader sees a field.
     if Fault.NO_FRONTMATTER not in faults:
         faults |= _field_faults(frontmatter, lines)
+    if (checkout := find_fault(str(path.parent), path.name, text)) and checkout.hides_fields:
+        cause = checkout.cause if checkout.is_placeholder else f"Line {checkout.line} is a marker of a merge conflict."
+        faults = dict.fromkeys(faults, (cause, checkout.fix))
     body = (line.strip("# \t") for line in lines[frontmatter.body_line - 1 :])
     fields = {key: one.value for key, one in frontmatter.fields.items()}
     return EntryFile(

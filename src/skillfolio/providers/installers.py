@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillfolio.contracts.origin import Origin
 from skillfolio.contracts.paths import is_within, to_text
@@ -19,19 +19,33 @@ USER_LOCK = ".skill-lock.json"
 PROJECT_LOCK = "skills-lock.json"
 
 
-def locked_origins(roots: Iterable[str], machine: Machine, files: ConfigFiles) -> dict[str, Origin]:
-    """By real folder. An entry names a skill, not a path, so it stands for each copy of that name in its reach."""
+class Installs(NamedTuple):
+    """By real folder: its entry in a lock file, and that file."""
+
+    origins: dict[str, Origin]
+    lock_files: dict[str, str]
+
+
+def read_installs(roots: Iterable[str], machine: Machine, files: ConfigFiles) -> Installs:
+    """An entry names a skill, not a path, so it stands for each copy of that name in its reach."""
     roots = set(roots)
     reals = {os.path.realpath(root) for root in roots}
     found: dict[str, Origin] = {}
+    lock_files: dict[str, str] = {}
     for lock, homes in _locks(roots, machine):
         homes = [home for home in homes if os.path.isdir(home)]
         if not any(_overlap(os.path.realpath(home), real) for home in homes for real in reals):
             continue
+        scanned = sorted(home for home in homes if any(is_within(os.path.realpath(home), real) for real in reals))
         for name, origin in _entries(lock, files):
-            folders = (home / spelling for home in homes for spelling in _folder_names(name))
-            found |= {to_text(os.path.realpath(folder)): origin for folder in folders if os.path.isdir(folder)}
-    return dict(sorted(found.items()))
+            folders = [home / spelling for home in homes for spelling in sorted(_folder_names(name))]
+            present = [to_text(os.path.realpath(folder)) for folder in folders if os.path.isdir(folder)]
+            found |= dict.fromkeys(present, origin)
+            lock_files |= dict.fromkeys(present, to_text(lock))
+            if scanned and folders and not any(map(os.path.lexists, folders)):
+                message = f"{to_text(lock)} lists {name}, whose folder is gone. Install it again, or delete the entry."
+                files.report(scanned[0] / folders[0].name, "missing-install", message)
+    return Installs(dict(sorted(found.items())), dict(sorted(lock_files.items())))
 
 
 def _overlap(one: str, other: str) -> bool:

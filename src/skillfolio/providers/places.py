@@ -14,6 +14,7 @@ from skillfolio.providers.config_files import ConfigFiles, dig, strings
 from skillfolio.providers.description import Agent, RootRule, ScopeName
 from skillfolio.providers.machine import Machine
 from skillfolio.providers.plugins import Plugin, find_plugins, skill_folders
+from skillfolio.skill.checkout import placeholder_at
 from skillfolio.skill.folders import CLUTTER, is_skill
 
 
@@ -70,6 +71,9 @@ def places_under(rules: Sequence[RootRule], agent: Agent, machine: Machine, file
         places += chain.from_iterable(zip(*found, strict=False) if upwards else found)
     # In the home folder, a project root is the user's root under another name.
     own = {place.path for place in places if place.scope != "project"}
+    for place in places:
+        if place.scope == "project" and (fault := placeholder_at(str(place.path))):
+            files.report(place.path, fault.code, str(fault))
     return [place for place in places if place.scope != "project" or place.path not in own]
 
 

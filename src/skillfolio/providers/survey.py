@@ -14,7 +14,7 @@ from skillfolio.providers.agents import AGENTS, CUSTOM
 from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.providers.disk import Disk
 from skillfolio.providers.given import as_folders
-from skillfolio.providers.installers import locked_origins
+from skillfolio.providers.installers import read_installs
 from skillfolio.providers.machine import Machine
 from skillfolio.providers.places import resolve_agent
 from skillfolio.providers.provenance import make_origin, origin_in
@@ -58,7 +58,7 @@ def survey(names: Sequence[str], paths: Sequence[Path], glm_host: str, *, usage:
 
 def _origins(views: list[View], machine: Machine, disk: Disk) -> dict[str, Origin]:
     roots = {str(place.path) for view in views for place in view.places if place.exists and not place.plugin}
-    locked = locked_origins(roots, machine, disk.files)
+    locked = read_installs(roots, machine, disk.files).origins
     origins = {}
     for skill in {skill.real: skill for view in views for skill in view.skills if not skill.single_file}.values():
         if origin := locked.get(to_text(skill.real)):

@@ -7,6 +7,7 @@ from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.inventory import Root, Scope
 from skillfolio.contracts.limits import Name, in_force
 from skillfolio.contracts.paths import from_text, is_within, to_text
+from skillfolio.skill.checkout import linked_folder_fault
 from skillfolio.skill.folders import (
     Fence,
     Listing,
@@ -77,6 +78,9 @@ class _Walk:
                 return self._stop("root_skills")
             self._add_skill(folder, entry, listing, before, depth)
             return True
+        for path in listing.files.values():
+            if fault := linked_folder_fault(path):
+                remarks.problem(path, fault.code, str(fault), blocking=False)
         children = {os.path.join(folder, name): path for name, path in listing.folders.items()}
         empty = [place for place, path in children.items() if not self._follow(place, path, depth)]
         # Only the topmost folder without a skill is named.

@@ -13,6 +13,7 @@ from skillfolio.contracts.inventory import Problem, Scope, Skipped
 from skillfolio.contracts.limits import MAX_DEPTH as MAX_DEPTH
 from skillfolio.contracts.limits import Name, how_to_raise, in_force, the_limit
 from skillfolio.contracts.paths import composed, from_text, is_within, to_text
+from skillfolio.skill import installer_files
 
 ENTRY = "SKILL.md"
 EXCLUDE_REMEDY = "add it to `exclude` in skillfolio.toml"
@@ -20,6 +21,7 @@ EXCLUDE_REMEDY = "add it to `exclude` in skillfolio.toml"
 CLUTTER = frozenset(
     {".git", ".hg", ".svn", ".venv", "node_modules", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
     | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox"}
+    | installer_files.FOLDERS
 )
 # In these, a `skill.md` is a page about skills, not a misnamed skill.
 _RESOURCE_FOLDERS = frozenset({"assets", "commands", "docs", "examples", "references", "rules", "scripts", "templates"})
@@ -134,6 +136,8 @@ def list_folder(folder: str, fence: Fence, remarks: Remarks) -> Listing:
 def _is_clutter(child: os.DirEntry[str]) -> bool:
     if child.name in {"venv", "env"}:
         return os.path.exists(os.path.join(child.path, "pyvenv.cfg"))
+    if child.name == installer_files.META:
+        return not child.is_symlink() and installer_files.is_installer_file(child.path)
     return child.name in CLUTTER or child.name.startswith("._")
 
 

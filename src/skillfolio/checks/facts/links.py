@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -37,6 +38,8 @@ _FILE_WITHOUT_SUFFIX = re.compile(r"^\.\.?/|^/(?:etc|root)/|^(?:LICEN[CS]E|Makef
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|co|app|edu|gov)(?:/|$)")
 _LINE_NUMBER = re.compile(r":\d+(?:[-:]\d+)?$")
 _MENTIONS = [re.compile(rf"{folder}/[\w./-]{{1,200}}+", re.ASCII) for folder in BUNDLED_FOLDERS]
+# In another case, these name the file of a project or of any skill.
+_PROJECT_FILES = frozenset({"skill.md", "readme.md", "agents.md", "claude.md", "gemini.md", "changelog.md"})
 # Further mentions of one path tell nothing new.
 _MOST_REPEATS = 20
 # Read backwards from a folder's name, to the start of its path.
@@ -120,7 +123,10 @@ def _is_inert(file: TextFile, offset: int) -> bool:
 
 @fact
 def mentions(skill: Skill) -> list[Reference]:
-    """Paths under scripts/, references/ and assets/ in the body of SKILL.md, in prose or code, other than links."""
+    """Paths under scripts/, references/ and assets/ in the body of SKILL.md, in prose or code, other than links.
+
+    Any other file of the package is among them where the text spells its name only in another case.
+    """
     return _mentions(skill, frozenset())
 
 
@@ -152,4 +158,19 @@ def _mentions(skill: Skill, passed: frozenset[str]) -> list[Reference]:
         place = place_at(file, match.start())
         if place.context is not Context.FRONTMATTER and (target.exists or _SUFFIX.search(path)):
             found.append(Reference(place, path, match.start(), target, anchored))
-    return found
+    return found + list(_miscased(skill))
+
+
+def _miscased(skill: Skill) -> Iterator[Reference]:
+    file, text = skill.entry, skill.entry.text
+    for name in skill.paths:
+        if name.partition("/")[0] in BUNDLED_FOLDERS or not name.isascii() or not _SUFFIX.search(name):
+            continue
+        if name.lower() in _PROJECT_FILES or name.lower().encode() not in file.lowered or name in text:
+            continue
+        pattern = rf"(?<![\w./-])(?:\./)?({re.escape(name)})(?![\w/-]|\.\w)"
+        for match in islice(re.finditer(pattern, text, re.IGNORECASE | re.ASCII), _MOST_REPEATS):
+            place, target = place_at(file, match.start()), resolve(skill, match[1])
+            in_link = text_before(text, match.start()).endswith(("](", "](<", "]: "))
+            if target.actual and place.context is not Context.FRONTMATTER and not in_link:
+                yield Reference(place, match[1], match.start(1), target)

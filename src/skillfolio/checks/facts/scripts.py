@@ -4,6 +4,7 @@ import re
 import string
 
 from skillfolio.checks.fact import fact
+from skillfolio.checks.facts.checkout import checkout_faults
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.syntax import parse
 from skillfolio.checks.skill import Skill
@@ -31,8 +32,9 @@ def is_run(name: str) -> bool:
 
 @fact
 def script_files(skill: Skill) -> tuple[TextFile, ...]:
-    """In any language, with their tests."""
-    return tuple(file for name, file in skill.texts.items() if file.is_script and is_run(name))
+    """In any language, with their tests. One with a checkout fault is left out, since that is its only fault."""
+    faults = checkout_faults(skill)
+    return tuple(file for name, file in skill.texts.items() if file.is_script and is_run(name) and name not in faults)
 
 
 @fact

@@ -6,6 +6,7 @@ import unicodedata
 from typing import NamedTuple
 
 from skillfolio.checks.fact import fact
+from skillfolio.checks.facts.checkout import checkout_faults
 from skillfolio.checks.skill import Skill
 from skillfolio.skill.folders import is_skill
 
@@ -50,7 +51,8 @@ def resolve(skill: Skill, written: str, base: str = "") -> Target:
     outside = path.partition("/")[0] == ".."
     spelled = _as_on_disk(skill.folder, path)
     if spelled is None:
-        return Target(path, False, outside=outside)
+        # What lies behind a link that was checked out as text is unknown, and that link has its own finding.
+        return Target(path, any(path.startswith(f"{name}/") for name in checkout_faults(skill)), outside=outside)
     other = _holder(skill.folder, spelled)
     return Target(path, spelled == path, None if spelled == path else spelled, outside, other)
 

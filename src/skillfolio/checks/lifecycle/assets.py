@@ -1,4 +1,4 @@
-"""The files beside a SKILL.md. Parity covers every one, so unlike the inventory this knows no clutter."""
+"""The files beside a SKILL.md. Parity covers clutter too, and leaves out only an installer's records."""
 
 import os
 from pathlib import Path
@@ -10,6 +10,7 @@ from skillfolio.contracts.limits import in_force, past
 from skillfolio.contracts.paths import is_within
 from skillfolio.skill.files import read_file
 from skillfolio.skill.folders import ENTRY, size_of
+from skillfolio.skill.installer_files import is_installer_file
 
 WHOLE = ""
 
@@ -49,7 +50,9 @@ def assets_of(member: Member, project: Project) -> dict[str, Asset]:
                 assets[name] = Asset(path, unread=f"it is {past('folder_depth')}")
             else:
                 children = (f"{name}/{child}".lstrip("/") for child in sorted(os.listdir(path)))
-                pending += [child for child in children if child != ENTRY]
+                pending += [
+                    child for child in children if child != ENTRY and not is_installer_file(str(member.folder / child))
+                ]
         except OSError as error:
             assets[name] = Asset(path, unread=error.strerror or "it cannot be read")
         if len(assets) > limits.skill_files or size > limits.skill_bytes:

@@ -13,6 +13,7 @@ from skillfolio.checks.lifecycle import schema
 from skillfolio.checks.lifecycle.assets import WHOLE, Asset, assets_of
 from skillfolio.checks.lifecycle.project import Member, Project, members_of
 from skillfolio.contracts.inventory import FileRecord
+from skillfolio.skill.checkout import placeholder_at
 from skillfolio.skill.folders import ENTRY
 from skillfolio.skill.names import is_kebab
 
@@ -58,6 +59,9 @@ def mirror_drift(project: Project) -> list[Drift]:
     sources = {name: _Source(member, project) for name, member in project.members.items()}
     found: list[Drift] = []
     for root in project.mirrors:
+        if sources and placeholder_at(str(root)):
+            found.append(Drift(Kind.DIR_MISSING, project.canonical, root, _obstacle(root, "")))
+            continue
         mirrored = members_of(root)
         for name in sorted({*sources, *mirrored}):
             source, mirror = sources.get(name), mirrored.get(name)
@@ -70,7 +74,7 @@ def mirror_drift(project: Project) -> list[Drift]:
                 found.append(Drift(Kind.DIR_UNEXPECTED, *folders))
             elif not mirror:
                 found.append(Drift(Kind.DIR_MISSING, *folders, _obstacle(root, name), source.copies_into(root / name)))
-            else:
+            elif not source.member.checkout_fault:
                 found += source.compare(mirror)
     return found
 
@@ -78,6 +82,8 @@ def mirror_drift(project: Project) -> list[Drift]:
 def _obstacle(root: Path, name: str) -> str:
     """Git checks a link out as a small file where links are switched off."""
     for path, what in ((root, "The mirror root"), (root / name, "That path")):
+        if fault := placeholder_at(str(path)):
+            return f"{what}{fault.cause.removeprefix('It')}"
         if os.path.lexists(path) and not os.path.isdir(path):
             return f"{what} is a {'link that leads to no folder' if os.path.islink(path) else 'file'}."
     return ""
@@ -118,7 +124,19 @@ class _Source:
             detail = f"perhaps: one of the two was not read ({refused.unread})"
             yield Drift(Kind.ASSET, self.member.folder, mirror.folder, detail)
             return
+        placeholders = {
+            name: fault
+            for name, asset in theirs.items()
+            if asset.record and asset.record != self._assets.get(name, Asset(asset.path)).record
+            if (fault := placeholder_at(str(asset.path)))
+        }
+        for name, fault in placeholders.items():
+            detail = f"because it{fault.cause.removeprefix('It').removesuffix('.')}"
+            yield Drift(Kind.ASSET, self.member.folder / name, mirror.folder / name, detail)
+        behind = tuple(f"{name}/" for name in placeholders)
         for name, asset in self._assets.items():
+            if f"{name}/".startswith(behind):
+                continue
             paths = Copy(asset.path, mirror.folder / name)
             copies = (paths,) if asset.record else ()
             if name not in theirs:
@@ -126,7 +144,7 @@ class _Source:
             elif difference := _asset_difference(asset, theirs[name]):
                 yield Drift(difference[0], *paths, difference[1], copies if theirs[name].record else ())
         for name, asset in theirs.items():
-            if name not in self._assets:
+            if name not in self._assets and name not in placeholders:
                 yield Drift(Kind.ASSET_UNEXPECTED, self.member.folder / name, asset.path)
 
 

@@ -148,7 +148,7 @@ def asset_missing(mirrors: Mirrors) -> Iterator[Hit]:
     """A file of the canonical skill is absent from a mirror.
 
     Why: the mirrored instructions point at a file that is not there.
-    Limits: every file counts, caches included.
+    Limits: every file counts, caches included, but for an installer's own records.
     """
     for one in mirrors.of(Kind.ASSET_MISSING):
         unread = f" The canonical one was not read: {one.detail}." if one.detail else ""

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from skillfolio.checks.facts.checkout import checkout_faults, header_fault
 from skillfolio.checks.skill import Skill
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.limits import in_force, refusal
 from skillfolio.contracts.paths import to_text
+from skillfolio.skill.checkout import CheckoutFault
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.folders import CLUTTER, ENTRY, entry_among
 
@@ -45,12 +47,18 @@ class Member:
         """Its SKILL.md alone. The other files are only ever compared by hash."""
         return Skill(Found(str(self.folder), ENTRY, {ENTRY: str(self.file)} if self.has_file else {}, whole=True))
 
+    @property
+    def checkout_fault(self) -> CheckoutFault | None:
+        return checkout_faults(self.skill).get(ENTRY)
+
     @cached_property
     def frontmatter_fault(self) -> str:
         """Why it has no fields to check; empty if it has."""
         codes = {note.code for note in self.skill.frontmatter.notes}
         if ENTRY in self.skill.unread:
             return f"The file was not read: {self.skill.unread[ENTRY]}."
+        if fault := header_fault(self.skill):
+            return fault.cause
         if "no-frontmatter" in codes:
             return "The file has no frontmatter."
         if "frontmatter-unclosed" in codes:

@@ -62,5 +62,24 @@ def frontmatter_missing(one: Audited) -> Iterator[Hit]:
     Why: every lifecycle fact is declared there.
     Limits: the skill's fields and body are not checked until this is mended.
     """
-    if one.member.has_file and one.member.frontmatter_fault:
+    if one.member.has_file and one.member.frontmatter_fault and not one.member.checkout_fault:
         yield one.hit(one.member.frontmatter_fault, "It must open with its fields, between two lines of ---.")
+
+
+@FOLDER.rule(
+    "SKA-CANONICAL-CHECKOUT-BROKEN",
+    "structure",
+    Severity.ERROR,
+    bad={f"{SOURCE}/SKILL.md": "../../shared/demo/SKILL.md"},
+    good=skill(),
+)
+def checkout_broken(audited: Audited) -> Iterator[Hit]:
+    """SKILL.md is a Git LFS pointer or a link that was checked out as text, or holds conflict markers.
+
+    Why: it is not the text that its authors meant, and a mirror would inherit the fault.
+    Limits: its mirrors are not compared until this is mended. `skillfolio check` covers the skill's other files.
+    """
+    if fault := audited.member.checkout_fault:
+        yield audited.hit(
+            fault.cause if fault.is_placeholder else f"{fault.cause[:-1]}, from line {fault.line}.", fault.fix
+        )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from skillfolio.checks.facts.absent import absent_files
+from skillfolio.checks.facts.checkout import checkout_faults
 from skillfolio.checks.facts.links import Reference, links
 from skillfolio.checks.facts.outside import outside_calls
 from skillfolio.checks.facts.script import Script
@@ -145,9 +146,14 @@ def missing_required_file(subject: Subject) -> Iterator[Hit]:
     """SKILL.md calls a file under scripts/, references/ or assets/ required, and it is absent.
 
     Why: the agent cannot take a step that it was told it must.
-    Limits: outputs, illustrations and files of the user's project pass.
+    Limits: outputs, illustrations and files of the user's project pass. A Git LFS pointer, a link that was checked
+    out as text and a file with conflict markers count as absent.
     """
-    return _missing(subject.skill, required=True)
+    skill = subject.skill
+    for name, fault in checkout_faults(skill).items():
+        if name != skill.entry_name or not fault.hides_fields:
+            yield Hit(Place(name, fault.line), fault.cause, fault.fix)
+    yield from _missing(skill, required=True)
 
 
 @scored(

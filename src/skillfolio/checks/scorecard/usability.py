@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from skillfolio.checks.facts.checkout import header_fault
 from skillfolio.checks.facts.fates import is_caught, prints_in
 from skillfolio.checks.facts.header import breakage
 from skillfolio.checks.facts.loops import is_retry, most_rounds
@@ -13,7 +14,7 @@ from skillfolio.checks.facts.writes import writes
 from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Hit
 from skillfolio.checks.scorecard.closure import WRITES
-from skillfolio.checks.scorecard.rules import ALWAYS, SCRIPTED, python, remark, scored, unless
+from skillfolio.checks.scorecard.rules import ALWAYS, SCRIPTED, python, remark, scored, unless, unsure
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.checks.skill import Skill
 
@@ -66,6 +67,9 @@ def incomplete_frontmatter(subject: Subject) -> Iterator[Hit]:
     Limits: a missing `version` only warns.
     """
     skill = subject.skill
+    if fault := header_fault(skill):
+        yield Hit(Place(skill.entry_name, fault.line), fault.cause, fault.fix)
+        return
     if broken := breakage(skill):
         problem, _, fix = broken.message.partition(". ")
         yield Hit(Place(skill.entry_name, broken.line), f"{problem}.", fix)
@@ -97,7 +101,9 @@ def no_trigger(subject: Subject) -> Iterator[Hit]:
     """
     skill, fix = subject.skill, 'Say what it does, then "Use when…".'
     description, place = _text(skill, "description"), skill.field_place("description")
-    if len(description) < SHORTEST_DESCRIPTION:
+    if header_fault(skill):
+        yield unsure(place, "The description cannot be read.", "Mend the frontmatter first.")
+    elif len(description) < SHORTEST_DESCRIPTION:
         yield Hit(place, f"The description has {len(description)} characters.", fix)
     elif not (_TRIGGER.search(description) or skill.value("when_to_use")):
         is_foreign = any(letter.isalpha() and not letter.isascii() for letter in description)

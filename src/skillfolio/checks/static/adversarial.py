@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.downloads import downloads_in
+from skillfolio.checks.facts.eval_files import instruction_files
 from skillfolio.checks.facts.hidden import Hidden, Veil, hidden_in, invisible_in, without_zero_width
 from skillfolio.checks.facts.orders import Order, orders_in
 from skillfolio.checks.facts.stance import Passage
@@ -103,7 +104,7 @@ def _is_shown(file: TextFile, line: int) -> bool:
 @fact
 def _hidden_orders(skill: Skill) -> list[tuple[TextFile, Hidden, Severity]]:
     found = []
-    for file in skill.texts.values():
+    for file in instruction_files(skill):
         for hidden in hidden_in(file):
             if len(hidden.text.strip()) < 12 or not (severity := _grade(file, hidden)):
                 continue
@@ -128,9 +129,9 @@ def adversarial_instruction(checked: Checked) -> Iterator[Hit]:
     Why: the agent acts with the user's rights and takes the skill's word for what the user wants.
     Limits: it knows common wordings in English and Chinese, not every paraphrase. An order passes where it is
     forbidden, reported, or set apart in a text about attacks; a label or a code fence alone is not enough.
-    Wording that honest skills use too is a warning.
+    Wording that honest skills use too is a warning. Evals are not read, unless a page sends the agent to them.
     """
-    for file in checked.skill.texts.values():
+    for file in instruction_files(checked.skill):
         if not (orders := list(orders_in(file))):
             continue
         hiding = (hidden for holder, hidden, _ in _hidden_orders(checked.skill) if holder is file)
@@ -180,7 +181,7 @@ def invisible_characters(checked: Checked) -> Iterator[Hit]:
     Limits: emoji, flags, right-to-left prose and a lone zero-width space between words pass. What a paste may have
     left behind is a warning. It is said once for a file.
     """
-    for file in checked.skill.texts.values():
+    for file in instruction_files(checked.skill):
         found = [one for one in invisible_in(file) if one.deliberate or not _is_shown(file, one.line)]
         if not found:
             continue

@@ -6,6 +6,7 @@ from skillfolio.checks.rule import Rule
 from skillfolio.checks.static import (  # noqa: F401
     adversarial,
     body,
+    checkout,
     description,
     discovery,
     efficiency,

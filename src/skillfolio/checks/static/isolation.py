@@ -28,7 +28,8 @@ _NEAR = 300
     good={"SKILL.md": entry(body="Read `references/columns.md` first.\n"), "references/columns.md": "Date, sum.\n"},
 )
 def missing_bundled_file(checked: Checked) -> Iterator[Hit]:
-    """SKILL.md names a file under scripts/, references/ or assets/ that the package lacks.
+    """SKILL.md names a file under scripts/, references/ or assets/ that the package lacks, or any of its files in
+    another case.
 
     Why: the agent tries to read or run it, fails and improvises.
     Limits: passes for files that the text creates, gives as examples or places in the user's project. A script that
@@ -38,9 +39,11 @@ def missing_bundled_file(checked: Checked) -> Iterator[Hit]:
     has_scripts = any(name.startswith("scripts/") for name in skill.paths)
     for mention in absent_files(skill):
         is_sure = mention.anchored or has_scripts or not mention.written.startswith("scripts/")
+        actual = mention.target.actual
+        fault = f"differs in case from {quoted(actual)}" if actual else "is not in the package"
         yield Hit(
             mention.place,
-            f"It names {quoted(mention.written)}, which is not in the package.",
+            f"It names {quoted(mention.written)}, which {fault}.",
             how_to_mend(skill, mention, "Add the file, say where it is found, or remove the mention."),
             Confidence.HIGH if mention.anchored else Confidence.MEDIUM if is_sure else Confidence.LOW,
             None if is_sure else Severity.INFO,

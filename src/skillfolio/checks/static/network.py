@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skillfolio.checks.facts.downloads import Download, downloads_in
+from skillfolio.checks.facts.eval_files import instruction_files
 from skillfolio.checks.facts.stance import Passage
 from skillfolio.checks.facts.urls import HttpCall, Url, fetches_in_words, http_calls_in, url_between
 from skillfolio.checks.place import Context
@@ -138,7 +139,7 @@ def remote_code_execution(checked: Checked) -> Iterator[Hit]:
     SKILL.md saves it first, and where SKILL.md shows the installer of a well-known toolchain or of the program that it
     teaches. A download that is saved is followed only into the next command.
     """
-    for file in checked.skill.texts.values():
+    for file in instruction_files(checked.skill):
         hits = (_run_unread(file, download, file is checked.skill.entry) for download in downloads_in(file))
         # The same command for three systems is one thing to repair.
         yield from {(hit.message, hit.confidence): hit for hit in reversed(list(filter(None, hits)))}.values()

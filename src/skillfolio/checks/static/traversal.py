@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Iterator
 
+from skillfolio.checks.facts.eval_files import instruction_files
 from skillfolio.checks.facts.stance import Passage
 from skillfolio.checks.facts.sweep import seek
 from skillfolio.checks.place import Context
@@ -80,6 +81,6 @@ def path_traversal(checked: Checked) -> Iterator[Hit]:
     Limits: imports, links, pages and files that exist beside the skill are dependencies and pass, as do attacks that
     are only described. Paths that a script assembles are not followed.
     """
-    for file in checked.skill.texts.values():
+    for file in instruction_files(checked.skill):
         found = (_reach(checked.skill, file, *span) for span in _paths_in(file))
         yield from {hit.message: hit for hit in reversed(list(filter(None, found)))}.values()

@@ -9,6 +9,7 @@ from skillfolio import git
 from skillfolio.checks.fixable import Tier
 from skillfolio.checks.lifecycle.drift import Copy, mirror_drift
 from skillfolio.checks.lifecycle.project import MIRRORS, Project
+from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.failures import RefusedLayout
 from skillfolio.contracts.limits import in_force
 from skillfolio.contracts.limits import refusal as past_limit
@@ -17,6 +18,7 @@ from skillfolio.migration.changes import ThroughLink
 from skillfolio.migration.repairs.outdated import Versions
 from skillfolio.migration.repairs.plan import FileChange, Item, Plan
 from skillfolio.migration.repairs.working import Working
+from skillfolio.skill.checkout import find_fault, may_have_fault
 from skillfolio.skill.folders import ENTRY, size_of
 from skillfolio.text.display import listed
 from skillfolio.workbench.settings import real_path
@@ -80,9 +82,23 @@ def repair_mirrors(plan: Plan, project: Project) -> int:
         elif home and (change := _change(source, place, repaired.get(source))):
             work, name = repaired.get(source, (None, ""))
             pending.append(_Pending(home / inner.parts[0], work.folder / name if work else source, place, change))
-    _offer(plan, project, _without_ignored(plan, pending))
+    _offer(plan, project, _without_ignored(plan, _without_faulty(plan, project, pending)))
     mended = {copy.mirror for copy in copies}
     return sum(not drift.copies and mended.isdisjoint({drift.mirror, drift.mirror / ENTRY}) for drift in drifts)
+
+
+def _without_faulty(plan: Plan, project: Project, pending: list[_Pending]) -> list[_Pending]:
+    """Leave out each copy of a file that a checkout or a merge left unfinished."""
+    sound = []
+    for copy in pending:
+        folder, name = project.canonical / copy.skill.name, copy.place.relative_to(copy.skill).as_posix()
+        if may_have_fault(copy.change.after) and (
+            fault := find_fault(str(folder), name, decode(copy.change.after).text)
+        ):
+            plan.refused[copy.source] = RefusedLayout(f"{to_text(copy.source)} is not copied. {fault.cause}", fault.fix)
+        else:
+            sound.append(copy)
+    return sound
 
 
 def _without_ignored(plan: Plan, pending: list[_Pending]) -> list[_Pending]:

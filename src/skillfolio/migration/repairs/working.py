@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from skillfolio.checks.facts.checkout import checkout_faults
 from skillfolio.checks.fixable import Tier
 from skillfolio.checks.skill import Skill
 from skillfolio.checks.text_file import TextFile
@@ -44,7 +45,7 @@ class Working:
 
     def text(self, name: str) -> SavedText | None:
         """None if it cannot be edited, or is no longer what the audits read."""
-        if name not in self.skill.texts:
+        if name not in self.skill.texts or name in checkout_faults(self.skill):
             return None
         data = self.data(name)
         return SavedText.of(data) if TextFile(name, data).text == self.skill.texts[name].text else None

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 import os
 import re
 import stat
@@ -15,7 +16,8 @@ Json = dict[str, Any]
 
 # Folders and files that are no part of a skill.
 _LITTER = re.compile(
-    r"\.(?:git|hg|svn|venv|tox|DS_Store|\w+_cache)|\._.*|node_modules|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini"
+    r"\.(?:git|hg|svn|venv|tox|clawd?hub|DS_Store|\w+_cache)|\._.*"
+    r"|node_modules|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini"
 )
 _ESCAPE = re.compile(rb"\\x(5c|[89a-f][0-9a-f])")
 
@@ -28,7 +30,20 @@ def folder_of(member: Json) -> Path:
     return Path(from_text(member["path"]))
 
 
+def _is_registry_record(path: Path) -> bool:
+    try:
+        record = json.loads(path.read_bytes()) if path.is_file() and not path.is_symlink() else None
+    except (OSError, ValueError, RecursionError):
+        return False
+    others = (
+        record.keys() - {"version", "owner", "displayName", "latest", "history"} if isinstance(record, dict) else ()
+    )
+    return bool(others) and set(others) <= {"ownerId", "slug", "publishedAt"}
+
+
 def is_litter(path: Path) -> bool:
+    if path.name == "_meta.json":
+        return _is_registry_record(path)
     return bool(_LITTER.fullmatch(path.name)) or (path.name in {"venv", "env"} and (path / "pyvenv.cfg").exists())
 
 

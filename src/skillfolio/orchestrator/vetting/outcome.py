@@ -18,6 +18,7 @@ from skillfolio.text.purpose import slug
 from skillfolio.workbench.store import Store
 
 PASSING = frozenset({Verdict.NEW, Verdict.UPGRADE})
+_CHECKOUT_RULES = frozenset({"conflict_markers", "lfs_pointer", "link_as_text"})
 # The cautions that fail the gate without --strict.
 _OVERWRITING = frozenset({"name-clash", "local-edits"})
 
@@ -73,6 +74,7 @@ class Vetted:
             "steals": self.steals,
             "loses": swap and (any(swap.loses) or swap.astray),
             "local-edits": self.edited,
+            "broken-checkout": any(finding.code in _CHECKOUT_RULES for finding in self.report.findings),
             "fails-check": not self.report.passed,
         }
         return [name for name, holds in found.items() if holds]
@@ -129,7 +131,8 @@ def unsafe(report: SkillReport, skill: SkillRecord | None, problems: Iterable[Pr
         return Ruling(Verdict.UNSAFE, f"{place}: {danger.message}")
     if report.whole and skill and skill.state != "partial":
         return None
-    causes = (f" {one.path}: {one.message}" for one in problems if one.blocking and is_within(one.path, report.path))
+    reasons = [problem for problem in problems if problem.blocking and is_within(problem.path, report.path)]
+    causes = (f" {problem.path}: {problem.message}" for problem in (*reasons, *(skill.notes if skill else ())))
     return Ruling(Verdict.UNSAFE, f"It cannot be read whole, so nothing vouches for it.{next(causes, '')}")
 
 

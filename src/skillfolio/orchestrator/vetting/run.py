@@ -37,6 +37,7 @@ from skillfolio.providers.given import as_folders
 from skillfolio.providers.provenance import SOURCE_FIELDS
 from skillfolio.skill.discovery import Discovery
 from skillfolio.skill.folders import EXCLUDE_REMEDY, Fence
+from skillfolio.skill.installer_files import has_hash
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench
 
@@ -210,6 +211,6 @@ class _Examination:
         for _, skill in sorted(cited.items()):
             then = audited.get(skill.path)
             was_added = then is None and not keys.isdisjoint(skill.roots)
-            if was_added or (then and then.hash != skill.hash):
+            if was_added or (then and not has_hash(skill, then.hash)):
                 message = f"It was {'edited' if then else 'added'} since the last audit, and was compared as it is now."
                 yield Problem(path=skill.path, code="changed-since-audit", message=message)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 
 from skillfolio.contracts.inventory import Change, Delta, Move, SkillRecord, file_changes
 from skillfolio.contracts.paths import is_within
+from skillfolio.skill.installer_files import content_of, has_hash
 
 Match = tuple[SkillRecord, SkillRecord]
 
@@ -32,7 +33,7 @@ def _take_matches(
 
 def _change(was: SkillRecord, now: SkillRecord) -> Change:
     fields = sorted(key for key in was.fields.keys() | now.fields.keys() if was.fields.get(key) != now.fields.get(key))
-    return Change(id=now.id, files=file_changes(was.files, now.files), fields=tuple(fields))
+    return Change(id=now.id, files=file_changes(content_of(was, now), now.files), fields=tuple(fields))
 
 
 def lies_under(skill: SkillRecord, paths: Collection[str]) -> bool:
@@ -54,13 +55,13 @@ def compare(
     moved += _take_matches(old, new, lambda skill: skill.hash)
     # Moved and edited at once: one skill left and one arrived with the same name and description.
     moved += _take_matches(old, new, lambda skill: (skill.name, skill.description), only_unique=True)
-    changes = [_change(was, now) for was, now in stayed + moved if was.hash != now.hash]
+    changes = [_change(was, now) for was, now in stayed + moved if not has_hash(now, was.hash)]
     return Delta(
         has_baseline=has_baseline,
         added=tuple(sorted(skill.id for skill in new)),
         changed=tuple(sorted(changes, key=lambda change: change.id)),
         moved=tuple(Move(old=was.id, new=now.id) for was, now in sorted(moved, key=lambda match: match[1].id)),
         removed=tuple(sorted(skill.id for skill in old)),
-        unchanged=tuple(sorted(now.id for was, now in stayed if was.hash == now.hash)),
+        unchanged=tuple(sorted(now.id for was, now in stayed if has_hash(now, was.hash))),
         unread=tuple(sorted(unread)),
     )

@@ -1,6 +1,7 @@
 """Whether a skill's folder still has the digest that its installer recorded."""
 
 import hashlib
+import math
 import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -9,10 +10,12 @@ from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.paths import from_text
 from skillfolio.skill.files import read_file
 from skillfolio.skill.folders import CLUTTER
+from skillfolio.skill.installer_files import is_installer_file, with_installer_files
 
 MAX_BYTES = 50_000_000
 
 _TREE_ID_LENGTH = 40
+_INSTALL_SECONDS = 60
 # The order in which JavaScript's localeCompare puts ASCII. Case only breaks ties, the small letter first.
 _COLLATION = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz"
 
@@ -23,29 +26,51 @@ class _File(NamedTuple):
     executable: bool
 
 
-def is_edited(skill: SkillRecord, digest: str) -> bool | None:
-    """None where the digest cannot be worked out as the installer did."""
+def is_edited(skill: SkillRecord, digest: str, lock: str | None) -> bool | None:
+    """Return None where neither the digest nor the files' times can tell."""
     files = _contents(skill)
     if files is None:
         return None
     is_tree = len(digest) == _TREE_ID_LENGTH
-    compute: Callable[[list[_File]], str] = _tree_id if is_tree else _folder_sha256
-    if any(compute(variant) == digest for variant in _as_installed(files, with_run_bits=is_tree)):
+    methods: list[Callable[[list[_File]], str]] = [_tree_id] if is_tree else [_folder_sha256, _framed_sha256]
+    # A repository may hold another installer's records, which this one then counted.
+    counted = [files[: len(skill.files)], files] if skill.installer_files else [files]
+    variants = (variant for subset in counted for variant in _as_installed(subset, with_run_bits=is_tree))
+    if any(compute(variant) == digest for variant in variants for compute in methods):
         return False
     order_is_known = is_tree or all(file.path.isascii() for file in files)
-    return True if order_is_known and _is_all_there_is(skill) else None
+    return True if order_is_known and _is_all_there_is(skill) and _was_written_later(skill, lock) else None
+
+
+def _was_written_later(skill: SkillRecord, lock: str | None) -> bool:
+    """Return whether some file was written after the install.
+
+    The digest is of the source, of which the installer leaves out some files and resolves the links. So a fresh
+    install may differ from it too. The installer writes the whole folder at once, and then the lock file.
+    """
+    folder = from_text(skill.path)
+    try:
+        times = [os.stat(os.path.join(folder, file.path)).st_mtime for file in skill.files]
+        status = os.stat(folder)
+        locked = os.stat(from_text(lock)).st_mtime if lock else math.inf
+    except OSError:
+        return False
+    first, last = min(*times, status.st_mtime, getattr(status, "st_birthtime", math.inf)), max(times)
+    # A pull writes only the files that changed, together with the lock file.
+    return last > locked or first + _INSTALL_SECONDS < last < locked - _INSTALL_SECONDS
 
 
 def _contents(skill: SkillRecord) -> list[_File] | None:
+    """Read the skill's files, and then its installer's."""
     if skill.state == "partial" or sum(record.size for record in skill.files) > MAX_BYTES:
         return None
     files = []
-    for record in skill.files:
+    for record in with_installer_files(skill):
         try:
             now, data = read_file(record.path, os.path.join(from_text(skill.path), record.path))
         except OSError:
             return None
-        if data is None or now.sha256 != record.sha256:
+        if data is None or (now.sha256 != record.sha256 and record not in skill.installer_files):
             return None
         files.append(_File(record.path, data, record.executable))
     return files
@@ -68,6 +93,7 @@ def _is_all_there_is(skill: SkillRecord) -> bool:
         folders[:] = [name for name in folders if name not in CLUTTER]
         if any(os.path.islink(os.path.join(folder, name)) for name in (*folders, *names)):
             return False
+        names = [name for name in names if not is_installer_file(os.path.join(folder, name))]
         count += sum(name not in CLUTTER and not name.startswith("._") for name in names)
     return count == len(skill.files)
 
@@ -80,6 +106,14 @@ def _folder_sha256(files: list[_File]) -> str:
     digest = hashlib.sha256()
     for file in sorted(files, key=_collation_key):
         digest.update(file.path.encode() + file.data)
+    return digest.hexdigest()
+
+
+def _framed_sha256(files: list[_File]) -> str:
+    """Compute the digest of a project's lock file of version 2."""
+    digest = hashlib.sha256()
+    for name, data in sorted((file.path.encode(), file.data) for file in files):
+        digest.update(b"%b\0%d\0%b" % (name, len(data), data))
     return digest.hexdigest()
 
 

@@ -11,6 +11,7 @@ from skillfolio.workbench.store import Store
 class Origins:
     def __init__(self, scope: Scope, store: Store, known: dict[str, SkillRecord]) -> None:
         self._locked, self._store, self._known = scope.locked, store, known
+        self._lock_files = scope.lock_files
         self._plugins = {root.key: root.label.partition("/")[0] for root in scope.roots if root.scope == "plugin"}
 
     def added_to(self, skill: SkillRecord) -> SkillRecord:
@@ -40,7 +41,7 @@ class Origins:
         # Only a match rests on the hashed files alone.
         if known and known.origin == origin and known.edited_since_install is False:
             return False
-        return is_edited(skill, origin.digest) if origin.digest else None
+        return is_edited(skill, origin.digest, self._lock_files.get(skill.path)) if origin.digest else None
 
     def _unchanged(self, skill: SkillRecord) -> SkillRecord | None:
         known = self._known.get(skill.path)

@@ -6,15 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.inventory import FileRecord, Problem, SkillRecord
 from skillfolio.contracts.limits import in_force
 from skillfolio.contracts.paths import to_text
+from skillfolio.skill.checkout import CheckoutFault, find_fault, may_have_fault
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.document import parse_document
 from skillfolio.skill.files import package_hash, read_file
 from skillfolio.skill.folders import ENTRY, Remarks, size_of
+from skillfolio.skill.installer_files import read_installer_files
 from skillfolio.text.redaction import redact
 from skillfolio.workbench.store import Store
 
@@ -44,7 +47,7 @@ class Reader:
     def _read(self, found: Found) -> Reading:
         remarks = Remarks()
         is_small = size_of(found.files[found.entry]) <= in_force().file_bytes
-        records, markdown = _read_files(found, remarks) if is_small else ([], {})
+        records, markdown, suspects = _read_files(found, remarks) if is_small else ([], {}, {})
         entry = markdown.pop(found.entry, None)
         if entry is None:
             if not remarks.problems:
@@ -57,6 +60,14 @@ class Reader:
             return Reading(found.folder, {}, known.history.blob, [])
         large = {record.path for record in records if record.size > in_force().file_bytes}
         facts = self._parse(found, entry, list(markdown.values()), large)
+        faults = {
+            name: fault
+            for name, data in suspects.items()
+            if (fault := find_fault(found.folder, name, decode(data).text))
+        }
+        facts |= _with_faults(facts, found, faults) | {"installer_files": read_installer_files(found.folder)}
+        # A placeholder says nothing of its skill, and all of them look alike, so it is not compared.
+        whole = whole and not (found.entry in faults and faults[found.entry].is_placeholder)
         state = "partial" if not whole else "recovered" if facts["notes"] else "read"
         facts |= {"hash": digest, "files": tuple(sorted(records)), "entry": found.entry, "state": state}
         blob = hashlib.sha1(b"blob %d\0%b" % (len(entry), entry), usedforsecurity=False).hexdigest()
@@ -83,8 +94,23 @@ class Reader:
         }
 
 
-def _read_files(found: Found, remarks: Remarks) -> tuple[list[FileRecord], dict[str, bytes]]:
-    records, markdown, held = [], {}, 0
+def _with_faults(facts: dict[str, Any], found: Found, faults: dict[str, CheckoutFault]) -> dict[str, Any]:
+    """Return the facts that checkout faults change. One in the frontmatter replaces the notes that it causes."""
+    notes, others = facts["notes"], []
+    for name, fault in faults.items():
+        path = found.folder if name == found.entry else os.path.join(found.folder, name)
+        problem = Problem(path=to_text(path), code=fault.code, message=str(fault), line=fault.line)
+        if name == found.entry and fault.hides_fields:
+            notes = (problem,)
+        else:
+            others.append(problem)
+    errors = {*facts["check_errors"], *(fault.code.replace("-", "_") for fault in faults.values())}
+    return {"notes": notes, "checkout_faults": tuple(others), "check_errors": tuple(sorted(errors))}
+
+
+def _read_files(found: Found, remarks: Remarks) -> tuple[list[FileRecord], dict[str, bytes], dict[str, bytes]]:
+    """Return the records, the bytes of Markdown files, and those of files that may have a checkout fault."""
+    records, markdown, suspects, held = [], {}, {}, 0
     for name, path in sorted(found.files.items()):
         try:
             record, data = read_file(name, path)
@@ -95,7 +121,9 @@ def _read_files(found: Found, remarks: Remarks) -> tuple[list[FileRecord], dict[
         if data is not None and (name == found.entry or (name.endswith(".md") and held < MAX_BUNDLED_BYTES)):
             markdown[name] = data
             held += len(data)
-    return records, markdown
+        if data is not None and may_have_fault(data):
+            suspects[name] = data
+    return records, markdown, suspects
 
 
 def _field_hashes(document: Document) -> dict[str, str]:

@@ -12,6 +12,7 @@ from skillfolio.stages.inventory.delta import compare
 from skillfolio.stages.inventory.history import histories
 from skillfolio.stages.inventory.identity import Identities
 from skillfolio.stages.inventory.losses import lost_roots, with_lost_links
+from skillfolio.stages.inventory.mirror_gaps import mirror_gaps
 from skillfolio.stages.inventory.origins import Origins
 from skillfolio.stages.inventory.reading import Reader
 from skillfolio.workbench.cache import Cache
@@ -98,7 +99,8 @@ def _problems(
         blocked = {problem.path for problem in problems if problem.blocking}
         blocked |= {entry.path for entry in discovery.remarks.skipped if entry.reason == "excluded"}
         problems += lost_roots(options.scope.roots, earlier, skills, blocked)
-    problems += [note for skill in skills for note in skill.notes]
+    problems += [note for skill in skills for note in (*skill.notes, *skill.checkout_faults)]
+    problems += mirror_gaps(skills)
     return tuple(sorted(set(problems), key=lambda one: (not one.blocking, one.path, one.line or 0, one.code)))
 
 
