@@ -52,7 +52,7 @@ def codes(folder, files=None, ceiling=90):
 
 
 def test_every_rule_explains_itself_and_tells_its_examples_apart(tmp_path):
-    assert len({rule.code for rule in LIFECYCLE}) == len(LIFECYCLE) == 47
+    assert len({rule.code for rule in LIFECYCLE}) == len(LIFECYCLE) == 48
     for rule in LIFECYCLE:
         assert all(rule.explanation[:2]), rule.code
         found = {(one.code, one.severity) for one in issues(tmp_path / rule.code / "bad", rule.bad)}

@@ -52,7 +52,7 @@ def test_a_zip_is_audited_in_the_same_folder_each_time(owner, temporary, monkeyp
     report = owner.json("audit", "export.zip", "--provider", "perplexity")
     [found], [root] = report["skills"], report["roots"]
     assert (report["status"], root["tier"], found["id"]) == ("accepted", "export-only", "export:skills/notes")
-    assert (found["origin"]["source"], found["edited_since_install"]) == ("acme/pack", True)
+    assert (found["origin"]["source"], found["edited_since_install"]) == ("acme/pack", None)
     assert not any(temporary.iterdir())
     # The root's path names its baseline.
     monkeypatch.setenv("HOME", str(owner.home))

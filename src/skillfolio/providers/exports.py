@@ -74,7 +74,7 @@ class _Archive(io.FileIO):
 
 def _unpack(archive: Path, folder: Path) -> None:
     with _Archive(archive) as opened, zipfile.ZipFile(opened) as source:
-        members = source.infolist()
+        members, packed_at = source.infolist(), archive.stat().st_mtime
         _require_within(archive, "zip_entries", len(members), MAX_MEMBERS)
         # zipfile gives no more bytes than a member declares, so the declared sizes are a true bound.
         _require_within(archive, "zip_bytes", sum(member.file_size for member in members), MAX_BYTES)
@@ -87,6 +87,8 @@ def _unpack(archive: Path, folder: Path) -> None:
             with source.open(member) as packed, open(target, "xb") as file:
                 shutil.copyfileobj(packed, file)
             target.chmod(0o700 if member.external_attr >> 16 & stat.S_IXUSR else 0o600)
+            # One time for all, or the order of unpacking would pass for an edit after the install.
+            os.utime(target, (packed_at, packed_at))
 
 
 def _parts(member: zipfile.ZipInfo) -> list[str]:
