@@ -76,21 +76,23 @@ def test_a_private_prompt_is_found_nowhere(story):
     assert PRIVATE not in json.dumps(story.first) + story.screen + story.shown
 
 
-def test_usage_picks_the_keeper_of_an_overlap_but_not_an_older_copy(story):
+def test_usage_picks_the_keeper_of_an_overlap_and_keeps_the_name_of_an_older_copy(story):
     overlap = proposal(story.first, TDD[1])
     assert overlap["keeper"] == f"claude-code-user:{TDD[0]}"
     assert "4 times against 0" in overlap["keeper_because"]
     assert f"Keep {TDD[1]}: it is the one that you use (20 times against 4)" in " ".join(story.shown.split())
-    assert proposal(story.first, "release-notes")["keeper"] == skill(story.first, "release-notes-v2")["id"]
+    versions = proposal(story.first, "release-notes")
+    old, new = (skill(story.first, name)["id"] for name in ("release-notes", "release-notes-v2"))
+    assert (versions["keeper"], versions["text_from"]) == (old, new)
 
 
 def test_usage_ranks_proposals_and_makes_none(story):
     assert {one["id"] for one in story.first["proposals"]} == {one["id"] for one in story.plain["proposals"]}
-    free, costly = (
+    backup, unused = (
         proposal(story.first, name)["gain"] / proposal(story.plain, name)["gain"]
         for name in ("code-review.backup", "release-notes")
     )
-    assert (free, costly) == (pytest.approx(1.5, abs=0.01), 1)
+    assert (backup, unused) == pytest.approx((1.5, 1.5), abs=0.01)
 
 
 def test_new_usage_redoes_only_the_proposals(story):

@@ -91,6 +91,11 @@ def merging(pair, **fields):
     return Proposal(**{"id": proposal_id(pair)} | words | facts | fields)
 
 
+def taking_text(source, keeper):
+    move = changed(AS_IDENTICAL, skill=source, by=keeper, relation=Relation.VARIANT)
+    return merging(VERSIONS, keeper=keeper, text_from=source, replacements=(move,))
+
+
 def only_proposing(*proposals):
     return lambda stored: changed(stored.analysis, proposals=proposals)
 
@@ -130,6 +135,7 @@ FORGERIES = {
     "proposal-without-a-claim": (only_proposing(merging(STRANGERS)), "groundless-proposal"),
     "action-unfit-for-relation": (only_proposing(merging(VERSIONS, action=Action.GROUP)), "groundless-proposal"),
     "keeper-from-outside": (only_proposing(merging(VERSIONS, keeper=STRANGERS[0])), "groundless-proposal"),
+    "text-from-the-older": (only_proposing(taking_text(*VERSIONS)), "groundless-proposal"),
     "variant-as-identical": (only_proposing(merging(VERSIONS, replacements=(AS_IDENTICAL,))), "groundless-proposal"),
     "behind-a-true-proposal": (
         only_proposing(merging(STRANGERS, id=proposal_id(VERSIONS)), merging(VERSIONS)),

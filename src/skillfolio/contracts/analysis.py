@@ -14,7 +14,9 @@ HOW_OFTEN = "how often it is used"
 Likeness = Literal["same", "similar", "different", "one-sided", "absent"]
 # Strongest first.
 Role = Literal["redirects", "requires", "calls", "follows", "excludes", "mentions"]
-NewerBy = Literal["redirect", "history", "version", "date", "name", "commit", "containment"]
+NewerBy = Literal["redirect", "history", "version", "date", "name", "commit", "install", "growth", "containment"]
+# These only suggest that a copy is newer. The others are records or statements.
+ESTIMATES: tuple[NewerBy, ...] = ("install", "growth", "containment")
 
 
 class Aspect(NamedTuple):
@@ -75,6 +77,17 @@ class Claim(Contract):
     @property
     def pair(self) -> tuple[str, str]:
         return self.a, self.b
+
+    @property
+    def newer_is_estimate(self) -> bool:
+        return self.newer_by in ESTIMATES
+
+    @property
+    def newer_wording(self) -> str:
+        # Authors cut text about as often as they add it.
+        if self.newer_by == "containment":
+            return "possibly newer"
+        return "probably newer" if self.newer_is_estimate else "newer"
 
     def other(self, skill: str) -> str:
         return self.b if skill == self.a else self.a
@@ -156,6 +169,9 @@ class Proposal(Contract):
     # For a proposal about two packs: the id of the folder whose skills stay.
     keeper_pack: str | None = None
     keeper_because: str = ""
+    # The copy whose newer text the keeper should take. Each `would_lose` is then measured against that text, and
+    # this copy's own holds what only the keeper has now.
+    text_from: str | None = None
     replacements: tuple[Replacement, ...] = ()
     # An estimate, of the skill list that an agent is sent with every prompt.
     tokens_saved: int = 0

@@ -55,8 +55,12 @@ class History(Contract):
 
     blob: str
     repository: str | None = None
+    # In seconds since 1970: the file's first commit, and the commit of its present content.
+    added: int | None = None
     committed: int | None = None
     earlier: tuple[str, ...] = ()
+    # It lies in a repository whose history git could not give in full.
+    unreadable: bool = False
 
 
 class SkillRecord(Contract):
@@ -104,6 +108,9 @@ class SkillRecord(Contract):
     def is_loaded_with(self, other: "SkillRecord") -> bool:
         """Copies for which this is false are mirrors."""
         return not set(self.agents).isdisjoint(other.agents) and self.shares_a_site(other)
+    @property
+    def history_unreadable(self) -> bool:
+        return self.history is not None and self.history.unreadable
 
     def same_for_analysis(self, other: "SkillRecord | None") -> bool:
         facts = ("hash", "document", "name", "state", "agents", "sites", "history", "origin", "edited_since_install")

@@ -17,3 +17,6 @@ class Origin(Contract):
     path: str | None = None
     # What a lock file holds of the folder as it was installed: a git tree id, or the installer's own SHA-256.
     digest: str | None = None
+    # In seconds since 1970: when a lock file says that it was first installed, and last fetched.
+    installed: int | None = None
+    updated: int | None = None

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -77,11 +78,20 @@ def _entries(lock: Path, files: ConfigFiles) -> Iterator[tuple[str, Origin]]:
             files.complain(lock, f"Its entry for {name} names no source.")
             continue
         ref, digest = _text(entry, "pinnedRef", "ref"), _text(entry, "computedHash", "skillFolderHash")
-        yield name, make_origin("lock", source, ref, _text(entry, "skillPath"), digest)
+        dates = {"installed": _time(entry, "installedAt"), "updated": _time(entry, "updatedAt")}
+        yield name, make_origin("lock", source, ref, _text(entry, "skillPath"), digest).model_copy(update=dates)
 
 
 def _text(entry: Any, *keys: str) -> str:
     return next((value for key in keys for value in strings(dig(entry, key))), "")
+
+
+def _time(entry: Any, key: str) -> int | None:
+    try:
+        time = datetime.fromisoformat(_text(entry, key))
+    except ValueError:
+        return None
+    return int(time.replace(tzinfo=time.tzinfo or UTC).timestamp())
 
 
 def _folder_names(name: str) -> set[str]:

@@ -110,7 +110,7 @@ def _pairs(findings: Findings) -> Iterator[Json]:
     reason = "They belong to one family, but have nothing else in common."
     for one, other in sorted({pair for group in findings.analysis.groups for pair in group.apart}):
         for a, b in product(_copies(one, findings), _copies(other, findings)):
-            yield {"a": a, "b": b, "relation": Relation.DISTINCT, "newer": None, "reason": reason}
+            yield {"a": a, "b": b, "relation": Relation.DISTINCT, "newer": None, "newer_by": None, "reason": reason}
 
 
 def _groups(findings: Findings) -> Iterator[Json]:

@@ -48,7 +48,7 @@ def print_evidence(evidence: Edge, findings: Findings, screen: Screen, first: st
     claim, order = evidence.claim, -1 if first == evidence.b else 1
     screen.paragraph((claim.relation, "bold cyan"), f": {claim.reason}")
     if claim.newer:
-        screen.paragraph(f"{_shown(evidence.own(claim.newer))} is newer: {claim.newer_because}.")
+        screen.paragraph(f"{_shown(evidence.own(claim.newer))} is {claim.newer_wording}: {claim.newer_because}.")
     if claim.naming:
         screen.paragraph(
             f"{_shown(evidence.own(claim.naming.skill))}, line {claim.naming.line}: ", (claim.naming.quote, "italic")
@@ -101,7 +101,8 @@ def _print_replacements(proposal: Proposal, screen: Screen) -> None:
     for one in proposal.replacements[:_MOST_ROWS]:
         screen.line((one.skill, "bold"), f", for {one.by} ({one.relation})", indent=2)
         if lost := describe_extras(one.would_lose):
-            screen.paragraph(f"Only it has: {lost}.", indent=4)
+            whose = f"Its text stays. Only {one.by}" if one.skill == proposal.text_from else "Only it"
+            screen.paragraph(f"{whose} has: {lost}.", indent=4)
         if one.referred_to_by:
             screen.paragraph(f"Referred to by {listed(one.referred_to_by)}.", indent=4)
     if len(proposal.replacements) > _MOST_ROWS:

@@ -25,6 +25,7 @@ def pair_json(evidence: Edge) -> Json:
         "b": evidence.b,
         "relation": claim.relation,
         "newer": evidence.own(claim.newer),
+        "newer_by": claim.newer_by if claim.newer else None,
         "reason": claim.reason,
     }
 
@@ -70,6 +71,7 @@ def proposal_json(proposal: Proposal, findings: Findings) -> Json:
         "keeper": proposal.keeper,
         "keeper_pack": proposal.keeper_pack,
         "keeper_because": proposal.keeper_because or None,
+        "text_from": proposal.text_from,
         "replacements": [vars(one) | {"would_lose": _extras(one.would_lose)} for one in proposal.replacements],
         "tokens_saved": proposal.tokens_saved,
         "savings": proposal.savings,
@@ -82,7 +84,7 @@ def maturity_json(skill: str, findings: Findings) -> Json | None:
     source, history = findings.analysis.sources.get(skill), findings.skills[skill].history
     if source is None:
         return None
-    no_history = [] if history and history.repository else ["its git history"]
+    no_history = [] if history and history.repository and not history.unreadable else ["its git history"]
     return {
         "signals": source.maturity,
         "check_errors": findings.skills[skill].check_errors,

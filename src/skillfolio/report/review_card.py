@@ -133,6 +133,8 @@ def _losses(card: Card) -> Part:
     edges = {skill: card.findings.between(skill, by) for skill, by in going.items()}
     lost = [(edge.claim.only_a if edge.a == skill else edge.claim.only_b) for skill, edge in edges.items() if edge]
     extras = [one or Extras() for one in lost]
+    if card.proposal.text_from and card.keep == card.proposal.keeper:
+        extras = [move.would_lose for move in card.proposal.replacements]
     parts = [counted(lines, "line")] if (lines := sum(one.lines for one in extras)) else []
     for noun in ("file", "field", "trigger", "section"):
         if items := [f"“{item}”" for one in extras for item in getattr(one, f"{noun}s")]:

@@ -107,10 +107,12 @@ def against_portfolio(ties: list[Tie]) -> Ruling:
             return Ruling(Verdict.DUPLICATE, f"You have it, {how}, as {tie.other.id}.", tie)
     for tie in variants:
         if tie.newer == tie.other.id:
-            return Ruling(Verdict.DOWNGRADE, f"Your {tie.other.id} is newer: {tie.claim.newer_because}.", tie)
+            reason = f"Your {tie.other.id} is {tie.claim.newer_wording}: {tie.claim.newer_because}."
+            return Ruling(Verdict.DOWNGRADE, reason, tie)
     # Only the closest copy counts: being newer than a distant fork says nothing of the one that it would replace.
     if variants and (tie := variants[0]).newer:
-        return Ruling(Verdict.UPGRADE, f"It is newer than {tie.other.id}: {tie.claim.newer_because}.", tie)
+        reason = f"It is {tie.claim.newer_wording} than {tie.other.id}: {tie.claim.newer_because}."
+        return Ruling(Verdict.UPGRADE, reason, tie)
     for relation, verdict, words in _PLAIN_CASES:
         if closest := next((tie for tie in ties if tie.relation is relation), None):
             return Ruling(verdict, f"{words.format(closest.other.id)} {closest.claim.reason}", closest)

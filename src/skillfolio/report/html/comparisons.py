@@ -55,12 +55,13 @@ class Comparisons:
     def _pair(self, edge: Edge) -> Json:
         claim = edge.claim
         newer = edge.own(claim.newer)
+        age = {"wording": claim.newer_wording, "because": claim.newer_because}
         return {
             "a": self._number[edge.a],
             "b": self._number[edge.b],
             "relation": claim.relation,
             "reason": claim.reason,
-            "newer": {"skill": self._number[newer], "because": claim.newer_because} if newer else None,
+            "newer": {"skill": self._number[newer], **age} if newer else None,
             "naming": self._naming(edge),
             "dimensions": [
                 [one.dimension, one.state, self._cited(claim.a, one.line_a), self._cited(claim.b, one.line_b)]

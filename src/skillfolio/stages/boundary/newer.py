@@ -4,17 +4,18 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from skillfolio.contracts.analysis import NewerBy
-from skillfolio.contracts.inventory import file_changes
+from skillfolio.contracts.analysis import ESTIMATES, NewerBy
+from skillfolio.stages.boundary.growth import signs_of_growth
 from skillfolio.stages.boundary.maturity import is_deprecated, stated_version
 from skillfolio.stages.boundary.pair import Pair
 from skillfolio.stages.boundary.profile import Profile
-from skillfolio.text.display import counted
+from skillfolio.text.display import counted, listed
 from skillfolio.text.purpose import backup_of, base_name, version_in_name
 
 CONTAINED_FROM = 0.97
 # Runs of words. A footer that a collection gives all its skills is boilerplate, and adds none.
 _LEAST_ADDED = 5
+_DAY = 24 * 3600
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE_FIELDS = [f"{top}{key}" for top in ("", "metadata.") for key in ("updated", "last_updated", "last-updated")]
@@ -77,17 +78,28 @@ def _by_commit(new: Profile, old: Profile, _: _Shared) -> str | None:
     return None
 
 
-def _by_containment(new: Profile, old: Profile, shared: _Shared) -> str | None:
-    changes = [change.change for change in file_changes(old.skill.files, new.skill.files)]
-    lines = len(new.body_lines - old.body_lines)
+def _by_install(new: Profile, old: Profile, _: _Shared) -> str | None:
+    ours, theirs = new.skill.origin, old.skill.origin
+    if not (ours and theirs and ours.updated and theirs.updated) or old.skill.edited_since_install:
+        return None
+    later = (ours.source, ours.ref) == (theirs.source, theirs.ref) and ours.updated - theirs.updated >= _DAY
+    return "it was fetched later from the same source" if later else None
+
+
+def _by_growth(new: Profile, old: Profile, _: _Shared) -> str | None:
+    signs = signs_of_growth(new, old)
     # A notice of deprecation is an addition too.
-    if is_deprecated(new) or "removed" in changes or shared.runs < CONTAINED_FROM * shared.in_old:
+    return f"it has {listed(signs, 5)}" if signs and not signs_of_growth(old, new) and not is_deprecated(new) else None
+
+
+def _by_containment(new: Profile, old: Profile, shared: _Shared) -> str | None:
+    removed = {file.path for file in old.skill.files} - {file.path for file in new.skill.files}
+    lines = len(new.body_lines - old.body_lines)
+    if is_deprecated(new) or removed or shared.runs < CONTAINED_FROM * shared.in_old or signs_of_growth(old, new):
         return None
     if lines > 2 * len(old.body_lines - new.body_lines) and shared.own_in_new >= _LEAST_ADDED:
         whole = "all" if old.body_lines <= new.body_lines else "nearly all"
         return f"it holds {whole} of the other's text and adds {counted(lines, 'line')}"
-    if set(changes) - {"line-endings"} == {"added"}:
-        return f"it holds all of the other and adds {counted(changes.count('added'), 'file')}"
     return None
 
 
@@ -98,8 +110,19 @@ _EVIDENCE: dict[NewerBy, Callable[[Profile, Profile, _Shared], str | None]] = {
     "date": _by_date,
     "name": _by_name,
     "commit": _by_commit,
+    "install": _by_install,
+    "growth": _by_growth,
     "containment": _by_containment,
 }
+
+
+def _admissible(pair: Pair) -> list[NewerBy]:
+    """Return the kinds of evidence that may decide. History that was not read might have overruled any of them."""
+    if pair.a.history_unreadable or pair.b.history_unreadable:
+        repositories = {skill.history and skill.history.repository for skill in (pair.a, pair.b)}
+        return [] if len(repositories) == 1 else ["version", "date"]
+    # A translation grows or shrinks by its translator's choice.
+    return [kind for kind in _EVIDENCE if not (pair.in_two_languages and kind in ESTIMATES)]
 
 
 def find_newer(pair: Pair) -> Newer:
@@ -108,8 +131,8 @@ def find_newer(pair: Pair) -> Newer:
         (a, b, _Shared(shared, in_b, pair.a_in_b.own_text**2 * in_a)),
         (b, a, _Shared(shared, in_a, pair.b_in_a.own_text**2 * in_b)),
     )
-    for kind, evidence in _EVIDENCE.items():
+    for kind in _admissible(pair):
         for new, old, seen in ways:
-            if because := evidence(new, old, seen):
+            if because := _EVIDENCE[kind](new, old, seen):
                 return Newer(new.skill.id, kind, because)
     return Newer()

@@ -35,6 +35,13 @@ class Shelf:
 
         return load
 
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for skill in self.skills.values():
+            found.setdefault(skill.name, []).append(skill.id)
+        return found
+
     def namings(self, source: str, target: str) -> list[Naming]:
         mention = self.mentions.get((source, target))
         if mention is None:

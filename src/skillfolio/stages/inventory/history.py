@@ -1,61 +1,46 @@
 """What git knows of each SKILL.md. It goes into the manifest, so later stages never ask git."""
 
 import os
-import shutil
-import subprocess
 from collections import defaultdict
 from functools import cache
+from pathlib import Path
 
-from skillfolio.contracts.inventory import History
+from skillfolio import git
+from skillfolio.contracts.inventory import History, Problem
 from skillfolio.contracts.paths import to_text
 from skillfolio.skill.folders import ENTRY
 from skillfolio.workbench.cache import Cache
 
 MAX_COMMITS = 5000
 MAX_VERSIONS = 30
-GIT_SECONDS = 30
 
-# A downloaded repository's own configuration must not be able to start a program or reach a host.
-_GIT = ("git", "--no-pager", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
-_LOG = ("log", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--no-ext-diff", "--no-textconv", "-z")
-_SAFE_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
+# The repository's and the user's settings must not change what the log holds.
+_LOG = (
+    *("log", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-follow", "--no-show-signature", "--no-ext-diff"),
+    *("--no-textconv", "--no-color", "--encoding=UTF-8", "-z", f"--max-count={MAX_COMMITS}", "--format=%at"),
+)
 
 Versions = list[tuple[int, str]]
 
 
-@cache
-def _repository(folder: str) -> str | None:
-    if os.path.lexists(os.path.join(folder, ".git")):
-        return folder
-    parent = os.path.dirname(folder)
-    return None if parent == folder else _repository(parent)
-
-
-def _git(repository: str, *arguments: str) -> bytes:
-    # Inside a git hook, inherited variables would point at another repository.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    try:
-        command = [*_GIT, "-C", repository, *arguments]
-        return subprocess.check_output(
-            command,
-            stdin=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            env=environment | _SAFE_ENVIRONMENT,
-            timeout=GIT_SECONDS,
-        )
-    except (OSError, subprocess.SubprocessError):
-        return b""
-
-
-def _versions(repository: str, logs: Cache) -> dict[str, Versions]:
-    """For each SKILL.md's path: when it took which content, newest first."""
-    head = _git(repository, "rev-parse", "HEAD").decode().strip()
+def _log(repository: Path, logs: Cache) -> bytes:
+    """Return the log of every SKILL.md, or raise GitError. Only a whole history reaches the cache."""
+    state = git.run(repository, "rev-parse", "--is-shallow-repository", "--verify", "--quiet", "HEAD", ok=(0, 1))
+    shallow, _, head = state.decode().strip().partition("\n")
+    if shallow == "true":
+        raise git.GitError(repository, "it is a shallow clone, which `git fetch --unshallow` completes")
     if not head:
-        return {}
-    log = dict(logs.read([head])).get(head)
+        return b""
+    key = " ".join((head, *_LOG))
+    log = dict(logs.read([key])).get(key)
     if log is None:
-        log = _git(repository, *_LOG, f"--max-count={MAX_COMMITS}", "--format=%at", head, "--", f"*{ENTRY}")
-        logs.write({head: log} if log else {})
+        log = git.run(repository, *_LOG, head, "--", f"*{ENTRY}")
+        logs.write({key: log})
+    return log
+
+
+def _versions(log: bytes) -> dict[str, Versions]:
+    """Return, for each SKILL.md's path, when it took which content, newest first."""
     versions: dict[str, Versions] = defaultdict(list)
     fields, when = iter(log.split(b"\0")), 0
     for field in map(bytes.strip, fields):
@@ -66,20 +51,38 @@ def _versions(repository: str, logs: Cache) -> dict[str, Versions]:
     return versions
 
 
-def histories(blobs: dict[str, str], logs: Cache) -> dict[str, History]:
-    """By skill folder, given the blob id of each one's SKILL.md."""
-    repositories = {folder: _repository(folder) for folder in blobs} if shutil.which("git") else {}
-    versions = {path: _versions(path, logs) for path in set(repositories.values()) if path}
-    found = {}
-    for folder, blob in blobs.items():
-        found[folder] = History(blob=blob)
-        if repository := repositories.get(folder):
-            path = os.path.join(folder, ENTRY)[len(repository) :].replace(os.sep, "/").lstrip("/")
-            past = versions[repository].get(path, [])[:MAX_VERSIONS]
+def _by_repository(folders: list[str]) -> dict[Path, list[str]]:
+    above = cache(lambda parent: git.repository_of(Path(parent)))
+    found = defaultdict(list)
+    for folder in folders:
+        is_top = os.path.lexists(os.path.join(folder, ".git"))
+        if repository := Path(folder) if is_top else above(os.path.dirname(folder)):
+            found[repository].append(folder)
+    return {repository: held for repository, held in found.items() if git.has_repository(repository)}
+
+
+def histories(blobs: dict[str, str], logs: Cache, *, out_of_time: bool) -> tuple[dict[str, History], list[Problem]]:
+    """Return each skill folder's history, given its SKILL.md's blob id, and a problem for each unreadable one."""
+    found, problems = {folder: History(blob=blob) for folder, blob in blobs.items()}, []
+    for repository, folders in _by_repository(list(blobs)).items():
+        top = to_text(repository)
+        try:
+            if out_of_time:
+                raise git.GitError(repository, "the inventory ran out of time")
+            versions = _versions(_log(repository, logs))
+        except git.GitError as error:
+            message = f"{error.cause} Its history is not used to tell which of two copies is newer."
+            problems.append(Problem(path=top, code="history-unreadable", message=message))
+            found |= {folder: History(blob=blobs[folder], repository=top, unreadable=True) for folder in folders}
+            continue
+        for folder in folders:
+            path = os.path.join(folder, ENTRY)[len(str(repository)) :].replace(os.sep, "/").lstrip("/")
+            blob, past = blobs[folder], versions.get(path, [])
             found[folder] = History(
                 blob=blob,
-                repository=to_text(repository),
+                repository=top,
+                added=past[-1][0] if past else None,
                 committed=past[0][0] if past and past[0][1] == blob else None,
-                earlier=tuple(version for _, version in past if version != blob),
+                earlier=tuple(version for _, version in past[:MAX_VERSIONS] if version != blob),
             )
-    return found
+    return found, problems

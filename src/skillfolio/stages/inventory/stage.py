@@ -66,12 +66,13 @@ def _read_skills(job: Job[InventoryOptions], discovery: Discovery, reader: Reade
     discovery.remarks.problems += [problem for reading in readings for problem in reading.problems]
     readings = [reading for reading in readings if reading.facts is not None]
     blobs = {reading.folder: reading.blob for reading in readings}
-    history = {} if job.narrow else histories(blobs, Cache(job.folder, "git"))
+    history, unreadable = histories(blobs, Cache(job.folder, "git"), out_of_time=job.narrow)
+    discovery.remarks.problems += unreadable
     identities = Identities(job.options.scope, discovery.links)
     skills = []
     for folder, facts, _, _ in readings:
         path = to_text(folder)
-        placement = identities.of(folder)._asdict() | {"history": history.get(folder)}
+        placement = identities.of(folder)._asdict() | {"history": history[folder]}
         skills.append(SkillRecord(path=path, **placement, **facts) if facts else _placed(reader.known[path], placement))
     origins = Origins(job.options.scope, reader.store, reader.known)
     return sorted(map(origins.added_to, skills), key=lambda skill: skill.id)

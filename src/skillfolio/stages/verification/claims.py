@@ -100,8 +100,13 @@ def _newer_has_grounds(case: Case) -> Iterator[str]:
         "version": case.sources[new.id].version != case.sources[old.id].version,
         "date": all(any("updated" in key for key in one.fields) for one in (new, old)),
         "name": new.folder != old.folder,
+        "install": new.origin and old.origin and (new.origin.updated or 0) > (old.origin.updated or 0) > 0,
+        "growth": case.a.contents != case.b.contents and len(new.files) >= len(old.files),
         "containment": claim.overlap.shared >= 0.9 * older_runs,
     }
+    unreadable = new.history_unreadable or old.history_unreadable
+    if unreadable and claim.newer_by not in {"redirect", "version", "date"}:
+        yield f"Git history that cannot be read might show that {claim.newer} is not newer."
     if claim.relation not in COPIES or not grounds.get(claim.newer_by or ""):
         yield f"Nothing shows that {claim.newer} is newer."
 

@@ -81,6 +81,17 @@ class ProposalJudge:
             return "rejected", None
         return "returned" if "returned" in outcomes else "accepted", None
 
+    def _has_later_text(self, source: str, proposal: Proposal) -> bool:
+        if (
+            proposal.keeper is None
+            or source not in {move.skill for move in proposal.replacements} & self._skills.keys()
+        ):
+            return False
+        edge = self._index.edge(source, proposal.keeper)
+        if edge is None or edge.claim.relation is not Relation.VARIANT:
+            return False
+        return edge.own(edge.claim.newer) == source or bool(self._skills[source].edited_since_install)
+
     def _faults(self, proposal: Proposal, claims: Mapping[tuple[str, str], Claim]) -> Iterator[str]:
         members = set(proposal.skills)
         if (
@@ -94,6 +105,8 @@ class ProposalJudge:
         named = {proposal.keeper, *(skill for one in proposal.replacements for skill in (one.skill, one.by))}
         if named - members - {None}:
             yield "It would keep or replace a skill that is not one of its own."
+        if proposal.text_from and not self._has_later_text(proposal.text_from, proposal):
+            yield f"Nothing shows that {proposal.text_from} has a later text for the keeper to take."
         for one in proposal.replacements:
             between = self._index.find(one.skill, one.by)
             if one.relation is not between.relation if between else one.relation is Relation.IDENTICAL:

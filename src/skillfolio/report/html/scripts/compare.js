@@ -7,9 +7,9 @@ function summaries(a, b, evidence) {
     const newer = evidence?.newer?.skill === skill.at;
     return el(
       "div",
-      el("p.spread", el("strong", placedSkill(skill)), newer && badge("newer")),
+      el("p.spread", el("strong", placedSkill(skill)), newer && badge(evidence.newer.wording, "newer")),
       el("p", markShared([skill.description], [other.description])[0].nodes()),
-      newer && el("p.aside", `Newer, since ${evidence.newer.because}.`),
+      newer && el("p.aside", `It is ${evidence.newer.wording}, since ${evidence.newer.because}.`),
     );
   }
   return el("div.sides", side(a, b), side(b, a));

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from skillfolio.contracts.analysis import Proposal
+from skillfolio.contracts.relations import Relation
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
 from skillfolio.text.display import listed
 
@@ -17,15 +18,23 @@ def _cautions(proposal: Proposal, portfolio: Portfolio) -> Iterator[str]:
     going = [one.skill for one in moves]
     # Where the owner is left to choose, any of them may go.
     at_risk = going if proposal.keeper or proposal.keeper_pack or proposal.kind == "redirect" else proposal.skills
+    # A keeper that takes another's text gives up its own, and that text stays.
+    if proposal.keeper and proposal.text_from:
+        at_risk = [skill for skill in proposal.skills if skill != proposal.text_from]
+        if skills[proposal.keeper].origin:
+            yield "An update by its installer would replace that text."
+    unreadable = [portfolio.label(skill) for skill in proposal.skills if skills[skill].history_unreadable]
+    if unreadable and any(move.relation is Relation.VARIANT for move in moves):
+        yield f"The git history of {listed(unreadable, 3)} was not used: see the problem history-unreadable."
     if edited := [portfolio.label(one) for one in at_risk if skills[one].edited_since_install]:
         verb = "was edited since its install" if len(edited) == 1 else "were edited since their install"
         yield f"{listed(edited, 3)} {verb}: carry the edits over first."
     if supplied := [one for one in going if portfolio.supplier(one)]:
         suppliers = listed(sorted({portfolio.supplier(one) for one in supplied}))
         yield f"Deleting {listed([*map(portfolio.label, supplied)], 3)} will not last: {suppliers} would undo it."
-    if proposal.keeper:
-        shared = {code for one in going for code in skills[one].check_errors or ()}
-        if own := [code for code in skills[proposal.keeper].check_errors or () if code not in shared]:
+    if text := proposal.text_from or proposal.keeper:
+        shared = {code for skill in proposal.skills if skill != text for code in skills[skill].check_errors or ()}
+        if own := [code for code in skills[text].check_errors or () if code not in shared]:
             yield f"Only the one that stays has {listed(own)}: see `skillfolio check` first."
     local = [one.skill for one in moves if portfolio.scopes(one.by) == {"project"}]
     if lost := [portfolio.label(one) for one in local if "user" in portfolio.scopes(one)]:

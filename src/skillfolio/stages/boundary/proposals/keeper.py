@@ -1,17 +1,19 @@
 """Which of several redundant skills to keep. Where the evidence favours none, none is named."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from skillfolio.contracts.analysis import Edge, Extras, Replacement
+from skillfolio.contracts.analysis import Claim, Edge, Extras, Replacement
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import Relation
+from skillfolio.stages.boundary.proposals.established import LIVE, find_established
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
-from skillfolio.stages.boundary.proposals.usage import CLEAR_LEAD, comparable_counts, standing
-from skillfolio.text.display import counted, listed
+from skillfolio.stages.boundary.proposals.usage import CLEAR_LEAD, comparable_counts, describe_lead, standing
+from skillfolio.text.display import listed
 from skillfolio.text.purpose import backup_of, slug
 
 SUPPLIED = "it is kept up to date for you, and a plain copy is not"
+UNREADABLE = "git history that might show which is newer cannot be read"
 _EDITED = "it was edited since its install"
 
 
@@ -20,6 +22,9 @@ class Choice(NamedTuple):
     because: str
     # The keeper; without one, any of the equals, against which the others are described.
     stays: str
+    # The copy whose newer text the keeper should take, and why that one.
+    text_from: str | None = None
+    text_because: str = ""
 
 
 class _Test(NamedTuple):
@@ -34,90 +39,161 @@ def _by_usage(members: Sequence[str], portfolio: Portfolio) -> list[_Test]:
     counts = comparable_counts(members, portfolio.usage)
     if counts is None:
         return []
-
-    def because(keeper: str) -> str:
-        others = [f"{counts[one]:,}" for one in members if one != keeper]
-        return f"it is the one that you use ({counted(counts[keeper], 'time')} against {listed(others)})"
-
-    return [_Test(lambda one: standing(counts[one]), because, CLEAR_LEAD)]
+    return [
+        _Test(
+            lambda skill: standing(counts[skill]),
+            lambda skill: describe_lead(skill, members, portfolio.usage),
+            CLEAR_LEAD,
+        )
+    ]
 
 
 def _installed_as(skill: SkillRecord) -> str | None:
     return skill.origin.digest if skill.origin else None
 
 
+def lacks_history(edge: Edge, portfolio: Portfolio) -> bool:
+    """Whether git history that cannot be read might have told two different copies apart."""
+    unreadable = any(portfolio.skills[skill].history_unreadable for skill in edge.pair)
+    return unreadable and edge.claim.relation is Relation.VARIANT and not edge.claim.newer
+
+
+def _age_tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Iterator[_Test]:
+    """Yield the tests for the latest text."""
+    skills, first = portfolio.skills, portfolio.index.first_of
+    # An edit that only cuts text looks older than the install that it was made from.
+    edited_from = {_installed_as(skills[skill]) for skill in members if skills[skill].edited_since_install}
+    yield _Test(
+        lambda skill: (
+            skills[skill].edited_since_install is not False or _installed_as(skills[skill]) not in edited_from
+        ),
+        lambda _: _EDITED,
+    )
+    claims = [edge.claim for edge in edges if edge.claim.newer]
+    # An estimate never outweighs a record.
+    yield _by_age([claim for claim in claims if not claim.newer_is_estimate], first)
+    yield _by_age(claims, first)
+
+
+def _by_age(claims: Sequence[Claim], first: Callable[[str], str]) -> _Test:
+    older = {claim.other(claim.newer) for claim in claims if claim.newer}
+    newer = {claim.newer: f"it is {claim.newer_wording}, as {claim.newer_because}" for claim in claims}
+    return _Test(
+        lambda skill: (first(skill) in newer) - 2 * (first(skill) in older),
+        lambda skill: newer.get(first(skill), "the others seem to be older copies"),
+    )
+
+
 def _tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Iterator[_Test]:
     skills, sources, first = portfolio.skills, portfolio.sources, portfolio.index.first_of
-    older = {edge.claim.other(edge.claim.newer) for edge in edges if edge.claim.newer}
-    newer = {edge.claim.newer: edge.claim.newer_because for edge in edges if edge.claim.newer}
-    folders = {skills[one].folder for one in members}
+    folders = {skills[skill].folder for skill in members}
     by_usage = _by_usage(members, portfolio)
-    current = _Test(lambda one: not sources[one].deprecated, lambda _: "it is not deprecated")
-    yield _Test(lambda one: backup_of(skills[one].folder) not in folders, lambda _: "it is the live one, not a backup")
-    # Of two ways to do one job, habit is the best guide. Of two copies, the older has had more time to be used.
+    current = _Test(lambda skill: not sources[skill].deprecated, lambda _: "it is not deprecated")
+    yield _Test(lambda skill: backup_of(skills[skill].folder) not in folders, lambda _: LIVE)
+    # Of two ways to do one job, habit is the best guide.
     are_copies = any(edge.claim.relation is not Relation.OVERLAP for edge in edges)
     if by_usage and not are_copies:
         yield from (current, *by_usage)
-    # An edit that only cuts text looks older than the install that it was made from.
-    edited_from = {_installed_as(skills[one]) for one in members if skills[one].edited_since_install}
-    yield _Test(
-        lambda one: skills[one].edited_since_install is not False or _installed_as(skills[one]) not in edited_from,
-        lambda _: _EDITED,
-    )
-    yield _Test(
-        lambda one: (first(one) in newer) - 2 * (first(one) in older),
-        lambda one: f"it is newer, as {newer[first(one)]}" if first(one) in newer else "the others are older copies",
-    )
+    yield from _age_tests(members, edges, portfolio)
     yield current
+    if any(lacks_history(edge, portfolio) for edge in edges):
+        return
     if are_copies:
-        yield _Test(lambda one: bool(skills[one].edited_since_install), lambda _: _EDITED)
+        yield _Test(lambda skill: bool(skills[skill].edited_since_install), lambda _: _EDITED)
     yield from by_usage
-    yield _Test(lambda one: "admin" in portfolio.scopes(one), lambda _: "your administrator provides it")
-    yield _Test(lambda one: not skills[one].notes, lambda _: "every agent can read its frontmatter")
-    yield _Test(lambda one: -len(skills[one].check_errors or ()), lambda _: "`check` finds fewer errors in it")
+    yield _Test(lambda skill: "admin" in portfolio.scopes(skill), lambda _: "your administrator provides it")
+    yield _Test(lambda skill: not skills[skill].notes, lambda _: "every agent can read its frontmatter")
+    yield _Test(lambda skill: -len(skills[skill].check_errors or ()), lambda _: "`check` finds fewer errors in it")
     yield _Test(portfolio.in_main_language, lambda _: "it is in the language of most of your skills")
-    yield _Test(lambda one: len(skills[one].agents), lambda _: "more of your agents load it")
-    if len({skills[one].name for one in members}) > 1:
+    yield _Test(lambda skill: len(skills[skill].agents), lambda _: "more of your agents load it")
+    if len({skills[skill].name for skill in members}) > 1:
         yield _Test(
-            lambda one: len(set(portfolio.referrers(one)) - {*map(first, members)}),
-            lambda one: f"more skills refer to it ({len(portfolio.referrers(one))})",
+            lambda skill: len(set(portfolio.referrers(skill)) - {*map(first, members)}),
+            lambda skill: f"more skills refer to it ({len(portfolio.referrers(skill))})",
             margin=3,
         )
-    common = set.intersection(*(set(sources[one].maturity) for one in members))
+    # Among versions of one text, the older shows more of these signs about as often as the newer.
+    if not any(edge.claim.relation is Relation.VARIANT for edge in edges):
+        yield _by_maturity(members, portfolio)
     yield _Test(
-        lambda one: len(sources[one].maturity),
-        lambda one: (
-            f"it shows more care, with {listed([sign for sign in sources[one].maturity if sign not in common])}"
-        ),
+        lambda skill: slug(skills[skill].folder) == slug(skills[skill].name), lambda _: "its folder bears its name"
     )
-    yield _Test(lambda one: slug(skills[one].folder) == slug(skills[one].name), lambda _: "its folder bears its name")
     yield _Test(portfolio.is_maintained, lambda _: SUPPLIED)
 
 
-def choose_keeper(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Choice:
-    left = list(members)
-    for test in _tests(members, edges, portfolio):
-        scores = {one: test.score(one) for one in left}
-        best = max(scores.values())
-        left = [one for one in left if scores[one] > best - test.margin]
-        if len(left) == 1:
-            return Choice(left[0], test.because(left[0]), left[0])
-    same = len({portfolio.index.first_of(one) for one in left}) == 1
-    among = "them" if len(left) == len(members) else listed([portfolio.label(one) for one in left])
-    return Choice(
-        None, f"any one of {among} will do" if same else f"nothing in the files favours one of {among}", left[0]
+def _by_maturity(members: Sequence[str], portfolio: Portfolio) -> _Test:
+    signs = {skill: portfolio.sources[skill].maturity for skill in members}
+    common = set.intersection(*map(set, signs.values()))
+    return _Test(
+        lambda skill: len(signs[skill]),
+        lambda skill: f"it shows more care, with {listed([sign for sign in signs[skill] if sign not in common])}",
     )
 
 
-def replacement(skill: str, by: str, portfolio: Portfolio, fallback: Relation = Relation.VARIANT) -> Replacement:
-    edge = portfolio.index.edge(skill, by)
-    extras = edge and (edge.claim.only_a if edge.a == skill else edge.claim.only_b)
+def _best(members: Sequence[str], tests: Iterable[_Test], same: Callable[[str], str] = str) -> tuple[list[str], str]:
+    """Return the skills that the tests leave, and the reason once all of them are the `same`."""
+    left = list(members)
+    for test in tests:
+        scores = {skill: test.score(skill) for skill in left}
+        best = max(scores.values())
+        left = [skill for skill in left if scores[skill] > best - test.margin]
+        if len(left) < len(scores) and len(set(map(same, left))) == 1:
+            return left, test.because(left[0])
+    return left, ""
+
+
+def _keep_established(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Choice | None:
+    """Keep the established copy, with the text of a newer one. None if there is none, or it cannot serve."""
+    if not {edge.claim.relation for edge in edges} <= {Relation.IDENTICAL, Relation.VARIANT}:
+        return None
+    established = find_established(members, portfolio)
+    if established is None or portfolio.sources[established.skill].deprecated:
+        return None
+    keeper, reason = established
+    newest, because = _best(members, _age_tests(members, edges, portfolio), portfolio.index.first_of)
+    if because and keeper in newest and reason != LIVE:
+        reason += f", and {because}"
+    elif because and _has_later_text(newest[0], keeper, portfolio, edited=because == _EDITED):
+        # Whoever supplies a skill would put its old text back.
+        return None if portfolio.supplier(keeper) else Choice(keeper, reason, keeper, newest[0], because)
+    loads_worse = portfolio.skills[keeper].notes and not all(portfolio.skills[skill].notes for skill in members)
+    return None if loads_worse else Choice(keeper, reason, keeper)
+
+
+def _has_later_text(source: str, keeper: str, portfolio: Portfolio, *, edited: bool) -> bool:
+    edge = portfolio.index.edge(keeper, source)
+    if edge is None or edge.claim.relation is not Relation.VARIANT or portfolio.sources[source].deprecated:
+        return False
+    return edge.own(edge.claim.newer) == source or (edited and bool(portfolio.skills[source].edited_since_install))
+
+
+def choose_keeper(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Choice:
+    if choice := _keep_established(members, edges, portfolio):
+        return choice
+    left, because = _best(members, _tests(members, edges, portfolio))
+    if because:
+        return Choice(left[0], because, left[0])
+    among = "them" if len(left) == len(members) else listed([portfolio.label(skill) for skill in left])
+    if len(set(map(portfolio.index.first_of, left))) == 1:
+        return Choice(None, f"any one of {among} will do", left[0])
+    unreadable = any(lacks_history(edge, portfolio) for edge in edges)
+    return Choice(None, UNREADABLE if unreadable else f"nothing in the files favours one of {among}", left[0])
+
+
+def only_in(skill: str, other: str, portfolio: Portfolio) -> Extras:
+    """Return what a skill has that another lacks, by the claim about them."""
+    edge = portfolio.index.edge(skill, other)
+    return (edge and (edge.claim.only_a if edge.a == skill else edge.claim.only_b)) or Extras()
+
+
+def replacement(skill: str, by: str, portfolio: Portfolio, text_from: str | None = None) -> Replacement:
+    claim = portfolio.index.find(skill, by)
     # A reference is by name, so it still resolves if the keeper has the same one.
     renamed = portfolio.skills[skill].name != portfolio.skills[by].name
     return Replacement(
         skill=skill,
         by=by,
-        relation=edge.claim.relation if edge else fallback,
-        would_lose=extras or Extras(),
+        relation=claim.relation if claim else Relation.VARIANT,
+        would_lose=only_in(by if skill == text_from else skill, text_from or by, portfolio),
         referred_to_by=portfolio.referrers(skill) if renamed else (),
     )

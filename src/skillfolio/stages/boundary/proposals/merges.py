@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from skillfolio.contracts.analysis import Edge, Proposal, ProposalKind, Replacement
+from skillfolio.contracts.analysis import Edge, Extras, Proposal, ProposalKind, Replacement
 from skillfolio.contracts.relations import Action, Relation
-from skillfolio.stages.boundary.proposals.keeper import Choice, choose_keeper, replacement
+from skillfolio.stages.boundary.proposals.keeper import Choice, choose_keeper, only_in, replacement
 from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Portfolio, make_proposal
 from skillfolio.text.display import counted, listed
 from skillfolio.text.purpose import backup_of, base_name, version_in_name
@@ -30,7 +30,7 @@ def _kind(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -
 def merge(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
     choice, kind = choose_keeper(members, edges, portfolio), _kind(members, edges, portfolio)
     others = [one for one in members if one != choice.stays]
-    replacements = tuple(replacement(one, choice.stays, portfolio) for one in sorted(others))
+    replacements = tuple(replacement(skill, choice.stays, portfolio, choice.text_from) for skill in sorted(others))
     strength = sum(edge.claim.strength for edge in edges) / len(edges)
     together = [one for one in others if portfolio.loaded_together(one, choice.stays)]
     tokens = portfolio.tokens(together)
@@ -47,6 +47,7 @@ def merge(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -
         advice=_advice(kind, choice, replacements, portfolio),
         keeper=choice.keeper,
         keeper_because=choice.because,
+        text_from=choice.text_from,
         replacements=replacements,
         tokens_saved=tokens,
         savings=portfolio.savings((one, choice.stays) for one in others),
@@ -80,22 +81,41 @@ def _reason(members: Sequence[str], edges: Sequence[Edge]) -> str:
     return f"These {len(members):,} descend from one skill: {listed(parts)}."
 
 
-def _advice(kind: ProposalKind, choice: Choice, replacements: Sequence[Replacement], portfolio: Portfolio) -> str:
-    keep = (
-        f"Keep {portfolio.label(choice.keeper)}: {choice.because}." if choice.keeper else f"Keep one; {choice.because}."
-    )
+def _what_to_keep(kind: ProposalKind, choice: Choice, portfolio: Portfolio) -> str:
+    kept = portfolio.label(choice.stays)
+    if choice.text_from:
+        source = portfolio.label(choice.text_from)
+        name = "the name " * (portfolio.skills[choice.text_from].name != portfolio.skills[choice.stays].name)
+        return f"Keep {name}{kept}: {choice.because}. Take the text of {source}: {choice.text_because}."
     if kind == "backup":
-        keep = f"Keep {choice.stays} and move the backup out, since agents load it too."
-    if kind == "overlap" and len(
-        {portfolio.skills[one.skill].name for one in replacements} & {portfolio.skills[choice.stays].name}
-    ):
-        keep += " An agent may load only one of those that share a name."
-    lost = [one.would_lose for one in replacements]
-    counts = [(sum(len(getattr(one, part)) for one in lost), part[:-1]) for part in ("sections", "files", "triggers")]
-    counts = [count for count in counts if count[0]] or [(sum(one.lines for one in lost), "line")]
-    if not counts[0][0]:
-        return keep
-    others = "the other has" if len(replacements) == 1 else "the others have"
-    # A file counts where the keeper has one of its name with other bytes, too.
-    form = " in that form" * any(one.files for one in lost)
-    return f"{keep} First look at the {listed([counted(*count) for count in counts])} that only {others}{form}."
+        return f"Keep {choice.stays} and move the backup out, since agents load it too."
+    return f"Keep {kept}: {choice.because}." if choice.keeper else f"Keep one; {choice.because}."
+
+
+def _amount(extras: Sequence[Extras]) -> str:
+    """Count sections, files and triggers, or else lines. Empty if there are none."""
+    counts = {part[:-1]: sum(len(getattr(own, part)) for own in extras) for part in ("sections", "files", "triggers")}
+    counts = counts if any(counts.values()) else {"line": sum(own.lines for own in extras)}
+    return listed([counted(count, part) for part, count in counts.items() if count])
+
+
+def _advice(kind: ProposalKind, choice: Choice, replacements: Sequence[Replacement], portfolio: Portfolio) -> str:
+    advice, kept = _what_to_keep(kind, choice, portfolio), portfolio.label(choice.stays)
+    going = [move.skill for move in replacements]
+    if kind == "overlap" and portfolio.skills[choice.stays].name in {portfolio.skills[skill].name for skill in going}:
+        advice += " An agent may load only one of those that share a name."
+    lost = [move.would_lose for move in replacements]
+    if len(going) > 1:
+        sides = {"the others have": lost}
+    elif choice.keeper:
+        sides = {f"{kept} has" if choice.text_from else "the other has": lost}
+    else:
+        own = only_in(choice.stays, going[0], portfolio)
+        sides = {f"{kept} has": [own], f"{portfolio.label(going[0])} has": lost}
+    # A file counts where the other has one of its name with other bytes, too.
+    looks = [
+        f"the {amount} that only {who}{' in that form' * any(own.files for own in extras)}"
+        for who, extras in sides.items()
+        if (amount := _amount(extras))
+    ]
+    return f"{advice} First look at {', and '.join(looks)}." if looks else advice

@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skillfolio.contracts.analysis import Edge, Proposal
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Action, Relation
-from skillfolio.stages.boundary.proposals.keeper import SUPPLIED, replacement
+from skillfolio.stages.boundary.proposals.established import find_established
+from skillfolio.stages.boundary.proposals.keeper import SUPPLIED, UNREADABLE, lacks_history, only_in, replacement
 from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Portfolio, make_proposal
 from skillfolio.stages.boundary.proposals.usage import clearly_more_used
 from skillfolio.text.display import counted, listed
@@ -41,7 +42,9 @@ def stale_packs(portfolio: Portfolio) -> Iterator[Proposal]:
         if len(edges) >= MANY or (len(edges) >= FEW and 2 * len(edges) >= min(sizes[pack] for pack in packs)):
             # Between two such packs, a namesake with the same job is a copy too, rewritten past recognition.
             rewritten = [edge for edge in namesakes[packs] if portfolio.retired.isdisjoint(edge.pair)]
-            yield _Repetition(packs, _one_to_one([*edges, *rewritten]), sizes, portfolio).proposal()
+            repetition = _Repetition(packs, _one_to_one([*edges, *rewritten]), sizes, portfolio)
+            if len(edges := repetition.without_displaced()) >= FEW:
+                yield replace(repetition, edges=edges).proposal()
 
 
 def _one_to_one(edges: Sequence[Edge]) -> list[Edge]:
@@ -69,11 +72,11 @@ class _Repetition:
     sizes: Counter[str]
     portfolio: Portfolio
 
-    def _ahead(self, winners: Iterable[str | None]) -> tuple[str, int] | None:
+    def _ahead(self, winners: Iterable[str | None], voters: int = 0) -> tuple[str, int] | None:
         """The pack that clearly wins, pair by pair, and how often."""
         wins = Counter(self.portfolio.skills[skill].pack for skill in winners if skill)
         ahead, behind = sorted(self.packs, key=wins.__getitem__, reverse=True)
-        clear = wins[ahead] > 2 * wins[behind] and 3 * wins[ahead] >= len(self.edges)
+        clear = wins[ahead] > 2 * wins[behind] and 3 * wins[ahead] >= (voters or len(self.edges))
         return (ahead, wins[ahead]) if clear else None
 
     def _only(self, edge: Edge, holds: Callable[[str], object]) -> str | None:
@@ -86,25 +89,23 @@ class _Repetition:
     def _is_edited(self, skill: str) -> bool:
         return bool(self.portfolio.skills[skill].edited_since_install)
 
-    def _with_more_files(self, edge: Edge) -> str | None:
-        a, b = (len(self.portfolio.skills[skill].files) for skill in edge.pair)
-        return None if a == b else edge.pair[a < b]
-
     def _choose(self) -> tuple[str | None, str]:
         edges, total = self.edges, len(self.edges)
-        if won := self._ahead(edge.own(edge.claim.newer) for edge in edges if edge.claim.newer_by != "containment"):
+        if won := self._ahead(edge.own(edge.claim.newer) for edge in edges if not edge.claim.newer_is_estimate):
             return won[0], f"its copy is the newer one in {won[1]} of the {total}"
         for live, backup in (self.packs, self.packs[::-1]):
             if backup_of(_title(backup)) == _title(live):
                 return live, "the other is named as a copy of it"
+        if any(lacks_history(edge, self.portfolio) for edge in edges):
+            return None, UNREADABLE
         if won := self._ahead(clearly_more_used(edge.pair, self.portfolio.usage) for edge in edges):
             return won[0], f"its copy is the one that you use in {won[1]} of the {total}"
         if won := self._ahead(map(self._in_main_language, edges)):
             return won[0], "it is in the language of most of your skills"
-        if won := self._ahead(edge.own(edge.claim.newer) for edge in edges):
-            return won[0], f"in {won[1]} of the {total}, its copy has all of the other's text and adds to it"
-        if won := self._ahead(map(self._with_more_files, edges)):
-            return won[0], f"nothing shows which is newer, but its copy has more files in {won[1]} of the {total}"
+        # An identical pair says nothing either way.
+        differing = sum(edge.claim.relation is not Relation.IDENTICAL for edge in edges)
+        if won := self._ahead((edge.own(edge.claim.newer) for edge in edges), differing):
+            return won[0], f"its copy is probably the newer one in {won[1]} of the {differing} that differ"
         if won := self._ahead(self._only(edge, self.portfolio.is_maintained) for edge in edges):
             return won[0], SUPPLIED
         smaller, larger = sorted(self.packs, key=self.sizes.__getitem__)
@@ -117,7 +118,7 @@ class _Repetition:
         by = edge.a if self.portfolio.skills[edge.a].pack == stays else edge.b
         if edge.claim.relation is not Relation.IDENTICAL:
             by = self._only(edge, self._is_edited) or by
-        if edge.claim.newer_by != "containment":
+        if not edge.claim.newer_is_estimate:
             by = edge.own(edge.claim.newer) or by
         return edge.other(by), by
 
@@ -125,6 +126,19 @@ class _Repetition:
         """Where nothing decides, the rest of the report is written as if the fuller or the larger pack stayed."""
         members = (skill for edge in self.edges for skill in edge.pair if self.portfolio.skills[skill].pack == pack)
         return sum(len(self.portfolio.skills[skill].files) for skill in members), self.sizes[pack]
+
+    def without_displaced(self) -> list[Edge]:
+        """Return the pairs, less those in which an established name would go. Each of those gets its own proposal."""
+        skills, (kept, _) = self.portfolio.skills, self._choose()
+        members = {skill for edge in self.edges for skill in edge.pair}
+
+        def is_displaced(edge: Edge) -> bool:
+            if not kept or edge.claim.relation is not Relation.VARIANT or skills[edge.a].name == skills[edge.b].name:
+                return False
+            established = find_established(edge.pair, self.portfolio, leaving=members)
+            return established is not None and established.skill == self._move(edge, kept)[0]
+
+        return [edge for edge in self.edges if not is_displaced(edge)]
 
     def proposal(self) -> Proposal:
         portfolio, count = self.portfolio, len(self.edges)
@@ -145,6 +159,8 @@ class _Repetition:
             advice += f" But keep {listed(newer)}, which {'is' if len(newer) == 1 else 'are'} newer."
         if files := sum(len(one.would_lose.files) for one in replacements):
             advice += f" First look at the {counted(files, 'file')} that only {_title(goes)} has in that form."
+        if not kept and (files := sum(len(only_in(by, skill, portfolio).files) for skill, by in moves)):
+            advice += f" Only {_title(stays)} has {counted(files, 'file')} in that form."
         return make_proposal(
             (skill for edge in self.edges for skill in edge.pair),
             self.edges,

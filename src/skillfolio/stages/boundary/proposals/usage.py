@@ -1,10 +1,11 @@
 """What usage may add to a proposal: a reason for its keeper, and a place in the ranking. It never makes one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import log2
 
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.usage import Usage
+from skillfolio.text.display import counted, listed
 
 # In `standing`: about twice the uses, and at least two more.
 CLEAR_LEAD = 0.99
@@ -26,12 +27,18 @@ def standing(count: int) -> float:
     return log2(count + 2)
 
 
-def clearly_more_used(pair: tuple[str, str], usage: Usage | None) -> str | None:
-    counts = comparable_counts(pair, usage)
+def clearly_more_used(skills: Sequence[str], usage: Usage | None) -> str | None:
+    counts = comparable_counts(skills, usage)
     if counts is None:
         return None
-    less, more = sorted(pair, key=counts.__getitem__)
+    less, more = sorted(skills, key=counts.__getitem__)[-2:]
     return more if standing(counts[more]) - standing(counts[less]) >= CLEAR_LEAD else None
+
+
+def describe_lead(leader: str, skills: Sequence[str], usage: Usage | None) -> str:
+    counts = comparable_counts(skills, usage) or {}
+    others = [f"{count:,}" for skill, count in counts.items() if skill != leader]
+    return f"it is the one that you use ({counted(counts[leader], 'time')} against {listed(others)})"
 
 
 def weighed(proposal: Proposal, usage: Usage | None) -> Proposal:
