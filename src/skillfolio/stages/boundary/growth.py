@@ -1,6 +1,6 @@
 """Signs of what later edits tend to add to a skill. `evals/keepers.py` measures them on authors' git histories.
 
-The lengths of the text and of the description are not among them: authors shorten both nearly as often as they add.
+The lengths of the text and of the description are not among them: later edits shorten them too often.
 """
 
 import re

@@ -112,7 +112,7 @@ def _tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) 
             lambda skill: f"more skills refer to it ({len(portfolio.referrers(skill))})",
             margin=3,
         )
-    # Among versions of one text, the older shows more of these signs about as often as the newer.
+    # Among versions of one text, these signs favour the older in a third of the cases.
     if not any(edge.claim.relation is Relation.VARIANT for edge in edges):
         yield _by_maturity(members, portfolio)
     yield _Test(
