@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from migrating import EXTRA, SCRIPT, accepted, invoices, losses
-from support import snapshot, write_skill
+from migrating import EXTRA, SCRIPT, accept_all, accepted, invoices, losses
+from support import BODY, snapshot, write_skill
 
 
 def test_absorbing_keeps_every_line_file_and_trigger(owner, root):
@@ -100,3 +100,35 @@ def test_skills_that_stay_apart_are_sharpened(owner, example):
     (write,) = plan["writes"]
     owner.run("migrate", "apply", plan["id"], "--yes")
     assert Path(write["path"]).read_text() == first.read_text()
+
+
+@pytest.mark.parametrize("own_remark", ["", "\nAsk the controller before the year end.\n"])
+def test_an_established_skill_keeps_its_name_and_takes_the_newer_text(owner, root, own_remark):
+    files = {"scripts/export.py": "print('rows')\n", "notes.txt": "Ours.\n"}
+    keeper = invoices(root / "invoice-export", extra=own_remark, fields="version: 1.0.0\n", files=files)
+    script = {"scripts/export.py": "print('rows')\nprint('skills/invoices-new/scripts/export.py')\n"}
+    invoices(
+        root / "invoices-new", extra=f"{EXTRA}\nRun /invoices-new again.\n", fields="version: 2.0.0\n", files=script
+    )
+    for name in ("month-end", "year-end", "tax-return"):
+        write_skill(root / name, body=f"{BODY.format(name=name)}\nFor the figures, use the `invoice-export` skill.\n")
+    before = snapshot(root)
+    plan = owner.json("migrate", "plan", accepted(owner, root, kind="copies"), code=int(bool(own_remark)))
+    assert (plan["kind"], losses(plan)) == ("update", {("section", "Risks")} if own_remark else set())
+    owner.run("migrate", "apply", plan["id"], "--yes", *accept_all(plan))
+    text = (keeper / "SKILL.md").read_text()
+    assert [part in text for part in ("name: invoice-export", "2.0.0", EXTRA, "Run /invoice-export again")] == [
+        True
+    ] * 4
+    assert "skills/invoice-export/scripts" in (keeper / "scripts/export.py").read_text()
+    assert ((keeper / "notes.txt").exists(), (root / "invoices-new").exists()) == (True, False)
+    owner.run("migrate", "rollback", plan["id"], "--yes")
+    assert snapshot(root) == before
+
+
+def test_no_draft_is_made_of_text_whose_encoding_is_a_guess(owner, root):
+    invoices(root / "invoice-export")
+    old = invoices(root / "old-invoices", extra="\nFaturayı değiştirme.\n")
+    (old / "SKILL.md").write_bytes((old / "SKILL.md").read_text().encode("cp1254"))
+    decision = accepted(owner, root, keep="invoice-export")
+    assert "Save it as UTF-8" in owner.run("migrate", "plan", decision, "--kind", "draft", code=2).stderr

@@ -76,7 +76,7 @@ def plan(
             "--kind",
             metavar="KIND",
             autocompletion=lambda: [str(kind) for kind in Kind],
-            help="retire, absorb, link, deprecate, sync or draft. Copies: retire.",
+            help="retire, update, absorb, link, deprecate, sync or draft. Copies: retire.",
         ),
     ] = None,
     accept_loss: Accepted = None,

@@ -58,6 +58,8 @@ class Record(Contract):
     keeper_pack: str | None = None
     # Skills that stay although they are not the keeper, nor in its pack.
     spared: tuple[str, ...] = ()
+    # The copy whose newer text the keeper is to take.
+    text_from: str | None = None
     supersedes: tuple[RecordId, ...] = ()
     title: str = ""
     action: Action | None = None

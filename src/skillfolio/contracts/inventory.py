@@ -108,6 +108,7 @@ class SkillRecord(Contract):
     def is_loaded_with(self, other: "SkillRecord") -> bool:
         """Copies for which this is false are mirrors."""
         return not set(self.agents).isdisjoint(other.agents) and self.shares_a_site(other)
+
     @property
     def history_unreadable(self) -> bool:
         return self.history is not None and self.history.unreadable

@@ -16,6 +16,7 @@ class Keeping(NamedTuple):
     keeper: str | None = None
     keeper_pack: str | None = None
     spared: tuple[str, ...] = ()
+    text_from: str | None = None
 
 
 def keeper_choices(proposal: Proposal) -> list[str]:
@@ -37,14 +38,16 @@ def keeping(proposal: Proposal, choice: str | None) -> Keeping:
     if proposal.kind == "pack":
         spared = [skill for skill in staying if pack_of(skill) != choice and choice == proposal.keeper_pack]
         return Keeping(keeper_pack=choice, spared=tuple(spared))
-    return Keeping(choice, spared=tuple(skill for skill in staying if skill != choice) if choice in staying else ())
+    spared = [skill for skill in staying if skill != choice and choice in staying]
+    return Keeping(choice, spared=tuple(spared), text_from=proposal.text_from if choice == proposal.keeper else None)
 
 
 def moves(proposal: Proposal, choice: str | None) -> dict[str, str]:
     """Each skill that would go, and its replacement. With no keeper, as the proposal describes it."""
     if choice is None or not proposal.replacements:
         return {one.skill: one.by for one in proposal.replacements}
-    return moves_to(*keeping(proposal, choice), proposal.skills, proposal.rests_on)
+    kept = keeping(proposal, choice)
+    return moves_to(kept.keeper, kept.keeper_pack, kept.spared, proposal.skills, proposal.rests_on)
 
 
 def named_keeper(reference: str, proposal: Proposal, findings: Findings) -> str:

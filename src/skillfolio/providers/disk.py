@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from skillfolio.contracts.limits import DEFAULTS, Name, how_to_raise, in_force, the_limit
 from skillfolio.contracts.paths import is_within
 from skillfolio.providers.config_files import ConfigFiles
-from skillfolio.skill.files import read_text_file
 from skillfolio.skill.checkout import linked_folder_fault
+from skillfolio.skill.files import read_text_file
 from skillfolio.skill.folders import CLUTTER, ENTRY, Fence, entry_among
 
 if TYPE_CHECKING:

@@ -28,6 +28,7 @@ _FEW = 12
 _EXCERPT = 100
 _FATES = {
     Kind.RETIRE: "goes to the backup, for",
+    Kind.UPDATE: "goes to the backup, for",
     Kind.ABSORB: "becomes a reference of",
     Kind.LINK: "becomes a link to",
     Kind.DEPRECATE: "stays, deprecated in favour of",
@@ -85,7 +86,11 @@ class PlanView:
             fate = "stays on disk, and its links lead to" if stays else _FATES[plan.kind]
             screen.line(move.skill.id, (f" {fate} ", "dim"), move.keeper.id, indent=2)
         for one in self._few(plan.redrafted):
-            screen.line(one.id, (" gets the text of your draft", "dim"), indent=2)
+            screen.line(
+                one.id,
+                (f" gets the text of {'your draft' if plan.kind is Kind.DRAFT else 'the newer copy'}", "dim"),
+                indent=2,
+            )
         if not plan.kind.edits_keeper:
             screen.paragraph("What is kept is not written to, and is checked again when the plan is applied.", indent=2)
         self._print_writes(self._writes)

@@ -30,6 +30,7 @@ class SectionLoss(NamedTuple):
     section: Section
     # By line. A page's title is not among them.
     changes: dict[int, Change]
+    # Whether the page's title differs, or a heading in its capitals alone.
     title_differs: bool = False
 
 
@@ -90,8 +91,9 @@ class PageComparison:
             differs = section.heading and (other is None or self._title(section.title) != self._title(other.title))
             if section.heading and differs and not section.is_opening:
                 changes = {section.heading: "reworded" if other else self._heading_change(section)} | changes
-            if changes or differs:
-                yield SectionLoss(section, changes, bool(differs) and section.is_opening)
+            is_retitled = self._renames(plain(section.title)) != self._renames(plain(other.title) if other else "")
+            if changes or (section.heading and is_retitled):
+                yield SectionLoss(section, changes, is_retitled and section.heading not in changes)
 
     def _title(self, title: str) -> str:
         return self._renames(plain(title)).lower()

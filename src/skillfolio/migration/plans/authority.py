@@ -78,10 +78,17 @@ class Authority:
         return self.decision.record.kind == "mirror-drift"
 
     @property
+    def text_from(self) -> str | None:
+        """The copy whose text the keeper is to take. Naming that copy as the keeper by hand cancels it."""
+        source = self.decision.members.get(self.decision.record.text_from or "")
+        return source if source in self.decision.replacements else None
+
+    @property
     def kinds(self) -> list[Kind]:
         """The usual one comes first."""
         if self.is_merge:
-            return [*dict.fromkeys([_USUAL.get(self.decision.record.kind, Kind.RETIRE), *Kind])]
+            usual = Kind.UPDATE if self.text_from else _USUAL.get(self.decision.record.kind, Kind.RETIRE)
+            return [*dict.fromkeys([usual, *Kind])]
         return [Kind.SYNC, Kind.LINK] if self.is_about_mirrors else [Kind.DRAFT]
 
     def kind(self, asked: Kind | None) -> Kind:

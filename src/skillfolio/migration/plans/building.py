@@ -18,6 +18,7 @@ from skillfolio.migration.plans.packages import folder_of, under
 from skillfolio.migration.plans.plan import Kind, Move
 from skillfolio.migration.plans.referrers import update_referrers
 from skillfolio.migration.plans.teammates import require_nothing_exposed, teammate_losses
+from skillfolio.migration.plans.updating import update
 from skillfolio.migration.plans.work import Work
 from skillfolio.orchestrator.layout import check_workbench_apart
 from skillfolio.text.display import listed
@@ -33,6 +34,8 @@ def build(authority: Authority, kind: Kind, date: datetime.date, workbench: Work
     work.moves = [move for move in _moves(work) if _can_be_written(work, move)]
     if kind is Kind.DRAFT:
         install_drafts(work, workbench.path, start_missing=start_drafts)
+    elif kind is Kind.UPDATE:
+        update(work)
     elif kind is Kind.ABSORB:
         absorb(work)
     else:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from skillfolio.contracts.decoding import decode
+from skillfolio.contracts.decoding import GUESSED, decode
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import to_text
 from skillfolio.migration.plans import kinds
@@ -99,6 +99,10 @@ def _earlier_draft(path: Path) -> Path | None:
 
 
 def _starting_text(work: Work, keeper: Member, secrets: _Secrets) -> str:
+    for skill in (keeper, *(move.skill for move in work.moves if move.keeper == keeper)):
+        if decode(work.entry_of(skill)).encoding == GUESSED:
+            cause = f"The SKILL.md of {skill.id} is not Unicode, so a draft could garble its text."
+            raise SkillfolioError(cause, "Save it as UTF-8, audit again, and decide again.")
     own = decode(work.entry_of(keeper)).text
     pieces = [secrets.hidden(own)]
     pieces += (secrets.hidden(_set_apart(work, move)) for move in work.moves if move.keeper == keeper)

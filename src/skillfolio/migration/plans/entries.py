@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Mapping
 
-from skillfolio.contracts.decoding import decode
+from skillfolio.contracts.decoding import GUESSED, decode
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.migration.repairs.header import KEY, blocks, values_of
 from skillfolio.migration.repairs.saved_text import SavedText
 from skillfolio.skill.frontmatter import Frontmatter, read_frontmatter
 from skillfolio.skill.sections import Section, read_sections
+from skillfolio.text.display import shorten
 
 _PLAIN = re.compile(r"[a-z]{4}[a-z0-9-]*|\d{4}-\d\d-\d\d")
 _YAML_WORDS = {"true", "false", "null"}
@@ -31,10 +32,11 @@ def fields_of(data: bytes) -> dict[str, str]:
 
 
 def in_encoding_of(data: bytes, line: str) -> str:
-    """As `SavedText` must hold a new line for it to be saved like the rest."""
-    if line.isascii() or decode(data).encoding != "Windows-1252":
+    """Return a new line for a file. One in a code page, which can only be guessed, takes nothing but ASCII."""
+    if line.isascii() or decode(data).encoding != GUESSED:
         return line
-    return line.encode("cp1252", "replace").decode("ascii", "surrogateescape")
+    cause = f"“{shorten(line, 60)}” cannot be added to a file whose encoding is unknown."
+    raise SkillfolioError(cause, "Save the skill's files as UTF-8, and plan again.")
 
 
 def _saved(data: bytes, skill: str) -> SavedText:

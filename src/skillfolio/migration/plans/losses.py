@@ -127,7 +127,7 @@ class Comparison:
 
     @property
     def _kept_one(self) -> str:
-        return "your draft" if self.work.kind is Kind.DRAFT else "the keeper"
+        return {Kind.DRAFT: "your draft", Kind.UPDATE: "the new text"}.get(self.work.kind, "the keeper")
 
     @cached_property
     def _renames(self) -> Renames:
@@ -139,10 +139,10 @@ class Comparison:
         """Other wording is no regression where it is the later one. The owner's own draft may also rearrange."""
         if self.work.kind is Kind.DRAFT:
             return {"reworded", "moved"}
-        findings, skill = self.work.authority.findings, self.move.skill.id
-        edge = findings.between(skill, self.move.keeper.id)
-        is_newer = edge is not None and edge.own(edge.claim.newer) == self.move.keeper.id
-        return {"reworded"} if is_newer and not findings.skills[skill].edited_since_install else set()
+        skill, source = self.work.skills[self.move.skill.id], self.work.text_from or self.move.keeper
+        edge = self.work.authority.findings.between(skill.id, source.id)
+        is_newer = edge and edge.own(edge.claim.newer) == source.id and not edge.claim.newer_is_estimate
+        return {"reworded"} if is_newer and not skill.edited_since_install else set()
 
     def _in_words(self, changes: list[Change], of: int | None, where: str) -> str:
         counts = Counter(changes)

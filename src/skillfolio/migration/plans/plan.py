@@ -13,6 +13,7 @@ from skillfolio.migration.changes import ChangeSet
 
 class Kind(StrEnum):
     RETIRE = "retire"
+    UPDATE = "update"
     ABSORB = "absorb"
     LINK = "link"
     DEPRECATE = "deprecate"
@@ -26,7 +27,7 @@ class Kind(StrEnum):
 
     @property
     def edits_keeper(self) -> bool:
-        return self in {Kind.ABSORB, Kind.DRAFT}
+        return self in {Kind.UPDATE, Kind.ABSORB, Kind.DRAFT}
 
 
 class Member(Contract):
@@ -94,7 +95,7 @@ class Plan(Contract):
     # Whether the decision is about two packs.
     of_packs: bool = False
     moves: tuple[Move, ...]
-    # The skills that a draft replaces the text of.
+    # The skills whose text is replaced, by a draft or by a newer copy.
     redrafted: tuple[Member, ...] = ()
     change: ChangeSet
     edits: tuple[Edit, ...] = ()

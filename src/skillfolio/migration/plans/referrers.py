@@ -36,7 +36,7 @@ def _is_in_a_path(word: str, text: str) -> bool:
 
 def update_referrers(work: Work, outlook: Outlook) -> None:
     pointing = _Pointing(work, outlook)
-    done = {keeper.folder / keeper.entry for keeper in work.keepers if work.kind.edits_keeper}
+    done = {keeper.folder / keeper.entry for keeper in work.keepers if work.kind.edits_keeper} | {*work.copied}
     for folder, found in sorted(discover(work.scope, ()).skills.items()):
         if work.move_at(Path(folder)):
             continue
@@ -52,9 +52,9 @@ def update_referrers(work: Work, outlook: Outlook) -> None:
                 work.draft.write(Path(real), updated, replacing=data)
 
 
-def repointed(work: Work, outlook: Outlook, keeper: Member, data: bytes) -> bytes:
-    """The SKILL.md of a keeper that is being edited anyway."""
-    return _Pointing(work, outlook).updated(keeper.folder, keeper.folder / keeper.entry, data)
+def repointed(work: Work, outlook: Outlook, keeper: Member, data: bytes, name: str = "") -> bytes:
+    """Update a file that the plan writes in a keeper anyway: by default, its SKILL.md."""
+    return _Pointing(work, outlook).updated(keeper.folder, keeper.folder / (name or keeper.entry), data)
 
 
 class _Pointing:
@@ -154,7 +154,7 @@ class _Pointing:
         )
         if naming.sureness is Sureness.DOUBTFUL:
             place.left(move, name, "it may not mean the skill", blocking=False)
-        elif place.skill == move.keeper.folder:
+        elif place.skill == move.keeper.folder and move.skill != self._work.text_from:
             # A keeper may say what it replaces. Calling it is another matter.
             place.left(move, name, "the keeper would name itself", blocking=not _OF_THE_PAST.search(line))
         elif names_both:

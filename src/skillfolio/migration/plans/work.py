@@ -11,7 +11,7 @@ from skillfolio.contracts.inventory import Scope, SkillRecord
 from skillfolio.contracts.paths import from_text, is_within
 from skillfolio.migration.caches import PluginCaches
 from skillfolio.migration.changes import Draft
-from skillfolio.migration.plans.authority import Authority
+from skillfolio.migration.plans.authority import Authority, member
 from skillfolio.migration.plans.packages import Outlook, Packages
 from skillfolio.migration.plans.plan import Edit, Kind, Loss, Member, Move
 from skillfolio.projects import agent_folder, is_home, project_of
@@ -28,6 +28,8 @@ class Work:
     caches: PluginCaches = field(default_factory=PluginCaches)
     moves: list[Move] = field(default_factory=list)
     redrafted: list[Member] = field(default_factory=list)
+    # In an update: the copy whose text the keeper takes.
+    text_from: Member | None = None
     # Where each file and folder of an absorbed skill goes.
     relocated: dict[Path, Path] = field(default_factory=dict)
     # By the path of each file that is copied: where it comes from.
@@ -62,10 +64,8 @@ class Work:
         self.draft.write(target, data, source.stat().st_mode & 0o777)
 
     def skill_holding(self, path: Path) -> Member:
-        members = (member for move in self.moves for member in (move.skill, move.keeper))
-        return max(
-            (member for member in members if path.is_relative_to(member.folder)), key=lambda member: member.folder
-        )
+        holders = (skill for skill in map(member, self.authority.skills) if path.is_relative_to(skill.folder))
+        return max(holders, key=lambda skill: skill.folder)
 
     @cached_property
     def roots(self) -> list[Path]:

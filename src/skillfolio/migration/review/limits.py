@@ -10,7 +10,7 @@ from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.paths import to_text
 from skillfolio.migration.review.case import Case, Json, folder_of, is_litter, is_on_disk, own_files, unescaped
 
-_EDIT_THE_KEEPER = {"absorb", "draft"}
+_EDIT_THE_KEEPER = {"update", "absorb", "draft"}
 
 
 def beyond_the_decision(case: Case) -> Iterator[str]:
@@ -26,8 +26,8 @@ def beyond_the_decision(case: Case) -> Iterator[str]:
         skill, keeper = move["skill"]["id"], move["keeper"]["id"]
         if not (may_replace and _is_decided(case, skill, keeper)) or folder_of(move["keeper"]) in case.going:
             yield f"The decision does not replace {skill} with {keeper}."
-    if case.plan["redrafted"] and case.kind != "draft":
-        yield "Only a draft may replace the text of a skill that stays."
+    if case.plan["redrafted"] and case.kind not in {"draft", "update"}:
+        yield "Only a draft or an update may replace the text of a skill that stays."
 
 
 def _is_decided(case: Case, skill: str, keeper: str) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from skillfolio.contracts.analysis import Claim, Edge, Extras, Replacement
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import Relation
+from skillfolio.stages.boundary import differences
 from skillfolio.stages.boundary.proposals.established import LIVE, find_established
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
 from skillfolio.stages.boundary.proposals.usage import CLEAR_LEAD, comparable_counts, describe_lead, standing
@@ -181,19 +182,28 @@ def choose_keeper(members: Sequence[str], edges: Sequence[Edge], portfolio: Port
 
 
 def only_in(skill: str, other: str, portfolio: Portfolio) -> Extras:
-    """Return what a skill has that another lacks, by the claim about them."""
+    """Return what a skill has that another lacks. Two members of a set may have no claim between them."""
     edge = portfolio.index.edge(skill, other)
-    return (edge and (edge.claim.only_a if edge.a == skill else edge.claim.only_b)) or Extras()
+    if known := edge and (edge.claim.only_a if edge.a == skill else edge.claim.only_b):
+        return known
+    if portfolio.skills[skill].hash == portfolio.skills[other].hash:
+        return Extras()
+    return differences.only_in(portfolio.shelf.profile(skill), portfolio.shelf.profile(other))
 
 
 def replacement(skill: str, by: str, portfolio: Portfolio, text_from: str | None = None) -> Replacement:
     claim = portfolio.index.find(skill, by)
     # A reference is by name, so it still resolves if the keeper has the same one.
     renamed = portfolio.skills[skill].name != portfolio.skills[by].name
+    lost = only_in(by if skill == text_from else skill, text_from or by, portfolio)
+    if skill == text_from:
+        # The keeper's other files stay.
+        replaced = {file.path for file in portfolio.skills[skill].files}
+        lost = lost._replace(files=tuple(name for name in lost.files if name in replaced))
     return Replacement(
         skill=skill,
         by=by,
         relation=claim.relation if claim else Relation.VARIANT,
-        would_lose=only_in(by if skill == text_from else skill, text_from or by, portfolio),
+        would_lose=lost,
         referred_to_by=portfolio.referrers(skill) if renamed else (),
     )

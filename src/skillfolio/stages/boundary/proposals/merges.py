@@ -93,8 +93,11 @@ def _what_to_keep(kind: ProposalKind, choice: Choice, portfolio: Portfolio) -> s
 
 
 def _amount(extras: Sequence[Extras]) -> str:
-    """Count sections, files and triggers, or else lines. Empty if there are none."""
-    counts = {part[:-1]: sum(len(getattr(own, part)) for own in extras) for part in ("sections", "files", "triggers")}
+    """Count sections, files, fields and triggers, or else lines. Empty if there are none."""
+    counts = {
+        part[:-1]: sum(len(getattr(own, part)) for own in extras)
+        for part in ("sections", "files", "fields", "triggers")
+    }
     counts = counts if any(counts.values()) else {"line": sum(own.lines for own in extras)}
     return listed([counted(count, part) for part, count in counts.items() if count])
 
@@ -112,9 +115,9 @@ def _advice(kind: ProposalKind, choice: Choice, replacements: Sequence[Replaceme
     else:
         own = only_in(choice.stays, going[0], portfolio)
         sides = {f"{kept} has": [own], f"{portfolio.label(going[0])} has": lost}
-    # A file counts where the other has one of its name with other bytes, too.
+    # A section or a file also counts where the other has it with other content.
     looks = [
-        f"the {amount} that only {who}{' in that form' * any(own.files for own in extras)}"
+        f"the {amount} that only {who}{' in that form' * any(own.files or own.sections for own in extras)}"
         for who, extras in sides.items()
         if (amount := _amount(extras))
     ]

@@ -52,7 +52,8 @@ def drifted_mirrors(portfolio: Portfolio) -> Iterator[Proposal]:
             for one in file_changes(skills[edge.a].files, skills[edge.b].files)
         }
         newer = next((edge for edge in edges if edge.claim.newer), None)
-        source = f" from {newer.own(newer.claim.newer)}, since {newer.claim.newer_because}" if newer else ""
+        source = f" from {newer.own(newer.claim.newer)}, which is {newer.claim.newer_wording}" if newer else ""
+        source += f": {newer.claim.newer_because}" if newer else ""
         yield make_proposal(
             members,
             edges,
