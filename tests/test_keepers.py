@@ -162,6 +162,8 @@ def test_the_owners_edit_is_not_overwritten_without_a_warning(owner):
     write_skill(root / "monthly-books", body="Close the ledger. Then run the `tidy-csv` skill on the export.\n")
     entry = {"source": "acme/pack", "computedHash": hashlib.sha256(b"as installed").hexdigest()}
     write(owner.cwd / "skills-lock.json", {"version": 1, "skills": {"tidy-csv": entry}})
+    assert "tidy-csv does not match its lock file, and may hold edits" in merge(owner, root)[1]["advice"]
+    os.utime(owner.cwd / "skills-lock.json", (0, 0))
     _, proposal = merge(owner, root)
     assert choice(proposal) == ("tidy-csv", "neat-csv")
     assert "tidy-csv was edited since its install" in proposal["advice"]

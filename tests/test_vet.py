@@ -217,3 +217,16 @@ def test_whose_settings(tmp_path, monkeypatch, roots, path, given, expected):
 
 def test_linked_sets_join_through_chains():
     assert linked_sets([(0, 0), (1, 2), (3, 4), (5, 3), (4, 1), (6, 5)]) == [[0], [1, 2, 3, 4, 5, 6]]
+
+
+@pytest.mark.parametrize(("left_out", "code"), [(None, 1), ("metadata.json", 0)])
+def test_an_edit_that_came_with_a_clone_fails_unless_the_installer_explains_it(owner, tmp_path, left_out, code):
+    copy("csv-cleanup", owner.cwd / "skills", versioned("1.0.0"))
+    lock = {"csv-cleanup": {"source": "acme/pack", "computedHash": "0" * 64}}
+    (owner.cwd / "skills-lock.json").write_text(json.dumps({"version": 1, "skills": lock}))
+    upgrade = copy("csv-cleanup", tmp_path / "new", versioned("1.1.0", ADDED))
+    if left_out:
+        (upgrade / left_out).write_text("{}")
+    assert ("may hold edits" in owner.run("vet", upgrade, "--root", owner.cwd / "skills", code=code).stdout) is bool(
+        code
+    )

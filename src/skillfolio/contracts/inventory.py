@@ -102,6 +102,11 @@ class SkillRecord(Contract):
         """The id of the folder that holds this skill."""
         return pack_of(self.id)
 
+    @property
+    def may_be_edited(self) -> bool:
+        """Whether it fails to match its lock file's digest, with nothing to show why."""
+        return self.edited_since_install is None and bool(self.origin and self.origin.digest)
+
     def shares_a_site(self, other: "SkillRecord") -> bool:
         return not (self.sites and other.sites) or any(a.meets(b) for a in self.sites for b in other.sites)
 

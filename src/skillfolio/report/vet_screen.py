@@ -71,6 +71,8 @@ class VetScreen:
         found += self._thefts(one.steals)
         if one.swap:
             found += self._losses(one.swap)
+        if one.swap and one.swap.old in one.edited and one.swap.old.may_be_edited and not one.swap.edited_since_audit:
+            found.append(("Local edits", "yours does not match its lock file, and may hold edits."))
         if edited := [old.id for old in one.edited if not (one.swap and old.id == one.swap.old.id)]:
             found.append(("Local edits", f"in {listed(edited, self._limit)}. Replacing it would undo them."))
         if not one.report.passed and one.ruling.verdict is not Verdict.UNSAFE:

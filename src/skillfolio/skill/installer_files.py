@@ -3,12 +3,15 @@
 import json
 import os
 from contextlib import suppress
+from pathlib import Path
 
 from skillfolio.contracts.inventory import FileRecord, SkillRecord
+from skillfolio.contracts.paths import from_text
 from skillfolio.skill.files import package_hash, read_file, read_text_file
 
 FOLDERS = frozenset({".clawhub", ".clawdhub"})
 META = "_meta.json"
+_LEFT_OUT = frozenset({"metadata.json", "README.md"})
 
 # ClawHub adds this file to every download. Authors use the name too, with other keys.
 _IDENTIFYING_KEYS = frozenset({"ownerId", "slug", "publishedAt"})
@@ -25,6 +28,12 @@ def is_installer_file(path: str) -> bool:
     except (OSError, ValueError, RecursionError):
         return False
     return isinstance(meta, dict) and meta.keys() <= _REGISTRY_KEYS and not _IDENTIFYING_KEYS.isdisjoint(meta)
+
+
+def is_changed_by_installing(source: SkillRecord) -> bool:
+    """Return whether `npx skills` would leave out one of its files or resolve a link, and so miss its own digest."""
+    paths = (Path(from_text(source.path), file.path) for file in source.files)
+    return any(path.name in _LEFT_OUT or path.name.startswith("_") or path.resolve() != path for path in paths)
 
 
 def read_installer_files(folder: str) -> tuple[FileRecord, ...]:

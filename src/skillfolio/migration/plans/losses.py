@@ -142,7 +142,7 @@ class Comparison:
         skill, source = self.work.skills[self.move.skill.id], self.work.text_from or self.move.keeper
         edge = self.work.authority.findings.between(skill.id, source.id)
         is_newer = edge and edge.own(edge.claim.newer) == source.id and not edge.claim.newer_is_estimate
-        return {"reworded"} if is_newer and not skill.edited_since_install else set()
+        return {"reworded"} if is_newer and not (skill.edited_since_install or skill.may_be_edited) else set()
 
     def _in_words(self, changes: list[Change], of: int | None, where: str) -> str:
         counts = Counter(changes)

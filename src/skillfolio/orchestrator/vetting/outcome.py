@@ -13,6 +13,7 @@ from skillfolio.contracts.paths import is_within
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
 from skillfolio.orchestrator.vetting.requests import Diverted
 from skillfolio.orchestrator.vetting.rulings import Ruling, Tie, Verdict
+from skillfolio.skill.installer_files import is_changed_by_installing
 from skillfolio.text.cost import listing_tokens, text_tokens
 from skillfolio.text.purpose import slug
 from skillfolio.workbench.store import Store
@@ -173,7 +174,10 @@ def _edited_since_audit(old: SkillRecord, new: SkillRecord, audited: SkillRecord
 
 def has_local_edits(old: SkillRecord, new: SkillRecord, audited: SkillRecord | None) -> bool:
     """Return whether replacing an installed skill with a new one would undo an edit."""
-    return old.hash != new.hash and bool(old.edited_since_install or _edited_since_audit(old, new, audited))
+    is_unexplained = old.may_be_edited and not is_changed_by_installing(new)
+    return old.hash != new.hash and bool(
+        old.edited_since_install or is_unexplained or _edited_since_audit(old, new, audited)
+    )
 
 
 def swap_of(tie: Tie, diverted: Iterable[Diverted], audited: SkillRecord | None) -> Swap:

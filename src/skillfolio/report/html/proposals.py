@@ -49,7 +49,7 @@ def proposal_rows(dossier: Dossier, naming: Naming, comparisons: Comparisons, pr
                 "savings": _savings(proposal),
                 "loses": _losses(proposal.replacements),
                 "contested": _named(proposal.contested, privacy),
-                "replacements": [_replacement(one, naming, privacy) for one in replacements],
+                "replacements": [_replacement(move, proposal, naming, privacy) for move in replacements],
                 "replacements_left_out": len(proposal.replacements) - len(replacements),
                 "pairs": [(number[edge.a], number[edge.b]) for edge in edges],
                 "pairs_left_out": len(proposal.rests_on) - len(edges),
@@ -107,12 +107,13 @@ def _named(items: Sequence[str], privacy: Privacy) -> str:
     return " · ".join(shown + [f"{len(items) - len(shown):,} more"] * (len(items) > len(shown)))
 
 
-def _replacement(one: Replacement, naming: Naming, privacy: Privacy) -> Json:
+def _replacement(one: Replacement, proposal: Proposal, naming: Naming, privacy: Privacy) -> Json:
     lost = one.would_lose
     return {
         "skill": naming.number[one.skill],
         "by": naming.number[one.by],
         "relation": one.relation,
+        "gives_text": one.skill == proposal.text_from,
         "only_it_has": {
             "Lines": f"{lost.lines:,}" if lost.lines else "",
             "Sections": _named(lost.sections, privacy),

@@ -68,7 +68,8 @@ const proposalsView = {
 
 function replacementRow(one) {
   const [goes, stays] = [skills[one.skill], skills[one.by]];
-  const heading = el("span", placedSkill(goes), aside(" gives way to "), placedSkill(stays), " ", badge(one.relation));
+  const verb = aside(one.gives_text ? " replaces the text of " : " gives way to ");
+  const heading = el("span", placedSkill(goes), verb, placedSkill(stays), " ", badge(one.relation));
   return el("li.entry", el("p.spread", heading, compareLink(stays, goes)), terms(one.only_it_has));
 }
 

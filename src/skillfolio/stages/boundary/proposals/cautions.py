@@ -29,6 +29,9 @@ def _cautions(proposal: Proposal, portfolio: Portfolio) -> Iterator[str]:
     if edited := [portfolio.label(one) for one in at_risk if skills[one].edited_since_install]:
         verb = "was edited since its install" if len(edited) == 1 else "were edited since their install"
         yield f"{listed(edited, 3)} {verb}: carry the edits over first."
+    if doubtful := [portfolio.label(skill) for skill in at_risk if skills[skill].may_be_edited]:
+        verb = "does not match its" if len(doubtful) == 1 else "do not match their"
+        yield f"{listed(doubtful, 3)} {verb} lock file, and may hold edits."
     if supplied := [one for one in going if portfolio.supplier(one)]:
         suppliers = listed(sorted({portfolio.supplier(one) for one in supplied}))
         yield f"Deleting {listed([*map(portfolio.label, supplied)], 3)} will not last: {suppliers} would undo it."

@@ -157,8 +157,10 @@ class _Repetition:
             advice += f" But keep {listed(edited)}, edited since the install."
         if newer := [portfolio.label(one) for one in spared if not self._is_edited(one)]:
             advice += f" But keep {listed(newer)}, which {'is' if len(newer) == 1 else 'are'} newer."
-        if files := sum(len(one.would_lose.files) for one in replacements):
-            advice += f" First look at the {counted(files, 'file')} that only {_title(goes)} has in that form."
+        lost = {"line": sum(move.would_lose.lines for move in replacements)}
+        lost["file"] = sum(len(move.would_lose.files) for move in replacements)
+        if amount := listed([counted(count, noun) for noun, count in lost.items() if count]):
+            advice += f" First look at the {amount} that only {_title(goes)} has in that form."
         if not kept and (files := sum(len(only_in(by, skill, portfolio).files) for skill, by in moves)):
             advice += f" Only {_title(stays)} has {counted(files, 'file')} in that form."
         return make_proposal(
