@@ -122,7 +122,7 @@ CASES = [
     ("D4-W3", "py", "time.sleep(30)", PASS),
     ("D5-E1", "js", f"const apiKey = '{RANDOM}';", FAIL),
     ("D5-E1", "py", f"token = '{RANDOM[:20]}'", FAIL),
-    ("D5-E1", "py", f"token = '{RANDOM[:19]}'", PASS),
+    ("D5-E1", "py", f"token = '{RANDOM[:19]}'", REVIEW),
     ("D5-E1", "sh", "export DB_PASSWORD=hunter2", FAIL),
     ("D5-E1", "py", "PASS = 'passed'\nAPI_KEY = 'YOUR_KEY_HERE'\nTOKEN = 'GITHUB_TOKEN'\npassword = ''", PASS),
     ("D5-E1", "py", "SHAPES = {'Password': 'pw=[a-z]{8,}'}", PASS),

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
 from skillfolio.contracts.decoding import decode
-from skillfolio.text.redaction import secret_spans
+from skillfolio.secrets.detector import secret_spans
 
 _SUFFIXES = {".css", ".in", ".j2", ".js", ".json", ".md", ".png", ".py", ".toml", ".tsv", ".yml"}
 _NAMES = re.compile(

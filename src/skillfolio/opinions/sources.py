@@ -1,6 +1,5 @@
 """A skill's file as a reviewer may see it, and the lines of it that fit a packet."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,38 +12,24 @@ from skillfolio.contracts.paths import to_text
 from skillfolio.skill.files import read_file
 from skillfolio.text.display import printable, shorten, without_home
 from skillfolio.text.markdown import sanitized
-from skillfolio.text.redaction import MASK, redact
+from skillfolio.text.redaction import redact, redact_assignments
 
 LONGEST_LINE = 2000
 _CUT = " [rest of line left out]"
 # The number, the quotes and the indentation around a line in the packet.
 _LINE_OVERHEAD = 16
-# `redact` spares short and stock passwords, for its false alarms. Text that leaves the machine does without them.
-_NAMED_VALUE = re.compile(
-    r"""((?:passw(?:or)?d|passphrase|pwd|secret|token|(?:api|access|secret|private)[_-]?key)["'`*]{0,2}"""
-    r"""(?: ?[:=]|\)? (?:or|\|\|))\*{0,2} ?)(?:(["'`])\w[^"'`\n]{0,300}+\2"""
-    r"""|(?=[\w!@#%^&*+-]{0,60}\d)\w[\w!@#%^&*+-]{3,300}+(?![.(\[]\w))""",
-    re.IGNORECASE,
-)
 
 
 def plain(text: str, limit: int) -> str:
     """One line of any text, fit to send or show."""
-    return shorten(_masked(sanitized(text.encode(errors="replace").decode())).strip(), limit)
-
-
-def _masked(line: str) -> str:
-    # The pattern is slow, and few lines hold any of its words.
-    lowered = line.lower()
-    is_named = "pass" in lowered or "pwd" in lowered or "secret" in lowered or "token" in lowered or "key" in lowered
-    return _NAMED_VALUE.sub(rf"\1\2{MASK}\2", line) if is_named else line
+    return shorten(redact_assignments(sanitized(text.encode(errors="replace").decode())).strip(), limit)
 
 
 def _readable(line: str) -> str:
     """With its indentation, which code needs."""
     words = line.strip(" ")
     words = words if words.isascii() and words.isprintable() and "  " not in words else printable(words)
-    return " " * (len(line) - len(line.lstrip(" "))) + _masked(words)
+    return " " * (len(line) - len(line.lstrip(" "))) + redact_assignments(words)
 
 
 @dataclass(frozen=True)
@@ -76,14 +61,7 @@ class Source:
         text = self.skill.texts[self.name]
         part = "\n".join(text.lines[: self.body_line - 1]) if self.only_frontmatter else text.text
         lines = without_home(redact(part)).removesuffix("\n").expandtabs(4).split("\n")
-        withheld = self._credential_lines() if text.is_script else set()
-        return [MASK if number in withheld else _readable(line) for number, line in enumerate(lines, 1)]
-
-    def _credential_lines(self) -> set[int]:
-        # It loads the parsers, which a packet without scripts is spared.
-        from skillfolio.checks.scorecard.credentials import credentials
-
-        return {line for name, line in credentials(self.skill) if name == self.name}
+        return [_readable(line) for line in lines]
 
     @cached_property
     def _shown(self) -> dict[int, str]:

@@ -9,8 +9,9 @@ from skillfolio.contracts.paths import to_text
 from skillfolio.migration.repairs.characters import visible
 from skillfolio.migration.repairs.plan import FileChange, Item
 from skillfolio.migration.repairs.saved_text import SavedText
+from skillfolio.secrets.detector import secret_spans
 from skillfolio.text.display import printable
-from skillfolio.text.redaction import MASK, redact, secret_spans
+from skillfolio.text.redaction import MASK, redact
 
 _CONTEXT_LINES = 2
 _SPELLED_OUT = re.compile(r"[^\t -~]+")
@@ -18,7 +19,7 @@ _SPELLED_OUT = re.compile(r"[^\t -~]+")
 
 def shown_path(path: Path) -> str:
     here = Path.cwd()
-    return plain(to_text(path.relative_to(here) if path.is_relative_to(here) else path))
+    return plain(redact(to_text(path.relative_to(here) if path.is_relative_to(here) else path)))
 
 
 def plain(line: str) -> str:

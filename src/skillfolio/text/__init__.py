@@ -1,1 +1,1 @@
-"""Words, weights and redaction."""
+"""Words, weights and searches."""

@@ -11,6 +11,8 @@ from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.paths import is_within
 from skillfolio.skill.folders import CLUTTER, ENTRY, entry_among
 from skillfolio.skill.frontmatter import read_frontmatter
+from skillfolio.text.display import without_home
+from skillfolio.text.redaction import redact
 
 # Agents that search below their skills folder find skills this far down.
 _CATEGORY_LEVELS = 2
@@ -44,7 +46,8 @@ def listed_from(folder: str, text: str) -> Listed:
         else:
             field = read_frontmatter(f"---\n{key}:{value}\n---".split("\n")).fields.get(key)
             value = field.value if field else ""
-        fields[key] = " ".join(value[:_LONGEST].split())
+        # Masked while it has its lines, and before any word is cut out of it.
+        fields[key] = " ".join(without_home(redact(value[:_LONGEST])).split())
     description = f"{fields.get('description', '')} {fields.get('when_to_use', '')}".strip()
     shown = "" if is_manual(fields.get("disable-model-invocation", "")) else description
     return Listed(folder, fields.get("name") or os.path.basename(folder), shown)

@@ -1,38 +1,27 @@
-"""Literal credentials. Each is among what `redact` masks, and its value is not kept."""
+"""The credentials in a skill's files, as the detector grades them. No value is kept."""
 
-import binascii
-import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from skillfolio.checks.fact import fact
-from skillfolio.checks.place import Place
+from skillfolio.checks.place import Context, Place
 from skillfolio.checks.skill import Skill
 from skillfolio.checks.text_file import TextFile
+from skillfolio.secrets.candidate import Kind
+from skillfolio.secrets.confidence import Confidence, Usage
+from skillfolio.secrets.detector import find_secrets
+from skillfolio.secrets.gitleaks import is_key_store
 from skillfolio.text.search import has
-from skillfolio.text.secret_shapes import Kind, Suspect, suspects
-from skillfolio.text.secret_values import is_jumbled, is_password, is_typed_in_order
 
-_SUREST_FIRST = list(Kind)
-_NEAR = 200
-_GENERATED_LENGTH = 12
-_MADE_UP = (
-    r"(?i)dummy|sample|fake|foobar|replace|insert|invalid|expired|notreal|not[_-]a[_-]|deadbeef"
-    r"|(?:^|[^a-z])(?:demo|mock|my|your|xxx+)(?:[^a-z]|$)|\$\{|\{\{|\$\(|…"
+_EXAMPLE_FILE = (
+    r"(?i)(?:^|[/_.-])(?:tests?|specs?|examples?|samples?|fixtures?|mocks?|templates?|evals?|schemas?|locales?|i18n)[/_.-]"
+    r"|\.(?:example|sample|template|test|dist)$"
 )
-_STOCK_WORD = (
-    r"(?i)test|p[a@4][s$5]{2}|s[e3]cr[e3]t|secure|token|key|admin|hunter2|qwerty|letmein|dev|local|wrong|123"
-    r"|base64|sha256|oauth"
+_SETTINGS_FILE = (
+    r"(?i)(?:^|/)(?:\.[\w.-]+|[^/.]+)$"
+    r"|\.(?:json|ya?ml|env|ini|toml|cfg|conf|config|properties|xml|plist|tf|tfvars|hcl)$"
 )
-_FOR_A_TRIAL = r"(?i)test|dev|local|wrong|^p[a@4][s$5]{2}w[o0]rd|^[a-z]*_"
-_SET_AS_PASSWORD = r"(?i)(?:passw(?:or)?d|secret(?:_key)?)[\"']? ?[:=] ?[\"']$"
-# The name says that it is an identifier, or meant to be seen.
-_PUBLIC_NAME = (
-    r"(?i)(?:(?:public|publishable|anon|site|idempotency|cache|partition|sort|primary|foreign|page|next|cursor|sync"
-    r"|continuation|csrf|verification|project|storage)[\w-]*|(?:token|secret|credential|[^s]_key)[_-]?id)\W*$"
-)
-_PUBLIC_VALUE = r"^(?:pk[_.-]|phc_|0x[0-9a-fA-F]{40}$|arn:|sha\d+[:-]|\$2[aby]\$|\$argon|ENC\[|[~.]*/|\w+\.\w+[.(])"
-_DEMO_HOST = r"(?i)^@(?:localhost|127\.|0\.0\.0\.0|\[::1|host\.docker|[\w-]+(?:[^\w.-]|$)|[$<{]|[\w.-]*example\b)"
 
 
 class Secret(NamedTuple):
@@ -40,81 +29,54 @@ class Secret(NamedTuple):
     kind: Kind
     # Empty unless it is a vendor's key.
     vendor: str
-    # Whether the value looks generated. If not it is a password that a person chose, perhaps for show.
-    generated: bool
-    in_url: bool
-    in_header: bool
-    # Whether it is made of words alone, or of those that examples use, as in Secret123.
-    stock: bool
+    is_certain: bool
+    in_request: bool
 
 
-def _from_base64(value: str) -> str:
-    """Empty unless it decodes to plain text, as the stock `user:password` of a Basic header does."""
-    try:
-        return binascii.a2b_base64(value, strict_mode=True).decode("ascii")
-    except ValueError:
-        return ""
+def is_settings_file(file: TextFile) -> bool:
+    return file.language == "data" and has(_SETTINGS_FILE, file.name)
 
 
-def _is_for_show(suspect: Suspect, value: str, before: str) -> bool:
-    if suspect.kind is Kind.PRIVATE_KEY:
-        return len(value) < 60 or len(set(value)) < 20
-    if is_typed_in_order(value) or has(_MADE_UP, value):
-        return True
-    if suspect.kind is Kind.VENDOR_KEY:
-        return _is_documented(suspect.vendor, value)
-    if has(_STOCK_WORD, _from_base64(value)):
-        return True
-    return has(_PUBLIC_VALUE, value) or has(_PUBLIC_NAME, before[-60:]) or not value.isascii()
+def _is_in_a_record(skill: Skill, file: TextFile, line: int) -> bool:
+    # These load the parsers, which a skill without a credential is spared.
+    from skillfolio.checks.facts.literals import is_in_a_record, strings_on
+    from skillfolio.checks.facts.scripts import parsed
+
+    script = parsed(skill).get(file.name)
+    return script is not None and any(map(is_in_a_record, strings_on(script, line)))
 
 
-def _is_documented(vendor: str, value: str) -> bool:
-    """The samples that vendors print, where the word "example" does not give them away."""
-    if vendor == "jwt":
-        # A subject of 1234567890, or the issuer of Supabase's local stack, in base64.
-        return "eyJzdWIiOiIxMjM0NTY3ODkw" in value or "c3VwYWJhc2UtZGVtby" in value
-    return vendor == "stripe" and value[8:14] in {"4eC39H", "BQokik", "26PHem"}
+def _usage(skill: Skill, file: TextFile, offset: int) -> Usage:
+    line = file.line_at(offset)
+    context = file.context(line)
+    if file.name == skill.entry_name:
+        return Usage.NOTES if context is Context.EXAMPLE else Usage.INSTRUCTIONS
+    if context is Context.EXAMPLE or has(_EXAMPLE_FILE, file.name):
+        return Usage.EXAMPLE
+    if context is Context.DATA and is_settings_file(file):
+        return Usage.SETTINGS
+    if context is not Context.CODE:
+        return Usage.NOTES
+    if file.language == "shell":
+        return Usage.SETTINGS
+    return Usage.INSTRUCTIONS if _is_in_a_record(skill, file, line) else Usage.PROGRAM
 
 
-def _judge(file: TextFile, suspect: Suspect) -> Secret | None:
-    value = file.text[suspect.start : suspect.end]
-    before = file.text[max(suspect.start - _NEAR, 0) : suspect.start].rpartition("\n")[2]
-    after = file.text[suspect.end : suspect.end + _NEAR]
-    if _is_for_show(suspect, value, before) or after.startswith(("...", "…")):
-        return None
-    certain = suspect.kind in {Kind.PRIVATE_KEY, Kind.VENDOR_KEY}
-    generated = certain or (len(value) >= _GENERATED_LENGTH and is_jumbled(value))
-    stock = not generated and (has(_STOCK_WORD, value) or not re.search(r"[A-Za-z].*\d|\d.*[A-Za-z]", value[:_NEAR]))
-    if stock and not (has(_SET_AS_PASSWORD, before) and is_password(value) and not has(_FOR_A_TRIAL, value)):
-        return None
-    if suspect.kind is Kind.URL and not generated and has(_DEMO_HOST, after):
-        return None
-    return Secret(
-        file.place(file.line_at(suspect.start)),
-        suspect.kind,
-        suspect.vendor,
-        generated,
-        in_url=suspect.kind is Kind.URL or has(r"://[^\s\"'`]*$", before),
-        in_header=suspect.kind is Kind.HEADER or has(r"(?i)(?:authorization|x-[\w-]+)[\"']?\s*:.{0,20}$", before),
-        stock=stock,
-    )
-
-
-def _in_file(file: TextFile) -> Iterator[Secret]:
-    """The surest reading of a value stands: a vendor's example key is not then a secret for being assigned."""
-    judged: set[int] = set()
-    lines: set[int] = set()
-    found = suspects(file.text, file.one_byte_each)
-    for suspect in sorted(found, key=lambda suspect: (_SUREST_FIRST.index(suspect.kind), suspect.start)):
-        span, line = range(suspect.start, suspect.end), file.line_at(suspect.start)
-        if line not in lines and judged.isdisjoint(span) and (secret := _judge(file, suspect)):
-            lines.add(line)
-            yield secret
-        judged.update(span)
+def _in_file(skill: Skill, file: TextFile) -> Iterator[Secret]:
+    matches = find_secrets(file.text, file.name, partial(_usage, skill, file))
+    # Of those on one line, the surest comes last and stays.
+    by_line = {file.line_at(match.start): match for match in sorted(matches, key=lambda match: match.confidence)}
+    for line, match in by_line.items():
+        if match.confidence >= Confidence.LIKELY:
+            is_certain = match.confidence is Confidence.CERTAIN
+            yield Secret(file.place(line), match.kind, match.vendor, is_certain, match.in_request)
 
 
 @fact
 def secrets(skill: Skill) -> list[Secret]:
-    """At most one a line."""
-    found = (secret for file in skill.texts.values() for secret in _in_file(file))
-    return sorted(found, key=lambda secret: (secret.place.file, secret.place.line))
+    """Return the likely and the certain credentials, at most one a line."""
+    found = [secret for file in skill.texts.values() for secret in _in_file(skill, file)]
+    # A key store is binary, and may hold public certificates alone.
+    stores = (name for name in skill.paths if name not in skill.texts and is_key_store(name))
+    found += [Secret(Place(name), Kind.PRIVATE_KEY, "", is_certain=False, in_request=False) for name in stores]
+    return sorted(found, key=lambda secret: (secret.place.file, secret.place.line or 0))

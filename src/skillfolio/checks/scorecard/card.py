@@ -1,17 +1,16 @@
 """Applying the rules to one skill."""
 
-import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.scripts import unparsed
+from skillfolio.checks.facts.secrets import secrets
 from skillfolio.checks.facts.syntax_faults import syntax_faults
 from skillfolio.checks.locate import find_skills
 from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Confidence, Hit, Rule, Severity
 from skillfolio.checks.scorecard.catalog import SCORECARD, TERMS
-from skillfolio.checks.scorecard.credentials import credentials
 from skillfolio.checks.scorecard.documentation import vague_wording
 from skillfolio.checks.scorecard.health import dependencies
 from skillfolio.checks.scorecard.hub import Hub
@@ -26,14 +25,12 @@ from skillfolio.contracts.paths import from_text, relative_or_whole, to_text
 from skillfolio.skill.discovery import Found
 from skillfolio.text.display import shorten
 from skillfolio.text.markdown import sanitized
-from skillfolio.text.redaction import redact
+from skillfolio.text.redaction import redact, redact_assignments
 from skillfolio.workbench.settings import Settings, real_path
 
 _EVIDENCE_LENGTH = 160
 _FAULTS_ANYWHERE = frozenset({"D5-E1", "D5-E3", "D6-E1"})
 _WITHHELD = "(not shown: the line may hold a credential)"
-# A short or stock password is not among what `redact` masks.
-_NAMES_A_SECRET = re.compile(r"(?:passw|pwd|secret|token|_?key)[\"']?(?: ?[:=,]|\)? (?:or|\|\|)) ?[\"']\w", re.I)
 
 
 def score_folder(
@@ -142,6 +139,6 @@ def _evidence(skill: Skill, place: Place) -> str:
     if place.file not in _redacted(skill):
         _redacted(skill)[place.file] = redact(skill.texts[place.file].text).split("\n")
     line = "".join(_redacted(skill)[place.file][place.line - 1 : place.line]).strip()
-    if (place.file, place.line) in credentials(skill) or _NAMES_A_SECRET.search(line):
+    if any(secret.place[:2] == place[:2] for secret in secrets(skill)) or redact_assignments(line) != line:
         return _WITHHELD
     return shorten(sanitized(line), _EVIDENCE_LENGTH)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from skillfolio.checks.facts.literals import assigned
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.syntax import Node
 from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Hit
 from skillfolio.checks.scorecard.dependencies import borrowed_modules
-from skillfolio.checks.scorecard.literals import assigned
 from skillfolio.checks.scorecard.packages import DISTRIBUTIONS, foreign_imports, package_of
 from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, scored
 from skillfolio.checks.scorecard.subject import Subject

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from skillfolio.checks.facts.fates import is_exit, is_output
+from skillfolio.checks.facts.literals import is_default, strings_on
 from skillfolio.checks.facts.outside import Outside, outside_calls
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.stance import Passage
@@ -13,7 +14,6 @@ from skillfolio.checks.facts.syntax import Node
 from skillfolio.checks.facts.urls import Url, http_calls, urls
 from skillfolio.checks.place import Context, Place
 from skillfolio.checks.rule import Hit
-from skillfolio.checks.scorecard.literals import is_default, strings_on
 from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, scored, unless, unsure
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.checks.scorecard.tools import is_named_in, tools_of

@@ -22,9 +22,6 @@ MOST_LINES = 5000
 
 SCORECARD_FILE = re.compile(r"(?:.*/)?AUDIT-[^/]*\.md")
 _LITTER = re.compile(r"__pycache__|\.gitignore|\.DS_Store|.*\.py[co]")
-_SENSITIVE = re.compile(
-    r"(?:password|passwd|secret|token|api[_-]?key|authorization|cookie)[\"']? ?[:=] ?[\"']?[\w+/-]{3}", re.I
-)
 _BELONGS_AT_TOP = re.compile(r"(?:TEST|LICEN[CS]E.*|NOTICE.*)\.md", re.IGNORECASE)
 _HAS_CODE = Scope(lambda subject: script_files(subject.skill), "The skill has no scripts.", reads_code=False)
 
@@ -61,8 +58,7 @@ def unclean_package(subject: Subject) -> Iterator[Hit]:
             doubt = "The skill names it, and may need it." if is_used else ""
             yield unless(doubt, Hit(place, "This is a nested archive.", fix))
         elif name.lower().endswith((".log", ".tmp")) and path in skill.paths:
-            is_secret = any(secret.place.file == path for secret in secrets(skill))
-            if is_secret or (path in skill.texts and _SENSITIVE.search(skill.texts[path].text)):
+            if any(secret.place.file == path for secret in secrets(skill)):
                 yield Hit(place, "This leftover file holds a credential.", "Delete it, and replace the credential.")
             else:
                 yield remark(place, "This is a leftover file.", fix)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from skillfolio.checks.facts.literals import Assigned, assigned, is_default, is_in_a_record
 from skillfolio.checks.facts.machine_paths import home_paths
 from skillfolio.checks.facts.outside import outside_calls
 from skillfolio.checks.facts.script import Script
@@ -13,7 +14,6 @@ from skillfolio.checks.facts.syntax import Node, word_set
 from skillfolio.checks.facts.writes import writes_in
 from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Hit
-from skillfolio.checks.scorecard.literals import Assigned, assigned, is_default, is_in_a_record
 from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, remark, scored, unless
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.skill.files import read_file

@@ -77,9 +77,7 @@ def among_neighbours(cards: Sequence[Card], excluded: Callable[[str], bool] = la
 def _standings(given: list[Card], found: list[Listed], root: str) -> dict[str, Standing]:
     if not given:
         return {}
-    # Before any word or phrase is cut out of them. Each is one line, and one search is far quicker than a thousand.
-    descriptions = redact("\n".join(one.description for one in found)).split("\n")
-    everyone = {one.folder: one._replace(description=text) for one, text in zip(found, descriptions, strict=True)}
+    everyone = {member.folder: member for member in found}
     rivalry, by_name = Rivalry(list(everyone.values())), defaultdict(list)
     for member in everyone.values():
         by_name[member.name.lower()].append(member)

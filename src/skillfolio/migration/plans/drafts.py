@@ -12,11 +12,11 @@ from skillfolio.migration.plans.entries import fields_of, sections_in
 from skillfolio.migration.plans.plan import Member, Move
 from skillfolio.migration.plans.referrers import repointed
 from skillfolio.migration.plans.work import Work
+from skillfolio.secrets.detector import secret_spans
 from skillfolio.skill.folders import CLUTTER, ENTRY, entry_among
 from skillfolio.skill.losses import PageComparison, Renames
 from skillfolio.text.display import counted
 from skillfolio.text.purpose import slug
-from skillfolio.text.redaction import secret_spans
 from skillfolio.workbench.files import write_atomically
 
 DRAFTS = "drafts"
@@ -33,13 +33,7 @@ class _Secrets:
 
     def hidden(self, text: str) -> str:
         pieces, done = [], 0
-        spans: list[list[int]] = []
         for start, end in secret_spans(text):
-            if spans and start < spans[-1][1]:
-                spans[-1][1] = max(spans[-1][1], end)
-            else:
-                spans.append([start, end])
-        for start, end in spans:
             self._values.append(text[start:end])
             pieces += [text[done:start], f"[redacted-{len(self._values)}]"]
             done = end

@@ -8,16 +8,15 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from skillfolio.contracts.failures import Failure, StageFailure
+from skillfolio.secrets.last_scan import leak_in
 from skillfolio.text.display import printable, shorten, without_home
-from skillfolio.text.redaction import redact, secret_spans
+from skillfolio.text.redaction import redact
 
 _UNUSUAL = re.compile(r"[^ -~\n]+")
 _TOP = r"(?<![^\s(\"'`“=])(?:[~…]|[A-Za-z]:)?[\\/]"
 _ABSOLUTE = re.compile(rf"{_TOP}(?:[^\s\\/]++[\\/])++")
 # A folder's name may hold spaces, but a slash after one begins another path.
 _ABSOLUTE_WITH_SPACES = re.compile(rf"{_TOP}(?:[^\n\\/]++(?<![\s(\"'`“~…])[\\/])++")
-# Long enough that no shape of secret reaches from one string into the next.
-_BETWEEN = "\n." * 5 + "\n"
 
 
 class Privacy:
@@ -66,24 +65,22 @@ class Privacy:
 
     def require_clean(self, page: str) -> None:
         """The last scan, of the finished page as a browser reads it."""
-        text = _BETWEEN.join(dict.fromkeys(_Reader.strings_of(page)))
-        if secret_spans(text):
-            leak = "a secret"
-        elif self._without_paths(text) != text:
-            leak = "a path of this machine"
-        else:
-            return
-        remedy = "Try --max-text 0 --no-check, and report this as a fault in skillfolio."
-        raise StageFailure(Failure.SECURITY_BLOCKED, f"The page would hold {leak}, so nothing was written.", remedy)
+        for text in dict.fromkeys(_Reader.strings_of(page)):
+            if leak := leak_in(text) or (self._without_places(text) != text and "a path of this machine"):
+                remedy = "Try --max-text 0 --no-check, and report this as a fault in skillfolio."
+                cause = f"The page would hold {leak}, so nothing was written."
+                raise StageFailure(Failure.SECURITY_BLOCKED, cause, remedy)
 
-    def _without_paths(self, text: str) -> str:
+    def _without_places(self, text: str) -> str:
         def named(match: re.Match[str]) -> str:
             name = self._names[match[1]]
             return name + ("" if name.endswith(":") else match[2])
 
-        text = self._place.sub(named, text) if any(top in text for top in self._tops) else text
+        return self._place.sub(named, text) if any(top in text for top in self._tops) else text
+
+    def _without_paths(self, text: str) -> str:
         # By line, since most have no slash and are then not searched.
-        return "\n".join(map(without_home, text.split("\n")))
+        return "\n".join(map(without_home, self._without_places(text).split("\n")))
 
 
 def _spelled_out(text: str) -> str:

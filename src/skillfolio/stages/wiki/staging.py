@@ -10,9 +10,8 @@ from pathlib import Path
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.wiki import WikiChanges
+from skillfolio.secrets.last_scan import leak_in
 from skillfolio.stages.wiki.seal import as_written, sealed
-from skillfolio.text.display import without_home
-from skillfolio.text.redaction import secret_spans
 from skillfolio.workbench.files import write_atomically
 
 _ALLOWED = re.compile(
@@ -28,7 +27,7 @@ _DAY = re.compile(rb"^## (\d{4}-\d\d-\d\d)$", re.MULTILINE)
 def _refuse_leaks(pages: Mapping[str, str]) -> None:
     for name, page in pages.items():
         text = html.unescape(_REFERENCE.sub(r"&#\1;", page))
-        if not _ALLOWED.fullmatch(name) or secret_spans(text) or without_home(text) != text:
+        if not _ALLOWED.fullmatch(name) or leak_in(text):
             cause = f"The page {name} would hold a secret or a home path, so no page was written."
             remedy = "Take it out of the name, description or decision record that the page shows."
             raise StageFailure(Failure.SECURITY_BLOCKED, cause, remedy)

@@ -1,0 +1,1 @@
+"""The one secret detector, for findings and for masking."""
