@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import sys
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -22,6 +21,7 @@ from skillfolio.contracts.inventory import Scope
 from skillfolio.contracts.paths import is_within, to_text
 from skillfolio.skill.discovery import Discovery, discover
 from skillfolio.skill.folders import Fence
+from skillfolio.text.redaction import redact_json
 from skillfolio.workbench.settings import Settings, own_settings, project_file, real_path
 
 if TYPE_CHECKING:
@@ -155,8 +155,8 @@ def _print_for_programs(
     if form is Format.SARIF:
         from skillfolio.report.check_sarif import check_sarif
 
-        json.dump(check_sarif(outcome, Path.cwd(), has_baseline=has_baseline), sys.stdout, indent=1)
-        print()
+        sarif = json.dumps(check_sarif(outcome, Path.cwd(), has_baseline=has_baseline), indent=1)
+        print(redact_json(sarif.encode()).decode())
     else:
         from skillfolio.report.check_github import check_github
 

@@ -12,6 +12,7 @@ from skillfolio.checks.static.outcome import Outcome
 from skillfolio.cli import shell
 from skillfolio.report.check_words import LABELS, where
 from skillfolio.text.display import printable
+from skillfolio.text.redaction import redact
 
 _MOST_TOLD = 10
 # On this code the agent is shown standard error. On 1, only the user is.
@@ -41,7 +42,7 @@ def answer(outcome: Outcome) -> NoReturn:
         ),
     ]
     more = [f"`skillfolio check` lists {len(lines) - _MOST_TOLD:,} more."] if len(lines) > _MOST_TOLD else []
-    text = "\n".join(["skillfolio checked the edited skill:", *map(printable, lines[:_MOST_TOLD]), *more])
+    text = "\n".join(["skillfolio checked the edited skill:", *map(printable, map(redact, lines[:_MOST_TOLD])), *more])
     if not outcome.passed or any(finding.severity is Severity.ERROR for finding in findings):
         print(text, file=sys.stderr)
         raise typer.Exit(_TELL_THE_AGENT)

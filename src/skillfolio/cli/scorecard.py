@@ -14,6 +14,7 @@ from skillfolio.cli import options, reviewer_flags, shell
 from skillfolio.contracts.failures import ExitCode, RefusedLayout
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.paths import to_text
+from skillfolio.text.redaction import redact
 from skillfolio.workbench.files import write_atomically
 from skillfolio.workbench.outputs import require_replaceable
 from skillfolio.workbench.settings import real_path
@@ -89,7 +90,7 @@ def scorecard(
 
 def _shelf_of(folder: Path) -> str:
     """The hash keeps apart two skills of one name."""
-    words = re.sub(r"[^\w-]+", "-", to_text(folder.name)).strip("-")[:50]
+    words = re.sub(r"[^\w-]+", "-", redact(to_text(folder.name))).strip("-")[:50]
     return f"{words or 'skill'}-{sha256(os.fsencode(folder))[:8]}"
 
 

@@ -17,6 +17,7 @@ from skillfolio.contracts.hashing import plain
 from skillfolio.contracts.paths import NO_HOME, to_text
 from skillfolio.migration.unfinished import has_unfinished
 from skillfolio.text.display import printable
+from skillfolio.text.redaction import redact, redact_json
 from skillfolio.workbench.settings import Settings, load_settings, workbench_path
 from skillfolio.workbench.workbench import Workbench
 
@@ -26,12 +27,8 @@ _PATIENCE_SECONDS = {True: 0.7, False: 4.0}
 
 
 def warn(message: str) -> None:
-    print(
-        "\n".join(
-            line[: len(line) - len(line.lstrip(" "))] + printable(line.lstrip(" ")) for line in message.split("\n")
-        ),
-        file=sys.stderr,
-    )
+    lines = ((line, line.lstrip(" ")) for line in redact(message).split("\n"))
+    print(*(line[: len(line) - len(words)] + printable(words) for line, words in lines), sep="\n", file=sys.stderr)
 
 
 def read_settings(*, wiki_all_skills: bool = False) -> Settings:
@@ -56,7 +53,8 @@ def open_workbench(flag: Path | None, settings: Settings) -> Workbench:
 
 def print_json(document: Mapping[str, Any]) -> None:
     options = orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 * sys.stdout.isatty())
-    sys.stdout.buffer.write(orjson.dumps({"schema_version": SCHEMA_VERSION, **document}, default=plain, option=options))
+    data = orjson.dumps({"schema_version": SCHEMA_VERSION, **document}, default=plain, option=options)
+    sys.stdout.buffer.write(redact_json(data))
     sys.stdout.buffer.flush()
 
 

@@ -102,7 +102,7 @@ class Desk:
             until=ruling.until,
             **keeping(proposal, choice)._asdict(),
             supersedes=findings.ledger.replaced_by_deciding(proposal),
-            title=printable(without_home(proposal.title)),
+            title=printable(without_home(redact(proposal.title))),
             action=proposal.action,
             kind=proposal.kind,
             source_hashes={one: findings.skills[one].hash for one in proposal.skills},

@@ -8,6 +8,7 @@ from skillfolio.checks.static.finding import gravest_first
 from skillfolio.checks.static.outcome import Outcome
 from skillfolio.report.check_words import each_once, near, summary
 from skillfolio.text.display import counted, printable
+from skillfolio.text.redaction import redact
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "notice"}
 
@@ -36,4 +37,4 @@ def _command(name: str, message: str, **properties: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return printable(text).replace("%", "%25")
+    return printable(redact(text)).replace("%", "%25")

@@ -14,6 +14,7 @@ from skillfolio.checks.static.outcome import Outcome
 from skillfolio.contracts.base import Json
 from skillfolio.contracts.paths import from_text
 from skillfolio.text.display import printable
+from skillfolio.text.redaction import redact
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
@@ -45,7 +46,7 @@ def check_sarif(outcome: Outcome, base: Path, *, has_baseline: bool) -> Json:
     ]
     run = {
         "tool": {"driver": {"name": "skillfolio", "version": __version__, "rules": list(map(_rule, codes))}},
-        "originalUriBaseIds": {_BASE: {"uri": base.as_uri().rstrip("/") + "/"}},
+        "originalUriBaseIds": {_BASE: {"uri": Path(redact(str(base))).as_uri().rstrip("/") + "/"}},
         "invocations": [{"executionSuccessful": outcome.complete, "toolExecutionNotifications": notifications}],
         "results": results,
     }
@@ -86,7 +87,7 @@ def _message(text: str) -> Json:
 def _location(path: str, line: int | None, base: Path) -> Json:
     file = Path(from_text(path))
     if file.is_relative_to(base):
-        artifact = {"uri": quote(os.fsencode(file.relative_to(base).as_posix())), "uriBaseId": _BASE}
+        artifact = {"uri": quote(os.fsencode(redact(file.relative_to(base).as_posix()))), "uriBaseId": _BASE}
     else:
-        artifact = {"uri": file.as_uri()}
+        artifact = {"uri": Path(redact(str(file))).as_uri()}
     return {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": line or 1}}}

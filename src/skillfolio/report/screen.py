@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from skillfolio.text.display import may_style, printable
+from skillfolio.text.redaction import redact
 
 Part = str | tuple[str, str]
 
@@ -17,9 +18,9 @@ _WIDTH = 110
 
 
 def text_of(*parts: Part) -> Text:
-    """A part is a string, or a string and its style."""
+    """Join parts, each a string or a string and its style. Secrets are masked here, since a path can hold one."""
     styled = ((part, "") if isinstance(part, str) else part for part in parts)
-    return Text.assemble(*((printable(words), style) for words, style in styled))
+    return Text.assemble(*((printable(redact(words)), style) for words, style in styled))
 
 
 class Screen:

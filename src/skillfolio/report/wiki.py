@@ -3,7 +3,6 @@
 from skillfolio.orchestrator.results import Sync
 from skillfolio.report.screen import Screen
 from skillfolio.text.display import counted
-from skillfolio.text.redaction import redact
 
 _MOST_NAMED = 12
 
@@ -48,6 +47,6 @@ def _print_names(heading: str, names: tuple[str, ...], screen: Screen) -> None:
     if names:
         screen.line((heading, "yellow"))
     for name in names[:_MOST_NAMED]:
-        screen.line(redact(name), indent=2)
+        screen.line(name, indent=2)
     if len(names) > _MOST_NAMED:
         screen.line((f"and {len(names) - _MOST_NAMED:,} more (--json lists them)", "dim"), indent=2)

@@ -5,11 +5,12 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePath
 
 from skillfolio.contracts.paths import to_text
+from skillfolio.text.redaction import redact_name
 
 
 def _end(path: str, parts: int) -> str:
     names = PurePath(to_text(path)).parts[1:][-parts:]
-    return unicodedata.normalize("NFC", "/".join(names)).replace(":", "_") or "root"
+    return redact_name(unicodedata.normalize("NFC", "/".join(names))).replace(":", "_") or "root"
 
 
 def shortest_labels(paths: Sequence[str], taken: Collection[str] = ()) -> dict[str, str]:

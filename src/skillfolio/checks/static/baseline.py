@@ -9,6 +9,7 @@ from skillfolio.checks.rule import Severity
 from skillfolio.checks.static.finding import Finding, SkillReport
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.text.redaction import redact
 from skillfolio.workbench.files import write_atomically
 from skillfolio.workbench.inputs import read_input
 
@@ -37,7 +38,7 @@ def write_baseline(path: Path, reports: Sequence[SkillReport]) -> None:
         read_baseline(path)
     entries = sorted(
         json.dumps(
-            {"skill": report.name, "file": one.place.file, "code": one.code, "fingerprint": one.fingerprint},
+            {"skill": report.name, "file": redact(one.place.file), "code": one.code, "fingerprint": one.fingerprint},
             ensure_ascii=False,
         )
         for report in reports

@@ -11,6 +11,7 @@ from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.contracts.projects import Site
 from skillfolio.skill.labels import shortest_labels
 from skillfolio.stages.inventory.sites import Sites
+from skillfolio.text.redaction import redact_name
 
 # Links into links can multiply the paths to one folder.
 MAX_LOCATIONS = 50
@@ -69,7 +70,7 @@ class Identities:
         owner = owner or next(path for path in above if path in self._link_labels)
         label = self._roots[owner].label if owner in self._roots else self._link_labels[owner]
         relative = to_text(folder[len(owner) :]).replace(os.sep, "/").strip("/") or "."
-        skill_id = f"{label}:{unicodedata.normalize('NFC', relative)}"
+        skill_id = f"{label}:{redact_name(unicodedata.normalize('NFC', relative))}"
         # Two folders can differ in nothing but their Unicode form.
         while skill_id in self._ids:
             skill_id += "~"
