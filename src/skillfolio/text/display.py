@@ -9,7 +9,21 @@ from pathlib import Path
 _UNSAFE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
 )
-_HOME = re.compile(r"(?:(?<![\w.~])/(?:home|Users)/|\b[A-Za-z]:[\\/]+Users[\\/]+)[^\s/\\\"'`)]+|(?<![\w.~])/root(?=/)")
+# A slash or a backslash, also as JSON and URLs escape them.
+_SLASH = r"(?:[\\/]{1,4}+|%2[Ff]|%5[Cc])"
+# A name holds spaces only where the path goes on after it.
+_USER = r"(?:[A-Z][\w.-]{0,30}+(?: [A-Z][\w.-]{0,30}+){1,2}(?=[\\/])|(?:(?!%2[Ff]|%5[Cc])[^\s/\\\"'`)])++)"
+_WINDOWS_DRIVE = r"(?:\b[A-Za-z](?::|%3[Aa])|(?<![\w.~])(?:/mnt|/cygdrive|/host_mnt|/run/desktop/mnt/host)?/[A-Za-z])"
+_ABOVE_HOME = r"(?:/var|/usr|/export|/mnt|/nfs|/data|/System/Volumes/Data|/Volumes/[\w -]{1,40}+)?"
+_HOME = re.compile(
+    rf"{_WINDOWS_DRIVE}{_SLASH}(?i:Users|Documents and Settings){_SLASH}{_USER}"
+    rf"|(?:\\\\|//)wsl(?:\$|\.localhost){_SLASH}[\w.-]{{1,40}}+{_SLASH}home{_SLASH}{_USER}"
+    rf"|(?<![\w.~]){_ABOVE_HOME}(?:\\?/|%2[Ff])(?:home|Users)(?:\\?/|%2[Ff]){_USER}"
+    r"|(?<![\w.~])(?:/var)?/root(?=/)|(?<![\w.~/])~[a-z][\w-]{1,30}+(?=/\.|/[\w-]{1,60}+/)"
+    # Agents name a project's folder by its path, with hyphens for slashes.
+    r"|(?<=[\\/])(?:[A-Za-z]-|-mnt-[a-z])?-(?:Users|home)-\w++"
+)
+_HOME_HINT = re.compile(r"ome|oot|(?i:sers|ettings)|~")
 
 
 def printable(text: str) -> str:
@@ -23,11 +37,11 @@ def may_style() -> bool:
 
 def without_home(text: str) -> str:
     """With this user's home folder, and any path shaped like another's, as `~`."""
-    if "/" not in text and "\\" not in text:
+    if "/" not in text and "\\" not in text and "%" not in text:
         return text
     for home in _own_homes():
         text = home.sub("~", text)
-    return _HOME.sub("~", text)
+    return _HOME.sub("~", text) if _HOME_HINT.search(text) else text
 
 
 @cache
