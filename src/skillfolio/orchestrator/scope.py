@@ -21,6 +21,7 @@ from skillfolio.providers.plugins import stores_of
 from skillfolio.skill.checkout import placeholder_at
 from skillfolio.skill.folders import Fence, entry_among
 from skillfolio.skill.labels import shortest_labels
+from skillfolio.text.redaction import redact_name
 from skillfolio.workbench.pointers import Baseline
 from skillfolio.workbench.settings import Settings, real_path
 
@@ -165,7 +166,7 @@ def _root_read_by(real: str, readers: list[tuple[Agent, Place]]) -> Root:
     # The physical folder names a root, and the agent whose folder it is speaks for it.
     agent, place = min(readers, key=lambda found: (str(found[1].path) != real, found[0].name != found[1].owner))
     return Root(
-        label=to_text(place.label).replace(":", "_"),
+        label=redact_name(to_text(place.label)).replace(":", "_"),
         path=to_text(real),
         provider=agent.name,
         tier=agent.tier,
