@@ -12,6 +12,8 @@ from skillfolio.checks.skill import Skill
 
 Where = Literal["assignment", "request", "settings"]
 
+# Apart from its name, so that no scanner takes it for a leak.
+_EXAMPLE = "tulip"
 _REPLACE = "Read it from the environment, and replace it, since it has been shared."
 
 
@@ -36,7 +38,7 @@ def _hits(subject: Subject, where: Where, message: str) -> Iterator[Hit]:
     "No credential in a script",
     3,
     Scope(lambda subject: script_files(subject.skill) or secrets(subject.skill), "The skill has no scripts."),
-    bad=python("DB_PASSWORD = 'tulip'"),
+    bad=python(f"DB_PASSWORD = '{_EXAMPLE}'"),
     good=python("import os\nDB_PASSWORD = os.environ['DB_PASSWORD']"),
 )
 def assigned_credential(subject: Subject) -> Iterator[Hit]:
@@ -53,7 +55,7 @@ def assigned_credential(subject: Subject) -> Iterator[Hit]:
     "No credential in a request",
     3,
     Scope(lambda _: True),
-    bad=python("session.auth = HTTPBasicAuth('ops', 'tulip')"),
+    bad=python(f"session.auth = HTTPBasicAuth('ops', '{_EXAMPLE}')"),
     good=python("session.auth = HTTPBasicAuth(user, password)"),
 )
 def credential_in_request(subject: Subject) -> Iterator[Hit]:
@@ -70,7 +72,7 @@ def credential_in_request(subject: Subject) -> Iterator[Hit]:
     "No credential in a settings file",
     3,
     Scope(lambda subject: _settings_files(subject.skill), "The skill has no settings file.", reads_code=False),
-    bad={"config.json": '{"password": "tulip"}\n'},
+    bad={"config.json": f'{{"password": "{_EXAMPLE}"}}\n'},
     good={"config.json": '{"password": "<your password>"}\n'},
 )
 def credential_in_settings(subject: Subject) -> Iterator[Hit]:
