@@ -14,8 +14,8 @@ from skillfolio.checks.skill import Skill
 from skillfolio.checks.static import adversarial, network, privilege, traversal
 from skillfolio.checks.static.rules import Checked, Surface
 from skillfolio.checks.static.secrets import hardcoded_secret
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import Found
-from skillfolio.text.redaction import redact
 
 RULES = (
     hardcoded_secret,

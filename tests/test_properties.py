@@ -14,12 +14,12 @@ from markdown_it import MarkdownIt
 
 from skillfolio.contracts.hashing import canonical_json, digest
 from skillfolio.contracts.inventory import FileRecord, SkillRecord
+from skillfolio.secrets.markdown import as_text, code_span, escaped, sanitized
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill import frontmatter
 from skillfolio.skill.files import package_hash
 from skillfolio.stages.inventory.delta import compare
 from skillfolio.text.display import printable, without_home
-from skillfolio.text.markdown import as_text, code_span, escaped, sanitized
-from skillfolio.text.redaction import redact
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=80)
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

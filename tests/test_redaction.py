@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import write_skill
 
+from skillfolio.secrets.redaction import MASK, redact
 from skillfolio.skill.document import parse_document
-from skillfolio.text.redaction import MASK, redact
 
 ALPHANUMERIC = string.ascii_letters + string.digits
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=150)

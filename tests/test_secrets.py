@@ -12,8 +12,8 @@ from generated_keys import RULES, generated
 from support import snapshot, write_skill
 from test_redaction import noise
 
+from skillfolio.secrets.redaction import MASK, redact
 from skillfolio.text.display import without_home
-from skillfolio.text.redaction import MASK, redact
 
 SHORT = "k9" + "Lm2x"
 VALUE = noise(32, seed=11)

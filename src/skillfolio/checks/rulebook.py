@@ -10,7 +10,7 @@ from skillfolio.checks.rule import Example, Rule
 from skillfolio.checks.scorecard.catalog import SCORECARD
 from skillfolio.checks.static.catalog import CHECK
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.text.redaction import redact
+from skillfolio.secrets.redaction import redact
 
 RULES: dict[str, Rule[Any]] = {rule.code: rule for rule in (*CHECK.values(), *SCORECARD, *LIFECYCLE)}
 

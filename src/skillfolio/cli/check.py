@@ -19,9 +19,9 @@ from skillfolio.cli import edit_hook, options, reviewer_flags, shell
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
 from skillfolio.contracts.inventory import Scope
 from skillfolio.contracts.paths import is_within, to_text
+from skillfolio.secrets.redaction import redact_json
 from skillfolio.skill.discovery import Discovery, discover
 from skillfolio.skill.folders import Fence
-from skillfolio.text.redaction import redact_json
 from skillfolio.workbench.settings import Settings, own_settings, project_file, real_path
 
 if TYPE_CHECKING:

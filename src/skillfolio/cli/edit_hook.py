@@ -11,8 +11,8 @@ from skillfolio.checks.rule import Severity
 from skillfolio.checks.static.outcome import Outcome
 from skillfolio.cli import shell
 from skillfolio.report.check_words import LABELS, where
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import printable
-from skillfolio.text.redaction import redact
 
 _MOST_TOLD = 10
 # On this code the agent is shown standard error. On 1, only the user is.

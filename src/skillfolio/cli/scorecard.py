@@ -14,7 +14,7 @@ from skillfolio.cli import options, reviewer_flags, shell
 from skillfolio.contracts.failures import ExitCode, RefusedLayout
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.paths import to_text
-from skillfolio.text.redaction import redact
+from skillfolio.secrets.redaction import redact
 from skillfolio.workbench.files import write_atomically
 from skillfolio.workbench.outputs import require_replaceable
 from skillfolio.workbench.settings import real_path

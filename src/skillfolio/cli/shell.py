@@ -16,8 +16,8 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.hashing import plain
 from skillfolio.contracts.paths import NO_HOME, to_text
 from skillfolio.migration.unfinished import has_unfinished
+from skillfolio.secrets.redaction import redact, redact_json
 from skillfolio.text.display import printable
-from skillfolio.text.redaction import redact, redact_json
 from skillfolio.workbench.settings import Settings, load_settings, workbench_path
 from skillfolio.workbench.workbench import Workbench
 

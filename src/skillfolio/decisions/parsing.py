@@ -12,9 +12,9 @@ from skillfolio.contracts.decisions import PAST, Answer, Record
 from skillfolio.contracts.decoding import with_plain_gaps
 from skillfolio.contracts.relations import Action
 from skillfolio.contracts.skill_ids import pack_of, place_of
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.checkout import find_placeholder
 from skillfolio.skill.yaml_limits import PastLimit, gauged
-from skillfolio.text.redaction import redact
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)")

@@ -6,8 +6,8 @@ from skillfolio.opinions.answers import Cited, Said
 from skillfolio.opinions.opinion import Quote, View
 from skillfolio.opinions.packet import SHORTEST_QUOTE, Packet, Question
 from skillfolio.opinions.sources import Source, plain
+from skillfolio.secrets.redaction import MASK
 from skillfolio.text.display import printable, shorten
-from skillfolio.text.redaction import MASK
 
 _MOST_QUOTES = 6
 _LONGEST_QUOTE = 240

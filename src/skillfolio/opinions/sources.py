@@ -9,10 +9,10 @@ from itertools import accumulate, pairwise
 from skillfolio.checks.skill import Skill
 from skillfolio.contracts.hashing import digest
 from skillfolio.contracts.paths import to_text
+from skillfolio.secrets.markdown import sanitized
+from skillfolio.secrets.redaction import redact, redact_assignments
 from skillfolio.skill.files import read_file
 from skillfolio.text.display import printable, shorten, without_home
-from skillfolio.text.markdown import sanitized
-from skillfolio.text.redaction import redact, redact_assignments
 
 LONGEST_LINE = 2000
 _CUT = " [rest of line left out]"

@@ -14,9 +14,9 @@ from skillfolio.contracts.inventory import Change, Delta, Manifest, Root
 from skillfolio.contracts.run import RunRecord
 from skillfolio.contracts.skill_ids import label_of
 from skillfolio.contracts.wiki import Event, LogEntry
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.installer_files import has_hash
 from skillfolio.text.display import counted, listed
-from skillfolio.text.redaction import redact
 from skillfolio.workbench.files import write_atomically
 from skillfolio.workbench.store import Store
 from skillfolio.workbench.workbench import Workbench

@@ -27,8 +27,8 @@ from skillfolio.orchestrator.journal import Journal
 from skillfolio.orchestrator.keepers import keeping, proposed_keeper
 from skillfolio.orchestrator.layout import check_decisions_folder
 from skillfolio.orchestrator.results import stored_findings
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import listed, printable, without_home
-from skillfolio.text.redaction import redact
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench
 

@@ -18,7 +18,7 @@ from skillfolio.routing.own_evals import read_own_evals
 from skillfolio.routing.ranking import Result, Router
 from skillfolio.routing.requests import Request, Requests
 from skillfolio.routing.tally import Tally, tally
-from skillfolio.text.redaction import redact
+from skillfolio.secrets.redaction import redact
 from skillfolio.workbench.cache import Cache
 from skillfolio.workbench.inputs import read_input
 from skillfolio.workbench.workbench import Workbench

@@ -18,10 +18,10 @@ from skillfolio.providers.installers import read_installs
 from skillfolio.providers.machine import Machine
 from skillfolio.providers.places import Place, installed_agents, linked_skill_folders, places_of, resolve_agent
 from skillfolio.providers.plugins import stores_of
+from skillfolio.secrets.redaction import redact_name
 from skillfolio.skill.checkout import placeholder_at
 from skillfolio.skill.folders import Fence, entry_among
 from skillfolio.skill.labels import shortest_labels
-from skillfolio.text.redaction import redact_name
 from skillfolio.workbench.pointers import Baseline
 from skillfolio.workbench.settings import Settings, real_path
 

@@ -9,8 +9,8 @@ from typing import Any
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import to_text
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.files import read_text_file
-from skillfolio.text.redaction import redact
 
 # One that is never closed matches too, or each quote in it would start a search of its own.
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'

@@ -15,7 +15,7 @@ from pathlib import Path
 from skillfolio.contracts.failures import RefusedLayout, SkillfolioError
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.limits import DEFAULTS, Name, how_to_raise, in_force, past, the_limit
-from skillfolio.text.redaction import redact
+from skillfolio.secrets.redaction import redact
 
 MAX_MEMBERS = DEFAULTS.zip_entries
 MAX_BYTES = DEFAULTS.zip_bytes

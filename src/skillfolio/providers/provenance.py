@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from skillfolio.contracts.origin import Origin, Record
-from skillfolio.text.redaction import redact
+from skillfolio.secrets.redaction import redact
 
 SOURCE_FIELDS = ("metadata.github-repo", "metadata.local-path")
 

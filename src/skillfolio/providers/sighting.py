@@ -9,7 +9,7 @@ from skillfolio.providers.description import Naming
 from skillfolio.providers.disk import Candidate, Disk
 from skillfolio.providers.places import Place
 from skillfolio.providers.plugins import name_of
-from skillfolio.text.redaction import redact
+from skillfolio.secrets.redaction import redact
 
 if TYPE_CHECKING:
     from skillfolio.providers.entry_file import EntryFile

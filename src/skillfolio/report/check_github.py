@@ -7,8 +7,8 @@ from skillfolio.checks.rule import Severity
 from skillfolio.checks.static.finding import gravest_first
 from skillfolio.checks.static.outcome import Outcome
 from skillfolio.report.check_words import each_once, near, summary
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import counted, printable
-from skillfolio.text.redaction import redact
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "notice"}
 

@@ -13,8 +13,8 @@ from skillfolio.checks.static.finding import Finding
 from skillfolio.checks.static.outcome import Outcome
 from skillfolio.contracts.base import Json
 from skillfolio.contracts.paths import from_text
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import printable
-from skillfolio.text.redaction import redact
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}

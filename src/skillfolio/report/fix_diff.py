@@ -10,8 +10,8 @@ from skillfolio.migration.repairs.characters import visible
 from skillfolio.migration.repairs.plan import FileChange, Item
 from skillfolio.migration.repairs.saved_text import SavedText
 from skillfolio.secrets.detector import secret_spans
+from skillfolio.secrets.redaction import MASK, redact
 from skillfolio.text.display import printable
-from skillfolio.text.redaction import MASK, redact
 
 _CONTEXT_LINES = 2
 _SPELLED_OUT = re.compile(r"[^\t -~]+")

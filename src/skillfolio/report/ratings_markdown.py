@@ -11,8 +11,8 @@ from skillfolio.checks.ratings.findings import Finding
 from skillfolio.checks.ratings.rating import Cap, Determinism, Evidence, Rating
 from skillfolio.contracts.paths import relative_or_whole, to_text
 from skillfolio.report.ratings_summary import narrative, note_on
+from skillfolio.secrets.markdown import as_text, code_span
 from skillfolio.text.display import without_home
-from skillfolio.text.markdown import as_text, code_span
 
 _SHORT: dict[str, str] = {Determinism.MOSTLY: "Mostly", Determinism.NON: "Non"}
 _CAPS = {

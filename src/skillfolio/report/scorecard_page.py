@@ -11,8 +11,8 @@ from skillfolio.checks.scorecard.results import PASS_LINE, Card, Finding, Level,
 from skillfolio.checks.scorecard.rules import DIMENSIONS
 from skillfolio.report.scorecard_fixes import Fixes
 from skillfolio.report.scorecard_screen import DEPTHS, where
+from skillfolio.secrets.markdown import as_text, code_span, sanitized
 from skillfolio.text.display import counted, listed
-from skillfolio.text.markdown import as_text, code_span, sanitized
 
 PAGE_START = re.compile(r"# Skill Audit Report\s+(?:\|.*\n)+?\| Audit tool version +\| skillfolio ")
 

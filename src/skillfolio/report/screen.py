@@ -8,8 +8,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import may_style, printable
-from skillfolio.text.redaction import redact
 
 Part = str | tuple[str, str]
 

@@ -11,9 +11,9 @@ import orjson
 
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.inventory import Problem, SkillRecord
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.checkout import find_placeholder
 from skillfolio.text.purpose import slug
-from skillfolio.text.redaction import redact
 
 # Keys are compared in lower case, without `_`, `-` or spaces.
 _PROMPT = ("prompt", "query", "request", "question", "input", "text", "message", "task")

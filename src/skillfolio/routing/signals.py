@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from skillfolio.text.redaction import MASK
+from skillfolio.secrets.redaction import MASK
 from skillfolio.text.words import UNSPACED_RUN, spelled_terms
 
 # One stem, or two in sorted order: "review code" asks for a "code review".

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from skillfolio.contracts.decoding import decode
-from skillfolio.text.redaction import redact
+from skillfolio.secrets.redaction import redact
 
 LFS_POINTER, LINK_AS_TEXT, CONFLICT_MARKERS = "lfs-pointer", "link-as-text", "conflict-markers"
 # The specification of Git LFS allows no larger pointer, and few systems a longer link.

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from skillfolio.contracts.decoding import UTF8, decode
 from skillfolio.contracts.document import Document, Field
 from skillfolio.secrets.detector import secret_spans
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.frontmatter import Note, read_frontmatter
 from skillfolio.skill.outline import read_outline
-from skillfolio.text.redaction import redact
 
 # Shorter lines recur by chance.
 TELLING_LINE_LENGTH = 40

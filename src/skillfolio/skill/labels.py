@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePath
 
 from skillfolio.contracts.paths import to_text
-from skillfolio.text.redaction import redact_name
+from skillfolio.secrets.redaction import redact_name
 
 
 def _end(path: str, parts: int) -> str:

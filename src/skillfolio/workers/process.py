@@ -12,7 +12,7 @@ from skillfolio.contracts.base import Contract, describe_errors
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import canonical_json
 from skillfolio.contracts.jobs import Reply
-from skillfolio.text.redaction import redact
+from skillfolio.secrets.redaction import redact
 from skillfolio.workers.launch import launch
 
 

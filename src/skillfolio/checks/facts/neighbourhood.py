@@ -9,10 +9,10 @@ from typing import NamedTuple
 from skillfolio.checks.facts.header import is_manual
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.paths import is_within
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.folders import CLUTTER, ENTRY, entry_among
 from skillfolio.skill.frontmatter import read_frontmatter
 from skillfolio.text.display import without_home
-from skillfolio.text.redaction import redact
 
 # Agents that search below their skills folder find skills this far down.
 _CATEGORY_LEVELS = 2

@@ -10,8 +10,8 @@ from skillfolio.checks.lifecycle.project import Member, Project
 from skillfolio.checks.lifecycle.schema import read_date
 from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Hit, RuleSet, Severity
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import shorten
-from skillfolio.text.redaction import redact
 
 AUDIT = "lifecycle"
 

@@ -15,10 +15,10 @@ from skillfolio.checks.ratings.work import read_work
 from skillfolio.checks.skill import Skill
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import is_within, to_text
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import Discovery, Found
 from skillfolio.text.display import shorten
 from skillfolio.text.language import UNKNOWN, language_of
-from skillfolio.text.redaction import redact
 
 DIMENSIONS = ("visibility", "determinism", "composability")
 

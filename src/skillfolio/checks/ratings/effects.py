@@ -9,7 +9,7 @@ from skillfolio.checks.ratings.orders import OPENING, first_order, orders
 from skillfolio.checks.ratings.page import Page, excerpt, says
 from skillfolio.checks.ratings.rating import Evidence
 from skillfolio.checks.ratings.work import command_blocks
-from skillfolio.text.redaction import redact
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.search import has
 
 _FEW_WORDS = r"(?: [\w'`./-]+){0,3}"

@@ -11,8 +11,8 @@ from skillfolio.checks.facts.fences import fenced_blocks
 from skillfolio.checks.ratings.rating import Evidence
 from skillfolio.checks.skill import Skill
 from skillfolio.checks.text_file import TextFile
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.purpose import split_purpose
-from skillfolio.text.redaction import redact
 from skillfolio.text.search import compiled
 
 _LONGEST_QUOTE = 160

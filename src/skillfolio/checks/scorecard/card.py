@@ -22,10 +22,10 @@ from skillfolio.checks.scorecard.subject import Depth, Subject
 from skillfolio.checks.skill import Skill
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import from_text, relative_or_whole, to_text
+from skillfolio.secrets.markdown import sanitized
+from skillfolio.secrets.redaction import redact, redact_assignments
 from skillfolio.skill.discovery import Found
 from skillfolio.text.display import shorten
-from skillfolio.text.markdown import sanitized
-from skillfolio.text.redaction import redact, redact_assignments
 from skillfolio.workbench.settings import Settings, real_path
 
 _EVIDENCE_LENGTH = 160

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from skillfolio.secrets.markdown import sanitized
 from skillfolio.text.display import shorten
-from skillfolio.text.markdown import sanitized
 from skillfolio.workers.programs import run_program
 
 TIMEOUT_SECONDS = 15.0

@@ -9,7 +9,7 @@ from skillfolio.checks.rule import Severity
 from skillfolio.checks.static.finding import Finding, SkillReport
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.text.redaction import redact
+from skillfolio.secrets.redaction import redact
 from skillfolio.workbench.files import write_atomically
 from skillfolio.workbench.inputs import read_input
 

@@ -8,10 +8,10 @@ from skillfolio.checks.rule import Hit, Severity
 from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.phrasing import DESCRIPTION, example, on_claude_code, quoted
 from skillfolio.checks.static.rules import STATIC, Checked, Surface
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.names import MAX_NAME, RESERVED
 from skillfolio.text.display import listed
 from skillfolio.text.purpose import backup_of, slug
-from skillfolio.text.redaction import redact
 
 TAG = re.compile(r"</?[^\W\d][^<>\n]{0,200}+>")
 

@@ -14,9 +14,9 @@ from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.gaps import Gap, Kind, gaps, kinds_covered
 from skillfolio.checks.static.phrasing import DESCRIPTION, entry, quoted
 from skillfolio.contracts.paths import relative_or_whole
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import listed
 from skillfolio.text.purpose import backup_of, split_purpose
-from skillfolio.text.redaction import redact
 from skillfolio.text.triggers import common_words, triggers
 
 # Likenesses: enough to draw test cases from, to mention, and to cost points.

@@ -11,8 +11,8 @@ from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.static.rules import STATIC, Checked
 from skillfolio.checks.text_file import TextFile
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import counted
-from skillfolio.text.redaction import redact
 from skillfolio.text.search import has
 
 _HOSTS_NAMED = 3

@@ -2,8 +2,8 @@
 
 from skillfolio.checks.rule import Example, Severity
 from skillfolio.checks.static.rules import Checked, Surface
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import shorten
-from skillfolio.text.redaction import redact
 
 DESCRIPTION = "Converts invoices to CSV. Use when the user asks to export an invoice."
 

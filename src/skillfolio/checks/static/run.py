@@ -14,8 +14,8 @@ from skillfolio.checks.static.neighbours import Card, among_neighbours, card
 from skillfolio.checks.static.rules import Checked, Surface
 from skillfolio.contracts.hashing import digest
 from skillfolio.contracts.paths import to_text
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import Found
-from skillfolio.text.redaction import redact
 from skillfolio.workers.pool import in_batches
 
 _BATCH = 40

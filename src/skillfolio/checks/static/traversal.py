@@ -12,7 +12,7 @@ from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.rules import STATIC, Checked
 from skillfolio.checks.text_file import TextFile
-from skillfolio.text.redaction import redact
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.search import has
 
 _LONGEST = 1000

@@ -15,9 +15,9 @@ from skillfolio.migration.plans.plan import Loss, Member, Move
 from skillfolio.migration.plans.referrers import repointed
 from skillfolio.migration.plans.work import Work
 from skillfolio.migration.repairs.saved_text import SavedText
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.losses import lost_triggers
 from skillfolio.text.purpose import slug, split_purpose
-from skillfolio.text.redaction import redact
 from skillfolio.text.triggers import triggers
 from skillfolio.text.words import terms
 

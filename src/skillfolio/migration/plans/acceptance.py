@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.skill_ids import pack_of
 from skillfolio.migration.plans.plan import GIVEN_UP, Filed, Loss
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import listed, shorten
 from skillfolio.text.purpose import slug
-from skillfolio.text.redaction import redact
 
 _MOST_NAMES = 4
 _LONGEST_SLUG = 48

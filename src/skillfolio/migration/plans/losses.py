@@ -16,6 +16,7 @@ from skillfolio.migration.plans.entries import fields_of, sections_in
 from skillfolio.migration.plans.packages import File, Outlook
 from skillfolio.migration.plans.plan import Kind, Loss, LossKind, Move
 from skillfolio.migration.plans.work import Work
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.losses import (
     Change,
     PageComparison,
@@ -28,7 +29,6 @@ from skillfolio.skill.losses import (
 )
 from skillfolio.skill.sections import Section, read_sections
 from skillfolio.text.display import counted, listed, shorten
-from skillfolio.text.redaction import redact
 from skillfolio.text.words import terms
 
 _QUOTE = 90

@@ -22,9 +22,9 @@ from skillfolio.projects import is_home, project_of
 from skillfolio.providers.agents import AGENTS
 from skillfolio.providers.installers import PROJECT_LOCK, USER_LOCK
 from skillfolio.providers.machine import Machine
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.files import read_file
 from skillfolio.skill.folders import Fence, Remarks, list_folder
-from skillfolio.text.redaction import redact
 
 # In a project, a plugin or an agent's own folder, these hold what an agent reads or runs.
 _AGENT_FOLDERS = ("agents", "agent", "commands", "command", "hooks", "rules", "prompts", "instructions", "workflows")

@@ -24,7 +24,7 @@ from skillfolio.orchestrator.decided import ownership_for
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.orchestrator.results import run_for_decision, stored_findings
 from skillfolio.routing.requests import Request
-from skillfolio.text.redaction import redact
+from skillfolio.secrets.redaction import redact
 from skillfolio.workbench.plans import applied_plans
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench

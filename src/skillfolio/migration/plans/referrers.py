@@ -15,9 +15,9 @@ from skillfolio.migration.plans.paths import PathFinder, Pointer
 from skillfolio.migration.plans.plan import Edit, Kind, Loss, Member, Move
 from skillfolio.migration.plans.work import Work
 from skillfolio.migration.repairs.saved_text import SavedText
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import discover
 from skillfolio.skill.files import read_file
-from skillfolio.text.redaction import redact
 
 # The parts of a word that survive any encoding and escaping.
 _BREAKS = bytes(byte if byte == 45 or bytes([byte]).isalnum() else 32 for byte in range(256))

@@ -18,9 +18,9 @@ from skillfolio.routing.entries import Entry
 from skillfolio.routing.lexical import Index, Query
 from skillfolio.routing.own_evals import read_own_evals
 from skillfolio.routing.requests import Request, Requests
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.folders import entry_among
 from skillfolio.text.purpose import split_purpose
-from skillfolio.text.redaction import redact
 from skillfolio.text.triggers import triggers
 from skillfolio.workbench.inputs import read_input
 from skillfolio.workbench.store import Store

@@ -9,7 +9,7 @@ from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import canonical_json
 from skillfolio.migration.plans.authority import Authority
 from skillfolio.migration.plans.plan import Plan, Review
-from skillfolio.text.redaction import redact
+from skillfolio.secrets.redaction import redact
 from skillfolio.workers.programs import run_program
 
 _REVIEWER = "skillfolio.migration.review"

@@ -16,9 +16,9 @@ from skillfolio.migration.plans.packages import folder_of, under
 from skillfolio.migration.plans.plan import Kind, Loss
 from skillfolio.migration.plans.staging import Stage, staged
 from skillfolio.migration.plans.work import Work
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.folders import Fence, Remarks, entry_among, list_folder, list_package
-from skillfolio.text.redaction import redact
 from skillfolio.workbench.settings import Settings
 from skillfolio.workers.programs import Finished, run_program
 

@@ -11,10 +11,10 @@ from skillfolio.migration.repairs.header import FENCE, blocks, closed_header, st
 from skillfolio.migration.repairs.quoting import quoted
 from skillfolio.migration.repairs.saved_text import SavedText
 from skillfolio.migration.repairs.working import Edit, Working
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.frontmatter import read_frontmatter
 from skillfolio.skill.names import is_well_formed
 from skillfolio.text.purpose import backup_of, slug
-from skillfolio.text.redaction import redact
 
 _NAME_LINE = re.compile(r"(name[ \t]*+:)[ \t]*+(\"[^\"]*+\"|'[^']*+'|[^#\s](?:[^#]|(?<![ \t])#)*+|)(.*)")
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.secrets.last_scan import leak_in
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import printable, shorten, without_home
-from skillfolio.text.redaction import redact
 
 _UNUSUAL = re.compile(r"[^ -~\n]+")
 _TOP = r"(?<![^\s(\"'`“=])(?:[~…]|[A-Za-z]:)?[\\/]"

@@ -4,8 +4,8 @@ import re
 
 from skillfolio.contracts.analysis import HOW_OFTEN, Source
 from skillfolio.contracts.document import Document
+from skillfolio.secrets.redaction import MASK
 from skillfolio.stages.boundary.profile import Profile
-from skillfolio.text.redaction import MASK
 
 UNAVAILABLE = (HOW_OFTEN, "whether its evals pass", "how well it works")
 

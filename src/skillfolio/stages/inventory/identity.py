@@ -9,9 +9,9 @@ from typing import NamedTuple
 from skillfolio.contracts.inventory import Root, Scope
 from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.contracts.projects import Site
+from skillfolio.secrets.redaction import redact_name
 from skillfolio.skill.labels import shortest_labels
 from skillfolio.stages.inventory.sites import Sites
-from skillfolio.text.redaction import redact_name
 
 # Links into links can multiply the paths to one folder.
 MAX_LOCATIONS = 50

@@ -12,13 +12,13 @@ from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.inventory import FileRecord, Problem, SkillRecord
 from skillfolio.contracts.limits import in_force
 from skillfolio.contracts.paths import to_text
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.checkout import CheckoutFault, find_fault, may_have_fault
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.document import parse_document
 from skillfolio.skill.files import package_hash, read_file
 from skillfolio.skill.folders import ENTRY, Remarks, size_of
 from skillfolio.skill.installer_files import read_installer_files
-from skillfolio.text.redaction import redact
 from skillfolio.workbench.store import Store
 
 MAX_BUNDLED_BYTES = 4_000_000

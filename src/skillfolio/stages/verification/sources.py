@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.paths import from_text
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.files import package_hash, read_file
 from skillfolio.skill.folders import Fence, Remarks, list_folder, list_package
-from skillfolio.text.redaction import redact
 
 # A word is a run of letters and digits; in Thai, Japanese, Chinese and Korean, each character is one.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3]")

@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 
 from skillfolio.contracts.decisions import PAST, Answer, Decision
+from skillfolio.secrets.markdown import sanitized
+from skillfolio.secrets.redaction import redact
 from skillfolio.stages.wiki.markup import Book, cut
 from skillfolio.stages.wiki.portfolio import Portfolio
 from skillfolio.stages.wiki.words import STANDINGS
 from skillfolio.text.display import listed
-from skillfolio.text.markdown import sanitized
-from skillfolio.text.redaction import redact
 
 _BEFORE_A_PARAGRAPH = re.compile(r"\n[ \t]*(?=\n|[-*] |\d{1,3}\. )")
 

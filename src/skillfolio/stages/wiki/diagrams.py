@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from skillfolio.contracts.relations import Relation
+from skillfolio.secrets.markdown import sanitized
 from skillfolio.text.display import shorten
-from skillfolio.text.markdown import sanitized
 
 # More than this cannot be read at the width of a page.
 MOST_NODES = 12

@@ -5,11 +5,11 @@ from collections import defaultdict
 from string import ascii_uppercase
 
 from skillfolio.contracts.verdicts import MEANING
+from skillfolio.secrets.markdown import sanitized
 from skillfolio.stages.wiki import words
 from skillfolio.stages.wiki.decision_pages import decision_row
 from skillfolio.stages.wiki.markup import Book, Link, cut, file_name
 from skillfolio.stages.wiki.portfolio import Portfolio
-from skillfolio.text.markdown import sanitized
 
 # Up to so many skills are listed on the index itself.
 _FEW_SKILLS = 100

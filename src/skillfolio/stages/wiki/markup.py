@@ -8,9 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
 from skillfolio.contracts.hashing import sha256
+from skillfolio.secrets.markdown import as_text, sanitized
 from skillfolio.stages.wiki.diagrams import Diagram
 from skillfolio.text.display import counted, shorten
-from skillfolio.text.markdown import as_text, sanitized
 
 
 class Link(NamedTuple):

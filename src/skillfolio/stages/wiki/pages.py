@@ -7,6 +7,7 @@ from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.verdicts import MEANING, Verdicts
 from skillfolio.contracts.wiki import Annals
+from skillfolio.secrets.markdown import as_text, sanitized
 from skillfolio.stages.wiki import words
 from skillfolio.stages.wiki.change_pages import add_change_log
 from skillfolio.stages.wiki.clusters import Cluster
@@ -15,7 +16,6 @@ from skillfolio.stages.wiki.diagrams import Tie
 from skillfolio.stages.wiki.index_pages import add_indexes
 from skillfolio.stages.wiki.markup import Book, cut, page_name
 from skillfolio.stages.wiki.portfolio import Portfolio
-from skillfolio.text.markdown import as_text, sanitized
 
 __all__ = ["as_text", "page_name", "render_pages", "sanitized"]
 

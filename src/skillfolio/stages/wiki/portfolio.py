@@ -10,11 +10,11 @@ from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.skill_ids import lone_label
 from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.contracts.wiki import Annals
+from skillfolio.secrets.markdown import sanitized
 from skillfolio.stages.wiki.clusters import Cluster, clusters_of
 from skillfolio.stages.wiki.diagrams import Diagram, Tie, diagram
 from skillfolio.stages.wiki.hiding import claims_without, groups_without, hidden_names
 from skillfolio.stages.wiki.markup import Link, cut, file_name, page_name
-from skillfolio.text.markdown import sanitized
 
 # A reason may quote a line or some headings of a skill's instructions, and those are not published.
 _UNQUOTED = (

@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
+from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import printable, without_home
-from skillfolio.text.redaction import redact
 
 # Whatever Markdown, HTML, a template engine or an autolinker could act on.
 _ACTIVE = re.compile(r"[\\`*\[\]<>|#!{}&~$%^=@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+]|^\d(?=\d*[.)])")
