@@ -35,15 +35,18 @@ def prepare(*pins: str) -> None:
         _stop(f"skillfolio needs Python 3.11 or later, and python3 is {sys.version.split()[0]}.")
     if not (missing := [name for name in pins if not _is_installed(name)]):
         return
-    from _uv import install_with_uv
-
     names = " and ".join(f"scripts/{name}" for name in missing)
     print(f"Installing the versions of {names} in {VENV}. This happens once.", file=sys.stderr)
-    if not PYTHON.exists():
-        _make_venv("--without-pip")
-    requirements = ["--no-deps", *(word for name in missing for word in ("-r", SCRIPTS / name))]
-    if not install_with_uv(PYTHON, requirements):
-        _install_with_pip(requirements)
+    if not any(PROGRAMS.glob("pip*")):
+        _run(
+            [sys.executable, "-m", "venv", VENV],
+            f"Could not make {VENV}. Install Python's venv module (python3-venv on Debian and Ubuntu), "
+            "or set SKILLFOLIO_VENV to a folder that you can write.",
+        )
+    # Compiling every module would take most of the time, and few of them are ever imported.
+    pip = [PYTHON, "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile", "--no-deps"]
+    requirements = [word for name in missing for word in ("-r", SCRIPTS / name)]
+    _run([*pip, *requirements], "pip could not install the pinned versions. Check the network and run again.")
     for site in VENV.glob("Lib/site-packages" if os.name == "nt" else "lib/python*/site-packages"):
         (site / "skillfolio.pth").write_text(f"{PROJECT / 'src'}\n", encoding="utf-8")
     compile_sources()
@@ -62,22 +65,6 @@ def _digest(pins: str) -> str:
 
 def _is_installed(pins: str) -> bool:
     return PYTHON.exists() and _stamp(pins).is_file() and _stamp(pins).read_text() == _digest(pins)
-
-
-def _make_venv(*flags: str) -> None:
-    _run(
-        [sys.executable, "-m", "venv", *flags, VENV],
-        f"Could not make {VENV}. Install Python's venv module (python3-venv on Debian and Ubuntu), "
-        "or set SKILLFOLIO_VENV to a folder that you can write.",
-    )
-
-
-def _install_with_pip(requirements: list) -> None:
-    if not any(PROGRAMS.glob("pip*")):
-        _make_venv()
-    # Compiling every module would take most of the time, and few of them are ever imported.
-    pip = [PYTHON, "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"]
-    _run([*pip, *requirements], "pip could not install the pinned versions. Check the network and run again.")
 
 
 def compile_sources() -> None:

@@ -1,4 +1,5 @@
 import gc
+import os
 import shutil
 
 import pytest
@@ -25,3 +26,12 @@ def root(tmp_path):
 def example(tmp_path):
     """A copy of the example portfolio."""
     return shutil.copytree(EXAMPLE, tmp_path / "portfolio")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, a test that cannot run is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"It could not run. {report.longrepr[2]}"
+    return report

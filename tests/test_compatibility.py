@@ -1,16 +1,13 @@
 """What each release wrote still opens, and what it printed is still printed. released/record.py made the fixtures."""
 
-import inspect
 import json
 import os
-import pkgutil
 import re
 import stat
 import sys
 import tarfile
 
 import pytest
-import typer
 import warm
 from released.record import COPY, ENV, HERE, PLACE, ROOT, at_the_fixed_place, play
 from support import snapshot, write_skill
@@ -122,24 +119,6 @@ def test_pointers_of_a_release_without_a_spare_are_rebuilt_from_its_runs():
         last = unpack("0.1.0")["audit-next"]
         (PLACE / "workbench/current.json").write_text("{")
         assert succeed("audit", ROOT)["delta"]["unchanged"] == [one["id"] for one in last["skills"]]
-
-
-@pytest.mark.parametrize(
-    ("name", "parameters"),
-    [
-        ("orchestrator.audit:stage_wiki", ["crew", "artifacts", "folder"]),
-        ("orchestrator.audit:Survey", ["request", "workbench"]),
-        ("stages.inventory.discovery:discover", ["scope", "outputs"]),
-        ("stages.wiki.pages:sanitized", ["text"]),
-    ],
-)
-def test_what_has_moved_still_answers_to_its_released_name(name, parameters):
-    assert list(inspect.signature(pkgutil.resolve_name(f"skillfolio.{name}")).parameters) == parameters
-
-
-def test_the_released_app_holds_every_command():
-    commands = typer.main.get_command(pkgutil.resolve_name("skillfolio.cli.app:app")).commands
-    assert all(commands[name].params for name in ("audit", "show", "compare", "providers", "route", "verify", "stage"))
 
 
 def test_a_workbench_of_a_newer_format_is_refused_untouched(returning, first_audit, tmp_path):

@@ -10,8 +10,7 @@ import pytest
 import typer
 
 from skillfolio.cli.app import build_app
-from skillfolio.cli.catalog import ENTRIES, FIRST_STEPS, JOBS
-from skillfolio.cli.help import help_page
+from skillfolio.cli.catalog import COMMANDS, ENTRIES, FIRST_STEPS
 
 
 def resolve(words):
@@ -30,25 +29,19 @@ def assert_parses(line):
     command.make_context(context.info_name, words, parent=context.parent)
 
 
-def test_the_first_page_groups_the_commands_and_shows_the_three_jobs(owner):
+def test_the_first_page_lists_the_commands_and_shows_the_three_jobs(owner):
     page = owner.run("--help").stdout
-    for job, entries in JOBS.items():
-        assert f"{job}:\n" + "".join(f"  {name:9}  {entry.summary}\n" for name, entry in entries.items()) in page
+    assert [name for name, entry in COMMANDS.items() if not re.search(f"{name} +{entry.summary}", page)] == []
     for line in (line for lines in FIRST_STEPS.values() for line in lines):
-        assert f"\n  skillfolio {line}\n" in page
+        assert f"  skillfolio {line}\n" in page
         assert_parses(line)
 
 
 @pytest.mark.parametrize("words", ENTRIES)
-def test_a_page_ends_with_examples_that_parse(words, monkeypatch, tmp_path):
-    monkeypatch.setenv("COLUMNS", "80")
-    monkeypatch.setenv("NO_COLOR", "1")
-    monkeypatch.chdir(tmp_path)
-    command, context, _ = resolve(words.split())
-    above, examples = help_page(command, context).split("Examples:")
-    assert not re.search(r"<\w|\[x>", above)
-    assert max(map(len, above.splitlines()[1:])) < 80
-    lines = re.findall(r"^  skillfolio (.*)", examples, re.MULTILINE)
+def test_a_page_ends_with_examples_that_parse(words, owner, monkeypatch):
+    monkeypatch.chdir(owner.cwd)
+    examples = owner.run(*words.split(), "--help").stdout.split("Examples:")[1]
+    lines = re.findall(r"^ +skillfolio (.*)", examples, re.MULTILINE)
     assert len(lines) == len(ENTRIES[words].examples) > 0
     for line in lines:
         assert_parses(line)

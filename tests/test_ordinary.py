@@ -19,7 +19,7 @@ from skillfolio.contracts.paths import as_on_disk
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Other file systems refuse some of these names.")
 slow = pytest.mark.slow
 
-C_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+C_LOCALE = {"LC_ALL": "C"}
 OTHER_SCREEN = b"\x1b[?1049h"
 STYLE = re.compile(r"\x1b\[([0-9;]*)m")
 # Plain, bold, dim, italic, underlined, and reversed.

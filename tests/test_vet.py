@@ -5,11 +5,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from skillfolio.stages.similarity.linking import linked_sets
 from support import EXAMPLE, Owner, snapshot, write_skill
 
 from skillfolio.orchestrator.vetting.settings import owners_settings
 from skillfolio.routing.lexical import Index, Query, WholeList
-from skillfolio.stages.similarity.linking import linked_sets
 from skillfolio.text.words import terms
 
 HELD_BACK = ("deploy-nomad", "sql-query-tuning-zh", "tdd-workflow", "execute-implementation-plan")

@@ -12,8 +12,9 @@ from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.relations import Relation
 from skillfolio.stages.wiki.diagrams import MOST_EDGES, MOST_NODES, Tie, diagram
-from skillfolio.stages.wiki.pages import as_text, page_name
+from skillfolio.stages.wiki.markup import page_name
 from skillfolio.stages.wiki.staging import synchronize
+from skillfolio.secrets.markdown import as_text
 
 SECRET = "ghp_" + "4eK9xQ2mZ7vB1nT8cW5rY3uL6pD0"
 PAGES = {"index.md": "# Index\n", "skills/a.md": "# A\n", "skills/b.md": "# B\n"}

@@ -15,7 +15,8 @@ from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.contracts.wiki import Annals, Event, LogEntry
 from skillfolio.stages.wiki import index_pages
-from skillfolio.stages.wiki.pages import page_name, render_pages
+from skillfolio.stages.wiki.markup import page_name
+from skillfolio.stages.wiki.pages import render_pages
 from skillfolio.stages.wiki.staging import synchronize
 from skillfolio.workbench.workbench import Workbench
 

@@ -4,75 +4,62 @@ import importlib
 import os
 import signal
 import sys
-from collections.abc import Container, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Annotated, Any, NoReturn
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperCommand
 
 from skillfolio import __version__
 from skillfolio.cli.arguments import as_meant, require_working_folder
-from skillfolio.cli.catalog import ENTRIES, JOBS
-from skillfolio.cli.help import help_page, usage_words
-from skillfolio.cli.streams import steady_streams
+from skillfolio.cli.catalog import COMMANDS, ENTRIES, FIRST_STEPS
+from skillfolio.cli.streams import prepare_streams
 from skillfolio.contracts.failures import SkillfolioError, StageFailure
 from skillfolio.contracts.paths import to_text
-from skillfolio.text.display import may_style
 
 
-# The parser's context and formatter have no public types.
 class _Command(TyperCommand):
-    def collect_usage_pieces(self, ctx: Any) -> list[str]:
-        return usage_words(self)
-
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        typer.echo(help_page(self, ctx))
-
+    # The parser's context has no public type.
     def invoke(self, ctx: Any) -> Any:
         require_working_folder()
         ctx.params = {name: as_meant(name, value) for name, value in ctx.params.items()}
         return super().invoke(ctx)
 
 
-class _Group(TyperGroup):
-    def collect_usage_pieces(self, ctx: Any) -> list[str]:
-        return usage_words(self)
-
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        typer.echo(help_page(self, ctx))
-
-
 def build_app(words: Sequence[str]) -> typer.Typer:
     """Only a command that the words ask for is imported. The others need no more than their names."""
-    return _app_with([word for word in words if not word.startswith("-")][:1])
-
-
-def __getattr__(name: str) -> typer.Typer:
-    """`app` holds every command, as it did in 0.1.0. It is built on demand, since that imports them all."""
-    if name != "app":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return _app_with(ENTRIES)
-
-
-def _app_with(asked: Container[str]) -> typer.Typer:
+    asked = next((word for word in words if not word.startswith("-")), None)
     app = typer.Typer(
-        cls=_Group,
         callback=_skillfolio,
+        epilog=_epilog(FIRST_STEPS),
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"], "color": None if may_style() else False},
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    for name, entry in (item for entries in JOBS.values() for item in entries.items()):
-        command = getattr(importlib.import_module(f"skillfolio.cli.{name}"), name) if name in asked else lambda: None
+    for name, entry in COMMANDS.items():
+        command = getattr(importlib.import_module(f"skillfolio.cli.{name}"), name) if name == asked else lambda: None
         if isinstance(command, typer.Typer):
             for subcommand in command.registered_commands:
-                subcommand.cls = _Command
-            app.add_typer(command, name=name, cls=_Group, short_help=entry.summary)
+                words = f"{name} {subcommand.name}"
+                subcommand.cls, subcommand.epilog = _Command, _examples(words)
+                subcommand.short_help = ENTRIES[words].summary
+            app.add_typer(command, name=name, short_help=entry.summary, epilog=_examples(name))
         else:
-            app.command(name, cls=_Command, short_help=entry.summary)(command)
+            app.command(name, cls=_Command, short_help=entry.summary, epilog=_examples(name))(command)
     return app
+
+
+def _examples(words: str) -> str:
+    return _epilog({"Examples": [f"{words} {rest}".strip() for rest in ENTRIES[words].examples]})
+
+
+def _epilog(sections: Mapping[str, Sequence[str]]) -> str:
+    """A paragraph that begins with \\b is not wrapped, so that its lines can be copied."""
+    return "\n\n".join(
+        "\n".join(["\b", f"{title}:", *(f"  skillfolio {line}" for line in lines)]) for title, lines in sections.items()
+    )
 
 
 def _print_version(asked: bool, context: typer.Context) -> None:
@@ -127,9 +114,9 @@ def _dispatch() -> None:
 def run() -> None:
     # Ending by an exception is what stops the workers and frees the lock.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    prepare_streams()
     try:
-        with steady_streams():
-            _dispatch()
+        _dispatch()
     except SkillfolioError as error:
         _fail(error)
     except OSError as error:

@@ -5,9 +5,17 @@ import sys
 YES = frozenset({"y", "yes"})
 
 
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def read_answer() -> str | None:
     """None once the input has ended."""
-    line = sys.stdin.buffer.readline()
+    try:
+        line = sys.stdin.buffer.readline()
+    except OSError:
+        # nohup leaves a standard input that is open only for writing.
+        return None
     return line.decode("utf-8-sig", "replace").strip().lower() if line else None
 
 

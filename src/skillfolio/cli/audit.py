@@ -9,6 +9,7 @@ from skillfolio.cli import options, reviewer_flags, shell
 from skillfolio.contracts.run import FailOn, Mode
 from skillfolio.orchestrator import audit as orchestrator
 from skillfolio.orchestrator.scope import Selection
+from skillfolio.orchestrator.survey import Request
 from skillfolio.providers.given import as_folders
 from skillfolio.report.audit_json import audit_json
 from skillfolio.workbench.settings import real_path
@@ -55,7 +56,7 @@ def audit(
     with as_folders(roots or (), same_place=True) as folders:
         if asking:
             asking.require_outside(folders)
-        request = orchestrator.Request(
+        request = Request(
             Selection(list(folders), provider or (), allow_link_root or (), settings),
             mode=mode,
             pair_budget=settings.pair_budget if pair_budget is None else pair_budget,

@@ -59,7 +59,7 @@ def _view(stored: shelf.Shelved) -> PlanView:
 
 
 def _confirm(question: str, show: Callable[[], None] | None = None) -> None:
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not sys.stdin.isatty():
         raise SkillfolioError("There is no terminal to ask on, so nothing was written.", "Pass --yes to go on.")
     if show:
         show()
@@ -67,7 +67,7 @@ def _confirm(question: str, show: Callable[[], None] | None = None) -> None:
         raise SkillfolioError("You did not agree, so nothing was written.", "The plan is kept.")
 
 
-@migrate.command()
+@migrate.command("plan")
 def plan(
     decision: Annotated[str, typer.Argument(metavar="DECISION", help="An accepted decision's id, or its beginning.")],
     kind: Annotated[
@@ -106,7 +106,7 @@ def plan(
     raise typer.Exit(ExitCode.GATE_FAILED if stored.status in {"blocked", "rejected"} else ExitCode.OK)
 
 
-@migrate.command()
+@migrate.command("apply")
 def apply(
     plan_id: PlanId,
     yes: Yes = False,
@@ -138,7 +138,7 @@ def apply(
     _print_outcome(stored, workbench, as_json=as_json, already=already)
 
 
-@migrate.command()
+@migrate.command("rollback")
 def rollback(
     plan_id: PlanId, yes: Yes = False, workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False
 ) -> None:
@@ -182,7 +182,7 @@ def _roll_back_without_plan(workbench: Workbench, backup: Backup, *, yes: bool, 
         Screen().line(f"{plan_id} is rolled back, from its backup alone.")
 
 
-@migrate.command()
+@migrate.command("show")
 def show(plan_id: PlanId, workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False) -> None:
     """Show a plan whole: every write, and every loss with its name."""
     stored = shelf.find(shell.open_workbench(workbench, shell.read_settings()), plan_id)

@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import partial
 
 from skillfolio.cli import options, reviewer_flags, shell
+from skillfolio.cli.asking import is_interactive
 from skillfolio.cli.later_audit import warn_of_later_audit
 from skillfolio.cli.review_session import Session
-from skillfolio.cli.terminal import is_interactive, whole_terminal
+from skillfolio.cli.terminal import full_screen
 from skillfolio.opinions.opinion import Opinion
 from skillfolio.opinions.shelf import Shelf
 from skillfolio.orchestrator.deciding import Desk
@@ -65,7 +66,7 @@ def review(
 
 def _walk(desk: Desk, session: Session, command: Callable[[str], str]) -> None:
     # Every answer is on the disk already, so Ctrl-C and a terminal that is gone are only other ways to quit.
-    with suppress(KeyboardInterrupt, EOFError), whole_terminal() as terminal:
+    with suppress(KeyboardInterrupt, EOFError), full_screen() as terminal:
         session.run(terminal)
     print_session(session.decisions, len(desk.findings.open_proposals), Screen(), command)
 

@@ -10,9 +10,9 @@ from skillfolio.contracts.failures import ExitCode
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.orchestrator.audit import Request
 from skillfolio.orchestrator.by_hand import Made, StageName, run_stage
 from skillfolio.orchestrator.scope import Selection
+from skillfolio.orchestrator.survey import Request
 from skillfolio.report.screen import Screen
 from skillfolio.workbench.settings import real_path
 

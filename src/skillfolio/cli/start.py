@@ -10,7 +10,6 @@ _INTERRUPTED = 130
 
 
 def main() -> None:
-    _leave_ascii()
     _settle_home()
     # A command builds acyclic values and exits, so tracing them would only cost time.
     gc.disable()
@@ -25,12 +24,6 @@ def main() -> None:
     finally:
         # Python collects once more as it exits.
         gc.freeze()
-
-
-def _leave_ascii() -> None:
-    """In a C locale, Python can be left unable to open a name with an accent. It reads this setting only at start."""
-    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
-        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
 
 
 def _settle_home() -> None:

@@ -1,39 +1,33 @@
-"""A whole terminal, read a key at a time, and given back as it was."""
+"""A full-screen terminal that is read a key at a time, and restored afterwards."""
 
-import codecs
 import errno
 import os
-import re
 import select
 import signal
 import sys
+import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
-import typer
+from prompt_toolkit.input import Input, create_input
+from prompt_toolkit.key_binding import KeyPress
+from prompt_toolkit.keys import Keys
+from prompt_toolkit.output import Output, create_output
 from rich.console import Console
 from rich.text import Text
 
-# The other screen, no cursor, no wrapping, and pasted text marked as such.
-_ENTER, _LEAVE = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h", "\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l"
-_PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
-_SEQUENCE = re.compile(r"\x1b(?:\[\[?[0-?]*[ -/]*[@-~]|O.|[^\[O\x1b])")
-_SEQUENCE_SECONDS, _RESIZE_SECONDS = 0.05, 0.25
-_ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}
-_WINDOWS_KEYS = {"H": "up", "P": "down", "M": "right", "K": "left", "I": "page-up", "Q": "page-down"}
-_NAMES = {
-    **{f"\x1b{lead}{letter}": name for lead in "[O" for letter, name in _ARROWS.items()},
-    **{lead + letter: name for lead in "\x00\xe0" for letter, name in _WINDOWS_KEYS.items()},
-    "\x1b[5~": "page-up",
-    "\x1b[6~": "page-down",
-    "\x1b": "escape",
-    "\t": "tab",
-    "\x15": "clear",
-    "\r": "enter",
-    "\n": "enter",
-    "\x7f": "backspace",
-    "\x08": "backspace",
+# How long to wait for a key before looking at the window's size, and before taking a lone Escape for that key.
+_POLL_SECONDS = 0.1
+_NAMES: dict[str, str] = {
+    Keys.PageUp: "page-up",
+    Keys.PageDown: "page-down",
+    Keys.Tab: "tab",
+    Keys.ControlU: "clear",
+    Keys.Enter: "enter",
+    Keys.ControlJ: "enter",
+    Keys.Backspace: "backspace",
 }
 
 
@@ -44,15 +38,11 @@ class Key(NamedTuple):
     text: str = ""
 
 
-def is_interactive() -> bool:
-    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
-
-
 class Terminal:
-    def __init__(self) -> None:
+    def __init__(self, keyboard: Input, screen: Output) -> None:
+        self._keyboard, self._screen = keyboard, screen
         self._console = Console(markup=False, highlight=False, emoji=False)
-        self._decoder = codecs.getincrementaldecoder(sys.stdin.encoding)("ignore")
-        self._pending = ""
+        self._pending: deque[KeyPress] = deque()
         self._drawn = self.size
 
     @property
@@ -62,42 +52,37 @@ class Terminal:
 
     def draw(self, lines: Sequence[Text]) -> None:
         self._drawn = self.size
-        rows = []
-        for line in lines[: self._drawn.lines]:
+        for row, line in enumerate(lines[: self._drawn.lines], 1):
             line.truncate(self._drawn.columns, overflow="ellipsis")
             with self._console.capture() as captured:
                 self._console.print(line, soft_wrap=True, end="")
-            rows.append(f"\x1b[2K{captured.get()}")
-        _write("\x1b[H" + "\n".join(rows))
+            self._screen.cursor_goto(row, 1)
+            self._screen.erase_end_of_line()
+            self._screen.write_raw(captured.get())
+        self._screen.flush()
 
     def key(self) -> Key:
-        """EOFError once the terminal is gone."""
-        if sys.platform == "win32":
-            return _named(typer.getchar())
-        while not (self._pending or self._read(_RESIZE_SECONDS)):
-            if self.size != self._drawn:
+        """Return the next key. Raise EOFError once the terminal is gone."""
+        while not self._pending:
+            if self._keyboard.closed:
+                raise EOFError
+            self._pending += self._keyboard.read_keys() if self._await_input() else self._keyboard.flush_keys()
+            if not self._pending and self.size != self._drawn:
                 return Key()
-        while self._pending[0] == "\x1b" and not _SEQUENCE.match(self._pending) and self._read(_SEQUENCE_SECONDS):
-            pass
-        sequence = _SEQUENCE.match(self._pending)
-        pressed = sequence[0] if sequence else self._pending[0]
-        self._pending = self._pending[len(pressed) :]
-        if pressed == "\x04":
-            raise EOFError
-        if pressed != _PASTE_START:
-            return _named(pressed)
-        while _PASTE_END not in self._pending and self._read(1):
-            pass
-        pasted, _, self._pending = self._pending.partition(_PASTE_END)
-        return Key(text=" ".join(pasted.split()))
+        pressed = self._pending.popleft()
+        if pressed.key in {Keys.ControlC, Keys.ControlD}:
+            raise KeyboardInterrupt if pressed.key == Keys.ControlC else EOFError
+        if pressed.key == Keys.BracketedPaste:
+            return Key(text=" ".join(pressed.data.split()))
+        if isinstance(pressed.key, Keys):
+            return Key(_NAMES.get(pressed.key, pressed.key.value))
+        return Key(pressed.key, pressed.key if pressed.key.isprintable() else "")
 
-    def _read(self, seconds: float) -> bool:
-        if not select.select([sys.stdin], [], [], seconds)[0]:
-            return False
-        if not (data := os.read(sys.stdin.fileno(), 4096)):
-            raise EOFError
-        self._pending += self._decoder.decode(data)
-        return bool(self._pending)
+    def _await_input(self) -> bool:
+        if sys.platform == "win32":
+            time.sleep(_POLL_SECONDS)
+            return True
+        return bool(select.select([self._keyboard.fileno()], [], [], _POLL_SECONDS)[0])
 
 
 class _DumbTerminal(Terminal):
@@ -108,69 +93,42 @@ class _DumbTerminal(Terminal):
     def draw(self, lines: Sequence[Text]) -> None:
         self._drawn = self.size
         rows = [line.plain.rstrip() for line in lines]
-        changed = [row for row in rows if row and row not in self._shown]
-        if changed:
-            _write("".join(f"{row}\n" for row in (changed if len(changed) <= 2 else ["", *filter(None, rows)])))
+        if changed := [row for row in rows if row and row not in self._shown]:
+            print(*(changed if len(changed) <= 2 else ["", *filter(None, rows)]), sep="\n", flush=True)
         self._shown = rows
 
 
-def _named(pressed: str) -> Key:
-    return Key(_NAMES.get(pressed, pressed), pressed if len(pressed) == 1 and pressed.isprintable() else "")
-
-
-def _write(text: str) -> None:
-    sys.stdout.write(text)
-    sys.stdout.flush()
-
-
 @contextmanager
-def _single_keys() -> Iterator[None]:
-    """Keys that were typed ahead are kept, which reading one raw key at a time would drop."""
-    if sys.platform == "win32":
-        yield
-        return
-    import termios
-
-    before, mode = termios.tcgetattr(sys.stdin), termios.tcgetattr(sys.stdin)
-    mode[3] &= ~(termios.ECHO | termios.ICANON)
-    mode[6][termios.VMIN], mode[6][termios.VTIME] = 1, 0
-    # Suspended, or ended with a core dump, it would leave the shell on the other screen.
-    mode[6][termios.VSUSP] = mode[6][termios.VQUIT] = os.fpathconf(sys.stdin.fileno(), "PC_VDISABLE")
-    signal.signal(signal.SIGHUP, _hang_up)
+def _alternate_screen(screen: Output) -> Iterator[None]:
+    screen.enter_alternate_screen()
+    screen.hide_cursor()
+    screen.disable_autowrap()
+    screen.enable_bracketed_paste()
     try:
-        termios.tcsetattr(sys.stdin, termios.TCSANOW, mode)
         yield
     finally:
-        with suppress(termios.error):
-            termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)
-
-
-def _leave() -> None:
-    try:
-        _write(_LEAVE)
-    except OSError:
-        _write_nowhere()
-
-
-def _write_nowhere() -> None:
-    """Once the terminal is gone, even the flush at exit would fail."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def _hang_up(number: int, _: object) -> None:
-    if not sys.stdout.isatty():
-        _write_nowhere()
-    sys.exit(128 + number)
+        screen.disable_bracketed_paste()
+        screen.enable_autowrap()
+        screen.show_cursor()
+        screen.quit_alternate_screen()
+        with suppress(OSError):
+            screen.flush()
 
 
 @contextmanager
-def whole_terminal() -> Iterator[Terminal]:
-    with ExitStack() as stack:
-        stack.enter_context(_single_keys())
-        if not (dumb := os.environ.get("TERM") == "dumb"):
-            stack.callback(_leave)
-            _write(_ENTER)
-        try:
-            yield _DumbTerminal() if dumb else Terminal()
-        except OSError as error:
-            raise (EOFError if error.errno == errno.EIO else error) from None
+def full_screen() -> Iterator[Terminal]:
+    keyboard, screen = create_input(), create_output()
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, lambda number, _: sys.exit(128 + number))
+    try:
+        with ExitStack() as stack:
+            stack.enter_context(keyboard.raw_mode())
+            if not (is_dumb := os.environ.get("TERM") == "dumb"):
+                stack.enter_context(_alternate_screen(screen))
+            yield (_DumbTerminal if is_dumb else Terminal)(keyboard, screen)
+    except OSError as error:
+        raise (EOFError if error.errno == errno.EIO else error) from None
+    finally:
+        if not sys.stdout.isatty():
+            # The terminal has hung up, and even the flush at exit would fail.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,6 +1,6 @@
 """Text from bytes, however an editor saved them."""
 
-import codecs
+import json
 import re
 import unicodedata
 from typing import NamedTuple
@@ -9,14 +9,7 @@ UTF8 = "UTF-8"
 # Bytes that are no Unicode encoding are read as this, though they may be in any code page.
 GUESSED = "Windows-1252"
 
-# UTF-32 comes first: its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32", "UTF-32"),
-    (codecs.BOM_UTF32_BE, "utf-32", "UTF-32"),
-    (codecs.BOM_UTF16_LE, "utf-16", "UTF-16"),
-    (codecs.BOM_UTF16_BE, "utf-16", "UTF-16"),
-    (codecs.BOM_UTF8, "utf-8-sig", "UTF-8 with a byte order mark"),
-)
+_NAMES = {"utf-8": UTF8, "utf-8-sig": "UTF-8 with a byte order mark"}
 # Applied after surrogateescape, so that valid UTF-8 around a pasted byte survives.
 _WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 _BEFORE_A_VALUE = re.compile(r"^[ \xa0]*+(?:[\w-]++[ \xa0]*+[:=][ \xa0]*+)?", re.MULTILINE)
@@ -49,13 +42,8 @@ def _composed(text: str) -> str:
 
 
 def _characters(data: bytes) -> tuple[str, str]:
-    for mark, codec, name in _MARKS:
-        if data.startswith(mark):
-            return data.decode(codec, "replace"), name
-    even, odd = data[0:64:2].count(0), data[1:64:2].count(0)
-    if abs(even - odd) > min(len(data), 64) // 4:
-        return data.decode("utf-16-be" if even > odd else "utf-16-le", "replace"), "UTF-16"
+    codec = json.detect_encoding(data)
     try:
-        return data.decode(), UTF8
+        return data.decode(codec, "strict" if codec == "utf-8" else "replace"), _NAMES.get(codec, codec[:6].upper())
     except UnicodeDecodeError:
         return data.decode(errors="surrogateescape").translate(_WINDOWS_1252), GUESSED

@@ -9,12 +9,10 @@ from skillfolio import __version__
 from skillfolio.contracts.analysis import Analysis
 from skillfolio.contracts.decisions import Pair
 from skillfolio.contracts.inventory import Delta, Manifest, Problem
-from skillfolio.contracts.jobs import BoundaryOptions, SimilarityOptions, WikiOptions
-from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.jobs import BoundaryOptions, SimilarityOptions
 from skillfolio.contracts.run import Blockage, Coverage, Mode, RunRecord, State
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.contracts.wiki import WikiReport
 from skillfolio.decisions.folder import Records, read_records
 from skillfolio.decisions.ledger import decided_pairs
 from skillfolio.orchestrator.analysis import Reviewed, StaleSources, analyse, propose_again
@@ -31,8 +29,6 @@ from skillfolio.orchestrator.wiki import Edition, stage_edition
 from skillfolio.orchestrator.work import working_in
 from skillfolio.providers.machine import Machine
 from skillfolio.workbench.workbench import Workbench
-
-__all__ = ["Request", "Survey", "audit", "stage_wiki"]
 
 
 @dataclass
@@ -180,9 +176,3 @@ def audit(request: Request, workbench: Workbench, progress: Progress) -> Results
         results = _Run(request, survey, crew, records).perform()
         prune(workbench, results.run.id, records, settings.keep_runs)
     return results
-
-
-def stage_wiki(crew: Crew, artifacts: dict[str, str], folder: Path) -> Product[WikiReport]:
-    """For callers of 0.1.0: the pages of the artifacts alone. `stage_edition` adds decisions and the change log."""
-    inputs = {kind: artifacts[kind] for kind in WikiReport.made_from}
-    return crew.run(WikiReport, inputs, WikiOptions(folder=to_text(folder)))

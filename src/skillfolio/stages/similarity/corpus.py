@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import networkx as nx
 import numpy as np
 
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.stages.similarity.features import UNSPACED, Features, term_id, text_id
-from skillfolio.stages.similarity.linking import linked_sets
 from skillfolio.stages.similarity.vectors import (
     Matrix,
     Values,
@@ -48,11 +48,12 @@ class Corpus:
     def _find_lineages(self) -> list[list[int]]:
         """Skills with one name or one description are taken for copies, whose text is not made common by them."""
         first_with: dict[tuple[str, str], int] = {}
-        return linked_sets(
+        links = (
             (first_with.setdefault(mark, index), index)
             for index, skill in enumerate(self.skills)
             for mark in (("name", self.names[index]), ("description", skill.description or skill.id))
         )
+        return sorted(map(sorted, nx.connected_components(nx.from_edgelist(links))))
 
     def _find_boilerplate(self) -> Values:
         held = np.concatenate([_union([self.features[at].shingles for at in lineage]) for lineage in self._lineages])

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import datasketch
 import numpy as np
 import orjson
 from numpy.typing import NDArray
 
 from skillfolio.contracts.document import Document
 from skillfolio.skill.document import line_checksums
-from skillfolio.stages.similarity.sketches import datasketch
 from skillfolio.text.language import language_of
 from skillfolio.text.purpose import split_purpose
 from skillfolio.text.references import references

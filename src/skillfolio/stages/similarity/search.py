@@ -5,13 +5,13 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, compress
 
+import datasketch
 import numpy as np
 from rapidfuzz import fuzz, process
 
 from skillfolio.stages.similarity.corpus import Corpus
 from skillfolio.stages.similarity.features import BLANK_SKETCH, PERMUTATIONS
 from skillfolio.stages.similarity.signals import ScoredPair
-from skillfolio.stages.similarity.sketches import datasketch
 from skillfolio.stages.similarity.vectors import Matrix, Values, dots, row_of_each
 from skillfolio.text.purpose import base_name
 from skillfolio.workers.pool import in_batches

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 
+import networkx as nx
+
 from skillfolio.contracts.candidates import Candidate, Candidates, Mention
 from skillfolio.contracts.focus import FocusedSearch
 from skillfolio.contracts.inventory import Manifest, SkillRecord
@@ -11,7 +13,6 @@ from skillfolio.contracts.jobs import Job, SimilarityOptions
 from skillfolio.contracts.paths import from_text
 from skillfolio.stages.similarity.corpus import Corpus
 from skillfolio.stages.similarity.features import load_features
-from skillfolio.stages.similarity.linking import linked_sets
 from skillfolio.stages.similarity.mentions import find_mentions
 from skillfolio.stages.similarity.search import FEW, find_crowds, search, within_reach
 from skillfolio.stages.similarity.signals import Measurer, ScoredPair
@@ -121,5 +122,6 @@ def _best_first(pairs: Iterable[ScoredPair], touching: Collection[int]) -> list[
 
 
 def _clusters(pairs: Sequence[Candidate]) -> tuple[Ids, ...]:
-    clusters = linked_sets((pair.a, pair.b) for pair in pairs if pair.score >= CLUSTER_SCORE)
+    links = [(pair.a, pair.b) for pair in pairs if pair.score >= CLUSTER_SCORE]
+    clusters = nx.connected_components(nx.from_edgelist(links))
     return tuple(sorted(tuple(sorted(members)) for members in clusters))

@@ -17,8 +17,6 @@ from skillfolio.stages.wiki.index_pages import add_indexes
 from skillfolio.stages.wiki.markup import Book, cut, page_name
 from skillfolio.stages.wiki.portfolio import Portfolio
 
-__all__ = ["as_text", "page_name", "render_pages", "sanitized"]
-
 _MOST_RELATIONS = 40
 
 
