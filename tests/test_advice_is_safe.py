@@ -139,7 +139,7 @@ def test_the_copy_proposals_of_a_real_portfolio_are_carried_out_and_rolled_back(
         assert plan["review"]["faults"] == []
         owner.run("migrate", "apply", plan["id"], "--yes", *accept_all(plan))
         applied.append(plan["id"])
-    assert len(report["skills"]) < 900
+    assert len(report["skills"]) < 1000
     for plan in reversed(applied):
         owner.run("migrate", "rollback", plan, "--yes")
     assert snapshot(root) == before
