@@ -11,10 +11,10 @@ from wikis import assert_links_are_whole, files, rendered
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.relations import Relation
+from skillfolio.secrets.markdown import as_text
 from skillfolio.stages.wiki.diagrams import MOST_EDGES, MOST_NODES, Tie, diagram
 from skillfolio.stages.wiki.markup import page_name
 from skillfolio.stages.wiki.staging import synchronize
-from skillfolio.secrets.markdown import as_text
 
 SECRET = "ghp_" + "4eK9xQ2mZ7vB1nT8cW5rY3uL6pD0"
 PAGES = {"index.md": "# Index\n", "skills/a.md": "# A\n", "skills/b.md": "# B\n"}

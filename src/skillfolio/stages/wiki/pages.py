@@ -7,7 +7,6 @@ from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.verdicts import MEANING, Verdicts
 from skillfolio.contracts.wiki import Annals
-from skillfolio.secrets.markdown import as_text, sanitized
 from skillfolio.stages.wiki import words
 from skillfolio.stages.wiki.change_pages import add_change_log
 from skillfolio.stages.wiki.clusters import Cluster
