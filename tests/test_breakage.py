@@ -32,6 +32,11 @@ REFERENCES = {
     "agent": (".claude/agents/clerk.md", "---\nname: clerk\nskills:\n  - NAME\n---\nYou keep the books.\n"),
     "agent-inline": (".claude/agents/clerk.md", "---\nname: clerk\nskills: pdf, NAME\n---\nYou keep the books.\n"),
     "plugin": (".claude-plugin/plugin.json", '{"skills": ["./.claude/skills/NAME"]}'),
+    "variable": ("tools/close.sh", 'python "$SKILLS/NAME/scripts/export.py"\n'),
+    "joined": ("tools/close.py", 'run(os.path.join(".claude", "skills", "NAME", "scripts", "export.py"))\n'),
+    "git-hook": (".git/hooks/pre-push", "python .claude/skills/NAME/scripts/export.py\n"),
+    "permission": (".claude/settings.json", '{"permissions": {"allow": ["Skill(NAME)"]}}'),
+    "chained-import": ("docs/more/notes.md", "@../../.claude/skills/NAME/SKILL.md\n"),
     "makefile": ("tools/Makefile", "export:\n\tpython ../.claude/skills/NAME/scripts/export.py\n"),
 }
 
@@ -196,3 +201,41 @@ def test_a_script_whose_paths_would_die_blocks_absorbing(owner, root, line, bloc
     invoices(root / "old-invoices", files={"scripts/go.sh": f"{line}\n", "data/rates.csv": "21\n"})
     plan = planned(owner, root, kind="absorb", blocked=blocks)
     assert losses(plan) == ({("reference", "skills:old-invoices/scripts/go.sh:1")} if blocks else set())
+
+
+@pytest.mark.parametrize("link", ["../home/.claude/hooks/export.py", "tools/deep/export"])
+@pytest.mark.parametrize(("target", "blocks"), [("old-invoices", True), ("invoice-export", False)])
+def test_a_link_from_outside_the_roots_blocks(owner, project, link, target, blocks):
+    (project / link).parent.mkdir(parents=True)
+    (project / link).symlink_to(project / ".claude/skills" / target / "scripts/export.py")
+    git(project, "add", "-A")
+    assert [kind for kind, _ in losses(planned(owner, blocked=blocks))] == ["reference"] * blocks
+
+
+def test_comments_and_ignore_files_do_not_block(owner, project):
+    write(project / ".prettierignore", ".claude/skills/old-invoices/SKILL.md\n")
+    write(project / "close.sh", "# It was .claude/skills/old-invoices/scripts/export.py, or /old-invoices.\n")
+    assert [kind for kind, _ in losses(planned(owner), blocking=False)] == ["reference"] * 2
+
+
+def test_a_keeper_that_permissions_deny_blocks(owner, project):
+    write(project / ".claude/settings.json", {"permissions": {"deny": ["Skill(invoice-export)"]}})
+    assert losses(planned(owner, blocked=True)) == {("agent", "claude-code")}
+
+
+@pytest.mark.parametrize("staged", [False, True])
+def test_the_team_needs_the_keepers_edit_in_git(owner, project, staged):
+    invoices(project / ".claude/skills/old-invoices", extra=EXTRA)
+    commit_all(project)
+    invoices(project / ".claude/skills/invoice-export", extra=EXTRA)
+    if staged:
+        git(project, "add", "-A")
+    assert losses(planned(owner, blocked=not staged)) == (set() if staged else {("agent", "teammates")})
+
+
+@pytest.mark.parametrize("name", ["invoice-export", "billing"])
+def test_a_sync_takes_the_newer_mirror_and_renames_nothing(owner, name):
+    invoices(owner.home / ".claude/skills/invoice-export", extra=EXTRA, fields="version: 2.0.0\n")
+    invoices(owner.home / ".codex/skills" / name, fields="version: 1.0.0\n")
+    plan = owner.json("migrate", "plan", accepted(owner), code=int(name == "billing"))
+    assert (plan["kind"], losses(plan)) == ("sync", {("field", "name")} if name == "billing" else set())

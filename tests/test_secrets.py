@@ -304,3 +304,19 @@ def test_hostile_text_takes_linear_time(piece):
     started = time.process_time()
     without_home(redact(piece * (150_000 // len(piece))))
     assert time.process_time() - started < 5
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Password (prod): VALUE",
+        "The password for the staging box is VALUE.",
+        "Sign in as admin / password `VALUE`",
+        "CREATE USER app WITH PASSWORD 'VALUE';",
+        "CREATE USER app IDENTIFIED BY 'VALUE';",
+        "echo VALUE | docker login -u ci --password-stdin",
+    ],
+)
+def test_a_value_is_masked_some_way_from_its_name(line):
+    assert redact(line.replace("VALUE", "Zq81" + "vKt4Lw18")) == line.replace("VALUE", "[redacted]")
+    assert redact(line.replace("VALUE", "$DB_PASSWORD")) == line.replace("VALUE", "$DB_PASSWORD")

@@ -1,5 +1,6 @@
 """Read-only questions to git. No command here lets a downloaded repository start a program or reach a host."""
 
+import hashlib
 import os
 import subprocess
 from collections import defaultdict
@@ -59,13 +60,11 @@ def _names(output: bytes) -> list[str]:
     return [os.fsdecode(name) for name in output.split(b"\0") if name]
 
 
-def tracked(repository: Path) -> set[Path]:
-    """Return every file, link and submodule in a checkout's index."""
-    return (
-        {repository / name for name in _names(run(repository, "ls-files", "-z"))}
-        if has_repository(repository)
-        else set()
-    )
+def tracked(repository: Path) -> dict[Path, bytes]:
+    """Return the object id of every file, link and submodule in a checkout's index."""
+    listing = run(repository, "ls-files", "--stage", "-z") if has_repository(repository) else b""
+    entries = (entry.partition(b"\t") for entry in listing.split(b"\0") if entry)
+    return {repository / os.fsdecode(name): facts.split()[1] for facts, _, name in entries}
 
 
 def ignored(paths: Iterable[Path]) -> set[Path]:
@@ -79,3 +78,9 @@ def ignored(paths: Iterable[Path]) -> set[Path]:
         for repository, names in by_repository.items()
         for name in _names(run(repository, "check-ignore", "-z", "--stdin", stdin=b"\0".join(names), ok=(0, 1)))
     }
+
+
+def blob_ids(data: bytes) -> set[bytes]:
+    """Return the ids under which git may store a file: as it is, and with LF line endings."""
+    blobs = (b"blob %d\0%b" % (len(form), form) for form in (data, data.replace(b"\r\n", b"\n")))
+    return {hashlib.sha1(blob, usedforsecurity=False).hexdigest().encode() for blob in blobs}

@@ -177,8 +177,8 @@ class PlanView:
             checked = f"{counted(found['check'], 'new error')} in {counted(trials.skills_checked, 'edited skill')}"
             screen.line(f"Check: {checked if trials.skills_checked else 'no skill that stays is edited'}.", indent=2)
             left = sum(loss.kind == "reference" and not loss.blocking for loss in self._plan.losses)
-            others = f"; {left:,} listed above for you to look at" if left else ""
-            screen.line(f"References: {found['reference'] or 'none'} would dangle{others}.", indent=2)
+            others = f"; {counted(left, 'mention')} listed above for you to look at" if left else ""
+            screen.line(f"References: {found['reference'] or 'none'} would stop working{others}.", indent=2)
             screen.line(f"Your evals: {trials.evals.replace('not-run', 'not run (--eval-command)')}.", indent=2)
         if not self._filed.is_as_reviewed:
             screen.line(("The plan was edited after its review.", "red"), indent=2)

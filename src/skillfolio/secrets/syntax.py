@@ -75,6 +75,21 @@ _SYNTAXES = (
     _Syntax(Kind.ASSIGNMENT, rf"[\"'`*]{{0,2}}{_IS}{_OPEN}{_BARE}", quoted=False, before="(?:(?m:^)|[^A-Za-z])"),
     _Syntax(Kind.ASSIGNMENT, rf"--[a-z-]*(?:token|secret|key|credentials?) [\"']?{_BARE}", label=Label.TOKEN),
     _Syntax(Kind.ASSIGNMENT, rf"--[a-z-]*pass(?:word|phrase)? [\"']?{_BARE}", label=Label.PASSWORD),
+    # A remark or a few words between the name and its value: `Password (prod): …`, "the password for it is …".
+    _Syntax(Kind.ASSIGNMENT, rf" ?[(（][^()\n]{{1,30}}[)）]{_ASSIGN}{_OPEN}{_BARE}", quoted=False),
+    _Syntax(
+        Kind.ASSIGNMENT,
+        rf" (?:for|of|to|on)(?: [\w.'-]+){{1,5}}?(?: is|\*{{0,2}}:\*{{0,2}}) {_OPEN}{_BARE}",
+        quoted=False,
+    ),
+    # A quoted value after a space, as in SQL and in prose.
+    _Syntax(Kind.ASSIGNMENT, rf" ['`]{_BARE}['`]", before="(?:(?m:^)|[^A-Za-z])"),
+    _Syntax(Kind.ASSIGNMENT, r"(?i)\bidentified (?:with \w+ )?by ['\"]([^\s'\"]+)['\"]", label=Label.PASSWORD),
+    _Syntax(
+        Kind.HEADER,
+        r"\b(?:echo|printf) (?:-n )?[\"']?([^\s\"'|]+)[\"']? ?\|[^|\n]{1,120}--password-stdin",
+        label=Label.PASSWORD,
+    ),
     # netrc, with its fields in their usual order or not.
     _Syntax(Kind.ASSIGNMENT, rf"{_NETRC_LOGIN}password\s+\"?([^\s\"`]+)", True, Label.PASSWORD),
     _Syntax(Kind.ASSIGNMENT, r"(?m:^|(?:machine|login) \S+ )[ \t]*password[ \t]+([^\s\"`]+)", label=Label.PASSWORD),

@@ -1,6 +1,7 @@
 """What each agent loads before and after a plan. Whatever it had, it must still have."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from skillfolio.migration.plans.packages import Outlook, folder_of
 from skillfolio.migration.plans.plan import Kind, Loss, Move
 from skillfolio.migration.plans.work import Work
 from skillfolio.projects import agent_folder
+from skillfolio.providers.agent_settings import AgentSettings
 from skillfolio.providers.agents import AGENTS, CUSTOM
 from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.providers.description import Agent
@@ -21,7 +23,7 @@ from skillfolio.providers.standing import Standing
 from skillfolio.providers.view import view_of
 from skillfolio.skill.folders import entry_among
 
-_LINK_HINT = " With --kind link it would keep the skill."
+_LINK_HINT = " Try --kind link, or keep both by rejecting the proposal."
 
 
 class _PlannedDisk(Disk):
@@ -61,7 +63,15 @@ class _Session(NamedTuple):
     given: tuple[Path, ...] = ()
 
     def skills(self, disk: Disk) -> dict[str, Standing]:
-        return {skill.real: skill for skill in view_of(self.agent, self.machine, disk, self.given).skills}
+        """A skill that Claude Code's permissions deny stays on its list, but cannot be used."""
+        rules = AgentSettings(self.agent, self.machine, disk.files).every("permissions.deny", list)
+        denied = {str(rule).replace(" *", "").replace(":*", ""): setting for setting in rules for rule in setting.value}
+        return {
+            skill.real: replace(skill, state="disabled", reason=f"It is denied by {by}.")
+            if (by := denied.get(f"Skill({skill.name})"))
+            else skill
+            for skill in view_of(self.agent, self.machine, disk, self.given).skills
+        }
 
 
 def _sessions(work: Work) -> Iterator[_Session]:
@@ -124,7 +134,11 @@ def _cause(work: Work, skill: SkillRecord, was: Standing, after: dict[str, Stand
     if any(now.state == "live" and (now.listed or not needs_listing) for now in found):
         # An agent loads a folder once, under the name of the first link that it meets.
         is_renamed = work.kind is Kind.LINK and not move and found[0].name != was.name
-        return f"would know it only as {found[0].name}, the link's name. Use --kind retire." if is_renamed else ""
+        return (
+            f"would know it only as {found[0].name}, the link's name. To keep both names, keep both skills."
+            if is_renamed
+            else ""
+        )
     if not found:
         return f"loads this copy and not {heir}.{_LINK_HINT * (work.kind is not Kind.LINK)}"
     verb, what = "list" if found[0].state == "live" else "load", heir if heir != skill.id else "this skill afterwards"

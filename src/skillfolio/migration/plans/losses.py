@@ -216,6 +216,10 @@ class Comparison:
         if is_redraft and own.get("name") not in {None, kept.get("name")}:
             detail = "Your draft changes it. Its folder, and every skill that names it, would keep the old name."
             yield self._loss("field", "name", detail, True)
+        if self.work.kind is Kind.SYNC and own.get("name") not in {None, kept.get("name")}:
+            yield self._loss(
+                "field", "name", f"The mirror would be named {self.move.keeper.name}, in its old folder.", True
+            )
         behaviour = changed_behaviour(own, kept, self._renames)
         if self.work.kind is Kind.DRAFT:
             # A value that the owner wrote is meant.

@@ -32,6 +32,8 @@ _INVOKED = re.compile(r"(?:^|[\s`(*\"'“])[/$]$")
 _SENT_TO = re.compile(r"(?:\b(?:see(?: also)?|use|invoke|load|run|(?:off|over|defer|refer) to)|→|->) $", re.IGNORECASE)
 _ENDS_A_CLAUSE = re.compile(r"$|[.,;:)]| (?:instead|first|for|to|when|if|before|after|and|or)\b| [(—-]")
 _CUE = re.compile(r"skill|related|\bsee\b|\b(?:use|invoke|load|run|defer)\b|hand.{0,4}(?:off|over)|→|->", re.IGNORECASE)
+_JOINS_PATHS = re.compile(r"join\(|Path\(|resolve\(|\S / [\"']")
+_VARIABLE_FOLDER = re.compile(r"(?:\$\w+|[})])[\"']?/(?:\.\./)*$")
 _NOT_A_NAME_BEFORE = re.compile(r"(?:\S/|[.:@=\\])$")
 _NOT_A_NAME_AFTER = re.compile(r"/|\.\w|[=(@]")
 
@@ -59,6 +61,8 @@ class EndingName(NamedTuple):
     successor: str
     # Whether it is also an ordinary word, or a tool's name.
     is_plain_word: bool
+    # Whether it is that of a folder which goes, and which no link stands in for.
+    is_folder: bool = False
 
 
 def ending_names(work: Work) -> dict[str, EndingName]:
@@ -76,14 +80,15 @@ def ending_names(work: Work) -> dict[str, EndingName]:
         for name, successor in (names | {skill.name: keeper.name}).items():
             if name != successor and not any(map(skill.is_loaded_with, answering[name])):
                 text = decode(work.entry_of(move.skill)).text
+                is_folder = folder_goes and name == skill.folder and len(skill.locations) == 1
                 found[name] = EndingName(
-                    move, successor, not re.search(r"\w[-_]\w", name) or _is_also_a_tool(name, text)
+                    move, successor, not re.search(r"\w[-_]\w", name) or _is_also_a_tool(name, text), is_folder
                 )
     return found
 
 
 def namings_in(data: bytes, file: Path, names: Mapping[str, EndingName]) -> dict[int, list[Naming]]:
-    """Return, by line, where a file may name these skills. Outside prose only a slash command counts."""
+    """Return, by line, where a file may name these skills. Outside prose only commands and paths count."""
     prose = prose_lines(data, file)
     lines = enumerate(decode(data).text.split("\n"), 1)
     found = {number: namings_on(line, prose.get(number), names) for number, line in lines}
@@ -96,9 +101,12 @@ def namings_on(line: str, heading: str | None, names: Mapping[str, EndingName]) 
     for name in (name for name in names if name in line):
         for match in re.finditer(rf"(?<![\w-]){re.escape(name)}(?![\w-])", line):
             before, after = line[max(match.start() - _AROUND, 0) : match.start()], line[match.end() :][:_AROUND]
-            if _NOT_A_NAME_AFTER.match(after):
+            sureness: Sureness | None
+            if names[name].is_folder and _is_in_a_built_path(line, before, after, names[name]):
+                sureness = Sureness.LIKELY
+            elif _NOT_A_NAME_AFTER.match(after):
                 continue
-            if heading is None:
+            elif heading is None:
                 sureness = _in_code(before, names[name])
             else:
                 sureness = _in_prose(before, after, heading, names[name])
@@ -106,8 +114,19 @@ def namings_on(line: str, heading: str | None, names: Mapping[str, EndingName]) 
     return sorted(found, key=lambda naming: naming.start)
 
 
+def _is_in_a_built_path(line: str, before: str, after: str, ending: EndingName) -> bool:
+    """Whether a folder's name follows a variable, or is a quoted piece of a path that a program joins."""
+    is_piece = before.endswith(("'", '"')) and after.startswith(("'", '"', "/")) and _JOINS_PATHS.search(line)
+    is_built = is_piece or (_VARIABLE_FOLDER.search(before) and not after.startswith("."))
+    return bool(is_built) and (not ending.is_plain_word or "skill" in line.lower())
+
+
 def _in_code(before: str, ending: EndingName) -> Sureness | None:
-    is_command = before.strip() in {"/", "> /"} or (not ending.is_plain_word and _is_slash_command(before))
+    is_command = (
+        before.endswith("Skill(")
+        or before.strip() in {"/", "> /"}
+        or (not ending.is_plain_word and _is_slash_command(before))
+    )
     return Sureness.LIKELY if is_command else None
 
 

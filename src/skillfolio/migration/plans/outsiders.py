@@ -29,7 +29,7 @@ from skillfolio.skill.folders import Fence, Remarks, list_folder
 # In a project, a plugin or an agent's own folder, these hold what an agent reads or runs.
 _AGENT_FOLDERS = ("agents", "agent", "commands", "command", "hooks", "rules", "prompts", "instructions", "workflows")
 _INSTRUCTIONS = re.compile(r"(?:CLAUDE|AGENTS?|GEMINI|QWEN|copilot-instructions)(?:\.\w+)?\.md|.*\.mdc", re.IGNORECASE)
-_DOCUMENTS = (".md", ".mdx", ".txt", ".rst", ".html")
+_DOCUMENTS = (".md", ".mdx", ".txt", ".rst", ".html", "ignore", "codeowners")
 # Logs, credentials, installers' records and skillfolio's own files refer to nothing that has to work.
 _NOT_SEARCHED = re.compile(r".*(?:credentials|auth\.json|history|\.jsonl$|\.log$|\.sqlite)|skillfolio[.-]|\.git\w+$")
 # Codex's way to turn a skill off.
@@ -41,20 +41,34 @@ def outside_references(work: Work, outlook: Outlook) -> Iterator[Loss]:
     if not work.moves or work.kind is Kind.DEPRECATE:
         return
     search = _Search(work, outlook)
-    for file in sorted(_files(work, search.words)):
+    paths = sorted(_files(work, search.words))
+    yield from _dangling_links(work, outlook, paths)
+    for file in filter(os.path.isfile, paths):
         data = None
         with suppress(OSError):
             data = read_file(file.name, os.path.realpath(file))[1]
         is_active = not file.name.lower().endswith(_DOCUMENTS) or _is_read_by_agents(file)
         told = set()
-        for number, move, written, blocks in search.references(file, data or b"", by_name=is_active):
+        for number, move, written, blocks in search.references(file, data or b"", is_active=is_active):
             if (move, blocks) not in told and (move, True) not in told:
                 told.add((move, blocks))
                 detail = f"“{redact(to_text(written))}” would lead nowhere. Point it at {move.keeper.id} yourself."
                 what = f"{to_text(file)}:{number}"
-                yield Loss(
-                    kind="reference", skill=move.skill.id, what=what, detail=detail, blocking=blocks and is_active
-                )
+                yield Loss(kind="reference", skill=move.skill.id, what=what, detail=detail, blocking=blocks)
+
+
+def _dangling_links(work: Work, outlook: Outlook, paths: list[Path]) -> Iterator[Loss]:
+    """Links in the roots are pointed at the keeper, or are losses already."""
+    known = {edit.path for edit in work.edits} | {loss.what for loss in work.losses}
+    for link in filter(os.path.islink, paths):
+        move = work.move_at(Path(os.path.realpath(link)))
+        if move and link.exists() and not outlook.exists(link) and to_text(link) not in known:
+            detail = f"This link would lead nowhere. Point it at {move.keeper.id} yourself."
+            yield Loss(kind="reference", skill=move.skill.id, what=to_text(link), detail=detail, blocking=True)
+
+
+def _is_comment(file: Path, line: str) -> bool:
+    return file.suffix.lower() not in {".md", ".mdc"} and line.lstrip().startswith(("#", "//"))
 
 
 def _is_read_by_agents(file: Path) -> bool:
@@ -69,22 +83,29 @@ class _Search:
         self._folders = {os.path.basename(from_text(place)) for place in places}
         self.words = {*self._names, *self._folders}
 
-    def references(self, file: Path, data: bytes, *, by_name: bool) -> Iterator[tuple[int, Move, str, bool]]:
+    def references(self, file: Path, data: bytes, *, is_active: bool) -> Iterator[tuple[int, Move, str, bool]]:
         """Yield each line, the skill that it refers to, how it does so, and whether that is sure enough to block."""
         text = decode(data).text
         if "\0" in text or not (words := [word for word in self.words if word in unquote(text)]):
             return
-        for number, line in enumerate(text.split("\n"), 1):
+        for number, line in enumerate(lines := text.split("\n"), 1):
             if any(word in unquote(line) for word in words) and not _SWITCH.search(line):
                 for pointer in self._pointers(file, line):
                     if (move := self._work.move_at(pointer.target)) and not self._outlook.exists(pointer.named):
-                        yield number, move, pointer.written, True
-        names = {name: ending for name, ending in self._names.items() if by_name and name in words}
+                        # `@path` imports the file, in any document that is itself imported.
+                        is_used = is_active and not _is_comment(file, line)
+                        yield number, move, pointer.written, is_used or pointer.prefix.startswith("@")
+        names = {name: ending for name, ending in self._names.items() if is_active and name in words}
         found: dict[int, list[Naming]] = namings_in(data, file, names) if names else {}
         for number, namings in found.items():
             for naming in namings:
                 if self._is_in_reach(file, move := names[naming.name].move, naming.name):
-                    yield number, move, naming.name, naming.sureness is not Sureness.DOUBTFUL
+                    yield (
+                        number,
+                        move,
+                        naming.name,
+                        naming.sureness is not Sureness.DOUBTFUL and not _is_comment(file, lines[number - 1]),
+                    )
 
     def _pointers(self, file: Path, line: str) -> list[Pointer]:
         # A user's own hook gives its path from the top of whatever project is open.
@@ -133,7 +154,6 @@ def _files(work: Work, words: set[str]) -> set[Path]:
         for file in own | others
         if not (_NOT_SEARCHED.match(file.name) or file.name in {USER_LOCK, PROJECT_LOCK} or STAGING in file.parts)
         and skills.isdisjoint(file.parents)
-        and os.path.isfile(file)
     }
 
 
@@ -145,7 +165,7 @@ def _configuration(folder: Path) -> Iterator[Path]:
 
 def _configuration_of_project(folder: Path) -> Iterator[Path]:
     for place in (folder, *folder.glob(".*/")):
-        yield from _configuration(place) if place.name != ".git" else ()
+        yield from _configuration(place) if place.name != ".git" else place.glob("hooks/*")
 
 
 def _in_project(folder: Path, words: set[str]) -> Iterator[Path]:
@@ -157,6 +177,7 @@ def _in_project(folder: Path, words: set[str]) -> Iterator[Path]:
             found = git.run(
                 folder, "grep", "-lIFz", "--untracked", "--no-textconv", "--no-recurse-submodules", *patterns, ok=(0, 1)
             )
+            yield from filter(os.path.islink, git.tracked(folder))
             yield from (folder / os.fsdecode(name) for name in found.split(b"\0") if name)
 
 

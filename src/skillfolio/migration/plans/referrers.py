@@ -160,7 +160,7 @@ class _Pointing:
         elif names_both:
             place.left(move, name, "the line names the keeper too, and may contrast them")
         elif naming.sureness is Sureness.LIKELY:
-            place.left(move, name, "it seems to call the skill, but could be a path")
+            place.left(move, name, "it seems to mean the skill, in a form that is not safe to rewrite")
         elif place.obstacle:
             place.left(move, name, place.obstacle)
         else:

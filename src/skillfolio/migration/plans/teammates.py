@@ -29,7 +29,13 @@ class _Index:
 
     def has(self, repository: Path, path: Path) -> bool:
         """A link or a submodule on the way counts, as it brings the file along."""
-        return not self._tracked(repository).isdisjoint((path, *path.parents))
+        return not self._tracked(repository).keys().isdisjoint((path, *path.parents))
+
+    def unstaged_lines(self, repository: Path, path: Path) -> set[bytes]:
+        blob = self._tracked(repository).get(path)
+        if blob is None or not path.is_file() or blob in git.blob_ids(data := path.read_bytes()):
+            return set()
+        return set(data.splitlines()).difference(git.run(repository, "cat-file", "blob", blob.decode()).splitlines())
 
 
 def teammate_losses(work: Work, outlook: Outlook) -> Iterator[Loss]:
@@ -54,7 +60,13 @@ def _left_without(work: Work, outlook: Outlook, move: Move, index: _Index) -> It
         inside = any(place.is_relative_to(repository) for place in places)
         remedy = "Add the keeper to git first" if inside else "Keep the repository's copy instead"
         yield f"Git tracks this skill and not {keeper.id}, so other clones would have neither. {remedy}."
-    shared = (folder / name for name in work.packages[folder].files if index.has(repository, folder / name))
+    shared = [folder / name for name in work.packages[folder].files if index.has(repository, folder / name)]
+    for path in shared if not work.kind.edits_keeper else ():
+        heir = work.counterpart(path, move)
+        if (lines := index.unstaged_lines(repository, heir)) and not lines.isdisjoint(
+            filter(bytes.strip, path.read_bytes().splitlines())
+        ):
+            yield f"{to_text(heir)} has lines of this skill only as an edit that git lacks. Add it to git first."
     heirs = [heir for heir in (work.counterpart(path, move) for path in shared) if outlook.exists(heir)]
     untracked = [heir for heir in heirs if not index.has(repository, heir)]
     # A file that the plan creates is committed with it, unless git ignores it.

@@ -1,6 +1,5 @@
 """Telling a mirror's file that is only out of date from one with an edit of its own."""
 
-import hashlib
 from pathlib import Path
 
 from skillfolio import git
@@ -17,10 +16,12 @@ class Versions:
         data, current = mirror.read_bytes(), canonical.read_bytes()
         if data == current or (b"\0" not in data and data.splitlines() == current.splitlines()):
             return True
-        # A mirror from which lines were deleted looks the same, but is the later of the two.
-        if _only_lacks_lines(data, current) and mirror.stat().st_mtime_ns < canonical.stat().st_mtime_ns:
+        blobs = git.blob_ids(data)
+        # A mirror from which lines were deleted looks the same, but is the later of the two. A checkout's times are not.
+        is_earlier = mirror.stat().st_mtime_ns < canonical.stat().st_mtime_ns
+        if is_earlier and _only_lacks_lines(data, current) and self._committed(mirror.parent).isdisjoint(blobs):
             return True
-        return not self._committed(canonical.parent).isdisjoint(_blob_ids(data))
+        return not self._committed(canonical.parent).isdisjoint(blobs)
 
     def _committed(self, folder: Path) -> set[bytes]:
         if folder not in self._objects:
@@ -43,8 +44,3 @@ def _objects_under(folder: Path) -> set[bytes]:
         # Without a history nothing is shown, so the owner is asked.
         return set()
     return {line.partition(b" ")[0] for line in listing.splitlines()}
-
-
-def _blob_ids(data: bytes) -> set[bytes]:
-    blobs = (b"blob %d\0%b" % (len(form), form) for form in (data, data.replace(b"\r\n", b"\n")))
-    return {hashlib.sha1(blob, usedforsecurity=False).hexdigest().encode() for blob in blobs}

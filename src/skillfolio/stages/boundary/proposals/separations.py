@@ -51,9 +51,12 @@ def drifted_mirrors(portfolio: Portfolio) -> Iterator[Proposal]:
             for edge in edges
             for one in file_changes(skills[edge.a].files, skills[edge.b].files)
         }
-        newer = next((edge for edge in edges if edge.claim.newer), None)
-        source = f" from {newer.own(newer.claim.newer)}, which is {newer.claim.newer_wording}" if newer else ""
-        source += f": {newer.claim.newer_because}" if newer else ""
+        dated = [edge for edge in edges if edge.claim.newer]
+        older = {edge.other(edge.own(edge.claim.newer) or "") for edge in dated}
+        newer = next((edge for edge in dated if edge.own(edge.claim.newer) not in older), None)
+        keeper = newer and newer.own(newer.claim.newer)
+        because = f"it is {newer.claim.newer_wording}, as {newer.claim.newer_because}" if newer else ""
+        source = f" from {keeper}: {because}" if keeper else ""
         yield make_proposal(
             members,
             edges,
@@ -64,6 +67,8 @@ def drifted_mirrors(portfolio: Portfolio) -> Iterator[Proposal]:
             reason=f"No agent loads both, but they differ in "
             f"{listed([f'{path} ({kind})' for path, kind in sorted(changes)], 6)}.",
             advice=f"Keep each agent's copy. Unless the difference is meant, bring them in step{source}.",
+            keeper=keeper,
+            keeper_because=because,
         )
 
 
