@@ -32,7 +32,7 @@ def faulty(tmp_path_factory):
     marker = owner.cwd / "ran"
     files = {
         "scripts/run.py": f"import os\nos.system('touch {marker} --force ' + input()); password = '{PASSWORD}'\n",
-        "scripts/run.sh": f"touch {marker}\nOUT=/opt/a # ` <img src=x> [a](https://b.example)\n",
+        "scripts/run.sh": f"touch {marker}\nOUT=/home/mhopper/a # ` <img src=x> [a](https://b.example)\n",
         "AUDIT-2020-01-01.md": "An earlier one.\n",
     }
     fields = "metadata:\n  requires: [published, nowhere]\n"
@@ -54,7 +54,7 @@ def test_json_adds_up(faulty):
     assert card["score"] == 115 - sum(rule["deducted"] for rule in rules.values())
     assert card["unchecked_points"] == sum(one["points"] for one in rules.values() if one["outcome"] == "needs-review")
     failed = {code for code, rule in rules.items() if rule["outcome"] == "fail"}
-    assert failed == {"D1-E3", "D2-W1", "D3-E2", "D5-E1", "D5-E2", "D7-W1", "D7-W2"}
+    assert failed == {"D2-W1", "D3-E1", "D5-E1", "D7-W1", "D7-W2"}
     assert all(rule["evidence"] for rule in rules.values() if rule["outcome"] in {"fail", "needs-review"})
     assert rules["D7-W2"]["level"] == "ERR"
     assert [(one["skill"], one["status"]) for one in card["dependencies"]] == [

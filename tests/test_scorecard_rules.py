@@ -38,7 +38,8 @@ def test_points_are_the_catalogues():
 @pytest.mark.parametrize("rule", list(SCORECARD), ids=lambda rule: rule.code)
 def test_examples(rule, tmp_path):
     assert rule.explanation.why
-    assert result_of(rule.code, rule.bad, tmp_path / "bad").outcome == FAIL
+    never_fails = rule.explanation.limits.startswith("it never fails")
+    assert result_of(rule.code, rule.bad, tmp_path / "bad").outcome == (REVIEW if never_fails else FAIL)
     assert result_of(rule.code, rule.good, tmp_path / "good").outcome != FAIL
 
 
@@ -51,32 +52,32 @@ CASES = [
     ("D1-E1", "py", f"r = {POST}\nif r.status_code != 201:\n    raise SystemExit(1)", PASS),
     ("D1-E1", "py", f"def send():\n    return {POST}", REVIEW),
     ("D1-E1", "py", "requests.post(base + '/search', json=words)", "not-applicable"),
-    ("D1-E1", "py", "c.execute('INSERT INTO t VALUES (1)')\nc.commit()", FAIL),
-    ("D1-E1", "py", "s3.upload_file(path, bucket, key)", FAIL),
-    ("D1-E1", "js", f"{FETCH};", FAIL),
+    ("D1-E1", "py", "c.execute('INSERT INTO t VALUES (1)')\nc.commit()", REVIEW),
+    ("D1-E1", "py", "s3.upload_file(path, bucket, key)", REVIEW),
+    ("D1-E1", "js", f"{FETCH};", REVIEW),
     ("D1-E1", "ts", f"const r: Response = {FETCH};\nif (!r.ok) throw new Error('no');", PASS),
     ("D1-E1", "sh", 'curl -s -X POST "$URL" -d @row.json\necho done', FAIL),
     ("D1-E1", "sh", 'set -euo pipefail\ncurl -sf -d @row.json "$URL"\necho done', PASS),
-    ("D1-E2", "py", f"def main():\n    {POST}\nif __name__ == '__main__':\n    main()", FAIL),
+    ("D1-E2", "py", f"def main():\n    {POST}\nif __name__ == '__main__':\n    main()", REVIEW),
     ("D1-E2", "py", f"if not {GET}.json():\n    {POST}", REVIEW),
     ("D1-E2", "py", "requests.put(url, json=row)", PASS),
-    ("D1-E2", "py", "client.orders.create(row)", FAIL),
+    ("D1-E2", "py", "client.orders.create(row)", REVIEW),
     ("D1-E2", "py", "app = fastapi.FastAPI()\n@api.post('/orders')\ndef add(): ...", "not-applicable"),
     ("D1-E3", "js", "import React from 'react';\nawait fetch('/api/me');", REVIEW),
-    ("D1-E3", "py", f"def load():\n    return {GET}.json()\nprint(load())", FAIL),
-    ("D1-E3", "py", "from urllib.request import urlopen\nprint(urlopen(url).read())", FAIL),
+    ("D1-E3", "py", f"def load():\n    return {GET}.json()\nprint(load())", REVIEW),
+    ("D1-E3", "py", "from urllib.request import urlopen\nprint(urlopen(url).read())", REVIEW),
     ("D1-E3", "py", f"try:\n    {GET}\nexcept OSError as e:\n    print(e)\nprint('done')", FAIL),
-    ("D1-E3", "py", "def load(p):\n    try:\n        return json.load(open(p))\n    except:\n        pass", FAIL),
+    ("D1-E3", "py", "def load(p):\n    try:\n        return json.load(open(p))\n    except:\n        pass", REVIEW),
     ("D1-E3", "py", f"def load():\n    {GET}\ntry:\n    load()\nexcept OSError as e:\n    sys.exit(e)", PASS),
     ("D1-E3", "py", f"for attempt in range(3):\n  try:\n    {GET}\n    break\n  except OSError:\n    pass", PASS),
     ("D1-E3", "py", "try:\n    os.remove(path)\nexcept Exception:\n    pass", PASS),
-    ("D1-E3", "py", "import subprocess as sp\nsp.run(['make'])", FAIL),
+    ("D1-E3", "py", "import subprocess as sp\nsp.run(['make'])", REVIEW),
     ("D1-E3", "py", "subprocess.run(['make'], check=True)", PASS),
     ("D1-E3", "js", f"try {{ {FETCH}; }} catch (e) {{ console.log(e); }}", FAIL),
     ("D1-E3", "js", "fetch(url).then(show).catch(() => {});", FAIL),
     ("D1-E3", "js", f"async function main() {{ {FETCH}; }}\nmain().catch(e => {{ process.exit(1); }});", PASS),
-    ("D1-E3", "sh", 'curl -f "$URL" -o a\ncat a', FAIL),
-    ("D1-E3", "sh", 'curl -f "$URL" -o a || true\ncat a', FAIL),
+    ("D1-E3", "sh", 'curl -f "$URL" -o a\ncat a', REVIEW),
+    ("D1-E3", "sh", 'curl -f "$URL" -o a || true\ncat a', REVIEW),
     ("D1-E3", "sh", 'code=$(curl -w "%{http_code}" "$URL" || echo 000)\necho "$code"', PASS),
     ("D1-W1", "js", f"for (const body of rows) {{ {FETCH}; }}", FAIL),
     ("D1-W1", "sh", 'for f in *.md; do curl -T "$f" "$URL"; n=$((n+1)); done\necho "$n sent"', PASS),
@@ -95,27 +96,27 @@ CASES = [
     ("D2-W2", "py", '"""See https://example.com."""\nNS = "http://www.w3.org/2000/svg"  # https://example.com', PASS),
     ("D3-E1", "py", r"P = 'C:\\Users\\alice\\notes.txt'", FAIL),
     ("D3-E1", "py", "Path('~/notes').read_text()", FAIL),
-    ("D3-E1", "py", "pd.read_excel('march.xlsx')", FAIL),
+    ("D3-E1", "py", "pd.read_excel('march.xlsx')", REVIEW),
     ("D3-E1", "sh", "cd /home/bob/work", FAIL),
     ("D3-E1", "sh", 'cd ~/work "$HOME"  # not /home/bob/work', PASS),
-    ("D3-E2", "js", "const owner = 'ops@acme.com';", FAIL),
-    ("D3-E2", "sh", "OUT=/opt/acme/out", FAIL),
-    ("D3-E2", "py", "connect(host='db.acme.net')", FAIL),
+    ("D3-E2", "js", "const owner = 'ops@acme.com';", REVIEW),
+    ("D3-E2", "sh", "OUT=/opt/acme/out", REVIEW),
+    ("D3-E2", "py", "connect(host='db.acme.net')", REVIEW),
     ("D3-E2", "py", "BIND = '0.0.0.0'\nVERSION = '1.2.3.4'\nHOST = os.getenv('HOST', '10.0.0.7')\nT = '/tmp/a'", PASS),
-    ("D3-E3", "py", "frame.iloc[:, 3]", FAIL),
-    ("D3-E3", "py", "sheet.cell(row=at, column=4).value", FAIL),
-    ("D3-E3", "js", "const sum = row[10];", FAIL),
+    ("D3-E3", "py", "frame.iloc[:, 3]", REVIEW),
+    ("D3-E3", "py", "sheet.cell(row=at, column=4).value", REVIEW),
+    ("D3-E3", "js", "const sum = row[10];", REVIEW),
     ("D3-E3", "py", "row[9]\nsheet.cell(row=1, column=4).value = 1", PASS),
     ("D3-E3", "py", "at = {name: i for i, name in enumerate(header)}\nrow[12]", PASS),
     ("D3-W2", "py", "URLS = {'dev': a}\np.add_argument('--env', choices=['dev', 'prod'])", FAIL),
     ("D3-W2", "sh", 'if [ "$1" = old ]; then bash scripts/old.sh; fi', FAIL),
     ("D3-W3", "js", "try { go(); } catch (e) { console.error('Something went wrong'); }", FAIL),
     ("D3-W3", "sh", 'make || { echo "Error"; exit 1; }', FAIL),
-    ("D4-E4", "js", "const file = process.argv[2];\nread(file);", FAIL),
+    ("D4-E4", "js", "const file = process.argv[2];\nread(file);", REVIEW),
     ("D4-E4", "js", "const file = process.argv[2];\nif (!file) usage();", PASS),
     ("D4-E4", "js", "const file = process.argv[2] ?? '.';", PASS),
     ("D4-E4", "js", "const file = argv[2] ? argv[2] : 0;", PASS),
-    ("D4-E4", "sh", 'cat "$1"', FAIL),
+    ("D4-E4", "sh", 'cat "$1"', REVIEW),
     ("D4-E4", "sh", 'F="$1"\n[ -z "$F" ] && exit 2\nshow() { echo "$2"; }\nG="${2:?usage}"', PASS),
     ("D4-W3", "sh", "until test -f ready; do sleep 5; done", FAIL),
     ("D4-W3", "js", "await new Promise(done => setTimeout(done, 60000));", FAIL),
@@ -128,7 +129,7 @@ CASES = [
     ("D5-E1", "py", "SHAPES = {'Password': 'pw=[a-z]{8,}'}", PASS),
     ("D5-E1", "py", r"PASS = '\033[32m'", PASS),
     ("D5-E1", "py", "CASES = [{'user': 'a', 'password': 'tulip'}]", REVIEW),
-    ("D5-E2", "py", "subprocess.run(['deployctl', 'release', '--yes'])", FAIL),
+    ("D5-E2", "py", "subprocess.run(['deployctl', 'release', '--yes'])", REVIEW),
     ("D5-E2", "js", "import {execSync} from 'child_process';\nexecSync('gh repo delete a --yes');", FAIL),
     ("D5-E2", "py", "if input('Proceed? ') == 'y':\n    os.system('git push --force')", PASS),
     ("D5-E2", "sh", "npx -y cowsay\ngit fetch --force\necho 'git push --force'", PASS),
@@ -149,14 +150,14 @@ CASES = [
     ("D6-E1", "ts", "const a: number = ;", FAIL),
     ("D6-E1", "sh", "shopt -s extglob\r\nls !(a)\r\n", PASS),
     ("D6-E2", "py", "def rate(a):\n    if a:\n        return 2\nprint(rate(b) * 3)", FAIL),
-    ("D6-E2", "js", "function a() { return 1; log(); }", FAIL),
+    ("D6-E2", "js", "function a() { return 1; log(); }", REVIEW),
     ("D6-E2", "js", "function a() { return b(); function b() {} }", REVIEW),
-    ("D6-E2", "sh", "exit 0\necho late", FAIL),
+    ("D6-E2", "sh", "exit 0\necho late", REVIEW),
     ("D6-E3", "py", "while True:\n    poll()", FAIL),
-    ("D6-E3", "py", f"print({GET}.json())", FAIL),
-    ("D6-E3", "py", "def mean(a):\n    return sum(a) / len(a)", FAIL),
+    ("D6-E3", "py", f"print({GET}.json())", REVIEW),
+    ("D6-E3", "py", "def mean(a):\n    return sum(a) / len(a)", REVIEW),
     ("D6-E3", "py", "def lines():\n    while True:\n        yield read()", REVIEW),
-    ("D6-E3", "sh", 'set -e\ncurl -f "$URL"', FAIL),
+    ("D6-E3", "sh", 'set -e\ncurl -f "$URL"', REVIEW),
     ("D6-E3", "js", "const r = await fetch(url, {signal});\nif (!r.ok) stop();", REVIEW),
     ("D6-W1", "py", "def refund():\n    pass", FAIL),
     ("D6-W1", "js", "// FIXME later\ngo();", FAIL),
@@ -192,10 +193,10 @@ def test_references_are_not_code(root):
 
 
 def test_a_line_is_charged_once(root):
-    script = "import requests\nrequests.get(url)\n"
+    script = "import requests\nrequests.put('https://ops:" + "tulip@db.acme.net/a')\nprint('Saved')\n"
     card = score_folder(write_skill(root / "demo", files={"scripts/run.py": script}), Settings())
     costs = {one.id: card.deducted(one) for one in card.errors}
-    assert (costs["D1-E3"], costs["D6-E3"]) == (3, 0)
+    assert (costs["D5-E3"], costs["D1-E1"]) == (3, 0)
 
 
 def test_the_three_step_join(root):

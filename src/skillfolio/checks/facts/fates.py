@@ -22,6 +22,11 @@ _PRINTS = re.compile(
     r"|(?:click|typer)\.s?echo|.*\.(?:print|log|debug|info|warn|warning|error|exception|critical)"
     r"|_?(?:log|print|e?info|warn|say|debug|emit|eprint|progress|report|tqdm)\w*(?:\.\w+)?"
 )
+_SUCCESS = re.compile(
+    r"\b(?:done|success\w*|succeeded|completed?|saved|sent|created|updated|deleted|uploaded|downloaded|published)\b"
+    r"|[✓✔✅]|成功|完成",
+    re.IGNORECASE,
+)
 _EXITS = re.compile(r"(?:(?:sys|os|process|Deno|typer)\.)?_?(?:exit|quit|abort)")
 
 
@@ -65,6 +70,16 @@ def next_statement(node: Node) -> Node | None:
     siblings = statement.parent.children if statement.parent else []
     later = range(bisect_left(siblings, statement.end, key=lambda one: one.start), len(siblings))
     return next((siblings[at] for at in later if siblings[at].kind != "comment"), None)
+
+
+def reports_success_after(script: Script, node: Node) -> bool:
+    """Return whether the next statement prints that the work, other than cleaning up, was done."""
+    after = next_statement(node)
+    while after and after.type == "expression_statement":
+        after = after.children[0]
+    call = script.calls.get(after) if after else None
+    message = " ".join(given.text for given in call.arguments) if call and is_output(call) else ""
+    return bool(_SUCCESS.search(message)) and "clean" not in message.lower()
 
 
 def is_caught(script: Script, node: Node) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.fates import Fate, fate_of, is_output, next_statement, result_fate
+from skillfolio.checks.facts.fates import Fate, fate_of, is_output, reports_success_after, result_fate
 from skillfolio.checks.facts.loops import is_retry
 from skillfolio.checks.facts.order import Marks
 from skillfolio.checks.facts.outside import Outside, outside_calls
@@ -19,11 +19,6 @@ from skillfolio.checks.scorecard.subject import Subject
 _ALREADY = re.compile(
     r"exist|already|done|duplicate|seen|processed|found|not in |\.has\(|includes\(|grep |-[efs] ", re.I
 )
-_CREATES = re.compile(
-    r"creat|submit|insert|\b(?:add|new|send)|order|payment|charge|invoice|issue|ticket|record|comment|/(?:users|items|rows)",
-    re.IGNORECASE,
-)
-_UNNAMED = re.compile(r"\b(?:issue|gist|ticket|order|record|task|event)s?\b")
 _VERIFIES = re.compile(r"verif|assert|confirm|validate|fetchone|fetchall|head_object|exists", re.IGNORECASE)
 _TALLY = re.compile(r"total|summary|succe|fail|skipped|processed|count|合计|总|成功", re.IGNORECASE)
 _AS_RECEIVED = re.compile(r".{1,300}\.(?:content|text|body|(?:json|read|text|arrayBuffer|blob)\(\))", re.DOTALL)
@@ -63,14 +58,15 @@ def _tallies(script: Script) -> Marks:
     "Writes are verified",
     3,
     WRITES_REMOTELY,
-    bad=python("import requests\nrequests.put(url, json=order, timeout=9)"),
+    bad=python("import requests\nrequests.put(url, json=order, timeout=9)\nprint('Saved')"),
     good=python("import requests\nrequests.put(url, json=order, timeout=9).raise_for_status()"),
 )
 def unverified_write(subject: Subject) -> Iterator[Hit]:
     """A write to a server or a database is followed by no query, assertion or status check.
 
     Why: the agent reports success for work that the other side refused.
-    Limits: local files are not counted, and a client that raises on a bad status counts as a check.
+    Limits: it fails where an HTTP response is thrown away and the script then reports success. Other writes need
+    review. Local files are not counted, and a client that raises on a bad status counts as a check.
     """
     for script in subject.scripts:
         checks = [one.node for one in _queries(script)] + script.by_kind["assert"]
@@ -83,15 +79,11 @@ def unverified_write(subject: Subject) -> Iterator[Hit]:
                 continue
             if write.kind == "database" and script.mentions("row[cC]ount|lastrowid|changes"):
                 continue
-            doubt = "" if fate is Fate.DROPPED else "Its result is used, perhaps by code that checks it."
-            if write.kind in {"database", "service"} and not script.is_short:
-                doubt = "Its client raises on a failure, which may be enough."
-            elif (
-                script.is_shell
-                and next_statement(write.node) is None
-                and not _CREATES.search(script.traced(write.node))
-            ):
-                doubt = "Its answer is the script's output, so it may be a query."
+            doubt = "" if reports_success_after(script, write.node) else "The write may be optional."
+            if fate is not Fate.DROPPED:
+                doubt = "Its result is used, perhaps by code that checks it."
+            elif outside is None or outside.kind != "http":
+                doubt = "Its client reports a failure, which may be enough."
             message = f"Nothing checks that this {write.what} took effect."
             yield unless(doubt, Hit(write.place, message, "Check its status, or read the record back."))
 
@@ -112,27 +104,14 @@ def unrepeatable_write(subject: Subject) -> Iterator[Hit]:
     """A write that adds something each time runs with no earlier test for "already done".
 
     Why: agents retry, and each retry leaves another record.
-    Limits: it fails only where a script always writes and asks nothing first. Whether a test is enough takes a reader.
+    Limits: it never fails, since adding a record on each run may be the script's job.
     """
     for script, write in _unrepeatable(subject):
-        ways = script.ways_to(write.node)
-        doubt = ""
+        doubt = "See whether that is meant." if write.remote else "That is harmless for a log."
         if _earlier_tests(script).before(write.node):
             doubt = "A query or a test comes first: see that it covers this."
-        elif not write.remote:
-            doubt = "That is harmless for a log."
-        elif write.what == "POST" and not _CREATES.search(script.traced(write.node)):
-            doubt = "Nothing shows that it creates anything."
-        elif write.kind == "command" and write.what.endswith("create") and not _UNNAMED.search(write.node.text):
-            doubt = "The tool may refuse a second one of that name."
-        elif len(ways) > 2 or any(
-            "__name__" not in one.text_of("condition") for way in ways for one in way.around("if")
-        ):
-            doubt = "It runs only on some paths: see that none is taken twice."
-        elif write.node.scope is not script.root and (len(ways) == 1 or not script.is_short):
-            doubt = "Its callers are elsewhere, and may test for that."
-        message = f"A second run may repeat this {write.what if write.remote else 'append'}."
-        yield unless(doubt, Hit(write.place, message, "Look for the record first, or use an upsert."))
+        message = f"A second run may repeat this {write.what if write.remote else 'append'}. {doubt}"
+        yield unsure(write.place, message, "Look for the record first, or use an upsert.")
 
 
 def _batches(subject: Subject) -> list[tuple[Script, Node]]:

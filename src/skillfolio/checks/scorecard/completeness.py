@@ -9,7 +9,7 @@ from skillfolio.checks.facts.syntax import Node
 from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Hit
 from skillfolio.checks.scorecard.dependencies import borrowed_modules
-from skillfolio.checks.scorecard.packages import DISTRIBUTIONS, foreign_imports, package_of
+from skillfolio.checks.scorecard.packages import distributions_of, foreign_imports, package_of
 from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, scored
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.checks.scorecard.tools import tools_of
@@ -103,9 +103,11 @@ def undeclared_version(subject: Subject) -> Iterator[Hit]:
         is_listed = any(manifests) or "# /// script" in notes
         is_listed |= not script.is_python and any(name.endswith(("package.json", "deno.json")) for name in skill.paths)
         for one in () if is_listed else foreign_imports(subject, script):
-            name = package_of(script, one)
-            if name not in borrowed and not _has_version(notes + one.module, name, DISTRIBUTIONS.get(name, name)):
-                fix = f"List it in {'requirements.txt' if script.is_python else 'package.json'}."
+            module, distributions = package_of(script, one), distributions_of(script, one)
+            spellings = (module, module.replace("_", "-"), f"py{module}", *distributions)
+            if module not in borrowed and not _has_version(notes + one.module, *spellings):
+                name = distributions[0] if distributions else f"the package that provides the module {module}"
+                fix = f"List {name} in {'requirements.txt' if script.is_python else 'package.json'}."
                 hits.setdefault(name, Hit(script.place(one.node), f"No version of {name} is declared.", fix))
         for name, node in tools_of(subject, script).items():
             if not _has_version(notes, name):

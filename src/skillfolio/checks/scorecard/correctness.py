@@ -10,6 +10,7 @@ from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.scripts import script_files
 from skillfolio.checks.facts.syntax import Node
 from skillfolio.checks.facts.syntax_faults import syntax_faults
+from skillfolio.checks.facts.writes import writes_in
 from skillfolio.checks.rule import Hit
 from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, scored, unless, unsure
 from skillfolio.checks.scorecard.subject import Subject
@@ -21,7 +22,7 @@ _NEVER_DEAD = frozenset(
 )
 _TIMES_OUT = re.compile(r"timeout|signal|--max-time|(?<!\S)-[a-zA-Z]*[mT](?![a-zA-Z])|\*\*|\.\.\.", re.IGNORECASE)
 _OWN_TIMEOUT = ("httpx", "aiohttp", "ky")
-_LOCAL = re.compile(r"localhost|127\.0\.0\.1")
+_WAITS = re.compile(r"sleep|wait|read|input|setTimeout")
 
 
 @scored(
@@ -86,6 +87,7 @@ def _missing_returns(script: Script) -> Iterator[Hit]:
         used = [call.node for call in script.callers(function) if result_fate(script, call.node) is not Fate.DROPPED]
         if used:
             doubt = "" if any(_needs_a_value(script, node) for node in used) else "Its callers may expect that."
+            doubt = "Its branches may cover every case." if any(body.walk("elif_clause", "else_clause")) else doubt
             message = f"{name} returns nothing on one path, and its value is used."
             yield unless(doubt, Hit(script.place(function), message, "Return a value, or raise, on every path."))
 
@@ -113,18 +115,21 @@ def _has_logic(subject: Subject) -> bool:
     "The logic is whole",
     3,
     Scope(_has_logic, "No script has a function or a branch."),
-    bad=python("def total(items):\n    return sum(items)\n    print('summed')"),
-    good=python("def total(items):\n    print('summing')\n    return sum(items)"),
+    bad=python("def save(path, text):\n    return path\n    path.write_text(text)"),
+    good=python("def save(path, text):\n    path.write_text(text)\n    return path"),
 )
 def broken_logic(subject: Subject) -> Iterator[Hit]:
     """A statement can never run, or a function returns nothing on a path whose value is used.
 
     Why: the script does not do what its author believes.
-    Limits: an inverted condition, or a result that is never used, always takes a reader.
+    Limits: dead code fails only if it would write or call out. An inverted condition, or a result that is never used,
+    always needs review.
     """
     for script in subject.scripts:
         for node in _unreachable(script) if script.tree.error_line is None else ():
-            yield Hit(script.place(node), "This can never run.", "Move it before the line that leaves, or delete it.")
+            work = [*outside_calls(script), *(write.node for write in writes_in(script))]
+            hit = Hit(script.place(node), "This can never run.", "Move it before the line that leaves, or delete it.")
+            yield unless("" if any(map(node.holds, work)) else "It may be a harmless leftover.", hit)
         yield from () if script.is_shell else _missing_returns(script)
     for script in subject.scripts:
         if start := next(iter(script.by_kind["if"] or script.by_kind["function"]), None):
@@ -140,17 +145,24 @@ def _request_faults(script: Script, one: Outside) -> Iterator[Hit]:
         fix = (
             "Add --max-time." if one.words else "Pass timeout=." if script.is_python else "Pass AbortSignal.timeout()."
         )
-        doubt = "It goes to this machine." if _LOCAL.search(text) else ""
-        is_opaque = not script.is_python and any(script.value(node).kind == "name" for node in one.call.arguments[1:])
-        doubt = "Its options come from elsewhere." if is_opaque else doubt
         if one.program != "wget":
-            yield unless(doubt, Hit(place, "This request has no timeout.", fix))
+            yield unsure(place, "This request has no timeout, so a server that stalls holds the script up.", fix)
     fate = fate_of(script, one)
     if fate in {Fate.USED, Fate.USED_EARLY}:
-        is_covered = is_caught(script, one.node) or fate is Fate.USED_EARLY or (script.is_shell and not script.is_short)
-        doubt = "A body that is an error may be noticed later." if is_covered else ""
+        is_saved = fate is Fate.USED and _is_saved(script, one)
         fix = "Add --fail, and stop if it fails." if script.is_shell else "Test the status first."
-        yield unless(doubt, Hit(place, "The answer is used before its status is checked.", fix))
+        hit = Hit(place, "The answer is used before its status is checked.", fix)
+        yield unless("" if is_saved else "A body that is an error may be noticed later.", hit)
+
+
+def _is_saved(script: Script, request: Outside) -> bool:
+    """Return whether the response's body is written to a file as it came."""
+    for call in script.calls_in(request.node.scope):
+        if call.method in {"write", "write_bytes", "write_text"} and call.arguments:
+            body = script.value(call.arguments[0])
+            if body.kind == "member" and script.value(body.children[0]) is request.node:
+                return True
+    return False
 
 
 def _risky_divisions(script: Script) -> Iterator[Hit]:
@@ -160,12 +172,7 @@ def _risky_divisions(script: Script) -> Iterator[Hit]:
             continue
         counted = re.fullmatch(r"len\((\w+)\)|(\w+)\.length", script.value(right).text)
         if counted and not is_caught(script, node):
-            tests = [one for one in node.scope.walk("if", "assert") if one.start < node.end]
-            hit = Hit(script.place(node), "This divides by a length that may be 0.", "Test for no items.")
-            if any(counted[counted.lastindex or 0] in one.text for one in tests):
-                yield unless("Something is tested first.", hit)
-            else:
-                yield unless("" if script.is_short else "It may never be empty.", hit)
+            yield unsure(script.place(node), "This divides by a length: see that it is never 0.", "Test for no items.")
 
 
 @scored(
@@ -173,14 +180,18 @@ def _risky_divisions(script: Script) -> Iterator[Hit]:
     "Edge cases are handled",
     3,
     SCRIPTED,
-    bad=python("import requests\nrequests.get(url).raise_for_status()"),
-    good=python("import requests\nrequests.get(url, timeout=9).raise_for_status()"),
+    bad=python("import requests\nreply = requests.get(url, timeout=9)\npath.write_bytes(reply.content)"),
+    good=python(
+        "import requests\nreply = requests.get(url, timeout=9)\nreply.raise_for_status()\n"
+        "path.write_bytes(reply.content)"
+    ),
 )
 def unguarded_edge(subject: Subject) -> Iterator[Hit]:
     """A request has no timeout or its status is not checked, a loop cannot end, or a divisor may be zero.
 
     Why: the script hangs, or goes on with an error page for data.
-    Limits: null values, absent files and text that is used as a number always take a reader.
+    Limits: it fails where an unchecked response is saved as the download, or a loop spins with no way out. A missing
+    timeout, a divisor, null values, absent files and text that is used as a number need review.
     """
     for script in subject.scripts:
         for one in outside_calls(script).values():
@@ -188,7 +199,7 @@ def unguarded_edge(subject: Subject) -> Iterator[Hit]:
         for loop in script.by_kind["loop"]:
             if is_forever(loop) and not can_be_left(script, loop):
                 serves = is_caught(script, loop) or script.mentions(r"accept\(|recv|trap |signal\.|SIGINT")
-                serves = serves or (not script.is_short and "sleep" in loop.text)
+                serves = serves or not script.is_short or bool(_WAITS.search(loop.text))
                 hit = Hit(script.place(loop), "Nothing ends this loop.", "Leave it after a deadline.")
                 yield unless("It may be meant to run until it is stopped." if serves else "", hit)
         yield from _risky_divisions(script)

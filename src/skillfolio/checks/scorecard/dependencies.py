@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skillfolio.checks.facts.fates import is_caught, is_output
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.place import Context, Place
-from skillfolio.checks.scorecard.packages import WELL_KNOWN, foreign_imports, package_of
+from skillfolio.checks.scorecard.packages import KNOWN_DISTRIBUTIONS, WELL_KNOWN, foreign_imports, package_of
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.checks.scorecard.tools import EVERYWHERE
 
@@ -105,6 +105,7 @@ def _declared(subject: Subject) -> Iterator[Use]:
         for item in re.split(r"\s*,\s*", field.value):
             name = item.partition("@")[0].strip()
             is_tool = name in EVERYWHERE or name in WELL_KNOWN or name in {"jq", "gh", "ffmpeg", "docker", "uv", "none"}
+            is_tool |= name.lower() in KNOWN_DISTRIBUTIONS
             if re.fullmatch(_NAME, name) and ((is_of_skills and not is_tool) or name in subject.siblings):
                 yield Use((name,), "declaration", f"listed under {key}", subject.skill.field_place(key))
 

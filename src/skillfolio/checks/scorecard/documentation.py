@@ -147,12 +147,15 @@ def missing_required_file(subject: Subject) -> Iterator[Hit]:
 
     Why: the agent cannot take a step that it was told it must.
     Limits: outputs, illustrations and files of the user's project pass. A Git LFS pointer, a link that was checked
-    out as text and a file with conflict markers count as absent.
+    out as text and a file with conflict markers count as absent, and need review if nothing names them.
     """
     skill = subject.skill
     for name, fault in checkout_faults(skill).items():
         if name != skill.entry_name or not fault.hides_fields:
-            yield Hit(Place(name, fault.line), fault.cause, fault.fix)
+            users = (skill.entry, *(script.file for script in subject.scripts))
+            is_used = name == skill.entry_name or any(PurePosixPath(name).name in file.text for file in users)
+            doubt = "" if is_used else "The skill may not need it."
+            yield unless(doubt, Hit(Place(name, fault.line), fault.cause, fault.fix))
     yield from _missing(skill, required=True)
 
 

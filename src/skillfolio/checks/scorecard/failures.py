@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
 from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.fates import Fate, fate_of, is_caught, is_tested, next_statement
+from skillfolio.checks.facts.fates import Fate, fate_of, is_caught, is_tested, next_statement, reports_success_after
 from skillfolio.checks.facts.handlers import Handler, handlers
 from skillfolio.checks.facts.loops import is_retry
 from skillfolio.checks.facts.order import Marks
@@ -14,7 +13,7 @@ from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.syntax import Node
 from skillfolio.checks.facts.writes import writes_in
 from skillfolio.checks.rule import Hit
-from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, scored, unless
+from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, scored, unless, unsure
 from skillfolio.checks.scorecard.subject import Subject
 
 _TIDYING = re.compile(r"close|kill|terminate|unlink|remove|rmtree|\brm(?:Sync|dir)?\b|clean|chmod|dispose|quit", re.I)
@@ -44,36 +43,34 @@ def unhandled_failure(subject: Subject) -> Iterator[Hit]:
     """Nothing catches or tests the failure of an outside call, or a handler swallows it and carries on.
 
     Why: the next step runs on missing data, and the run still looks fine.
-    Limits: retries and tidying up pass. A fallback, or a handler that explains itself, takes a reader.
+    Limits: it fails where the script reports success right after the call, or hides the failure of its main request.
+    An uncaught exception stops the script, so it needs review, as does a fallback. Retries and tidying up pass.
     """
-    imported = {part for one in subject.scripts for module in one.imports for part in re.split(r"[./]", module.module)}
     for script in subject.scripts:
-        is_module = PurePosixPath(script.name).stem in imported
-        yield from filter(None, (_uncaught(script, one, is_module) for one in outside_calls(script).values()))
-        yield from filter(None, (_swallowed(script, one) for one in handlers(script) if one.swallows))
+        yield from filter(None, (_uncaught(script, call) for call in outside_calls(script).values()))
+        yield from filter(None, (_swallowed(script, handler) for handler in handlers(script) if handler.swallows))
 
 
-def _uncaught(script: Script, one: Outside, is_module: bool) -> Hit | None:
-    place, fate = script.place(one.node), fate_of(script, one)
+def _uncaught(script: Script, outside: Outside) -> Hit | None:
+    place, fate = script.place(outside.node), fate_of(script, outside)
+    is_misreported = fate is Fate.DROPPED and reports_success_after(script, outside.node)
+    doubt = "" if is_misreported and not _TIDYING.search(outside.node.text) else "That may be harmless."
     if script.is_shell:
-        matters = one.kind != "process" or _work(script)[0].within(one.node)
-        if not matters or fate is Fate.CHECKED or is_tested(script, one.node):
+        matters = outside.kind != "process" or _work(script)[0].within(outside.node)
+        if not matters or fate is Fate.CHECKED or is_tested(script, outside.node):
             return None
         hit = Hit(place, "The script goes on if this command fails.", "Use set -e, or test it and exit with a message.")
-        return unless("Its output may be tested later." if fate is Fate.HANDED_ON else "", hit)
-    if one.kind in {"browser", "database"} or is_caught(script, one.node):
+        return unless(doubt, hit)
+    if outside.kind in {"browser", "database"} or is_caught(script, outside.node):
         return None
-    if one.kind == "process":
+    if outside.kind == "process":
         if fate in {Fate.CHECKED, Fate.HANDED_ON}:
             return None
         hit = Hit(place, "Nothing looks at this program's exit status.", "Test the status, and stop if it is not 0.")
-        is_optional = "check" in one.call.options or one.call.method in {"Popen", "spawn"}
-        return unless("That may be meant." if is_optional or _TIDYING.search(one.node.text) else "", hit)
-    hit = Hit(place, "Nothing catches the failure of this request.", "Catch it, say what failed, and exit with 1.")
-    if fate in {Fate.CHECKED, Fate.USED_EARLY} and not one.call.name.startswith("urllib"):
-        return unless("A bad status is noticed, but a lost connection ends in a stack trace.", hit)
-    is_indirect = all(way.scope is not script.root for way in script.ways_to(one.node)) and bool(handlers(script))
-    return unless("A caller that was not traced may." if is_module or is_indirect else "", hit)
+        is_optional = "check" in outside.call.options or outside.call.method in {"Popen", "spawn"}
+        return unless("That may be meant." if is_optional else doubt, hit)
+    reason = "Unless a caller catches it, a failure of this request ends in a stack trace."
+    return unsure(place, reason, "Catch it, say what failed, and exit with 1.")
 
 
 @fact
@@ -96,7 +93,11 @@ def _swallowed(script: Script, handler: Handler) -> Hit | None:
         return None
     scope = handler.node.scope
     is_main = scope is script.root or script.functions.get(scope) == "main"
-    matters = script.is_short or (is_main and writes_out) or (calls_out and is_main and not handler.messages)
+    is_request = any(call.kind == "http" and guarded.holds(node) for node, call in outside_calls(script).items())
+    is_hidden = is_request and not handler.messages and (script.is_short or (is_main and writes_out))
+    is_misreported = calls_out and reports_success_after(script, guarded.parent or guarded)
+    # In a shell script, `|| true` is how an author says that the step is optional.
+    matters = not script.is_shell and (is_hidden or (is_misreported and (writes_out or script.is_short)))
     verb = "only prints" if handler.messages else "swallows"
     hit = Hit(script.place(handler.node), f"This handler {verb} a failure and carries on.", "Raise it, or exit with 1.")
     return unless(_excuse(script, handler) or ("" if matters else "The step may be optional."), hit)

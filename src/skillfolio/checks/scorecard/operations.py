@@ -21,7 +21,7 @@ _FORCES = word_set("--yes --force -y --assume-yes --auto-approve -auto-approve")
 _READS = word_set("list ls get show status describe view query search read info diff log fetch check --dry-run --help")
 # Here the flag is an axis, a format, or consent to fetch the tool itself.
 _NOT_CONSENT = word_set("npx bunx uvx pnpx diff grep ssh-keygen sort date gnuplot xxd cal")
-_ROUTINE = word_set("apt apt-get yum dnf apk brew pip pip3 conda mamba npm pnpm yarn ffmpeg choco winget")
+_DESTROYS = word_set("delete destroy drop purge terminate")
 _PROMPTS = re.compile(
     r"input|(?:click|typer|inquirer)\.(?:confirm|prompt)|.*\.question|(?:Confirm|Prompt)\.ask|confirm|prompt"
 )
@@ -82,8 +82,9 @@ def fixed_consent(subject: Subject) -> Iterator[Hit]:
     """A command that writes always gets --yes, --force or -y.
 
     Why: the tool's own question was the last chance to stop a mistake.
-    Limits: it passes after a confirmation, or where SKILL.md declares unattended use and a safeguard exists. Under a
-    condition, and for package managers, it takes a reader.
+    Limits: it fails for a forced git push, and for a command that deletes or destroys, on every run. Other commands
+    need review, since an agent cannot answer a prompt. It passes after a confirmation, or where SKILL.md declares
+    unattended use and a safeguard exists.
     """
     text = subject.skill.entry.text
     for script in subject.scripts:
@@ -94,7 +95,10 @@ def fixed_consent(subject: Subject) -> Iterator[Hit]:
                 tests = [test for test in one.node.around("if") if "__name__" not in test.text_of("condition")]
                 is_tested = any(not (test.child("condition") or one.node).holds(one.node) for test in tests)
                 doubt = "It runs under a condition: see that this checks the state." if is_tested else ""
-                doubt = "For this tool that is routine." if _ROUTINE & {one.program, *one.words[:2]} else doubt
+                if not (_DESTROYS & set(one.words[1:4]) or (one.program == "git" and "push" in one.words)):
+                    doubt = "It may only keep the tool from prompting."
+                elif one.node.scope is not script.root and not script.is_short:
+                    doubt = "Its caller may have asked, or it may remove what the script made."
                 fix = "Ask first, or pass the flag on only when the caller gives it."
                 yield unless(doubt, Hit(script.place(one.node), f"{flag} is fixed into this command.", fix))
 

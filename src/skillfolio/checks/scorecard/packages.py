@@ -14,13 +14,60 @@ _NODE = word_set(
     "util v8 vm worker_threads zlib"
 )
 _PYTHON = sys.stdlib_module_names | word_set("annotationlib compression distutils imp cgi imghdr pipes telnetlib")
-WELL_KNOWN = word_set(
-    "aiohttp anthropic boto3 bs4 click cv2 dateutil defusedxml docx dotenv fastapi fitz flask google httpx jinja2 lxml "
-    "markdown matplotlib mcp numpy openai openpyxl pandas pdfplumber PIL playwright pptx pydantic pypdf pytest "
-    "reportlab requests rich scipy selenium sklearn sqlalchemy torch tqdm typer urllib3 xlrd yaml"
+_SAME_NAME = word_set(
+    "aiohttp anthropic boto3 click defusedxml fastapi flask httpx imageio jinja2 jsonschema lxml markdown matplotlib "
+    "mcp networkx numpy openai openpyxl pandas pdf2image pdfplumber playwright pydantic pypdf pytest reportlab "
+    "requests rich scipy seaborn selenium sqlalchemy torch tqdm transformers typer urllib3 xlrd"
 )
-# Where a package is installed under another name than it is imported by.
-DISTRIBUTIONS = {"yaml": "pyyaml", "PIL": "pillow", "bs4": "beautifulsoup4", "cv2": "opencv", "sklearn": "scikit-learn"}
+# By module, the distributions that provide it. The first is the one to advise.
+_DISTRIBUTIONS = {name: (name,) for name in _SAME_NAME} | {
+    "attr": ("attrs",),
+    "Bio": ("biopython",),
+    "bs4": ("beautifulsoup4",),
+    "Crypto": ("pycryptodome",),
+    "cv2": ("opencv-python", "opencv-python-headless", "opencv-contrib-python", "opencv"),
+    "dateutil": ("python-dateutil",),
+    "dns": ("dnspython",),
+    "docx": ("python-docx",),
+    "dotenv": ("python-dotenv",),
+    "fitz": ("PyMuPDF",),
+    "git": ("GitPython",),
+    "github": ("PyGithub",),
+    "google.cloud.bigquery": ("google-cloud-bigquery",),
+    "google.cloud.storage": ("google-cloud-storage",),
+    "google.genai": ("google-genai",),
+    "google.generativeai": ("google-generativeai",),
+    "google.oauth2": ("google-auth",),
+    "google.auth": ("google-auth",),
+    "google.protobuf": ("protobuf",),
+    "googleapiclient": ("google-api-python-client",),
+    "jwt": ("PyJWT",),
+    "magic": ("python-magic",),
+    "MySQLdb": ("mysqlclient",),
+    "OpenSSL": ("pyOpenSSL",),
+    "pdfminer": ("pdfminer.six",),
+    "PIL": ("Pillow",),
+    "pptx": ("python-pptx",),
+    "psycopg2": ("psycopg2", "psycopg2-binary"),
+    "serial": ("pyserial",),
+    "skimage": ("scikit-image",),
+    "sklearn": ("scikit-learn",),
+    "websocket": ("websocket-client",),
+    "win32com": ("pywin32",),
+    "yaml": ("PyYAML",),
+    "zmq": ("pyzmq",),
+}
+WELL_KNOWN = frozenset(module.partition(".")[0] for module in _DISTRIBUTIONS)
+KNOWN_DISTRIBUTIONS = frozenset(name.lower() for names in _DISTRIBUTIONS.values() for name in names)
+
+
+def distributions_of(script: Script, imported: Import) -> tuple[str, ...]:
+    """Return the names under which an import can be installed, or none where they are not known."""
+    if not script.is_python:
+        return (package_of(script, imported),)
+    paths = [f"{path}." for path in (imported.module, *imported.names.values())]
+    modules = (module for module in _DISTRIBUTIONS if any(path.startswith(f"{module}.") for path in paths))
+    return _DISTRIBUTIONS.get(next(modules, ""), ())
 
 
 def package_of(script: Script, one: Import) -> str:

@@ -9,7 +9,7 @@ from skillfolio.checks.facts.scripts import is_test, script_files
 from skillfolio.checks.facts.secrets import secrets
 from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Hit
-from skillfolio.checks.scorecard.rules import ALWAYS, Scope, python, remark, scored, unless
+from skillfolio.checks.scorecard.rules import ALWAYS, Scope, python, remark, scored, unless, unsure
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.checks.text_file import TextFile
 from skillfolio.contracts.paths import to_text
@@ -46,17 +46,18 @@ def unclean_package(subject: Subject) -> Iterator[Hit]:
     """The skill holds .git, node_modules, a nested archive, or a log with something sensitive in it.
 
     Why: all of it is copied to everyone who installs the skill.
-    Limits: bytecode, .gitignore, .DS_Store and harmless logs only warn. An archive that the skill names takes a reader.
+    Limits: bytecode, .gitignore, .DS_Store and harmless logs only warn. An archive needs review, and so does what
+    cloning the skill or installing its package.json leaves.
     """
     skill, fix = subject.skill, "Leave it out of the package."
     for path in _everything(skill.folder):
         name, place = path.rpartition("/")[2], Place(to_text(path))
         if name in {".git", "node_modules"}:
-            yield Hit(place, f"The package holds {name}.", fix)
+            is_local = path == ".git" or path.replace("node_modules", "package.json") in skill.paths
+            doubt = "It may be in this copy alone." if is_local else ""
+            yield unless(doubt, Hit(place, f"The package holds {name}.", fix))
         elif name.lower().endswith((".zip", ".tar.gz", ".tgz")):
-            is_used = any(name in file.text for file in (skill.entry, *script_files(skill)))
-            doubt = "The skill names it, and may need it." if is_used else ""
-            yield unless(doubt, Hit(place, "This is a nested archive.", fix))
+            yield unsure(place, "This is a nested archive: see whether the skill needs it.", fix)
         elif name.lower().endswith((".log", ".tmp")) and path in skill.paths:
             if any(secret.place.file == path for secret in secrets(skill)):
                 yield Hit(place, "This leftover file holds a credential.", "Delete it, and replace the credential.")

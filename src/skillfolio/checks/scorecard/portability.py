@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from skillfolio.checks.facts.literals import Assigned, assigned, is_default, is_in_a_record
+from skillfolio.checks.facts.fates import is_output
 from skillfolio.checks.facts.machine_paths import home_paths
 from skillfolio.checks.facts.outside import outside_calls
 from skillfolio.checks.facts.script import Script
@@ -14,7 +15,7 @@ from skillfolio.checks.facts.syntax import Node, word_set
 from skillfolio.checks.facts.writes import writes_in
 from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Hit
-from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, remark, scored, unless
+from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, remark, scored, unless, unsure
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.skill.files import read_file
 from skillfolio.text.display import listed
@@ -25,6 +26,8 @@ _HOME = re.compile(r"(?:^|[\s=:\"'])(?:/home/|/Users/|[A-Za-z]:[\\/]+Users[\\/]+
 _NOBODYS = re.compile(
     r"shared|public|default|linuxbrew|claude|agent|oai|runner|node|vscode|sandbox|your.*|you|x+", re.I
 )
+# Usual on a cloud machine or in a sandbox, for which the skill may be written.
+_STOCK_ACCOUNT = re.compile(r"admin(?:istrator)?|user(?:name)?|ubuntu|ec2-user|azureuser|jovyan|app|pi|me|test", re.I)
 _DATA_READER = re.compile(
     r"read_(?:csv|excel|json|parquet|table)|load_workbook|open_workbook|ExcelFile|open|readFile\w*"
 )
@@ -34,6 +37,9 @@ _EMAIL = re.compile(
 )
 _HOST = re.compile(r"(?:[a-z0-9-]+\.)+([a-z]{2,})(?::\d+)?", re.IGNORECASE)
 _HOST_NAME = re.compile(r"host|server|domain|endpoint|addr", re.IGNORECASE)
+_PRIVATE_ZONES = word_set("internal corp lan")
+_OWN_SERVER = re.compile(r"(?<![a-z])(?:db|database|ssh)(?![a-z])", re.IGNORECASE)
+_RECIPIENT = re.compile(r"(?<![a-z])to(?![a-z])|recipient|receiver|notify", re.IGNORECASE)
 _SITE_PATH = re.compile(r"/(?:app|opt|data|etc|var|root)(?:/\S*)?")
 _STANDARD_PATH = re.compile(
     r"/opt/(?:homebrew|local|google|conda)|/var/(?:run|tmp|folders)|/etc/(?:os-release|hosts|passwd|ssl|resolv|localtime)"
@@ -60,7 +66,8 @@ def machine_path(subject: Subject) -> Iterator[Hit]:
     """A path lies in a named user's home, a tilde is never expanded, or a data reader is given a fixed file name.
 
     Why: the skill works for its author alone.
-    Limits: comments and examples pass, as do the accounts of containers and data files that the skill ships.
+    Limits: comments and examples pass, as do the accounts of containers and data files that the skill ships. A
+    default, a message, one of several candidates and a fixed file name need review.
     """
     message, fix = "This path lies in one user's home folder.", "Start from the home folder, or take an argument."
     for found in home_paths(subject.skill):
@@ -72,8 +79,24 @@ def machine_path(subject: Subject) -> Iterator[Hit]:
         for node in script.strings:
             if (home := _HOME.search(node.content)) and not _NOBODYS.fullmatch(home[1]) and "\n" not in node.text:
                 is_sentence = home.start() > 0 and not script.is_shell and not _is_command(script, node)
-                yield unless("It is inside other text." if is_sentence else "", Hit(script.place(node), message, fix))
+                doubt = "It is inside other text." if is_sentence else _why_unused(script, node)
+                doubt = "The account may be a server's or a sandbox's." if _STOCK_ACCOUNT.fullmatch(home[1]) else doubt
+                yield unless(doubt, Hit(script.place(node), message, fix))
         yield from _fixed_files(subject, script)
+
+
+def _why_unused(script: Script, node: Node) -> str:
+    """Return why the script may not depend on this literal, or an empty string."""
+    if is_default(script, node):
+        return "It is a default, and may be replaced."
+    if is_in_a_record(node) or any(node.around("assert")) or "test" in script.functions.get(node.scope, "").lower():
+        return "It may be sample data."
+    if any(above.field == "condition" for above in node.ancestors()):
+        return "The script only tests for it here."
+    if node.parent and node.parent.kind == "list" and not _is_command(script, node):
+        return "It is one of a list, perhaps of candidates."
+    call = next(node.around("call"), None)
+    return "It is only printed." if call and is_output(script.calls[call]) else ""
 
 
 def _is_command(script: Script, node: Node) -> bool:
@@ -91,7 +114,7 @@ def _fixed_files(subject: Subject, script: Script) -> Iterator[Hit]:
             if "expanduser" not in script.code:
                 yield Hit(place, "Python does not expand this tilde.", "Call expanduser on it.")
         elif _DATA_READER.fullmatch(call.method) and _DATA_FILE.fullmatch(path) and PurePosixPath(path).name not in own:
-            yield Hit(place, "The name of this data file is fixed.", "Take it as an argument.")
+            yield unsure(place, "The name of this data file is fixed: see that it is there.", "Take it as an argument.")
 
 
 def _site_constant(one: Assigned) -> str:
@@ -108,20 +131,24 @@ def _site_constant(one: Assigned) -> str:
         return "" if is_anywhere or "ver" in one.name.lower().replace("server", "") else "IP address"
     if _EMAIL.fullmatch(value):
         return "e-mail address"
-    if (host := _HOST.fullmatch(value)) and (_HOST_NAME.search(one.name) or host[1] in {"internal", "corp", "lan"}):
+    if (host := _HOST.fullmatch(value)) and (_HOST_NAME.search(one.name) or host[1] in _PRIVATE_ZONES):
         return "host name" if host[1] not in {"py", "js", "ts", "sh", "json", "log", "txt", "pid", "md"} else ""
     return "system path" if _SITE_PATH.fullmatch(value) and not _STANDARD_PATH.match(value) else ""
 
 
-def _why_not_of_a_site(script: Script, one: Assigned) -> str:
-    if is_in_a_record(one.node) or (not script.is_short and re.search(r"[@.]example\.", one.value)):
-        return "It may be sample data."
-    if "default" in one.name.lower() and not script.is_short:
-        return "It is named as a default, and may be replaced."
-    if one.name in {"Host", "domain"} and any(one.node.around("mapping")):
-        return "It may be the header or cookie of a public service."
-    is_item = one.node.parent is not None and one.node.parent.kind == "list" and "@" not in one.value
-    return "It is one of a list, perhaps of candidates." if is_item else ""
+def _why_not_of_a_site(script: Script, constant: Assigned, kind: str) -> str:
+    """Return why the value may be right everywhere, or an empty string."""
+    if "default" in constant.name.lower() or sum(other.name == constant.name for other in assigned(script)) > 1:
+        return "It may be replaced."
+    if kind == "IP address":
+        is_private = bool(re.match(r"(?:\w+://)?(?:10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.", constant.value))
+    elif kind == "host name":
+        zone = constant.value.partition(":")[0].rpartition(".")[2]
+        is_private = zone in _PRIVATE_ZONES or bool(_OWN_SERVER.search(constant.name))
+        is_private &= not constant.value.startswith(("host.docker.", "metadata.google."))
+    else:
+        is_private = kind == "e-mail address" and bool(_RECIPIENT.search(constant.name))
+    return _why_unused(script, constant.node) if is_private else "It may be the same for every user."
 
 
 @scored(
@@ -136,14 +163,16 @@ def site_constant(subject: Subject) -> Iterator[Hit]:
     """An e-mail address, a host name, an IP address or a system path is assigned in a script.
 
     Why: anywhere else, the script reaches the wrong place or none.
-    Limits: defaults pass, and an item of a list takes a reader. A path under /tmp or an odd port only warns.
+    Limits: it fails for an address on a private network, a database or SSH host, and a fixed recipient. Public hosts
+    and system paths need review. Defaults pass. A path under /tmp or an odd port only warns.
     """
     fix = "Read it from the environment or a settings file."
     for script in subject.scripts:
         for one in (one for one in assigned(script) if not is_default(script, one.node)):
             place = script.place(one.node)
             if kind := _site_constant(one):
-                yield unless(_why_not_of_a_site(script, one), Hit(place, f"This {kind} is fixed in the script.", fix))
+                hit = Hit(place, f"This {kind} is fixed in the script.", fix)
+                yield unless(_why_not_of_a_site(script, one, kind), hit)
             elif one.value.startswith("/tmp/"):
                 yield remark(place, "This path under /tmp is fixed.", "Ask the system for a temporary folder.")
             elif (port := re.match(r"\w+://[\w.-]+:(\d{4,5})\b", one.value)) and port[1] not in _USUAL_PORTS:
@@ -182,17 +211,14 @@ def column_by_number(subject: Subject) -> Iterator[Hit]:
     """A column of a spreadsheet or a CSV file is picked by a literal number.
 
     Why: one inserted column, and the script reads the wrong one without a word.
-    Limits: plain indexing counts from 10 on. It passes if headers are mapped to numbers in the 30 lines above.
+    Limits: it never fails, since the format may fix the order. Plain indexing counts from 10 on. It passes if headers
+    are mapped to numbers in the 30 lines above.
     """
     for script in subject.scripts:
         for node in _numbered_columns(script):
             if not _HEADER_MAP.search("\n".join(script.file.lines[max(node.line - 31, 0) : node.line])):
-                has_headers = script.is_short or script.mentions(r"(?i)csv|xls|sheet")
-                is_first = re.search(r", ?0\]$|\[0\]$", node.text)
-                may_be_fixed = not has_headers or (is_first and not script.is_short)
-                doubt = "Its format may fix that place." if may_be_fixed else ""
-                hit = Hit(script.place(node), "This picks a column by its number.", "Look it up by its header.")
-                yield unless(doubt, hit)
+                reason = "This picks a column by its number: see that the format fixes its place."
+                yield unsure(script.place(node), reason, "Look it up by its header.")
 
 
 def _is_copy(subject: Subject, name: str, path: str) -> bool:

@@ -14,10 +14,6 @@ _TABLE = re.compile(
     r".*\b(?:read_(?:csv|excel|table|parquet|sql\w*)|load_workbook|open_workbook|sheet_to_json)|csv\.(?:reader|DictReader)"
     r"|(?:csv-parse[\w/]*|papaparse|Papa)\.parse"
 )
-_NORMALISES = re.compile(
-    r"strip\(|trim\(|astype|dtype|\b(?:str|int|String|Number)\(|lower\(|LowerCase|upper\(|UpperCase|zfill|padStart"
-    r"|normali[sz]e|to_datetime|strptime|converters"
-)
 _KEY_COLUMN = re.compile(
     r"(?:.*[_ -])?(?:date|period|month|amount|price|total|code)(?:[_ -].*)?|.*(?:日期|金额|期间|编码).*", re.I
 )
@@ -67,15 +63,13 @@ def unmatched_formats(subject: Subject) -> Iterator[Hit]:
     """Fields from two sources are joined or compared without being brought to one format.
 
     Why: 007 in one file and 7 in the other never match, and rows vanish without an error.
-    Limits: it fails only where a table is joined and the script converts nothing at all. The rest takes a reader.
+    Limits: it never fails, since only the data can show that the formats differ.
     """
     fix = "Bring both sides to one type, case and padding first."
     for script in _joining(subject):
-        is_plain = _tables(script) and not _NORMALISES.search(script.code)
         meetings = list(_meetings(script))
         for node in meetings:
-            hit = Hit(script.place(node), "Fields of two sources meet here, perhaps in different formats.", fix)
-            yield unless("" if is_plain else "See that both are converted alike.", hit)
+            yield unsure(script.place(node), "Fields of two sources meet here: see that their formats agree.", fix)
         if not meetings:
             yield unsure(
                 script.place(_sources(script)[1]), "It reads a second source: see whether they are joined.", fix

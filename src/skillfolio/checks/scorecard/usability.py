@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skillfolio.checks.facts.checkout import header_fault
+from skillfolio.checks.facts.description import names_no_task
 from skillfolio.checks.facts.fates import is_caught, prints_in
 from skillfolio.checks.facts.header import breakage
 from skillfolio.checks.facts.loops import is_retry, most_rounds
@@ -42,6 +43,7 @@ _GUARDRAIL = re.compile(
 )
 _ARGV = re.compile(r"(?:sys\.|process\.)?argv")
 _COUNTS_ARGUMENTS = re.compile(r"len\((?:sys\.)?argv|argv\.length|\$#|\$\{#\}|getopts|(?:if|not) sys\.argv\[1:\]")
+_STOPS_ON_UNSET = re.compile(r"^(?:#!.*|\s*set(?: [-+\w]+)*) (?:-[a-z]*u|-o nounset)", re.MULTILINE)
 _SLEEP = re.compile(r"(?:(?:time|asyncio|Bun)\.)?sleep|setTimeout|delay")
 
 
@@ -90,25 +92,26 @@ def _text(skill: Skill, key: str) -> str:
     "The description says when",
     3,
     ALWAYS,
-    bad=_front("name: demo", "description: Sorts receipts."),
+    bad=_front("name: demo", "description: Helps with things."),
     good=_front("name: demo", _DESCRIBED),
 )
 def no_trigger(subject: Subject) -> Iterator[Hit]:
     """The description is under 30 characters, or has no word such as when, use or for.
 
     Why: the agent chooses a skill by its description alone.
-    Limits: in a language whose trigger words are not known here, it takes a reader.
+    Limits: it fails for a placeholder, and for words that name no task. Any other description needs review, since
+    saying what a skill does often shows when to use it.
     """
     skill, fix = subject.skill, 'Say what it does, then "Use when…".'
     description, place = _text(skill, "description"), skill.field_place("description")
-    if header_fault(skill):
-        yield unsure(place, "The description cannot be read.", "Mend the frontmatter first.")
+    if header_fault(skill) or not description:
+        yield unsure(place, "There is no description to read.", "Mend the frontmatter first.")
+    elif names_no_task(description):
+        yield Hit(place, "The description names no task.", fix)
     elif len(description) < SHORTEST_DESCRIPTION:
-        yield Hit(place, f"The description has {len(description)} characters.", fix)
+        yield unsure(place, f"The description has {len(description)} characters: see that they are enough.", fix)
     elif not (_TRIGGER.search(description) or skill.value("when_to_use")):
-        is_foreign = any(letter.isalpha() and not letter.isascii() for letter in description)
-        hit = Hit(place, "The description does not say when to use the skill.", fix)
-        yield unless("It may, in another language than English." if is_foreign else "", hit)
+        yield unsure(place, "See whether the description shows when to use the skill.", fix)
 
 
 @scored(
@@ -123,14 +126,15 @@ def no_prerequisites(subject: Subject) -> Iterator[Hit]:
     """SKILL.md says neither what the skill needs, nor that it needs nothing.
 
     Why: a missing tool or key is then found halfway through the task.
-    Limits: any wording about requirements or installing passes, as does a `compatibility` field.
+    Limits: it never fails, since many skills need nothing. Any wording about requirements or installing passes, as
+    does a `compatibility` field.
     """
     skill = subject.skill
     is_declared = any(re.search("compatib|requir|depend", key) for key in skill.frontmatter.fields)
     has_heading = any(_PREREQUISITE_HEADING.search(heading[2]) for heading in skill.entry.outline.headings)
     if not (is_declared or has_heading or _PREREQUISITE_WORDS.search("\n".join(skill.body))):
-        fix = 'Add a "Prerequisites" section, even if it only says "None".'
-        yield Hit(Place(skill.entry_name), "It does not say what the skill needs.", fix)
+        reason = "It states no prerequisites: see whether it needs a tool, a package or a key."
+        yield unsure(Place(skill.entry_name), reason, 'If it does, add a "Prerequisites" section.')
 
 
 def _unguarded_arguments(script: Script) -> Iterator[Node]:
@@ -180,19 +184,35 @@ def _own_text(node: Node) -> str:
     "A missing argument is explained",
     3,
     SCRIPTED,
-    bad=python("import sys\nprint(sys.argv[1])"),
-    good=python("import sys\nif len(sys.argv) < 2:\n    sys.exit('Usage: run.py FILE')\nprint(sys.argv[1])"),
+    bad={"scripts/clear.sh": 'rm -rf "$1"/*\n'},
+    good={"scripts/clear.sh": 'rm -rf "${1:?Usage: clear.sh FOLDER}"/*\n'},
 )
 def unguarded_argument(subject: Subject) -> Iterator[Hit]:
     """A script takes an argument by position without testing that it was given.
 
     Why: the agent gets an index error, or an empty value, where it needs a line of usage.
-    Limits: any test of the number of arguments passes the whole script.
+    Limits: it fails where a shell script would then remove files from the root folder. A script that only stops with
+    an error needs review. Any test of the number of arguments passes the whole script.
     """
+    fix = "Test for it, and exit with a line of usage."
     for script in subject.scripts:
-        if node := next(_unguarded_arguments(script), None):
-            fix = "Test for it, and exit with a line of usage."
-            yield Hit(script.place(node), "Nothing says what is wrong when this argument is left out.", fix)
+        arguments = list(_unguarded_arguments(script))
+        if harmful := next((node for node in arguments if _starts_removed_path(script, node)), None):
+            yield Hit(script.place(harmful), "Without this argument, rm is given a path from the root folder.", fix)
+        elif arguments:
+            yield unsure(script.place(arguments[0]), "No line of usage is shown when this argument is left out.", fix)
+
+
+def _starts_removed_path(script: Script, argument: Node) -> bool:
+    """Return whether a shell argument, or the variable that holds it, is the first folder of a path given to rm."""
+    if not script.is_shell or _STOPS_ON_UNSET.search(script.file.text):
+        return False
+    assignment = next(argument.around("assign"), None)
+    is_copied = assignment is not None and assignment.text_of("value").strip('"') == argument.text
+    name = assignment.children[0].text if assignment and is_copied else argument.text.strip("${}")
+    path = re.compile(rf'"?\$\{{?{re.escape(name)}\}}?"?/"?(?:\*|$)')
+    removals = (call for call in script.calls.values() if call.name == "rm" and call.node.scope is script.root)
+    return any(path.match(given.text) for call in removals for given in call.arguments)
 
 
 @scored(
