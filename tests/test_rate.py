@@ -167,6 +167,38 @@ def test_approval_and_its_negations(root):
     assert [step for step, rating in ratings.items() if rating.level == "High"] == goes_on
 
 
+@pytest.mark.parametrize(
+    ("step", "level"),
+    [
+        ("Show the path that it printed.", "Deterministic"),
+        ("Develop the app by editing the generated code.", "Mixed"),
+        ("Write the components that the user asked for.", "Mixed"),
+        ("Get the pages to look right.", "Undetermined"),
+        ("Bring the pages into line with the brief.", "Undetermined"),
+    ],
+)
+def test_deterministic_needs_every_step_accounted_for(owner, root, step, level):
+    body = f"## Steps\n\n1. Run `bash scripts/init.sh`.\n2. {step}\n3. Run `bash scripts/bundle.sh`.\n"
+    (skill,) = owner.json("rate", write_skill(root / "app", body=body))["skills"]
+    assert skill["determinism"] == level
+    assert level == "Deterministic" or any(step in cited["quote"] for cited in skill["determinism_evidence"])
+
+
+def test_undetermined_is_shown_with_its_reason(owner, root):
+    write_skill(root / "vague", body="## Steps\n\n1. Open the sheet.\n2. Tidy it.\n3. Close it.\n")
+    report = owner.json("rate", root)
+    (skill,) = report["skills"]
+    assert (skill["visibility"], skill["determinism"], skill["composability"]) == ("Moderate", *["Undetermined"] * 2)
+    assert skill["determinism_evidence"]
+    assert report["overall"]["determinism"] == "Undetermined"
+    assert "does not settle determinism for 1 skill" in report["summary"]
+    markdown = owner.run("rate", root, "--output", "-").stdout
+    assert "| vague | Moderate | Undetermined | Undetermined |" in markdown
+    assert f"**Determinism:** Undetermined — {skill['determinism_rationale']}" in markdown
+    write_skill(root / "plain", body=PLAIN)
+    assert owner.json("rate", root)["overall"]["determinism"] == "Deterministic"
+
+
 def test_forbidden_judgment_is_no_judgment(root):
     body = COUNTER.replace("STEP", "Do not analyze, rank or summarize the rows, and never write an essay.")
     assert rated(root, body).ratings["determinism"].level == "Deterministic"

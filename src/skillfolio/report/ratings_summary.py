@@ -6,20 +6,29 @@ from statistics import fmean
 
 from skillfolio.checks.ratings.collection import DIMENSIONS, Collection, Unstructured
 from skillfolio.checks.ratings.findings import Finding
-from skillfolio.checks.ratings.rating import Composability, Determinism, Visibility
+from skillfolio.checks.ratings.rating import UNDETERMINED, Composability, Determinism, Visibility
 from skillfolio.text.display import counted, listed
 
 _SCALES: dict[str, list[str]] = dict(zip(DIMENSIONS, ([*Visibility], [*Determinism], [*Composability]), strict=True))
 
 
 def _levels(collection: Collection, dimension: str) -> list[str]:
-    """Best first."""
-    return sorted((one.ratings[dimension].level for one in collection.skills), key=_SCALES[dimension].index)
+    """Return the levels that were settled, best first."""
+    levels = (skill.ratings[dimension].level for skill in collection.skills)
+    return sorted((level for level in levels if level != UNDETERMINED), key=_SCALES[dimension].index)
 
 
 def overall(collection: Collection) -> dict[str, str]:
-    """The middle skill's level on each scale, or the lower of the middle two."""
-    return {name: _levels(collection, name)[len(collection.skills) // 2] for name in DIMENSIONS if collection.skills}
+    """Return the middle rated skill's level on each scale, or the lower of the middle two."""
+    settled = {name: _levels(collection, name) for name in DIMENSIONS if collection.skills}
+    return {name: levels[len(levels) // 2] if levels else UNDETERMINED for name, levels in settled.items()}
+
+
+def _undetermined(collection: Collection) -> str:
+    """Return a sentence that counts the ratings that the text did not settle, if there are any."""
+    counts = {name: len(collection.skills) - len(_levels(collection, name)) for name in DIMENSIONS}
+    parts = [f"{name} for {counted(count, 'skill')}" for name, count in counts.items() if count]
+    return f" The text does not settle {listed(parts)}." if parts else ""
 
 
 def _widest(findings: Sequence[Finding]) -> list[Finding]:
@@ -39,7 +48,7 @@ def summary(collection: Collection, findings: Sequence[Finding], directory: str)
         return opening
     levels = listed([f"{name} is {level}" for name, level in overall(collection).items()])
     issues = listed([_named(one) for one in _widest(findings)[:3]])
-    return f"{opening} Overall, {levels}. " + (
+    return f"{opening} Overall, {levels}.{_undetermined(collection)} " + (
         f"The widest issues: {issues}." if issues else "No issue cuts across them."
     )
 
@@ -56,14 +65,16 @@ def narrative(collection: Collection, findings: Sequence[Finding]) -> str:
             f"{name} ({', '.join(f'{count:,} {level}' for level, count in Counter(_levels(collection, name)).items())})"
         )
 
-    best, middle, worst = sorted(DIMENSIONS, key=shortfall)
-    if shortfall(best) == shortfall(worst):
-        standing = f"No dimension stands out: {listed([spread(name) for name in DIMENSIONS])}."
+    ranked = sorted((name for name in DIMENSIONS if _levels(collection, name)), key=shortfall)
+    if not ranked:
+        standing = "No skill could be rated."
+    elif shortfall(ranked[0]) == shortfall(ranked[-1]):
+        standing = f"No dimension stands out: {listed([spread(name) for name in ranked])}."
     else:
-        standing = f"The strongest dimension is {spread(best)}, and the weakest is {spread(worst)}."
-        standing += f" Between them lies {spread(middle)}."
+        standing = f"The strongest dimension is {spread(ranked[0])}, and the weakest is {spread(ranked[-1])}."
+        standing += "".join(f" Between them lies {spread(name)}." for name in ranked[1:-1])
     limit = "".join(f" What limits the collection most is {_named(one)}." for one in _widest(findings)[:1])
-    return standing + limit
+    return standing + _undetermined(collection) + limit
 
 
 def note_on(entry: Unstructured) -> str:

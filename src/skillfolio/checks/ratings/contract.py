@@ -7,6 +7,8 @@ from typing import NamedTuple
 from skillfolio.checks.ratings.orders import OPENING, first_order, orders
 from skillfolio.checks.ratings.page import Page, Section, says
 from skillfolio.checks.ratings.rating import Evidence
+from skillfolio.checks.ratings.work import command_blocks
+from skillfolio.text.search import has
 
 _TRIGGER = (
     r"\b(?:when(?:ever)?|trigger\w*|use (?:this |it )?(?:skill )?(?:proactively )?(?:for|to|before|after|if|on"
@@ -25,6 +27,18 @@ _INPUT = (
     r"\$arguments|^[\x20>+-]*(?:inputs?|arguments?|parameters)\x20?:\x20*\S"
     r"|\b(?:takes|accepts|expects) (?:\w+ ){1,4}(?:as input|arguments?)\b"
 )
+# Inputs and results that are named in passing, under no heading of their own.
+_NAMED_INPUT = (
+    r"\b(?:(?:ask|prompt) (?:the user )?for|(?:if|when) the user (?:has not|does not|doesn't|provides|specifies|gives)"
+    r"|the input is|gather (?:this|these|the following))\b"
+)
+_PLACEHOLDER = r"\x20[\"']?<[a-z][\w\x20-]+>"
+_NAMED_RESULT = (
+    rf"{OPENING}(?:(?:output|return|present|report|deliver|display)(?:\x20(?:the|a|an|only|one|results|findings)\b|:)"
+    r"|(?:save|write|export)(?: [\w-]+){0,4} (?:to|as) [`'\"]\S+\.\w)"
+    r"|\b(?:this|it) (?:creates|produces|prints|writes) `"
+)
+_RESULT_TITLE = r"\boutputs?\b|deliverables?|(?:present|report|display) (?:the )?(?:results|findings)|\d\W+report$"
 _WORKFLOW_TITLE = (
     r"workflow|steps|process|procedure|instructions|how (?:it|this skill) works|how to|quick ?start|usage|protocol"
     r"|flow|method|步骤|流程|手順"
@@ -46,7 +60,7 @@ _SCOPE = (
 _OUTPUT_TITLE = (
     rf"{_LEAD}(?:(?:expected|example|sample|final|required|the|json|structured|generate|produce|write|emit|present"
     r"|format) )*"
-    r"(?:outputs?\b|deliverables?\b|returns?$|report$|what you get"
+    r"(?:outputs?\b|[\w\x20-]{1,30} output (?:format|template|schema)|deliverables?\b|returns?$|report$|what you get"
     r"|(?:\w+ )?(?:report|response|result|return|document|summary|plan) (?:format|template|structure|schema))"
     r"|输出|出力|출력"
 )
@@ -101,12 +115,16 @@ class Contract(NamedTuple):
     output: Output
     examples: Evidence | None
     scope: Evidence | None
+    # Weaker than `inputs` and `output`: it says what it takes or gives, but declares no form.
+    named_input: Evidence | None
+    named_result: Evidence | None
 
 
 def read_contract(page: Page) -> Contract:
     output = _output(page)
     inputs, style = _inputs(page)
     example = _section(page, r"\bexamples?\b|示例|例$") or next(iter(page.blocks), None)
+    usages = (block for block in command_blocks(page) if has(_PLACEHOLDER, block.text))
     return Contract(
         page.cite_field("triggers", "when_to_use")
         or (
@@ -123,6 +141,8 @@ def read_contract(page: Page) -> Contract:
         page.cite_field("scope")
         if len(page.purpose) < len(page.description) - 10
         else _stated(page, "scope", _SCOPE_TITLE, _SCOPE),
+        page.cite("an input", first_order(page, _NAMED_INPUT) or next(usages, None)),
+        page.cite("a result", _section(page, _RESULT_TITLE) or first_order(page, _NAMED_RESULT)),
     )
 
 

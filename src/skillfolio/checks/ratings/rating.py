@@ -1,7 +1,10 @@
 """A rating, and the lines of the skill that it rests on."""
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
+
+# On any scale, in place of a level that the text does not settle.
+UNDETERMINED: Final = "Undetermined"
 
 
 class Visibility(StrEnum):
@@ -24,6 +27,9 @@ class Composability(StrEnum):
     LOW = "Low"
 
 
+Level = Visibility | Determinism | Composability | Literal["Undetermined"]
+
+
 class Cap(StrEnum):
     NO_OUTPUT_FORMAT = "no-output-format"
     SYNTHESIZED_PROSE = "synthesized-prose"
@@ -39,14 +45,12 @@ class Evidence(NamedTuple):
 
 
 class Rating(NamedTuple):
-    level: Visibility | Determinism | Composability
+    level: Level
     # Holds no text of the skill's.
     rationale: str
     evidence: tuple[Evidence, ...]
     cap: Cap | None = None
 
 
-def rating(
-    level: Visibility | Determinism | Composability, rationale: str, *cited: Evidence | None, cap: Cap | None = None
-) -> Rating:
+def rating(level: Level, rationale: str, *cited: Evidence | None, cap: Cap | None = None) -> Rating:
     return Rating(level, rationale, tuple(dict.fromkeys(filter(None, cited))), cap)

@@ -1,10 +1,12 @@
 """From what was read in a skill to its three ratings. The first level that fits wins."""
 
+from skillfolio.checks.facts.description import names_no_task
+from skillfolio.checks.facts.scripts import scripts
 from skillfolio.checks.ratings.contract import Contract
 from skillfolio.checks.ratings.effects import Effects
-from skillfolio.checks.ratings.page import Page, says
+from skillfolio.checks.ratings.page import Page
 from skillfolio.checks.ratings.people import Stops
-from skillfolio.checks.ratings.rating import Cap, Composability, Determinism, Rating, Visibility, rating
+from skillfolio.checks.ratings.rating import UNDETERMINED, Cap, Composability, Determinism, Rating, Visibility, rating
 from skillfolio.checks.ratings.work import Work
 from skillfolio.text.display import listed
 
@@ -14,11 +16,11 @@ _FEWEST_SECTIONS = 4
 # In characters of prose. More than this is guidance, whichever verbs it uses.
 _LONGEST_ROUTINE = 2000
 _MOST_UNORDERED_COMMANDS = 3
-_EMPTY_PURPOSE = (
-    r"^\W*(?:todo|tbd|replace with|description (?:goes|of))"
-    r"|^(?:\W*\b(?:an?|the|helps?|helpful|useful|general|does|with|for|various|many|all|any|some|and|you|skill"
-    r"|assistant|helper|things|stuff|tasks|anything|purpose)\b)+\W*$"
-)
+_MANY_JUDGMENTS = 3
+
+
+def _is_brief(page: Page) -> bool:
+    return sum(map(len, page.lines)) <= _LONGEST_ROUTINE
 
 
 def visibility(page: Page, contract: Contract, work: Work) -> Rating:
@@ -44,11 +46,20 @@ def visibility(page: Page, contract: Contract, work: Work) -> Rating:
     )
     cited = (page.cite_field("its description") or opening, contract.steps, contract.inputs, output.format)
     cap = None if output.format else Cap.NO_OUTPUT_FORMAT
-    if len(page.description.encode()) < _SHORTEST_PURPOSE or says(_EMPTY_PURPOSE, page.description):
+    if len(page.description.encode()) < _SHORTEST_PURPOSE or names_no_task(page.description):
         return rating(Visibility.POOR, f"No description makes its purpose clear. {account}".strip(), *cited, cap=cap)
     workflow = contract.steps or (work.commands and work.scripted)
-    if workflow and sum(not part for part in (contract.inputs, output.format, contract.examples)) <= 1:
+    declared = sum(map(bool, (contract.inputs, output.format, contract.examples)))
+    if workflow and declared > 1:
         return rating(Visibility.GOOD, account, *cited, cap=cap)
+    takes, gives = contract.inputs or contract.named_input, output.format or contract.named_result
+    if contract.steps and takes and gives:
+        reason = f"{account} What it takes and gives is said, if only in passing."
+        return rating(Visibility.GOOD, reason, *cited, takes, gives, cap=cap)
+    has_steps_in_prose = contract.steps and not work.sample and (takes or gives or not _is_brief(page))
+    if has_steps_in_prose or (takes and gives and declared):
+        reason = f"{account} Its prose may give the rest, so it is Good or Moderate."
+        return rating(UNDETERMINED, reason, *cited, takes, gives, cap=cap)
     guides = page.blocks or contract.inputs or output.format or len(page.sections) >= _FEWEST_SECTIONS
     if workflow or guides:
         return rating(Visibility.MODERATE, account, *cited, cap=cap)
@@ -57,32 +68,38 @@ def visibility(page: Page, contract: Contract, work: Work) -> Rating:
 
 def determinism(page: Page, contract: Contract, work: Work, effects: Effects, stops: Stops) -> Rating:
     judgment = next(iter(work.judgments), None)
-    thinking = work.prose or judgment or work.reasoning
+    thinking = work.prose or work.making or judgment or work.reasoning
     cap = Cap.SYNTHESIZED_PROSE if work.prose else None
     # One verb of judgment among many commands is an aside; in a short skill it is the point.
     incidental = len(work.judgments) <= min(len(page.blocks) // 4, 2) and not (work.reasoning and judgment)
     runs_itself = (work.commands and work.scripted) or work.fixed
-    if runs_itself and not work.prose and incidental and (work.fixed or not work.reasoning or len(page.sections) < 8):
+    is_routine = incidental and (work.fixed or not work.reasoning or len(page.sections) < 8)
+    if runs_itself and is_routine and not (work.prose or work.making):
         return _scripted(page, contract, work, effects, stops)
-    product = "writes the result in its own words" if work.prose else "does the rest by judgment"
-    if work.commands and (work.scripted or contract.steps):
-        reason = f"Some steps are fixed commands, and the model {product}."
-        return rating(Determinism.MIXED, reason, work.commands, thinking, work.live_data, cap=cap)
-    brief = sum(map(len, page.lines)) <= _LONGEST_ROUTINE
-    if contract.output.shown and contract.steps and brief and not thinking:
+    tool = (work.commands if work.scripted or contract.steps else None) or effects.service
+    if tool and thinking and (work.scripted or not work.sample):
+        product = "writes the result in its own words" if work.prose else "does the rest by judgment"
+        reason = f"Some steps are commands or tool calls, and the model {product}."
+        return rating(Determinism.MIXED, reason, tool, thinking, work.live_data, cap=cap)
+    if contract.output.shown and contract.steps and _is_brief(page) and not thinking:
         reason = "The model follows set steps into a set format, and is asked for no judgment."
         return rating(Determinism.MOSTLY, reason, contract.steps, contract.output.format, work.rewording)
     if contract.output.shown or (contract.steps and (contract.output.format or work.rubric)):
         reason = "The model produces the result, within a set format or a rubric."
         guard = contract.output.format or work.rubric
         return rating(Determinism.MIXED, reason, thinking, guard, work.live_data, cap=cap)
+    cited = thinking or work.sample or page.cite_field("its description")
+    is_free = work.prose or work.sample or len(work.judgments) >= _MANY_JUDGMENTS
+    structure = tool or contract.output.format or (None if is_free else contract.steps or work.commands)
+    if structure or (scripts(page.skill) and not work.sample):
+        reason = "It has steps, tools or a format, but does not show how much of the result they fix."
+        return rating(UNDETERMINED, reason, structure, cited, cap=cap)
     reason = "The model produces the result, and neither commands nor a template hold it in place."
-    cited = thinking or page.cite_field("its description")
     return rating(Determinism.NON, reason, cited, work.live_data, cap=cap)
 
 
 def _scripted(page: Page, contract: Contract, work: Work, effects: Effects, stops: Stops) -> Rating:
-    menu = not (contract.steps or work.fixed) and len(page.blocks) > _MOST_UNORDERED_COMMANDS
+    menu = not work.fixed and len(page.blocks) > _MOST_UNORDERED_COMMANDS
     variations = {
         "the model words or sorts the result": work.rewording or next(iter(work.judgments), None),
         "they act on outside state that changes between runs": (
@@ -95,6 +112,9 @@ def _scripted(page: Page, contract: Contract, work: Work, effects: Effects, stop
     if reasons := [reason for reason, found in variations.items() if found]:
         reason = f"Fixed commands do the work, but {listed(reasons, 5)}."
         return rating(Determinism.MOSTLY, reason, work.commands or work.fixed, *variations.values())
+    if work.open_step or not (work.fixed or _is_brief(page)):
+        reason = "It runs commands, but does not show that they do all the work."
+        return rating(UNDETERMINED, reason, work.commands or work.fixed, work.open_step)
     reason = "Fixed commands or rules do the work, and no step is left to the model's judgment."
     return rating(Determinism.DETERMINISTIC, reason, work.commands, work.fixed)
 
@@ -104,13 +124,13 @@ def composability(page: Page, contract: Contract, work: Work, effects: Effects, 
     cap = Cap.WAITS_FOR_APPROVAL if stops.approval else None
     if stops.always:
         return rating(Composability.LOW, "It waits for a person's approval before it goes on.", stops.approval, cap=cap)
-    if not (
-        output.format
-        or (work.commands and (work.scripted or contract.steps))
-        or effects.hand_off
-        or (contract.steps and effects.change)
-    ):
-        reason = "It defines no result that a later step could take up."
+    is_tooled = (work.commands and work.scripted) or (effects.service and not work.sample)
+    if not (output.format or is_tooled or effects.hand_off):
+        hint = None if work.sample else contract.named_result or contract.steps or work.commands or effects.change
+        if hint:
+            reason = "It has steps or effects, but does not say what they leave for a later step."
+            return rating(UNDETERMINED, reason, hint, stops.approval, cap=cap)
+        reason = "It gives guidance, and defines no result that a later step could take up."
         return rating(Composability.LOW, reason, page.cite_field("its description"), stops.approval, cap=cap)
     tool = next(iter(effects.tools.values()), None)
     limits = {
@@ -123,7 +143,7 @@ def composability(page: Page, contract: Contract, work: Work, effects: Effects, 
     if not output.machine_readable:
         reasons.insert(0, "its output is for people to read" if output.format else "its output has no set form")
     if reasons:
-        cited = (output.format or work.commands or contract.steps, *limits.values(), effects.hand_off)
+        cited = (output.format or contract.named_result or work.commands, *limits.values(), effects.hand_off)
         return rating(Composability.MODERATE, f"It can be chained, but {listed(reasons, 5)}.", *cited, cap=cap)
     state = "its changes can be repeated" if effects.change else "nothing shows that it changes state"
     reason = f"Its output is machine-readable, it waits for nobody, and {state}."

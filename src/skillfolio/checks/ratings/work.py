@@ -1,6 +1,7 @@
 """Who does a skill's work: fixed commands, or the model."""
 
 import re
+from bisect import bisect
 from typing import NamedTuple
 
 from skillfolio.checks.facts.fences import SHELL_LANGUAGES
@@ -13,10 +14,22 @@ _NOT_PROGRAMS = frozenset({"", "text", "txt", "markdown", "md", "json", "jsonc",
 _BARE_COMMAND = re.compile(
     r"(?:\$ |\./|(?:python3?|node|npx|npm|uv|bash|git|gh|curl|make|docker) |[a-z][\w-]* [^\n]{0,60} --[a-z])"
 )
-_SETUP = re.compile(r"(?:\S+ ){1,3}(?:install|add|i) |export |cd |#")
+_SETUP = re.compile(r"(?:\S+ ){1,3}(?:install|add|i) |export |cd \S+$|\S+ clone |\w+=\S*$|#")
 _RUN = (
     rf"(?:{OPENING}|, |- |\bit )(?:runs?|execute|call|invoke)(?: [\w-]+){{0,4}}:? (?:`[\w.$~][^`\n]*`|\S*scripts/\S+)"
-    r"|(?:运行|执行|実行)\x20?`"
+    r"|(?:运行|执行|実行)\x20?`|^[\x20+-]*`(?:\S+ )?\S*scripts/"
+)
+# Orders to make or change the thing itself, which no command does for the model.
+_MAKING = (
+    rf"{OPENING}(?:(?:develop|edit|write|build|make|create|add|modify|customi[sz]e|fix|fill in|flesh out)"
+    r"(?: [\w,'-]+){0,4} (?:code|apps?|application|components?|features?|logic|functions?|tests|ui|website|bugs?"
+    r"|(?:source|generated) files|commit messages?)\b|develop )|编写|实现"
+)
+_STEP = re.compile(r"\s{0,3}(?:\d+[.)]|(?:step|phase) \d+\W*) ")
+_INLINE_COMMAND = re.compile(r"`(?:[a-z][\w.-]* |\S*scripts/)[^`]+`")
+_MECHANICAL = re.compile(
+    r"\W*(?:run|execute|call|print|show|display|return|report|output|relay|pass|check that|verify|confirm|exit|stop"
+    r"|read|save|install|do not|never)\b"
 )
 _JUDGES = (
     r"analy[sz]e|evaluate|assess|rank|prioriti[sz]e|synthesi[sz]e|brainstorm|critique|judge|recommend|suggest|propose"
@@ -69,6 +82,10 @@ class Work(NamedTuple):
     # It says that its result is fixed, or is passed on untouched.
     fixed: Evidence | None
     judgments: tuple[Evidence, ...]
+    # An order to write code, or to build the result itself.
+    making: Evidence | None
+    # A step that is neither a command nor plain handling of its input and output.
+    open_step: Evidence | None
     rewording: Evidence | None
     # Its description gives the model's own reasoning as the job.
     reasoning: Evidence | None
@@ -83,6 +100,19 @@ def command_blocks(page: Page) -> list[Block]:
     return [
         one for one in page.blocks if one.language in _SHELLS or (not one.language and _BARE_COMMAND.match(one.text))
     ]
+
+
+def _open_step(page: Page) -> Evidence | None:
+    """Return the first numbered step that holds no command and does not start with a mechanical verb."""
+    lines = dict(enumerate(page.lines, 1)) | {section.line: section.title for section in page.sections}
+    steps = [(number, line[start.end() :]) for number, line in lines.items() if (start := _STEP.match(line))]
+    ends = [*(number for number, _ in steps[1:]), len(page.lines) + 1]
+    blocks = [block.line for block in command_blocks(page)]
+    for (number, text), end in zip(steps, ends, strict=False):
+        has_block = bisect(blocks, number) < bisect(blocks, end)
+        if not (has_block or _MECHANICAL.match(text) or _INLINE_COMMAND.search(text)):
+            return page.quote("a step with no command", number)
+    return None
 
 
 def read_work(page: Page) -> Work:
@@ -101,6 +131,8 @@ def read_work(page: Page) -> Work:
         brief and count > len(samples) and 2 * count >= len(judged),
         page.cite("a fixed result", first_order(page, _FIXED_RULES)),
         tuple(filter(None, (page.cite("model judgment", one) for one in judged.values()))),
+        page.cite("work by the model", first_order(page, _MAKING)),
+        _open_step(page),
         page.cite("rewording by the model", first_order(page, _REWORDING)),
         page.cite_field("work by reasoning") if says(_REASONS, stated) else None,
         page.cite("synthesized prose", first_order(page, _WRITES_PROSE)) or prose,
