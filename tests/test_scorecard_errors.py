@@ -27,6 +27,21 @@ CASES = {
         python("notes = os.getenv('NOTES', '/home/mhopper/notes')"),
         python("notes = '/home/mhopper/notes'"),
     ),
+    "home-tested-first": (
+        "D3-E1",
+        shell('DEV=/home/mhopper/tool\nif [ -d "$DEV" ]; then cd "$DEV"; fi'),
+        shell('DEV=/home/mhopper/tool\ncd "$DEV"'),
+    ),
+    "home-searched-for": (
+        "D3-E1",
+        python("print(text.replace('/home/mhopper/', '~/'))"),
+        python("sys.path.append('/home/mhopper/lib')"),
+    ),
+    "shared-folder": (
+        "D3-E1",
+        {"body": "Read /home/data/notes.txt first.\n"},
+        {"body": "Read /home/mhopper/notes.txt first.\n"},
+    ),
     "public-host": ("D3-E2", shell("HOST=github.com"), shell("HOST=192.168.4.20")),
     "address": ("D3-E2", python("AUTHOR = 'ops@acme.com'"), python("MAIL_TO = 'ops@acme.com'")),
     "no-trigger-word": (

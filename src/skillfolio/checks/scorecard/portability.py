@@ -26,8 +26,13 @@ _HOME = re.compile(r"(?:^|[\s=:\"'])(?:/home/|/Users/|[A-Za-z]:[\\/]+Users[\\/]+
 _NOBODYS = re.compile(
     r"shared|public|default|linuxbrew|claude|agent|oai|runner|node|vscode|sandbox|your.*|you|x+", re.I
 )
-# Usual on a cloud machine or in a sandbox, for which the skill may be written.
-_STOCK_ACCOUNT = re.compile(r"admin(?:istrator)?|user(?:name)?|ubuntu|ec2-user|azureuser|jovyan|app|pi|me|test", re.I)
+# An account of a cloud machine or a sandbox, or a folder under /home that is no account.
+_SHARED_HOME = re.compile(
+    r"(?:home|Users)[\\/]+(?i:admin(?:istrator)?|[\w-]*user(?:name)?|ubuntu|jovyan|app|pi|me|test|data\w*|work\w*"
+    r"|models?|\w*conda\d?|opt|share|logs?|tmp)(?![\w.-])|/home/[A-Z]"
+)
+_ILLUSTRATES = re.compile(r"^\s*\||e\.g\.|example|such as|like|not |never|avoid|instead|default|如|例|默认", re.I)
+_TESTS_TEXT = re.compile(r"search|match|fullmatch|compile|sub|replace\w*|starts[wW]ith|includes|grep|sed")
 _DATA_READER = re.compile(
     r"read_(?:csv|excel|json|parquet|table)|load_workbook|open_workbook|ExcelFile|open|readFile\w*"
 )
@@ -67,36 +72,46 @@ def machine_path(subject: Subject) -> Iterator[Hit]:
 
     Why: the skill works for its author alone.
     Limits: comments and examples pass, as do the accounts of containers and data files that the skill ships. A
-    default, a message, one of several candidates and a fixed file name need review.
+    default or fallback, a path that is tested first, a message, a table row and a fixed file name need review.
     """
     message, fix = "This path lies in one user's home folder.", "Start from the home folder, or take an argument."
     for found in home_paths(subject.skill):
         if found.place.file == subject.skill.entry_name and found.place.context is Context.PROSE:
             line = subject.skill.entry.lines[(found.place.line or 1) - 1]
-            is_shown = re.search(r"e\.g\.|example|such as|like|not |never|avoid|instead", line, re.IGNORECASE)
-            yield unless("It may be an illustration." if is_shown else "", Hit(found.place, message, fix))
+            doubt = "It may be an illustration, or a default." if _ILLUSTRATES.search(line) else ""
+            yield unless(_why_shared(found.written) or doubt, Hit(found.place, message, fix))
     for script in subject.scripts:
         for node in script.strings:
             if (home := _HOME.search(node.content)) and not _NOBODYS.fullmatch(home[1]) and "\n" not in node.text:
                 is_sentence = home.start() > 0 and not script.is_shell and not _is_command(script, node)
                 doubt = "It is inside other text." if is_sentence else _why_unused(script, node)
-                doubt = "The account may be a server's or a sandbox's." if _STOCK_ACCOUNT.fullmatch(home[1]) else doubt
-                yield unless(doubt, Hit(script.place(node), message, fix))
+                yield unless(_why_shared(node.content) or doubt, Hit(script.place(node), message, fix))
         yield from _fixed_files(subject, script)
+
+
+def _why_shared(path: str) -> str:
+    return "The folder may be a server's or a sandbox's." if _SHARED_HOME.search(path) else ""
 
 
 def _why_unused(script: Script, node: Node) -> str:
     """Return why the script may not depend on this literal, or an empty string."""
-    if is_default(script, node):
+    if is_default(script, node) or any(node.around("default_parameter", "typed_default_parameter")):
         return "It is a default, and may be replaced."
     if is_in_a_record(node) or any(node.around("assert")) or "test" in script.functions.get(node.scope, "").lower():
         return "It may be sample data."
-    if any(above.field == "condition" for above in node.ancestors()):
-        return "The script only tests for it here."
-    if node.parent and node.parent.kind == "list" and not _is_command(script, node):
+    branches = (branch for branch in node.around("if") if "__name__" not in branch.text_of("condition"))
+    if any(branches) or any(node.around("return", "chain")):
+        return "It may be a fallback, or be used only where it exists."
+    assignment = next(node.around("assign"), None)
+    uses = script.uses(assignment.children[0]) if assignment else []
+    if any(above.field == "condition" or above.type == "test_command" for use in uses for above in use.ancestors()):
+        return "The script tests it, and may do without it."
+    is_looped_over = node.parent is not None and node.parent.kind == "loop"
+    if is_looped_over or (any(node.around("list")) and not _is_command(script, node)):
         return "It is one of a list, perhaps of candidates."
-    call = next(node.around("call"), None)
-    return "It is only printed." if call and is_output(script.calls[call]) else ""
+    call = script.calls.get(next(node.around("call"), node))
+    is_text = call is not None and (is_output(call) or _TESTS_TEXT.fullmatch(call.method))
+    return "It is only printed, or searched for." if is_text else ""
 
 
 def _is_command(script: Script, node: Node) -> bool:
