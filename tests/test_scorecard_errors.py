@@ -13,6 +13,7 @@ def shell(code):
 
 
 POST = "requests.post(url + '/orders', json=row, timeout=9)"
+PASSWORD = "k9Lm" + "2xQ7"
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 12\n"
 CASES = {
     "unchecked-write": ("D1-E1", python(POST), python(f"{POST}\nprint('Order created')")),
@@ -57,6 +58,11 @@ CASES = {
         {"files": {"package.json": "{}", "node_modules/a/index.js": ""}},
         {"files": {"node_modules/a/index.js": ""}},
     ),
+    "test-data": (
+        "D5-E1",
+        python(f"test_input = {{'password': '{PASSWORD}'}}"),
+        python(f"login = {{'password': '{PASSWORD}'}}"),
+    ),
     "no-prompt": ("D5-E2", shell("vercel deploy --yes"), shell('gh repo delete "${1:?}" --yes')),
     "dead-code": ("D6-E2", shell("exit 0\necho late"), shell("exit 0\ngit push")),
     "no-timeout": (
@@ -88,6 +94,13 @@ def test_unstated_prerequisites_need_review(owner, root):
     card = owner.json("scorecard", write_skill(root / "demo"))
     rule = rules_of(card)["D4-E3"]
     assert (card["passed"], rule["outcome"], rule["deducted"]) == (True, "needs-review", 0)
+
+
+def test_a_file_is_required_only_by_its_own_sentence(owner, root):
+    passing = write_skill(root / "passing", body="Node is required. For help, see references/setup.md.\n")
+    assert rules_of(owner.json("scorecard", passing))["D6-W3"]["outcome"] == "fail"
+    failing = write_skill(root / "failing", body="Node is fine. You must read references/setup.md.\n")
+    assert rules_of(owner.json("scorecard", failing, code=1))["D6-E5"]["outcome"] == "fail"
 
 
 IMPORTS = python("import docx, yaml, cv2, acme_tools\nfrom PIL import Image\nfrom google import genai")

@@ -17,7 +17,7 @@ from skillfolio.checks.scorecard.hub import Hub
 from skillfolio.checks.scorecard.packaging import SCORECARD_FILE
 from skillfolio.checks.scorecard.results import Card, Finding, Level, Outcome, Result
 from skillfolio.checks.scorecard.rules import unless, unsure
-from skillfolio.checks.scorecard.samples import sample_code
+from skillfolio.checks.scorecard.samples import is_sample_credential, sample_code
 from skillfolio.checks.scorecard.subject import Depth, Subject
 from skillfolio.checks.skill import Skill
 from skillfolio.contracts.failures import SkillfolioError
@@ -29,7 +29,8 @@ from skillfolio.text.display import shorten
 from skillfolio.workbench.settings import Settings, real_path
 
 _EVIDENCE_LENGTH = 160
-_FAULTS_ANYWHERE = frozenset({"D5-E1", "D5-E3", "D6-E1"})
+_CREDENTIAL_RULES = frozenset({"D5-E1", "D5-E3"})
+_FAULTS_ANYWHERE = _CREDENTIAL_RULES | {"D6-E1"}
 _WITHHELD = "(not shown: the line may hold a credential)"
 
 
@@ -95,6 +96,8 @@ def judge(rule: Rule[Subject], subject: Subject) -> Result:
 
 def _weighed(skill: Skill, rule: Rule[Subject], hit: Hit) -> Hit:
     """Sample code is not held to the rules for scripts, though a credential or a syntax error is a fault anywhere."""
+    if rule.code in _CREDENTIAL_RULES and hit.confidence is Confidence.HIGH and is_sample_credential(skill, hit.place):
+        return unless("It may be sample data.", hit)
     is_sample = (
         hit.place.line is not None and hit.confidence is Confidence.HIGH and hit.place.file in sample_code(skill)
     )

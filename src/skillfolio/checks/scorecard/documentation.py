@@ -118,7 +118,9 @@ def _absent(skill: Skill) -> Iterator[tuple[Reference, bool]]:
         # A list or a block takes its force from the line that introduces it.
         above = (text for text in reversed(skill.entry.lines[max(line - 8, 0) : line - 1]) if text.strip())
         lead = next((text for text in above if not re.match(r"\s*(?:[-*|]|```)", text)), "").rstrip("* ")
-        text = f"{skill.entry.lines[line - 1]} {lead if lead.endswith(':') or lead.startswith('#') else ''}"
+        sentences = re.split(r"(?<=[.!?]) |。", skill.entry.lines[line - 1])
+        sentence = next((sentence for sentence in sentences if one.written in sentence), "")
+        text = f"{sentence} {lead if lead.endswith(':') or lead.startswith('#') else ''}"
         text = text.replace(one.written, "")
         yield one, bool(_REQUIRED.search(text)) and not _NOT_REQUIRED.search(text)
 
