@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from skillfolio.checks.facts.literals import Assigned, assigned, is_default, is_in_a_record
 from skillfolio.checks.facts.fates import is_output
+from skillfolio.checks.facts.literals import Assigned, assigned, is_default, is_in_a_record
 from skillfolio.checks.facts.machine_paths import home_paths
 from skillfolio.checks.facts.outside import outside_calls
 from skillfolio.checks.facts.script import Script
