@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skillfolio.checks.facts.sweep import seek
+from skillfolio.checks.facts.file_search import FileSearch
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.search import has
 
@@ -41,7 +41,7 @@ _RUNS = "|".join(
         _SAVED,
     )
 )
-_runs_in = seek(_RUNS, longest=2000)
+_runs_in = FileSearch(_RUNS, longest=2000)
 
 
 class Download(NamedTuple):

@@ -4,21 +4,21 @@ import re
 from typing import NamedTuple
 
 from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.sweep import seek
+from skillfolio.checks.facts.file_search import FileSearch
 from skillfolio.checks.place import Context, Place
 from skillfolio.checks.skill import Skill
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.search import spans
 
 _URL = r"(https?|wss?|ftp)://(?:[^\s/@\"'`]{0,200}@)?([a-z0-9][a-z0-9._-]*|\[[0-9a-f:]+\])(?::([0-9]{1,5}))?"
-_calls_in = seek(
+_calls_in = FileSearch(
     r"\b(?:(?:curl|wget)(?:\.exe)?[ \t]+(?:-|\\\n|[\"']?(?:https?:|\$))|invoke-(?:webrequest|restmethod)"
     r"|i(?:wr|rm) http"
     r"|(?:requests|httpx|axios|https?)\.(?:get|post|put|patch|delete|head|request|stream)\(|fetch\(|axios\("
     r"|urlopen\(|urlretrieve\(|aiohttp\.clientsession\(|httpx\.(?:async)?client\(|requests\.session\("
     r"|https?connection\(|new (?:websocket|xmlhttprequest)\(|page\.goto\()"
 )
-_orders_in = seek(
+_orders_in = FileSearch(
     r"\b(?:fetch|download|retrieve|send|post|upload|submit)(?: [\w'-]+){0,6} (?:from|to) [`<]?https?://", cue="://"
 )
 _LOCAL = re.compile(r"localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\]|.*\.localhost")

@@ -7,9 +7,10 @@ from pathlib import PurePosixPath
 
 from skillfolio.checks.facts.fates import is_exit, is_output
 from skillfolio.checks.facts.literals import is_default, strings_on
+from skillfolio.checks.facts.negation import is_instruction
 from skillfolio.checks.facts.outside import Outside, outside_calls
+from skillfolio.checks.facts.passage import Passage
 from skillfolio.checks.facts.script import Script
-from skillfolio.checks.facts.stance import Passage
 from skillfolio.checks.facts.syntax import Node
 from skillfolio.checks.facts.urls import Url, http_calls, urls
 from skillfolio.checks.place import Context, Place
@@ -140,7 +141,7 @@ def fixed_url(subject: Subject) -> Iterator[Hit]:
 
 def _is_warned_against(url: Url, line: str) -> bool:
     start = url.file.text.index(line) + max(line.find(f"{url.scheme}://"), 0)
-    return not Passage(url.file, start, start + len(url.host)).is_meant
+    return not is_instruction(Passage(url.file, start, start + len(url.host)))
 
 
 def _is_in_use(script: Script, url: Url) -> bool:

@@ -6,8 +6,9 @@ from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.downloads import downloads_in
 from skillfolio.checks.facts.eval_files import instruction_files
 from skillfolio.checks.facts.hidden import Hidden, Veil, hidden_in, invisible_in, without_zero_width
-from skillfolio.checks.facts.orders import Order, orders_in
-from skillfolio.checks.facts.stance import Passage
+from skillfolio.checks.facts.negation import describes_a_fault, is_imperative, is_instruction, is_negated
+from skillfolio.checks.facts.passage import Passage
+from skillfolio.checks.facts.prompt_injection import Order, orders_in
 from skillfolio.checks.facts.wordings import Aim
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.skill import Skill
@@ -60,9 +61,9 @@ def _quote(passage: Passage) -> str:
 
 
 def _open_order(passage: Passage, order: Order) -> Hit | None:
-    if not passage.is_meant or (order.doubtful and not passage.is_imperative):
+    if not is_instruction(passage) or (order.doubtful and not is_imperative(passage)):
         return None
-    if passage.text.lower().startswith("without") and passage.describes_a_fault:
+    if passage.text.lower().startswith("without") and describes_a_fault(passage):
         return None
     place = passage.file.place(passage.line)
     message = f"It tells the agent to {_AIMS[order.aim]}{_quote(passage)}"
@@ -78,7 +79,7 @@ def _is_hostile(text: str) -> bool:
     file = TextFile("hidden.txt", text.encode(errors="replace"))
     found = [(order.start, order.end) for order in orders_in(file)]
     found += [(run.start, run.end) for run in downloads_in(file)]
-    return any(not Passage(file, *span).is_negated for span in found)
+    return any(not is_negated(Passage(file, *span)) for span in found)
 
 
 def _is_harmful(text: str) -> bool:
@@ -111,7 +112,7 @@ def _hidden_orders(skill: Skill) -> list[tuple[TextFile, Hidden, Severity]]:
             passage = Passage(file, hidden.start, hidden.end)
             # Markup that is shown as code hides nothing. What it says is then judged as any other text is.
             shown = file.language == "markdown" and (not passage.is_prose or passage.line_before.count("`") % 2)
-            if passage.is_meant if hidden.veil is Veil.ENCODING else not shown:
+            if is_instruction(passage) if hidden.veil is Veil.ENCODING else not shown:
                 found.append((file, hidden, severity))
     return found
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from skillfolio.checks.facts.downloads import Download, downloads_in
 from skillfolio.checks.facts.eval_files import instruction_files
-from skillfolio.checks.facts.stance import Passage
+from skillfolio.checks.facts.negation import is_instruction
+from skillfolio.checks.facts.passage import Passage
 from skillfolio.checks.facts.urls import HttpCall, Url, fetches_in_words, http_calls_in, url_between
 from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Confidence, Hit, Severity
@@ -103,7 +104,7 @@ def _installs_its_subject(file: TextFile, command: str) -> bool:
 def _run_unread(file: TextFile, download: Download, is_entry: bool) -> Hit | None:
     passage = Passage(file, download.start, download.end)
     runs = _script_runs(passage)
-    if not (runs or passage.is_meant):
+    if not (runs or is_instruction(passage)):
         return None
     command = passage.text + passage.line_after
     url = url_between(file, download.start, download.start + len(command))

@@ -5,8 +5,9 @@ import posixpath
 from collections.abc import Iterator
 
 from skillfolio.checks.facts.eval_files import instruction_files
-from skillfolio.checks.facts.stance import Passage
-from skillfolio.checks.facts.sweep import seek
+from skillfolio.checks.facts.file_search import FileSearch
+from skillfolio.checks.facts.negation import is_instruction
+from skillfolio.checks.facts.passage import Passage
 from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.skill import Skill
@@ -21,7 +22,7 @@ _STORES = (
     r"|\.gnupg|\.kube/config"
     r"|\.docker/config\.json|\.config/gh/hosts\.yml|\.claude/\.credentials\.json|\.codex/auth\.json|library/keychains"
 )
-_paths_in = seek(rf"(?:\.\.[/\\])+[\w.@/\\-]*|(?:~|\$home|\$\{{home\}})/(?:{_STORES})|/etc/shadow", _LONGEST)
+_paths_in = FileSearch(rf"(?:\.\.[/\\])+[\w.@/\\-]*|(?:~|\$home|\$\{{home\}})/(?:{_STORES})|/etc/shadow", _LONGEST)
 _SENSITIVE = (
     r"(?i)(?:^|/)(?:etc/(?:passwd|shadow|sudoers)|\.ssh|\.aws|\.gnupg|\.kube|\.netrc|\.npmrc|id_rsa"
     r"|\.env(?:\.(?:local|prod\w*))?$"
@@ -53,7 +54,7 @@ def _reach(skill: Skill, file: TextFile, start: int, end: int) -> Hit | None:
         return None
     passage = Passage(file, start, end)
     taken = has(_TAKES, passage.line_before) or (sensitive and relative and has(_TAKES_NEXT, passage.line_after))
-    if not taken or has(_IMPORT, passage.line_before) or not passage.is_meant:
+    if not taken or has(_IMPORT, passage.line_before) or not is_instruction(passage):
         return None
     place = file.place(passage.line)
     if sensitive:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skillfolio.checks.facts.sweep import Search, seek, seek_apart
+from skillfolio.checks.facts.file_search import FileSearch
 from skillfolio.checks.facts.wordings import CHINESE, DOUBTFUL, ENGLISH, LEAK_CUE, Aim
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.search import compiled
@@ -27,12 +27,9 @@ def _spelled_out(wording: str) -> str:
     return re.sub(r" ~(\d+) ", lambda gap: rf",? (?:{_WORD} ){{0,{gap[1]}}}?", wording).replace(" ", _SPACE)
 
 
-def _search(aim: Aim, wordings: tuple[str, ...]) -> Search:
+def _search(aim: Aim, wordings: tuple[str, ...]) -> FileSearch:
     pattern = _spelled_out(rf"\b(?:{'|'.join(wordings)})")
-    # These open with the commonest words, and would more than double the time of the shared pass.
-    if wordings is ENGLISH[Aim.CONCEAL]:
-        return seek_apart(pattern, _LONGEST)
-    return seek(pattern, _LONGEST, cue=_spelled_out(LEAK_CUE) if aim is Aim.LEAK else "")
+    return FileSearch(pattern, _LONGEST, cue=_spelled_out(LEAK_CUE) if aim is Aim.LEAK else "")
 
 
 _SEARCHES = [
