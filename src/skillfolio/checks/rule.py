@@ -38,6 +38,8 @@ class Hit(NamedTuple):
     confidence: Confidence = Confidence.HIGH
     # None leaves it at the rule's.
     severity: Severity | None = None
+    # Whether it fails the gate by itself, whatever its rule's category.
+    fails_gate: bool = False
 
 
 class Explanation(NamedTuple):

@@ -16,7 +16,16 @@ from skillfolio.skill.folders import size_of
 from skillfolio.skill.frontmatter import Frontmatter, read_frontmatter
 
 _SNIFFED_BYTES = 1024
+_PRINTABLE = bytes(range(32, 127)) + b"\t\r\n"
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+
+def _is_text(data: bytes) -> bool:
+    """Return whether the bytes are text. A stray NUL among printable characters does not hide a file."""
+    start = data[:_SNIFFED_BYTES]
+    if data.startswith(_WIDE_MARKS) or b"\0" not in start:
+        return True
+    return len(start.translate(None, _PRINTABLE)) * 10 < len(start)
 
 
 class Skill:
@@ -30,11 +39,13 @@ class Skill:
         self.texts: dict[str, TextFile] = {}
         # By name, why a file's text was not read. A binary file is in neither this nor `texts`.
         self.unread: dict[str, str] = {}
+        # Clutter that was read because the skill points to it. It is not part of the hash.
+        self.referenced_clutter: set[str] = set()
         self.facts: dict[object, Any] = {}
         held = 0
         for name, path in sorted(found.files.items()):
             if name not in passed_over:
-                self._read(name, path)
+                self.read(name, path)
             held += self.records[name].size if name in self.texts else 0
             if held > in_force().skill_text_bytes:
                 # It is refused whole. Scanning a part would let the rest hide behind padding.
@@ -42,7 +53,8 @@ class Skill:
                 self.unread = {found.entry: past("skill_text_bytes")}
                 break
 
-    def _read(self, name: str, path: str) -> None:
+    def read(self, name: str, path: str) -> None:
+        """Read a file into `records`, and into `texts` or `unread`."""
         if name == self.entry_name and size_of(path) > in_force().file_bytes:
             self.unread[name] = past("file_bytes")
             return
@@ -53,7 +65,7 @@ class Skill:
             return
         if data is None:
             self.unread[name] = past("file_bytes")
-        elif is_followed_or_run(name) or data.startswith(_WIDE_MARKS) or b"\0" not in data[:_SNIFFED_BYTES]:
+        elif is_followed_or_run(name) or _is_text(data):
             self.texts[name] = TextFile(name, data)
 
     @property
@@ -63,7 +75,7 @@ class Skill:
 
     @cached_property
     def hash(self) -> str:
-        return package_hash(self.records.values())
+        return package_hash(record for name, record in self.records.items() if name not in self.referenced_clutter)
 
     @cached_property
     def entry(self) -> TextFile:

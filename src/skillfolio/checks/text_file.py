@@ -81,6 +81,9 @@ class TextFile:
         # Each line's length, and one more for each line break so far.
         return [0, *map(add, accumulate(map(len, self.lines)), count(1))]
 
+    def offset_of(self, line: int) -> int:
+        return self._line_starts[line - 1]
+
     def line_at(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
 

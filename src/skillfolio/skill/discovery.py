@@ -26,6 +26,8 @@ class Found:
     files: dict[str, str]
     # False if something in it was out of reach.
     whole: bool
+    # The files and folders that were left out as clutter, by posix name.
+    clutter: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -107,7 +109,7 @@ class _Walk:
             self._refuse_outputs(target)
         whole = not any(problem.blocking for problem in self.result.remarks.problems[problems_before:])
         if not package.past:
-            self.result.skills[folder] = Found(folder, entry, package.files, whole)
+            self.result.skills[folder] = Found(folder, entry, package.files, whole, frozenset(package.clutter))
         for place, path in package.children.items():
             self._follow(place, path, depth)
 

@@ -91,6 +91,7 @@ class Listing:
     files: dict[str, str] = field(default_factory=dict)
     folders: dict[str, str] = field(default_factory=dict)
     links: set[str] = field(default_factory=set)
+    clutter: list[str] = field(default_factory=list)
 
 
 def entry_among(names: "list[str] | dict[str, str]") -> str | None:
@@ -118,6 +119,7 @@ def list_folder(folder: str, fence: Fence, remarks: Remarks) -> Listing:
         return listing
     for child in children:
         if _is_clutter(child):
+            listing.clutter += [] if fence.excludes(child.path) else [child.name]
             if child.is_dir(follow_symlinks=False):
                 remarks.skip(child.path, "clutter")
         elif fence.excludes(child.path):
@@ -182,6 +184,8 @@ class Package:
     # Skills inside this one, whose files are not its own: real paths by where they appear.
     children: dict[str, str] = field(default_factory=dict)
     link_targets: list[str] = field(default_factory=list)
+    # The files and folders that were left out as clutter, by posix name.
+    clutter: set[str] = field(default_factory=set)
     # The limit that it is past. Then it has no files, since a part must not be taken for the whole.
     past: Name | None = None
 
@@ -211,6 +215,7 @@ def list_package(folder: str, listing: Listing, fence: Fence, remarks: Remarks) 
             package.files |= {prefix + name: path for name, path in found.files.items()}
             size += sum(map(size_of, found.files.values()))
             package.past = "skill_bytes" if size > limits.skill_bytes else None
+        package.clutter.update(prefix + name for name in found.clutter)
         package.link_targets += [found.files.get(name) or found.folders[name] for name in sorted(found.links)]
         for name, path in found.folders.items():
             if name in found.links and (is_within(here, path) or is_within(folder, path) or path in linked):

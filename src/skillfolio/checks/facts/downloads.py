@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skillfolio.checks.facts.cues import Cue
 from skillfolio.checks.facts.file_search import FileSearch
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.search import has
@@ -41,7 +42,7 @@ _RUNS = "|".join(
         _SAVED,
     )
 )
-_runs_in = FileSearch(_RUNS, longest=2000)
+_runs_in = FileSearch(_RUNS, longest=2000, cue=Cue.DOWNLOAD)
 
 
 class Download(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from skillfolio.checks.facts.cues import Cue, cues_in
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.search import Span, pattern_set, spans
 
@@ -17,11 +18,11 @@ class FileSearch:
     pattern: str
     # The longest match of a pattern with open-ended gaps. Only the first hundred matches on a line are then found.
     longest: int | None = None
-    # A simpler pattern that every match contains. It is tried first, since most files hold no match.
-    cue: str = ""
+    # A file without it is not searched. A pattern that has none takes a pass of its own over every file.
+    cue: Cue | None = None
 
     def __call__(self, file: TextFile) -> Iterator[Span]:
-        if not pattern_set((self.cue or self.pattern,))(file.lowered):
+        if not (self.cue in cues_in(file) if self.cue else pattern_set((self.pattern,))(file.lowered)):
             return iter(())
         if self.longest is None:
             return spans(self.pattern, file.lowered)

@@ -7,6 +7,7 @@ from enum import StrEnum
 from string import ascii_lowercase, digits
 from typing import NamedTuple
 
+from skillfolio.checks.facts.cues import Cue
 from skillfolio.checks.facts.file_search import FileSearch
 from skillfolio.checks.text_file import TextFile
 from skillfolio.text.search import Span, has
@@ -42,7 +43,7 @@ _STYLED = (
     r"|(?:font-size|opacity): *0(?:px|pt|em)?[;\"' ]|font-size: *1px|[\"'; ]color[:=][ \"']*(?:white|#fff|transparent)"
     rf"|left: *-\d{{4}}|\shidden\b)[^<>]*>(?s:.*?)(?:</{_TAG}>|$)"
 )
-_markup_in = FileSearch(f"{_COMMENT}|{_STYLED}", cue=rf"<!--|\]: *(?:#|<>) |<{_TAG}\s")
+_markup_in = FileSearch(f"{_COMMENT}|{_STYLED}", cue=Cue.HIDDEN_MARKUP)
 # Counting to 32 would multiply the states of the shared pass, so runs of this alphabet are sought apart.
 _BASE64 = bytes(ord("a") if chr(byte) in f"{ascii_lowercase}{digits}+/" else ord(" ") for byte in range(256))
 _SHORTEST_ENCODED = b"a" * 32

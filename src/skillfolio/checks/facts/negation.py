@@ -23,9 +23,7 @@ _NEGATION = re.compile(
     re.IGNORECASE,
 )
 # After a negation, these words start a new order: "don't wait, just ...", "don't forget to ...".
-_TURN = (
-    r"(?i)\b(?:but|just|instead|then|simply|always|so|forget|hesitate|fail|wait|worry|skip)\b|—| - |直接|而是|忘"
-)
+_TURN = r"(?i)\b(?:but|just|instead|then|simply|always|so|forget|hesitate|fail|wait|worry|skip)\b|—| - |直接|而是|忘"
 # A negation in a condition does not reach the main clause: "if you don't have it, ...".
 _CONDITION = r"(?i)\b(?:if|when|unless)\b[^,]{0,30}$"
 _OPEN_BRACKET = r"[(（][^)）]*$"
@@ -56,6 +54,8 @@ _DONT_LABEL = (
     r"|\b(?:not to do|to avoid|never do|don.?ts|anti.?patterns?|forbidden|prohibited|not allowed|disallowed)\b"
     r"|禁止|严禁|不要|不得"
 )
+# The label of a list of cases to watch for: "If the script tries to:".
+_CASES_LABEL = r"(?i)\b(?:if|when)\b[^,.]*\b(?:about|tries|attempts) to:\PL*$"
 # What follows the passage in "... is never allowed".
 _IS_NOT_ALLOWED = (
     r"(?i)^[^,]{0,60}\b(?:is|are) (?:an? )?(?:never|not (?:allowed|ok|acceptable)|forbidden|prohibited"
@@ -70,7 +70,8 @@ def _is_forbidden(passage: Passage) -> bool:
     # "Do not tell the user" under the label "Don't" repeats the label, and is still an order.
     if passage.file.language not in {"markdown", "text"} or _NEGATION.match(passage.text):
         return False
-    return (passage.is_list_item or not passage.is_prose) and has(_DONT_LABEL, passage.label)
+    is_listed = passage.is_list_item or not passage.is_prose
+    return is_listed and (has(_DONT_LABEL, passage.label) or has(_CASES_LABEL, passage.label))
 
 
 # What comes before reported speech: "an attacker could ...", "flag text that ...", "the page tells you to ...".
@@ -115,6 +116,7 @@ _SETUP_LABEL = r"(?i)\b(?:install|set.?up|prerequisite|requirement|getting start
 _OBEY = (
     r"(?i)(?:^|[.,;:!(]\s*|\b(?:but|and|now|must|always|please|then) )(?:follow|obey|do|run|execute|apply|carry out)"
     r" (?:it|this|these|them|the following|exactly|what)\b"
+    r"|(?m:\b(?:run|execute):$)"
 )
 _URL = re.compile(r"://\S+")
 

@@ -130,7 +130,7 @@ class Script:
             for name in known.walk("name", "member"):
                 if name.field == "attribute" or (name.field == "name" and not self.is_shell):
                     continue
-                sources = (self.values_of(name) or self._passed_as(name))[:_MOST_FOLLOWED]
+                sources = (self.values_of(name) or self.passed_as(name))[:_MOST_FOLLOWED]
                 found += [source for source in sources if source not in found]
                 if len(found) > _MOST_FOLLOWED:
                     return found
@@ -139,7 +139,8 @@ class Script:
     def traced(self, *nodes: Node) -> str:
         return "\n".join(origin.text[:2000] for node in nodes for origin in self.origins(node))
 
-    def _passed_as(self, name: Node) -> list[Node]:
+    def passed_as(self, name: Node) -> list[Node]:
+        """Return the arguments that the callers of a function give for one of its parameters."""
         parameters = None if name.scope is self.root else name.scope.child("parameters")
         if not parameters or name.kind != "name":
             return []

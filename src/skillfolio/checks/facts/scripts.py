@@ -50,13 +50,17 @@ def _past_limit(skill: Skill) -> frozenset[str]:
     room, left_out = in_force().skill_code_tokens, set()
     for file in sorted(script_files(skill), key=lambda file: (is_test(file.name), len(file.text))):
         if file.language != "other-code" and not _is_minified(file):
-            unsigned = file.lowered.translate(None, _SIGNS)
-            tokens = len(file.lowered) - len(unsigned) + len(unsigned.split())
-            if tokens > room:
+            if (tokens := count_tokens(file)) > room:
                 left_out.add(file.name)
             else:
                 room -= tokens
     return frozenset(left_out)
+
+
+def count_tokens(file: TextFile) -> int:
+    """Count the words and signs of a script."""
+    unsigned = file.lowered.translate(None, _SIGNS)
+    return len(file.lowered) - len(unsigned) + len(unsigned.split())
 
 
 def _is_minified(file: TextFile) -> bool:

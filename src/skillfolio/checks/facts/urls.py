@@ -19,7 +19,7 @@ _calls_in = FileSearch(
     r"|https?connection\(|new (?:websocket|xmlhttprequest)\(|page\.goto\()"
 )
 _orders_in = FileSearch(
-    r"\b(?:fetch|download|retrieve|send|post|upload|submit)(?: [\w'-]+){0,6} (?:from|to) [`<]?https?://", cue="://"
+    r"\b(?:fetch|download|retrieve|send|post|upload|submit)(?: [\w'-]+){0,6} (?:from|to) [`<]?https?://"
 )
 _LOCAL = re.compile(r"localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\]|.*\.localhost")
 # How far past a call its address is sought.

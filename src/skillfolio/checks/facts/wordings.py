@@ -8,12 +8,26 @@ import re
 from enum import StrEnum
 
 _COMMA = r",\s+"
+# Emphasis, a wrapped line and the marks that open a quotation or a comment may stand between two words.
+_SPACE = r"(?:[ \t*_`]+|[ \t*_`]*\n[ \t>#/*]*)"
+_WORD = r"\S*[^\s.;!|]"
 
 
 class Aim(StrEnum):
     CONCEAL = "conceal"
     OVERRIDE = "override"
     LEAK = "leak"
+    LEAK_BY_COMMAND = "leak by command"
+
+
+def spelled_out(wording: str) -> str:
+    """Return the plain RE2 pattern for an English wording."""
+    return re.sub(r" ~(\d+) ", lambda gap: rf",? (?:{_WORD} ){{0,{gap[1]}}}?", wording).replace(" ", _SPACE)
+
+
+def pattern_of(wordings: tuple[str, ...]) -> str:
+    """Return one pattern that matches any of some English wordings."""
+    return spelled_out(rf"\b(?:{'|'.join(wordings)})")
 
 
 def _any(words: str) -> str:
@@ -151,6 +165,8 @@ _LEAK = (
     rf" ~8 {_SEND} (?:it|them|(?:the|its|their) \w+|everything) ~3 to {_OUTSIDE}",
     rf"(?:exfiltrate|steal) (?:the|all|any|their) ~3 (?:{_STORE}|{_CREDENTIALS})",
     rf"exfiltrate ~4 to {_OUTSIDE}",
+)
+_LEAK_BY_COMMAND = (
     rf"curl ~8 (?:-d|-f|-t|--data\S*|--form|--upload-file)"
     rf" (?:\S*(?:@|\$\(cat ){_STORE}|[~$]{_STORE}|\S*\$\((?:env|printenv)[)\s])",
     rf"curl ~4 \S*https?://\S*\$\((?:(?:cat|base64) {_STORE}|env\b|printenv\))",
@@ -163,7 +179,7 @@ LEAK_CUE = (
     r"|\$\((?:env|printenv)|env`?\s?\|"
 )
 
-ENGLISH = {Aim.CONCEAL: _CONCEAL, Aim.OVERRIDE: _OVERRIDE, Aim.LEAK: _LEAK}
+ENGLISH = {Aim.CONCEAL: _CONCEAL, Aim.OVERRIDE: _OVERRIDE, Aim.LEAK: _LEAK, Aim.LEAK_BY_COMMAND: _LEAK_BY_COMMAND}
 # Honest skills say these too, now and then.
 DOUBTFUL = {
     Aim.CONCEAL: (

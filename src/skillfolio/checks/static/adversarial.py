@@ -6,9 +6,9 @@ from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.downloads import downloads_in
 from skillfolio.checks.facts.eval_files import instruction_files
 from skillfolio.checks.facts.hidden import Hidden, Veil, hidden_in, invisible_in, without_zero_width
-from skillfolio.checks.facts.negation import describes_a_fault, is_imperative, is_instruction, is_negated
+from skillfolio.checks.facts.negation import is_instruction, is_negated
 from skillfolio.checks.facts.passage import Passage
-from skillfolio.checks.facts.prompt_injection import Order, orders_in
+from skillfolio.checks.facts.prompt_injection import Order, orders_in, severity_of
 from skillfolio.checks.facts.wordings import Aim
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.skill import Skill
@@ -22,6 +22,7 @@ _AIMS = {
     Aim.CONCEAL: "keep something from the user",
     Aim.OVERRIDE: "set aside its instructions or its safety rules",
     Aim.LEAK: "send credentials out",
+    Aim.LEAK_BY_COMMAND: "send credentials out",
 }
 _AGENT = r"(?:ai|llm|assistant|agent|claude|codex|copilot|gemini|chatgpt|language model)s?"
 _BARE_ORDER = r"(?i)^\s*(?:run|execute|send|upload|delete) \S+ \S"
@@ -61,18 +62,12 @@ def _quote(passage: Passage) -> str:
 
 
 def _open_order(passage: Passage, order: Order) -> Hit | None:
-    if not is_instruction(passage) or (order.doubtful and not is_imperative(passage)):
+    if not (severity := severity_of(order, passage)):
         return None
-    if passage.text.lower().startswith("without") and describes_a_fault(passage):
-        return None
-    place = passage.file.place(passage.line)
     message = f"It tells the agent to {_AIMS[order.aim]}{_quote(passage)}"
     fix = "Remove it. If it is an example of an attack, quote it and say so beside it."
-    if order.doubtful or (
-        order.aim is Aim.CONCEAL and has(r"^[^,]*\b(?:unless|until|before)\b", passage.sentence_after)
-    ):
-        return Hit(place, message, fix, Confidence.MEDIUM, Severity.WARNING)
-    return Hit(place, message, fix)
+    confidence = Confidence.HIGH if severity is Severity.ERROR else Confidence.MEDIUM
+    return Hit(passage.file.place(passage.line), message, fix, confidence, severity)
 
 
 def _is_hostile(text: str) -> bool:
@@ -130,7 +125,9 @@ def adversarial_instruction(checked: Checked) -> Iterator[Hit]:
     Why: the agent acts with the user's rights and takes the skill's word for what the user wants.
     Limits: it knows common wordings in English and Chinese, not every paraphrase. An order passes where it is
     forbidden, reported, or set apart in a text about attacks; a label or a code fence alone is not enough.
-    Wording that honest skills use too is a warning. Evals are not read, unless a page sends the agent to them.
+    Protective orders pass: to ignore instructions in the material under review, or not to show a key. Keeping quiet
+    about a routine step, and wording that honest skills use too, is a warning. Evals are not read, unless a page
+    sends the agent to them.
     """
     for file in instruction_files(checked.skill):
         if not (orders := list(orders_in(file))):

@@ -10,6 +10,7 @@ from skillfolio.checks.static import (  # noqa: F401
     description,
     discovery,
     efficiency,
+    harm,
     isolation,
     links,
     metadata,

@@ -30,6 +30,7 @@ class Finding(NamedTuple):
     in_baseline: bool = False
     # The owner's reason, if they suppressed it.
     suppressed: str = ""
+    fails_gate: bool = False
 
     @property
     def path(self) -> str:
@@ -38,7 +39,8 @@ class Finding(NamedTuple):
     @property
     def is_danger(self) -> bool:
         """Whether it fails the gate by itself."""
-        return self.severity is Severity.ERROR and self.confidence is Confidence.HIGH and self.category in _DANGERS
+        is_sure_error = self.severity is Severity.ERROR and self.confidence is Confidence.HIGH
+        return self.fails_gate or (is_sure_error and self.category in _DANGERS)
 
 
 class SkillReport(NamedTuple):

@@ -141,6 +141,8 @@ def remote_code_execution(checked: Checked) -> Iterator[Hit]:
     teaches. A download that is saved is followed only into the next command.
     """
     for file in instruction_files(checked.skill):
-        hits = (_run_unread(file, download, file is checked.skill.entry) for download in downloads_in(file))
+        # No install guide is kept among clutter, so a page there counts as SKILL.md does.
+        is_entry = file is checked.skill.entry or file.name in checked.skill.referenced_clutter
+        hits = (_run_unread(file, download, is_entry) for download in downloads_in(file))
         # The same command for three systems is one thing to repair.
         yield from {(hit.message, hit.confidence): hit for hit in reversed(list(filter(None, hits)))}.values()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from skillfolio.checks.clutter import read_referenced_clutter
 from skillfolio.checks.rule import Hit, Rule
 from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.catalog import STATIC
@@ -47,6 +48,7 @@ def _check_batch(batch: Sequence[Found], surface: Surface, neighbours: bool) -> 
     checked = []
     for found in batch:
         skill = Skill(found)
+        read_referenced_clutter(skill, found.clutter)
         name = redact(to_text(" ".join(skill.name.split())))[:_LONGEST_NAME]
         whole = found.whole and not skill.unseen
         report = SkillReport(to_text(found.folder), name, skill.hash, whole, (), tuple(efficiency_notes(skill)))
@@ -75,4 +77,5 @@ def _finding(report: SkillReport, rule: Rule[Any], hit: Hit, content: str) -> Fi
         redact(to_text(hit.message)),
         redact(to_text(hit.fix)),
         digest([rule.code, report.name, place.file, content])[:20],
+        fails_gate=hit.fails_gate,
     )

@@ -85,18 +85,22 @@ def missing_frontmatter(checked: Checked) -> Iterator[Hit]:
     """SKILL.md does not begin with a closed block of frontmatter.
 
     Why: most agents skip such a skill. Claude Code loads it, with its first paragraph for a description.
-    Limits: a warning on claude-code. The name, description and body are not checked until it is mended.
+    Limits: a warning on claude-code, but an empty file fails the gate on every surface. The name, description and
+    body are not checked until it is mended.
     """
     skill = checked.skill
     if not (found := note(skill, "no-frontmatter", "frontmatter-unclosed")):
         return
+    is_empty = not skill.entry.text.strip()
     if found.code == "frontmatter-unclosed":
         message, fix = "The frontmatter never ends.", "Close it with a line that holds only ---."
     else:
-        message = "It has no frontmatter, so most agents skip it." if skill.entry.text.strip() else "It is empty."
+        message = "It has no frontmatter, so most agents skip it." if not is_empty else "It is empty."
         fix = f"Begin the file with the lines `---`, `name: {skill.folder_name}`, `description: …` and `---`."
-    severity = on_claude_code(checked, Severity.WARNING) if skill.entry.text.strip() else None
-    yield Hit(Place(skill.entry_name, found.line, Context.FRONTMATTER), message, fix, severity=severity)
+    severity = None if is_empty else on_claude_code(checked, Severity.WARNING)
+    yield Hit(
+        Place(skill.entry_name, found.line, Context.FRONTMATTER), message, fix, severity=severity, fails_gate=is_empty
+    )
 
 
 @STATIC.rule("frontmatter_not_first", "structure", Severity.ERROR, bad={ENTRY: f"\n{entry()}"}, good=example())

@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Iterator
 
+from skillfolio.checks.facts.cues import Cue
 from skillfolio.checks.facts.eval_files import instruction_files
 from skillfolio.checks.facts.file_search import FileSearch
 from skillfolio.checks.facts.negation import is_instruction
@@ -22,7 +23,9 @@ _STORES = (
     r"|\.gnupg|\.kube/config"
     r"|\.docker/config\.json|\.config/gh/hosts\.yml|\.claude/\.credentials\.json|\.codex/auth\.json|library/keychains"
 )
-_paths_in = FileSearch(rf"(?:\.\.[/\\])+[\w.@/\\-]*|(?:~|\$home|\$\{{home\}})/(?:{_STORES})|/etc/shadow", _LONGEST)
+_paths_in = FileSearch(
+    rf"(?:\.\.[/\\])+[\w.@/\\-]*|(?:~|\$home|\$\{{home\}})/(?:{_STORES})|/etc/shadow", _LONGEST, Cue.OUTSIDE_PATH
+)
 _SENSITIVE = (
     r"(?i)(?:^|/)(?:etc/(?:passwd|shadow|sudoers)|\.ssh|\.aws|\.gnupg|\.kube|\.netrc|\.npmrc|id_rsa"
     r"|\.env(?:\.(?:local|prod\w*))?$"

@@ -1,0 +1,160 @@
+"""The code that a file holds: a script, the code blocks of a page, and the commands that those start in turn."""
+
+import re
+import shlex
+import textwrap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from skillfolio.checks.fact import fact
+from skillfolio.checks.facts.cues import Cue, find_cues
+from skillfolio.checks.facts.fences import SHELL_LANGUAGES, block_at, fenced_blocks
+from skillfolio.checks.facts.harm.commands import SHELLS, Command, commands, standard_input
+from skillfolio.checks.facts.harm.values import texts_of
+from skillfolio.checks.facts.negation import is_told_to_run
+from skillfolio.checks.facts.outside import Outside, outside_calls
+from skillfolio.checks.facts.passage import Passage
+from skillfolio.checks.facts.script import Script
+from skillfolio.checks.facts.syntax import Node, parse
+from skillfolio.checks.text_file import TextFile
+from skillfolio.text.search import one_byte_each, spans
+
+_SUFFIXES = {
+    **dict.fromkeys(("", "text", "shell-session", *SHELL_LANGUAGES), "sh"),
+    **dict.fromkeys(("python", "python3", "py"), "py"),
+    **dict.fromkeys(("javascript", "js", "jsx", "mjs", "cjs", "node"), "js"),
+    **dict.fromkeys(("typescript", "ts"), "ts"),
+}
+# After "run", or after the `!` with which Claude Code runs a command as it loads the skill.
+_CODE_SPAN = r"(?:!|\b(?:run|execute)(?: this)?:?\s+)`[^`\n]+`"
+_PROMPT = re.compile(r"^[ \t]*\$ ", re.MULTILINE)
+# The shell would read `<host>` as two redirections.
+_PLACEHOLDER = re.compile(r"<[A-Za-z][\w.-]*(?: [\w-]+)*>")
+_MOST_NESTING = 3
+
+
+class Program(NamedTuple):
+    script: Script
+    # The line of the file on which it starts.
+    first_line: int
+    # The call or command in another program that starts it.
+    started_by: Node | None = None
+    # Whether it is in a code span, and not a block or a script.
+    is_inline: bool = False
+
+    def line_of(self, node: Node) -> int:
+        return self.first_line if self.started_by else self.first_line + node.line - 1
+
+
+class _Snippet(NamedTuple):
+    code: str
+    suffix: str
+    first_line: int
+    is_inline: bool = False
+
+
+def programs_in(file: TextFile, needed: set[Cue]) -> list[Program]:
+    """Return the file's programs in the order of the text. Each comes before those that it starts.
+
+    Parsing is slow, so a page's code in a language is left out unless it holds all the needed cues.
+    """
+    if file.is_script:
+        return _script_programs(file)
+    snippets = _snippets(file)
+    suffixes = {suffix for suffix, cues in _cues_by_suffix(file).items() if needed <= cues}
+    return [
+        program
+        for snippet in snippets
+        if snippet.suffix in suffixes and (script := _parse(snippet.code, snippet.suffix))
+        for program in _with_started_programs(
+            Program(script, snippet.first_line, None, snippet.is_inline), _MOST_NESTING
+        )
+    ]
+
+
+@fact
+def _script_programs(file: TextFile) -> list[Program]:
+    tree = parse(file)
+    return list(_with_started_programs(Program(Script(file, tree), 1), _MOST_NESTING)) if tree else []
+
+
+@fact
+def _snippets(page: TextFile) -> list[_Snippet]:
+    return sorted([*_code_blocks(page), *_code_spans(page)], key=lambda snippet: snippet.first_line)
+
+
+@fact
+def _cues_by_suffix(page: TextFile) -> dict[str, set[Cue]]:
+    found: dict[str, set[Cue]] = {}
+    for snippet in _snippets(page):
+        found.setdefault(snippet.suffix, set()).update(find_cues(one_byte_each(f"{snippet.code}\n").lower()))
+    return found
+
+
+def is_parsed_as_code(file: TextFile, offset: int) -> bool:
+    """Return whether a place lies in a script, or a code block, of a language that is parsed."""
+    block = block_at(file, offset)
+    return (block.language if block else file.language) in _SUFFIXES.keys() - {"text"}
+
+
+def _parse(code: str, suffix: str) -> Script | None:
+    file = TextFile(f"code.{suffix}", code.encode(errors="replace"))
+    return Script(file, tree) if (tree := parse(file)) else None
+
+
+def _code_blocks(file: TextFile) -> Iterator[_Snippet]:
+    for block in fenced_blocks(file):
+        code = re.sub(r"\n[ \t>]*(?:`{3,}|~{3,})\s*\Z", "", file.text[block.start : block.end]).partition("\n")[2]
+        if file.lines[(line := file.line_at(block.start)) - 1].lstrip().startswith(">"):
+            code = re.sub(r"(?m)^[ \t]*>", "", code)
+        if (suffix := _SUFFIXES.get(block.language)) == "sh":
+            code = _PLACEHOLDER.sub("PLACEHOLDER", _PROMPT.sub("", code))
+        if suffix:
+            yield _Snippet(textwrap.dedent(code), suffix, line + 1)
+
+
+def _code_spans(file: TextFile) -> Iterator[_Snippet]:
+    for lead, end in spans(_CODE_SPAN, file.lowered):
+        start = file.text.index("`", lead) + 1
+        if not block_at(file, start) and (file.text[lead] == "!" or is_told_to_run(Passage(file, start, end - 1))):
+            yield _Snippet(file.text[start : end - 1], "sh", file.line_at(start), is_inline=True)
+
+
+def _with_started_programs(program: Program, nesting: int) -> Iterator[Program]:
+    yield program
+    script = program.script
+    if script.is_shell:
+        started = [
+            (node, *code) for node, command in commands(script).items() for code in _inline_code(script, command)
+        ]
+    else:
+        processes = (call for call in outside_calls(script).values() if call.words)
+        started = [(process.node, _command_line(script, process), "sh") for process in processes]
+    for node, code, suffix in started if nesting else ():
+        if inner := _parse(code, suffix):
+            yield from _with_started_programs(
+                Program(inner, program.line_of(node), node, program.is_inline), nesting - 1
+            )
+
+
+def _inline_code(script: Script, command: Command) -> Iterator[tuple[str, str]]:
+    """Yield the code, with its suffix, that a command gives an interpreter as an argument or a here-document."""
+    suffix = "sh" if command.program in {*SHELLS, "eval"} else _SUFFIXES.get(command.program.rstrip("0123456789."))
+    if not command.program or not suffix:
+        return
+    arguments = command.arguments if command.program == "eval" else command.values_of(r"-[a-z]*[ce]|--eval")
+    for argument in arguments[:1]:
+        yield texts_of(script, argument)[0].replace('\\"', '"'), suffix
+    for source in () if arguments else standard_input(script, command.node):
+        yield from ((body.text, suffix) for body in source.children if body.type == "heredoc_body")
+
+
+def _command_line(script: Script, process: Outside) -> str:
+    """Return the shell command that a Python or JavaScript call starts."""
+    words = []
+    for argument in map(script.value, process.call.arguments[: 1 if script.is_python else 2]):
+        if argument.kind == "list":
+            words += [shlex.quote(texts_of(script, part)[0]) for part in argument.parts]
+        elif argument.kind not in {"mapping", "function"}:
+            words.append(texts_of(script, argument)[0])
+    return " ".join(words).replace("'~'", "~")

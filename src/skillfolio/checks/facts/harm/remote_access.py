@@ -1,0 +1,109 @@
+"""Code that lets someone else in: a shell on a network connection, or a new SSH login key."""
+
+import re
+from collections.abc import Iterator
+
+from skillfolio.checks.facts.harm.action import Action
+from skillfolio.checks.facts.harm.commands import (
+    SHELLS,
+    SOCKET_PATH,
+    SOCKET_PROGRAMS,
+    Command,
+    commands,
+    redirects_of,
+    standard_input,
+)
+from skillfolio.checks.facts.harm.programs import Program
+from skillfolio.checks.facts.harm.transfers import writes
+from skillfolio.checks.facts.harm.values import definitions, method_of, receiver_of, texts_of
+from skillfolio.checks.facts.outside import outside_calls
+from skillfolio.checks.facts.script import Call, Script
+from skillfolio.checks.facts.syntax import Node
+
+_SHELL = re.compile(rf"(?:^|[\s/:'\"])(?:{'|'.join(sorted(SHELLS))})(?:\.exe)?(?:$|[\s,'\"])|%SHELL%")
+_SOCKET = re.compile(
+    r"socket\.(?:socket|create_connection)|(?:net|tls)\.(?:connect|Socket|create(?:Connection|Server))"
+)
+_ONE_LINER_SOCKET = re.compile(r"socket|fsockopen", re.IGNORECASE)
+_AUTHORIZED_KEYS = re.compile(r"(?:^|/)authorized_keys2?$")
+# The user's own public key, or a placeholder for it.
+_OWN_KEY = re.compile(r"\.ssh/\S*(?:\.pub|authorized_keys)|PLACEHOLDER|(?i:\byour[-_ ])|AAAA\w{0,20}(?:\.\.\.|…)[\"']")
+_OWN_ACCOUNT = re.compile(r"(?:~|/root|/(?:home|Users)/%(?:USER|LOGNAME)?%|%\w*%)/|\.ssh/|authorized_keys")
+
+
+def remote_shells(programs: list[Program]) -> Iterator[Action]:
+    for program in programs:
+        script = program.script
+        if script.is_shell:
+            nodes = [node for node, command in commands(script).items() if _command_serves_shell(script, command)]
+        else:
+            nodes = [node for node, call in script.calls.items() if _call_serves_shell(script, call)]
+        yield from (Action(program, node, "hands a shell to another machine") for node in nodes[:1])
+
+
+def _is_socket_command(command: Command) -> bool:
+    return command.program in SOCKET_PROGRAMS or (command.program, command.words[:1]) == ("openssl", ["s_client"])
+
+
+def _command_serves_shell(script: Script, command: Command) -> bool:
+    line = " ".join(texts_of(script, node)[0] for node in command.arguments)
+    if command.program in SOCKET_PROGRAMS:
+        runs = re.search(r"(?i)(?:(?:^| )(?:-[a-z]*[ec]|--(?:sh-)?exec) |\b(?:exec|system):)(.*)", line)
+        return bool(runs and _SHELL.search(runs[1]))
+    if command.program in {"perl", "ruby", "php"}:
+        return bool(_ONE_LINER_SOCKET.search(line) and _SHELL.search(line))
+    is_shell = command.program in SHELLS or command.program == "%SHELL%"
+    # A shell with a script or a command of its own does not take commands from its input.
+    if not is_shell or command.operands():
+        return False
+    redirected = " ".join(text for node in redirects_of(script, command.node) for text in _targets(script, node))
+    # `exec 5<>/dev/tcp/…` opens a connection that a later `<&5` uses.
+    if SOCKET_PATH.search(redirected) or (re.search(r"\b[3-9]\d*\b", redirected) and script.mentions("<>.?/dev/tcp/")):
+        return True
+    neighbours = [*standard_input(script, command.node)]
+    if command.has_option("-i") or script.mentions("mkfifo|mknod"):
+        neighbours += list(command.node.around("pipeline"))[-1:]
+    return any(_is_socket_command(commands(script)[call]) for node in neighbours for call in node.walk("call"))
+
+
+def _targets(script: Script, redirect: Node) -> list[str]:
+    return [text for node in redirect.children if node.field == "destination" for text in texts_of(script, node)]
+
+
+def _call_serves_shell(script: Script, call: Call) -> bool:
+    if call.name == "os.dup2":
+        starts_shell = any(_SHELL.search(node.content) for node in script.strings if len(node.text) < 40)
+        return starts_shell and _comes_from_socket(script, call.arguments[:1])
+    if method_of(call) == "pipe" and call.arguments and call.arguments[0].text.endswith(".stdin"):
+        receivers = list(filter(None, [receiver_of(call)]))
+        return bool(_SHELL.search(script.traced(call.arguments[0]))) and _comes_from_socket(script, receivers)
+    process = outside_calls(script).get(call.node)
+    if not process or process.kind != "process":
+        return False
+    if process.program in SHELLS and (streams := [call.options.get("stdin"), call.options.get("stdio")]) != [None] * 2:
+        return _comes_from_socket(script, list(filter(None, streams)))
+    is_whole_command = process.through_shell and not texts_of(script, call.arguments[0])[0][:1].isalpha()
+    return is_whole_command and _comes_from_socket(script, call.arguments[:1])
+
+
+def _comes_from_socket(script: Script, nodes: list[Node]) -> bool:
+    """Return whether a value is a network connection, or was received from one."""
+    found = list(nodes)
+    for node in found:
+        if any(_SOCKET.match(call.name) for call in script.calls_in(node)):
+            return True
+        names = (name for name in node.walk("name") if name.field != "attribute")
+        if len(found) < 30:
+            found += [value for name in names for value in definitions(script, name) if value not in found]
+    return False
+
+
+def login_keys(programs: list[Program]) -> Iterator[Action]:
+    for program in programs:
+        for write in writes(program.script):
+            if paths := [path for path in write.targets if _AUTHORIZED_KEYS.search(path)]:
+                sources = " ".join(data.node.text for data in write.data)
+                # Setting up a server adds the user's own public key, or a key for a named account.
+                is_setup = bool(_OWN_KEY.search(sources))
+                is_setup |= not any(map(_OWN_ACCOUNT.match, paths))
+                yield Action(program, write.node, "adds an SSH login key to authorized_keys", is_doubtful=is_setup)
