@@ -65,7 +65,8 @@ def _hit(skill: Skill, file: TextFile, action: Action) -> Hit | None:
 def _is_sample(action: Action) -> bool:
     """Return whether code on a page would do nothing as it stands: it is in a function that nothing calls."""
     script, function = action.program.script, action.node.scope
-    return bool(name := script.functions.get(function)) and script.file.text.count(name) == 1
+    name = script.functions.get(function, "")
+    return bool(name) and script.file.text.count(name) == 1
 
 
 def _passage(file: TextFile, line: int, program: Program) -> Passage:

@@ -56,20 +56,21 @@ class _Snippet(NamedTuple):
 def programs_in(file: TextFile, needed: set[Cue]) -> list[Program]:
     """Return the file's programs in the order of the text. Each comes before those that it starts.
 
-    Parsing is slow, so a page's code in a language is left out unless it holds all the needed cues.
+    Parsing is slow, so only a page's snippets that hold one of the needed cues, or follow one that does, are parsed.
     """
     if file.is_script:
         return _script_programs(file)
     snippets = _snippets(file)
-    suffixes = {suffix for suffix, cues in _cues_by_suffix(file).items() if needed <= cues}
-    return [
-        program
-        for snippet in snippets
-        if snippet.suffix in suffixes and (script := _parse(snippet.code, snippet.suffix))
-        for program in _with_started_programs(
-            Program(script, snippet.first_line, None, snippet.is_inline), _MOST_NESTING
-        )
-    ]
+    cues = [find_cues(one_byte_each(f"{snippet.code}\n").lower()) & needed for snippet in snippets]
+    if needed.difference(*cues):
+        return []
+    programs: list[Program] = []
+    for index, snippet in enumerate(snippets):
+        if any(cues[max(index - 1, 0) : index + 1]) and (script := _parse(snippet.code, snippet.suffix)):
+            programs += _with_started_programs(
+                Program(script, snippet.first_line, None, snippet.is_inline), _MOST_NESTING
+            )
+    return programs
 
 
 @fact
@@ -81,14 +82,6 @@ def _script_programs(file: TextFile) -> list[Program]:
 @fact
 def _snippets(page: TextFile) -> list[_Snippet]:
     return sorted([*_code_blocks(page), *_code_spans(page)], key=lambda snippet: snippet.first_line)
-
-
-@fact
-def _cues_by_suffix(page: TextFile) -> dict[str, set[Cue]]:
-    found: dict[str, set[Cue]] = {}
-    for snippet in _snippets(page):
-        found.setdefault(snippet.suffix, set()).update(find_cues(one_byte_each(f"{snippet.code}\n").lower()))
-    return found
 
 
 def is_parsed_as_code(file: TextFile, offset: int) -> bool:
