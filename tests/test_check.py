@@ -10,8 +10,10 @@ from support import PROJECT, SHARED, Owner, snapshot, write_skill
 
 from skillfolio.checks.locate import find_skills
 from skillfolio.checks.static.catalog import CHECK
+from skillfolio.checks.static.outcome import Outcome
 from skillfolio.checks.static.rules import Surface
 from skillfolio.checks.static.run import check_skills
+from skillfolio.report import check_sarif
 from skillfolio.workbench.settings import Settings
 
 LEDGER = """# Ledger
@@ -145,6 +147,49 @@ def test_sarif_places_each_result_under_its_rule(sarif):
         "artifactLocation": {"uri": "skills/leaky/notes%2C%20100%25.env", "uriBaseId": "SRCROOT"},
         "region": {"startLine": 1},
     }
+
+
+def sarif_results(owner, *arguments, **options):
+    log = json.loads(owner.run("check", *arguments, "--format", "sarif", code=(0, 1), **options).stdout)
+    return [result for result in log["runs"][0]["results"] if result["ruleId"] == "broken_link"]
+
+
+def uri_of(result):
+    return result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+
+
+def test_sarif_leaves_out_what_is_suppressed_or_in_the_baseline(owner):
+    write_skill(owner.cwd / "skills/known", body=links(1))
+    owner.run("check", "skills", "--write-baseline", "known.json")
+    for name in ("suppressed", "new"):
+        write_skill(owner.cwd / "skills" / name, body=links(1))
+    assert len(sarif_results(owner, "skills")) == 3
+    settings = '[[suppress]]\ncode = "broken_link"\nskill = "suppressed"\nreason = "Generated."\n'
+    (owner.cwd / "skillfolio.toml").write_text(settings)
+    assert [*map(uri_of, sarif_results(owner, "skills", "--baseline", "known.json"))] == ["skills/new/SKILL.md"]
+
+
+def test_sarif_keeps_path_and_fingerprint_wherever_it_runs_and_when_lines_move(owner):
+    folder = write_skill(owner.cwd / "skills/demo", body=links(1))
+    (owner.cwd / ".git").mkdir()
+    [before] = sarif_results(owner, ".", cwd=folder)
+    write_skill(folder, body="A new line.\n\n" + links(1))
+    [after] = sarif_results(owner, folder, cwd=owner.home)
+    assert uri_of(before) == uri_of(after) == "skills/demo/SKILL.md"
+    assert len({result["partialFingerprints"]["primaryLocationLineHash"] for result in (before, after)}) == 1
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MAX_RESULTS", 20), ("MAX_GZIP_BYTES", 2000)])
+def test_sarif_past_a_limit_keeps_the_gravest_and_says_so(root, monkeypatch, limit, value):
+    write_skill(root / "many", body=links(90), files={"a.md": links(1)})
+    monkeypatch.setattr(check_sarif, limit, value)
+    [run] = check_sarif.check_sarif(Outcome(reports_of(root), Surface.CLAUDE_CODE), root)["runs"]
+    assert {result["level"] for result in run["results"]} == {"error"}
+    assert "findings are left out" in run["invocations"][0]["toolExecutionNotifications"][-1]["message"]["text"]
+
+
+def test_rule_descriptions_fit_githubs_limit():
+    assert max(len(text) for rule in CHECK.values() for text in rule.explanation[:2]) <= 1024
 
 
 @pytest.mark.slow

@@ -103,7 +103,7 @@ def check(
         edit_hook.answer(outcome)
     consultation = asking.on_areas(outcome.reports, scope, found, workbench) if asking else None
     if as_json or form is not Format.TEXT:
-        _print_for_programs(outcome, Format.JSON if as_json else form, consultation, has_baseline=known is not None)
+        _print_for_programs(outcome, Format.JSON if as_json else form, consultation)
     else:
         _print_text(outcome, given, surface, everything=everything, only=only or [])
         reviewer_flags.print_opinions(consultation)
@@ -142,9 +142,7 @@ def _require_outside_skills(file: Path, outcome: Outcome) -> None:
             raise SkillfolioError(f"{file} would lie in the skill {report.path}.", "Keep the baseline outside it.")
 
 
-def _print_for_programs(
-    outcome: Outcome, form: Format, consultation: "Consultation | None", *, has_baseline: bool
-) -> None:
+def _print_for_programs(outcome: Outcome, form: Format, consultation: "Consultation | None") -> None:
     if form is Format.JSON:
         from skillfolio.report.check_json import check_json
 
@@ -155,7 +153,7 @@ def _print_for_programs(
     if form is Format.SARIF:
         from skillfolio.report.check_sarif import check_sarif
 
-        sarif = json.dumps(check_sarif(outcome, Path.cwd(), has_baseline=has_baseline), indent=1)
+        sarif = json.dumps(check_sarif(outcome, Path.cwd()), indent=1)
         print(redact_json(sarif.encode()).decode())
     else:
         from skillfolio.report.check_github import check_github

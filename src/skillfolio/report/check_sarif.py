@@ -1,5 +1,7 @@
-"""`check --format sarif`: a SARIF 2.1.0 log."""
+"""`check --format sarif`: a SARIF 2.1.0 log, within what GitHub code scanning supports."""
 
+import gzip
+import json
 import os
 import re
 from collections import Counter
@@ -9,44 +11,69 @@ from urllib.parse import quote
 from skillfolio import __version__
 from skillfolio.checks.rule import Severity
 from skillfolio.checks.static.catalog import CHECK
-from skillfolio.checks.static.finding import Finding
+from skillfolio.checks.static.finding import Finding, gravest_first
 from skillfolio.checks.static.outcome import Outcome
 from skillfolio.contracts.base import Json
 from skillfolio.contracts.paths import from_text
+from skillfolio.git import repository_of
 from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import printable
+
+# GitHub rejects an upload past either of these.
+MAX_RESULTS = 25_000
+MAX_GZIP_BYTES = 10_000_000
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
 _BASE = "SRCROOT"
 
 
-def check_sarif(outcome: Outcome, base: Path, *, has_baseline: bool) -> Json:
-    """Files under `base` are named from it, as a code host expects."""
-    findings = [*outcome.findings, *outcome.suppressed]
+def check_sarif(outcome: Outcome, cwd: Path) -> Json:
+    """Return the log of the findings that are neither suppressed nor in the baseline, gravest first.
+
+    GitHub reads neither `suppressions` nor `baselineState`, and would make an alert of every result.
+    """
+    findings = sorted((finding for report in outcome.reports for finding in report.new_findings), key=gravest_first)
+    root, kept = _source_root(outcome, cwd), min(len(findings), MAX_RESULTS)
+    while True:
+        log = _log(outcome, findings[:kept], len(findings) - kept, root)
+        if not kept or len(gzip.compress(json.dumps(log, indent=1).encode(), 1)) <= MAX_GZIP_BYTES:
+            return log
+        kept //= 2
+
+
+def _source_root(outcome: Outcome, cwd: Path) -> Path:
+    """Return the top of the repository that holds the skills, or else the nearest folder that holds them and `cwd`."""
+    folders = [from_text(report.path) for report in outcome.reports] or [str(cwd)]
+    return repository_of(Path(os.path.commonpath(folders))) or Path(os.path.commonpath([cwd, *folders]))
+
+
+def _log(outcome: Outcome, findings: list[Finding], left_out: int, root: Path) -> Json:
     codes = sorted({finding.code for finding in findings})
-    seen: Counter[str] = Counter()
+    seen: Counter[tuple[str, str]] = Counter()
     results = []
     for finding in findings:
-        seen[finding.fingerprint] += 1
-        result = _result(finding, base) | {
-            "ruleIndex": codes.index(finding.code),
-            "partialFingerprints": {"skillfolio/v1": f"{finding.fingerprint}:{seen[finding.fingerprint]}"},
-        }
-        if has_baseline:
-            result["baselineState"] = "unchanged" if finding.in_baseline else "new"
-        results.append(result)
-    notifications = [
+        seen[key := (finding.path, finding.fingerprint)] += 1
+        fingerprint = f"{finding.fingerprint}:{seen[key]}"
+        # GitHub reads only the first of these.
+        fingerprints = {"primaryLocationLineHash": fingerprint, "skillfolio/v1": fingerprint}
+        results.append(
+            _result(finding, root) | {"ruleIndex": codes.index(finding.code), "partialFingerprints": fingerprints}
+        )
+    notifications: list[Json] = [
         {
-            "level": "error" if one.blocking else "warning",
-            "message": _message(one.message),
-            "locations": [_location(one.path, one.line, base)],
+            "level": "error" if problem.blocking else "warning",
+            "message": _message(problem.message),
+            "locations": [_location(problem.path, problem.line, root)],
         }
-        for one in outcome.problems
+        for problem in outcome.problems
     ]
+    if left_out:
+        message = f"The {left_out:,} least severe findings are left out, to fit GitHub's limits. --json lists them all."
+        notifications.append({"level": "warning", "message": _message(message)})
     run = {
         "tool": {"driver": {"name": "skillfolio", "version": __version__, "rules": list(map(_rule, codes))}},
-        "originalUriBaseIds": {_BASE: {"uri": Path(redact(str(base))).as_uri().rstrip("/") + "/"}},
+        "originalUriBaseIds": {_BASE: {"uri": Path(redact(str(root))).as_uri().removesuffix("/") + "/"}},
         "invocations": [{"executionSuccessful": outcome.complete, "toolExecutionNotifications": notifications}],
         "results": results,
     }
@@ -66,14 +93,12 @@ def _rule(code: str) -> Json:
     }
 
 
-def _result(finding: Finding, base: Path) -> Json:
-    reasons = [{"kind": "external", "justification": finding.suppressed}] if finding.suppressed else []
+def _result(finding: Finding, root: Path) -> Json:
     return {
         "ruleId": finding.code,
         "level": _LEVELS[finding.severity],
         "message": _message(f"{finding.message} {finding.fix}"),
-        "locations": [_location(finding.path, finding.place.line, base)],
-        "suppressions": reasons,
+        "locations": [_location(finding.path, finding.place.line, root)],
         "properties": {"confidence": finding.confidence, "category": finding.category},
     }
 
@@ -84,10 +109,8 @@ def _message(text: str) -> Json:
     return {"text": escaped.replace("{", "{{").replace("}", "}}")}
 
 
-def _location(path: str, line: int | None, base: Path) -> Json:
-    file = Path(from_text(path))
-    if file.is_relative_to(base):
-        artifact = {"uri": quote(os.fsencode(redact(file.relative_to(base).as_posix()))), "uriBaseId": _BASE}
-    else:
-        artifact = {"uri": Path(redact(str(file))).as_uri()}
+def _location(path: str, line: int | None, root: Path) -> Json:
+    # GitHub cannot show a result in a symbolic link.
+    file = Path(os.path.relpath(os.path.realpath(from_text(path)), root))
+    artifact = {"uri": quote(os.fsencode(redact(file.as_posix()))), "uriBaseId": _BASE}
     return {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": line or 1}}}
