@@ -44,9 +44,9 @@ ENTRIES = {
     "clean": (text(), None, None),
     "crlf": (text().replace("\n", "\r\n"), None, None),
     "no-final-newline": (text().rstrip(), None, None),
-    "bom": (text().encode("utf-8-sig"), "file_encoding 1 info", "warning"),
+    "bom": (text().encode("utf-8-sig"), "file_encoding 1 info", "error"),
     "utf-16": (text().encode("utf-16"), "file_encoding 1 warning", "error"),
-    "cp1252": (text().encode("cp1252"), "file_encoding 1 warning", "warning"),
+    "cp1252": (text().encode("cp1252"), "file_encoding 1 warning", "error"),
     "blank-line-first": ("\n" + text(), "frontmatter_not_first 1 warning", "error"),
     "no-frontmatter": ("# Demo\n\nExport it.\n", "missing_frontmatter 1 warning", "error"),
     "empty-file": ("", "missing_frontmatter 1 error", "error"),
@@ -59,7 +59,6 @@ ENTRIES = {
     "literal-with-a-fence": (text(description=f"|\n  {ABOUT}\n  ---\n  Or a bill."), None, None),
     "fence-in-the-body": (text(body="One.\n\n---\n\nname: other\n"), None, None),
     "blanks-after-the-fence": (text().replace("---\n", "---  \n"), None, None),
-    "flow-list": (text(more="allowed-tools: [Read, Grep]\n"), None, None),
     "nested": (
         f"---\nname: demo\nmetadata:\n  description: {ABOUT}\n---\nGo.",
         "missing_description 1 warning",
@@ -71,7 +70,7 @@ ENTRIES = {
     "list": (text(description="\n  - one\n  - two"), "invalid_description_type 3 error", "error"),
     "mapping": (text(description="\n  en: Exports"), "invalid_description_type 3 error", "error"),
     "capitals": (text("Demo Skill"), "invalid_name_format 2 error", "error"),
-    "longest-name": (text("a" * 64), "name_differs_from_folder 2 info", "warning"),
+    "longest-name": (text("a" * 64), "name_differs_from_folder 2 info", "error"),
     "long-name": (text("a" * 65), "invalid_name_format 2 error", "error"),
     "tag-for-a-name": (text("<name>"), "name_contains_xml 2 error", "error"),
     "tag": (text(description=f"{ABOUT} Reads <table>."), "description_contains_xml 3 warning", "error"),
@@ -84,7 +83,7 @@ ENTRIES = {
     "input-output": (text(description="I/O tuning for disks. Use when a disk is slow."), None, None),
     "vague": (text(description="A helpful skill."), "vague_description 3 warning", "warning"),
     "catch-all": (text(description=f"{ABOUT} Use for any task."), "catch_all_description 3 warning", "warning"),
-    "misspelled": (text(more="allowed_tools: Read\n"), "misspelled_field 4 warning", "warning"),
+    "misspelled": (text(more="allowed_tools: Read\n"), "misspelled_field 4 warning", "error"),
     "no-body": (text(body=" \n"), "missing_body 4 error", "error"),
     "longest-body": (text(body="Check.\n" * 500), None, None),
     "long-body": (text(body="Check.\n" * 501), "body_too_long 6 warning", "warning"),
@@ -103,12 +102,13 @@ def test_one_cause_is_one_finding(tmp_path, content, finding, on_api):
     [
         ({"SKILL.md": f"---\ndescription: {ABOUT}\n---\nGo."}, [], ["missing_name 1 error"]),
         ({"SKILL.md": text(description='"  "')}, ["missing_description 3 warning"], ["empty_description 3 error"]),
-        ({"SKILL.md": text(more="model: fast\n")}, [], ["unsupported_field 4 warning"]),
+        ({"SKILL.md": text(more="model: fast\n")}, [], ["unsupported_field 4 error"]),
+        ({"SKILL.md": text(more="allowed-tools: [Read, Grep]\n")}, [], ["unsupported_yaml 4 error"]),
         ({"skill.md": text()}, ["misnamed_skill_file 1 error"], ["misnamed_skill_file 1 error"]),
         ({"SKILL.md": b"x" * 2_000_001}, ["unscanned_file None error"], ["unscanned_file None error"]),
         ({"SKILL.md": text(), "assets/a.png": b"\0" * 2_000_001}, [], []),
     ],
-    ids=["no-name", "blank-description", "extra-field", "lower-case-file", "huge-file", "huge-picture"],
+    ids=["no-name", "blank-description", "extra-field", "flow-list", "lower-case-file", "huge-file", "huge-picture"],
 )
 def test_surfaces(tmp_path, files, on_claude_code, on_api):
     skill = skill_of(tmp_path, files)

@@ -1,6 +1,7 @@
 """The name and the other fields of the frontmatter. The description has a module of its own."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from skillfolio.checks.facts.header import is_sound, text_of
@@ -9,13 +10,14 @@ from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.phrasing import DESCRIPTION, example, on_claude_code, quoted
 from skillfolio.checks.static.rules import STATIC, Checked, Surface
 from skillfolio.secrets.redaction import redact
-from skillfolio.skill.names import MAX_NAME, RESERVED
+from skillfolio.skill.names import MAX_NAME, RESERVED, is_well_formed
 from skillfolio.text.display import listed
 from skillfolio.text.purpose import backup_of, slug
 
 TAG = re.compile(r"</?[^\W\d][^<>\n]{0,200}+>")
 
-_NAME = re.compile(rf"[a-z0-9-]{{1,{MAX_NAME}}}")
+MAX_COMPATIBILITY = 500
+
 _SPECIFIED = frozenset({"name", "description", "license", "compatibility", "metadata", "allowed-tools"})
 # Fields that change what an agent does, by their letters alone.
 _SWITCHES = {
@@ -44,10 +46,19 @@ def wrong_type(skill: Skill, key: str) -> Iterator[Hit]:
         yield Hit(skill.field_place(key), message, "Put the value in quotes, on one line.")
 
 
+def _normalized(name: str) -> str:
+    return unicodedata.normalize("NFKC", name)
+
+
+def _has_name_characters(name: str) -> bool:
+    """Return whether a name holds only what the specification's validator allows, which includes any script."""
+    return name == name.lower() and all(character.isalnum() or character == "-" for character in name)
+
+
 def _good_name(skill: Skill) -> str:
-    if _NAME.fullmatch(skill.folder_name):
+    if is_well_formed(skill.folder_name):
         return skill.folder_name
-    return name if _NAME.fullmatch(name := slug(redact(skill.name))[:MAX_NAME].strip("-")) else "…"
+    return name if is_well_formed(name := slug(redact(skill.name))[:MAX_NAME].strip("-")) else "…"
 
 
 @STATIC.rule(
@@ -90,17 +101,26 @@ def name_contains_xml(checked: Checked) -> Iterator[Hit]:
 
 @STATIC.rule("invalid_name_format", "metadata", Severity.ERROR, bad=example("Invoice Export"), good=example())
 def invalid_name_format(checked: Checked) -> Iterator[Hit]:
-    """The name is not 1 to 64 lower-case letters, digits and hyphens.
+    """The name is not 1 to 64 lower-case letters and digits, with single hyphens between them.
 
     Why: the API refuses any other, and some agents skip the skill without a word.
+    Limits: a misplaced hyphen is a warning on claude-code. Lower-case letters beyond a-z are a warning, since the
+    specification's validator accepts them.
     """
     skill = checked.skill
-    if (name := text_of(skill, "name")) and not _NAME.fullmatch(name) and not TAG.search(name):
-        fault = f"{len(name):,} characters, over the limit of {MAX_NAME}"
-        fault = fault if len(name) > MAX_NAME else "other characters than a-z, 0-9 and hyphens"
-        good = _good_name(skill)
-        fix = f"Write `name: {good}`{'' if good == skill.folder_name else ', and give the folder that name'}."
-        yield Hit(skill.field_place("name"), f"The name {quoted(name)} has {fault}.", fix)
+    name = text_of(skill, "name")
+    if not name or is_well_formed(name) or TAG.search(name):
+        return
+    fault, severity = "other characters than a-z, 0-9 and hyphens", None
+    if len(normal := _normalized(name)) > MAX_NAME:
+        fault = f"{len(normal):,} characters, over the limit of {MAX_NAME}"
+    elif _has_name_characters(normal) and "" in normal.split("-"):
+        fault, severity = "a hyphen at its start or end, or two in a row", on_claude_code(checked, Severity.WARNING)
+    elif _has_name_characters(normal):
+        severity = Severity.WARNING
+    good = _good_name(skill)
+    fix = f"Write `name: {good}`{'' if good == skill.folder_name else ', and give the folder that name'}."
+    yield Hit(skill.field_place("name"), f"The name {quoted(name)} has {fault}.", fix, severity=severity)
 
 
 @STATIC.rule("reserved_name_term", "metadata", Severity.ERROR, bad=example("claude-invoices"), good=example())
@@ -120,7 +140,7 @@ def reserved_name_term(checked: Checked) -> Iterator[Hit]:
         )
 
 
-@STATIC.rule("name_differs_from_folder", "metadata", Severity.WARNING, bad=example("invoices"), good=example())
+@STATIC.rule("name_differs_from_folder", "metadata", Severity.ERROR, bad=example("invoices"), good=example())
 def name_differs_from_folder(checked: Checked) -> Iterator[Hit]:
     """The name is not that of the skill's folder.
 
@@ -129,12 +149,14 @@ def name_differs_from_folder(checked: Checked) -> Iterator[Hit]:
     """
     skill = checked.skill
     name, folder = text_of(skill, "name"), skill.folder_name
-    if _NAME.fullmatch(name) and name not in {folder, backup_of(folder)}:
+    accepted = {_normalized(folder), backup_of(folder) if checked.surface is Surface.CLAUDE_CODE else ""}
+    is_valid = 0 < len(name) <= MAX_NAME and _has_name_characters(_normalized(name)) and "" not in name.split("-")
+    if is_valid and _normalized(name) not in accepted:
         rename = f"the folder to {quoted(name)}."
         yield Hit(
             skill.field_place("name"),
             f"The name is {quoted(name)}, but the folder is {quoted(folder)}.",
-            f"Write `name: {folder}`, or rename {rename}" if _NAME.fullmatch(folder) else f"Rename {rename}",
+            f"Write `name: {folder}`, or rename {rename}" if is_well_formed(folder) else f"Rename {rename}",
             severity=on_claude_code(checked, Severity.INFO),
         )
 
@@ -150,11 +172,13 @@ def misspelled_field(checked: Checked) -> Iterator[Hit]:
     """A field that changes what the agent does is spelled almost, but not quite, as the agent reads it.
 
     Why: an unknown field is ignored without a word, so the limit or switch has no effect.
+    Limits: an error on agent-api, where an unknown field is rejected.
     """
     skill = checked.skill
     for key in skill.frontmatter.fields if is_sound(skill) else ():
         if (meant := _meant(key)) not in skill.frontmatter.kinds:
-            yield Hit(skill.field_place(key), f"Agents ignore {quoted(key)}.", f"Write `{meant}`.")
+            severity = Severity.ERROR if checked.surface is Surface.AGENT_API else None
+            yield Hit(skill.field_place(key), f"Agents ignore {quoted(key)}.", f"Write `{meant}`.", severity=severity)
 
 
 def _meant(key: str) -> str:
@@ -164,7 +188,7 @@ def _meant(key: str) -> str:
 @STATIC.rule(
     "unsupported_field",
     "metadata",
-    Severity.WARNING,
+    Severity.ERROR,
     bad=example(more="author: Finance\n"),
     good=example(more="metadata:\n  author: Finance\n"),
 )
@@ -177,8 +201,36 @@ def unsupported_field(checked: Checked) -> Iterator[Hit]:
     skill = checked.skill
     if checked.surface is not Surface.AGENT_API or not is_sound(skill):
         return
-    tops = [key for key in skill.frontmatter.kinds if "." not in key]
-    if extra := [key for key in tops if key.lower() not in _SPECIFIED and _meant(key) == key]:
+    kinds = skill.frontmatter.kinds
+    unknown = [key for key in kinds if key not in _SPECIFIED and not ("." in key and key.partition(".")[0] in kinds)]
+    # A misspelling of a field that is absent has a finding of its own.
+    absent = {"name", "description"} - kinds.keys()
+    misspelled = {key for key in skill.frontmatter.fields if _meant(key) not in kinds or key.lower() in absent}
+    if extra := [key for key in unknown if key not in misspelled]:
         first = next((key for key in skill.frontmatter.fields if key.partition(".")[0] == extra[0]), extra[0])
         message = f"The specification has no {listed([quoted(key, 40) for key in extra])}."
         yield Hit(skill.field_place(first), message, f"Move {'them' if extra[1:] else 'it'} under `metadata`.")
+
+
+@STATIC.rule(
+    "invalid_compatibility",
+    "metadata",
+    Severity.ERROR,
+    bad=example(more="compatibility:\n  - git\n"),
+    good=example(more="compatibility: Needs git.\n"),
+)
+def invalid_compatibility(checked: Checked) -> Iterator[Hit]:
+    """`compatibility` is a list or a mapping, or has more than 500 characters.
+
+    Why: the specification's validator rejects it.
+    Limits: on agent-api alone, since Claude Code does not read the field.
+    """
+    skill = checked.skill
+    if checked.surface is not Surface.AGENT_API or not is_sound(skill):
+        return
+    place = skill.field_place("compatibility")
+    if (kind := skill.frontmatter.kinds.get("compatibility")) in {"list", "mapping"}:
+        yield Hit(place, f"`compatibility` is a {kind}, and must be text.", "Write it as a sentence.")
+    elif (length := len(skill.value("compatibility"))) > MAX_COMPATIBILITY:
+        message = f"`compatibility` has {length:,} characters, over the limit of {MAX_COMPATIBILITY}."
+        yield Hit(place, message, "Keep what the skill needs in order to run, and move the rest to the body.")

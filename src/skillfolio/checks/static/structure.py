@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from skillfolio.checks.facts.header import note
+from skillfolio.checks.facts.header import is_sound, note
+from skillfolio.checks.facts.strict_yaml import strict_yaml_fault
 from skillfolio.checks.place import Context, Place
 from skillfolio.checks.rule import Hit, Severity
 from skillfolio.checks.static.phrasing import entry, example, on_claude_code
-from skillfolio.checks.static.rules import STATIC, Checked
+from skillfolio.checks.static.rules import STATIC, Checked, Surface
 from skillfolio.contracts.decoding import UTF8
 from skillfolio.contracts.limits import MAX_TEXT_BYTES, past
 from skillfolio.skill.folders import ENTRY
@@ -55,12 +56,12 @@ def misnamed_skill_file(checked: Checked) -> Iterator[Hit]:
         yield Hit(Place(name, 1), f"It is named {name}, and agents look for {ENTRY}.", f"Rename it to {ENTRY}.")
 
 
-@STATIC.rule("file_encoding", "structure", Severity.WARNING, bad={ENTRY: f"\ufeff{entry()}"}, good=example())
+@STATIC.rule("file_encoding", "structure", Severity.ERROR, bad={ENTRY: f"\ufeff{entry()}"}, good=example())
 def file_encoding(checked: Checked) -> Iterator[Hit]:
     """SKILL.md is not plain UTF-8: it has a byte order mark, or is UTF-16 or Windows-1252.
 
     Why: agents read it as UTF-8, and most skip a file that does not then begin with ---.
-    Limits: Claude Code accepts a byte order mark, so on that surface the mark costs nothing.
+    Limits: a warning on claude-code, where a byte order mark alone costs nothing.
     """
     file = checked.skill.entry
     if file.encoding == UTF8:
@@ -68,13 +69,11 @@ def file_encoding(checked: Checked) -> Iterator[Hit]:
     if file.encoding.startswith(UTF8):
         effect, severity = "so Codex and Gemini CLI skip it", on_claude_code(checked, Severity.INFO)
     elif file.encoding.startswith("UTF"):
-        effect, severity = (
-            "so no agent finds its frontmatter",
-            on_claude_code(checked, Severity.WARNING) or Severity.ERROR,
-        )
+        effect, severity = "so no agent finds its frontmatter", on_claude_code(checked, Severity.WARNING)
     else:
         message = f"It is saved as {file.encoding} or another code page, so an agent garbles its accents or skips it."
-        yield Hit(Place(file.name, 1), message, "Open it in an editor in its own encoding, and save it as UTF-8.")
+        fix = "Open it in an editor in its own encoding, and save it as UTF-8."
+        yield Hit(Place(file.name, 1), message, fix, severity=on_claude_code(checked, Severity.WARNING))
         return
     fix = "Save it as UTF-8 without a byte order mark."
     yield Hit(Place(file.name, 1), f"It is saved as {file.encoding}, {effect}.", fix, severity=severity)
@@ -139,3 +138,24 @@ def invalid_frontmatter_yaml(checked: Checked) -> Iterator[Hit]:
         is_hint = skill.entry.lines[found.line - 1].startswith("argument-hint:")
         severity = on_claude_code(checked, Severity.WARNING) if is_hint else None
         yield Hit(Place(skill.entry_name, found.line, Context.FRONTMATTER), f"{message}.", fix, severity=severity)
+
+
+@STATIC.rule(
+    "unsupported_yaml",
+    "structure",
+    Severity.ERROR,
+    bad=example(more="allowed-tools: [Read, Grep]\n"),
+    good=example(more="allowed-tools: Read Grep\n"),
+)
+def unsupported_yaml(checked: Checked) -> Iterator[Hit]:
+    """The frontmatter has a list or mapping in brackets, an anchor, a tag, a repeated key or uneven indentation.
+
+    Why: the specification's validator reads a strict subset of YAML, and rejects these.
+    Limits: on agent-api alone.
+    """
+    skill = checked.skill
+    if checked.surface is not Surface.AGENT_API or not is_sound(skill):
+        return
+    if fault := strict_yaml_fault("\n".join(skill.entry.lines[: skill.frontmatter.body_line - 2])):
+        message = f"The specification's validator rejects {fault.what}."
+        yield Hit(Place(skill.entry_name, fault.line, Context.FRONTMATTER), message, fault.fix)
