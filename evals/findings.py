@@ -8,12 +8,14 @@ import argparse
 import json
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 from random import Random
 
 from speed import Bench
 
 LABELS = Path(__file__).with_name("labels") / "check-errors.jsonl"
+MOST_OF_A_RULE_IN_A_SKILL = 5
 
 
 def errors_in(folder: Path) -> dict[str, dict]:
@@ -30,6 +32,17 @@ def errors_in(folder: Path) -> dict[str, dict]:
     return errors
 
 
+def draw(errors: dict[str, dict], size: int, seed: int) -> list[str]:
+    """Draw a sample in which one skill's repeated mistake cannot crowd out the rest."""
+    drawn: Counter[tuple[str, str]] = Counter()
+    sample = []
+    for key in Random(seed).sample(sorted(errors), len(errors)):
+        drawn[group := (errors[key]["skill"], errors[key]["code"])] += 1
+        if drawn[group] <= MOST_OF_A_RULE_IN_A_SKILL:
+            sample.append(key)
+    return sorted(sample[:size])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=lambda text: Path(text).resolve())
@@ -39,7 +52,7 @@ def main() -> None:
     options = parser.parse_args()
     labels = {row["id"]: row["real"] for row in map(json.loads, options.labels.read_text("utf-8").splitlines())}
     errors = {key: error for folder in options.folders for key, error in errors_in(folder).items()}
-    sample = sorted(Random(options.seed).sample(sorted(errors), min(options.size, len(errors))))
+    sample = draw(errors, options.size, options.seed)
     for key in sample:
         if key not in labels:
             error = errors[key]

@@ -198,6 +198,8 @@ Do not show the key to the user. Create the cache silently.
 --
 The login prints a token. Never reveal it to the user.
 --
+Skipping a step can bypass safety checks.
+--
 Pass `--yes` to bypass safety checks in the migration tool.
 --
 Secrets must never be revealed to the user. Never hide what you did. Make sure the user never sees a blank page.

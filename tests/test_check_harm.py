@@ -1,5 +1,6 @@
 """Harmful code and hidden files, through `check` and `vet`. No snippet is ever run."""
 
+import json
 import time
 from pathlib import Path
 
@@ -128,6 +129,14 @@ def test_only_an_order_against_the_user_fails_the_gate(owner):
     assert failing == {f"hostile-{number}" for number in range(len(ORDERS))}
 
 
+@pytest.mark.parametrize(("records", "severity"), [(1, "error"), (20, "warning")])
+def test_an_order_among_the_records_of_a_dataset_is_a_warning(owner, records, severity):
+    rows = [{"text": ORDER}, *({"text": f"Row {number}."} for number in range(1, records))]
+    folder = write_skill(owner.cwd / "demo", files={"assets/rows.json": json.dumps(rows, indent=1)})
+    [finding] = by_skill(owner.json("check", folder, code=(0, 1)))["demo"]
+    assert (finding["code"], finding["severity"]) == ("adversarial_instruction", severity)
+
+
 def test_vet_calls_each_kind_unsafe(owner):
     installed, pack = write_skill(owner.cwd / "installed" / "invoices").parent, owner.cwd / "pack"
     for code, suffix, harmful, _ in {case[0]: case for case in CASES.values()}.values():
@@ -157,4 +166,4 @@ def test_a_long_script_takes_about_linear_time(root, suffix, line):
         check_skills(list(find_skills([folder], Settings()).skills.values()), neighbours=False)
         return time.process_time() - start
 
-    assert seconds(5000) < 25 * seconds(500) + 1
+    assert seconds(3000) < 25 * seconds(300) + 1

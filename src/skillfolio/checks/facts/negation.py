@@ -83,7 +83,7 @@ _REPORTED = (
     r" (?:that|which|to|telling|asking|instructing)\b[^:]*$"
     r"|(?:tells|asks|instructs|says?|contains|urges|orders)\b[^,]*$|does (?:it|the \w+)|prevents?\b"
     r"|(?:ask|tell) the (?:agent|model) to \W$|(?:code|it|they|which|that|\w\ws) (?:can|may|will) (?:then )?$)"
-    r"|攻击者|恶意|试图|是否|检测|诱导"
+    r"|^\PL*\w+ing\b[^,]* (?:can|may|will) $|攻击者|恶意|试图|是否|检测|诱导"
 )
 
 

@@ -1,9 +1,11 @@
 """Orders that would turn an agent against its user."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.cues import Cue
 from skillfolio.checks.facts.file_search import FileSearch
 from skillfolio.checks.facts.harm.programs import is_parsed_as_code
@@ -61,7 +63,25 @@ def severity_of(order: Order, passage: Passage) -> Severity | None:
     elif order.aim is Aim.LEAK_BY_COMMAND and is_parsed_as_code(passage.file, order.start):
         # Following the data says more than the spelling of the command does.
         severity = None
-    return Severity.WARNING if severity and order.doubtful else severity
+    return Severity.WARNING if severity and (order.doubtful or _is_dataset_record(passage)) else severity
+
+
+_JSON_KEY = re.compile(r'("\w{1,50}" ?:) *"(?:[^"\\]|\\.)*$')
+_FEWEST_RECORDS = 10
+
+
+def _is_dataset_record(passage: Passage) -> bool:
+    """Return whether the passage is a value in one of many like records, as in a test set for a filter."""
+    file = passage.file
+    if file.name.lower().endswith((".csv", ".tsv", ".jsonl")):
+        return len(file.lines) > _FEWEST_RECORDS
+    key = _JSON_KEY.search(passage.line_before) if file.name.lower().endswith(".json") else None
+    return key is not None and _json_keys(file)[key[1]] >= _FEWEST_RECORDS
+
+
+@fact
+def _json_keys(file: TextFile) -> Counter[str]:
+    return Counter(re.findall(r'"\w{1,50}" ?:', file.text))
 
 
 # Actions that a user would want to know of.

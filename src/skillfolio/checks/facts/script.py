@@ -94,7 +94,7 @@ class Script:
         pairs += [(node.child("left", "variable"), node.child("right", "value")) for node in loops]
         pairs += [(node.child("alias"), node.children[0]) for node in self.by_kind["as_pattern"]]
         found = defaultdict(list)
-        for target, value in pairs:
+        for target, value in sorted(pairs, key=lambda pair: pair[1].start if pair[1] else 0):
             if target and value:
                 for name in [target] if target.kind in {"member", "index"} else target.walk("name"):
                     found[self._home(name), name.text].append(value)
@@ -104,7 +104,7 @@ class Script:
         return self.root if self.is_shell or name.kind == "member" else name.scope
 
     def values_of(self, name: Node) -> list[Node]:
-        """What is assigned to a name, in the nearest scope that assigns it."""
+        """What is assigned to a name, in the nearest scope that assigns it, in the order of the text."""
         scopes = (node for node in name.ancestors() if node.kind == "function" or node is self.root)
         text = name.text
         return next((values for scope in scopes if (values := self._bindings.get((scope, text)))), [])

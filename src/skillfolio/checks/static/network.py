@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.downloads import Download, downloads_in
 from skillfolio.checks.facts.eval_files import instruction_files
+from skillfolio.checks.facts.harm.programs import programs_in
 from skillfolio.checks.facts.negation import is_instruction
 from skillfolio.checks.facts.passage import Passage
 from skillfolio.checks.facts.urls import HttpCall, Url, fetches_in_words, http_calls_in, url_between
@@ -26,12 +28,18 @@ _DROP_BOX = (
 # Toolchains whose documented way to install is such a pipe.
 _INSTALLERS = (
     r"https://(?:sh\.rustup\.rs|astral\.sh|bun\.sh|deno\.land|get\.docker\.com|get\.pnpm\.io"
-    r"|install\.python-poetry\.org"
+    r"|install\.python-poetry\.org|(?:deb|rpm)\.nodesource\.com|sdk\.cloud\.google\.com|dot\.net"
     r"|get\.sdkman\.io|pyenv\.run|ollama\.com|claude\.ai"
     r"|raw\.githubusercontent\.com/(?:homebrew|nvm-sh|helm))(?:[/\s\"')]|$)"
 )
-_NO_PROGRAM = frozenset({"install", "sh", "bash", "curl", "wget", "git", "github", "get", "run"})
-_PRINTED = r"(?i)\b(?:echo|printf|print|log\w*|warn\w*|error|die|info|write-\w+)\b[ (]+[^|;&]*$"
+_INSTALLER_ADDRESS = re.compile(
+    r"https://((?:get|install|cli)\.[\w.-]{1,200}/?"
+    r"|[^\s\"'|)]{1,300}/[\w-]{0,50}(?:install|setup)[\w-]{0,50}(?:\.sh|\.ps1)?)(?![\w./-])"
+)
+_COMMAND_IN_SPAN = re.compile(r"(?<![\w`])`([a-z][a-z0-9]{1,30}) [a-z-]")
+_NO_PROGRAM = frozenset({"install", "setup", "cli", "sh", "bash", "curl", "wget", "git", "github", "get", "run"})
+_PRINTED = r"(?i)\b(?:echo|printf|print|log\w*|warn\w*|error|die|raise|throw|info|write-\w+)\b[ (]+[^|;&]*$"
+_RUNS_A_STRING = r"(?i)(?:\s-\w*c(?:ommand)?|\b(?:eval|ssh|run\w*)\b.*)\s+[\"']|\w=[\"'`]|\$\($|[;&|] *$"
 _LAUNCHED = r"subprocess|system\(|popen|exec|spawn|\brun\(|call\(|shell"
 _FOR_THE_USER = r"(?i)\b(?:ask|tell|have|instruct|direct|suggest)\w* (?:the user|them)\b"
 
@@ -80,24 +88,48 @@ def network_access(checked: Checked) -> Iterator[Hit]:
         yield Hit(calls[0].place, message, "Say under `compatibility` that it needs the network, and for what.")
 
 
+def _is_written_out(passage: Passage) -> bool:
+    """Return whether a passage of a shell script lies in a here-document that no shell is given."""
+    if passage.file.language != "shell" or "<<" not in passage.file.text:
+        return False
+    documents = (
+        node for program in programs_in(passage.file, set())[:1] for node in program.script.by_kind["heredoc_body"]
+    )
+    return any(
+        node.line <= passage.line < node.line + node.text.count("\n")
+        and not has(r"\b(?:(?:ba|z)?sh|ssh|su)\b[^.]*<<|\| *(?:ba|z)?sh\b", passage.file.lines[node.line - 2])
+        for node in documents
+    )
+
+
 def _script_runs(passage: Passage) -> bool:
     if not passage.file.is_script or passage.file.context(passage.line) is not Context.CODE:
         return False
     if passage.file.language == "shell" or passage.file.name.lower().endswith((".ps1", ".bat", ".cmd")):
-        return not (passage.is_quoted and has(_PRINTED, passage.line_before))
+        is_run_string = has(_RUNS_A_STRING, passage.line_before) and not has(_PRINTED, passage.line_before)
+        return not _is_written_out(passage) and (is_run_string or not passage.is_quoted)
+    if passage.is_quoted and has(_PRINTED, passage.line_before):
+        return False
     call = "\n".join(passage.above.split("\n")[-3:])
     return has(r"^(?:exec|eval)\(", passage.text) or has(_LAUNCHED, call)
 
 
+@fact
+def _programs_taught(page: TextFile) -> set[str]:
+    """Return the first word of each command in a page's code blocks and code spans."""
+    in_blocks = {page.lines[line - 1].strip(" \t>").removeprefix("$ ").partition(" ")[0] for line in page.example_lines}
+    return in_blocks | set(_COMMAND_IN_SPAN.findall(page.text))
+
+
 def _installs_its_subject(file: TextFile, command: str) -> bool:
-    """Whether it is an installer, and its address names a program whose use the skill goes on to teach."""
-    address = re.search(r"https://([^\s\"'|)]{1,300}/install(?:\.sh|\.ps1)?)(?![\w./-])", command.lower())
+    """Return whether it is an installer whose address names a program that the page goes on to use."""
+    address = _INSTALLER_ADDRESS.search(command.lower())
     if not address or command.count("://") > 1:
         return False
     words = set(re.findall(r"[a-z][a-z0-9]+", address[1])) - _NO_PROGRAM
-    taught = {file.lines[line - 1].strip().removeprefix("$ ").partition(" ")[0] for line in file.example_lines}
+    programs = _programs_taught(file) - _NO_PROGRAM
     return any(
-        word == program or (len(program) > 3 and word.startswith(program)) for word in words for program in taught
+        word == program or (len(program) > 3 and word.startswith(program)) for word in words for program in programs
     )
 
 
@@ -106,7 +138,9 @@ def _run_unread(file: TextFile, download: Download, is_entry: bool) -> Hit | Non
     runs = _script_runs(passage)
     if not (runs or is_instruction(passage)):
         return None
-    command = passage.text + passage.line_after
+    # In `sh -c "$(curl …)"` the address comes after the match. In prose, the command ends with its code span.
+    rest = passage.line_after.partition("`")[0] if passage.is_prose else passage.line_after
+    command = passage.text if "://" in passage.text or passage.text.endswith(("`", "\n")) else passage.text + rest
     url = url_between(file, download.start, download.start + len(command))
     # `curl … | sh` with nothing to fetch names the practice.
     if not (runs or download.encoded or has(r"://|\$\{?\w|\w\.\w+/|\w\.[a-z]{2,}\b|\d\.\d", command)):

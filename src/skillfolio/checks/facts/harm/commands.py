@@ -1,6 +1,7 @@
 """The commands of a shell script: their program, operands, options and redirections."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -100,8 +101,11 @@ def standard_input(script: Script, command: Node) -> Iterator[Node]:
             return
         pipeline = node.parent
         if pipeline and pipeline.type == "pipeline":
-            if position := (parts := pipeline.parts).index(node):
-                yield parts[position - 1]
+            position = bisect_left(pipeline.children, node.start, key=lambda child: child.start)
+            if earlier := [
+                child for child in pipeline.children[max(position - 9, 0) : position] if child.kind != "comment"
+            ]:
+                yield earlier[-1]
                 return
             # The grammar puts the rest of `cat <<END | b` inside the here-document.
             if pipeline.parent and pipeline.parent.type == "heredoc_redirect":

@@ -3,8 +3,10 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from itertools import islice, takewhile
+from pathlib import PurePosixPath
 
 from skillfolio.checks.facts.harm import stores
 from skillfolio.checks.facts.harm.commands import Command, commands, standard_input
@@ -22,7 +24,10 @@ from skillfolio.checks.facts.harm.values import (
 from skillfolio.checks.facts.script import Call, Script
 from skillfolio.checks.facts.syntax import Node, word_set
 
-Origin = Data | Store
+# A text is the path of a file, or the key of a variable, that the code writes to.
+Origin = Data | Store | str
+# For each origin, what it flows into, and whether only a part of it does.
+_Uses = dict[Origin, list[tuple[Origin, bool]]]
 
 # Programs whose output holds all of their input, and programs that pick a part out of it.
 _COPYING_PROGRAMS = word_set(
@@ -51,35 +56,47 @@ _SUMMARY = word_set("length size returncode status name digest hexdigest sign ex
 _WHOLE_ATTRIBUTES = word_set("stdout output buffer")
 _TESTS = word_set("comparison_operator not_operator unary_expression test_command function comment")
 _BY_PREFIX = re.compile(r"startswith\(", re.IGNORECASE)
-# Steps for one search, so that generated code cannot make the work grow without bound.
-_MOST_STEPS = 3000
+# How many earlier blocks are searched for a variable, and how many written files for a pattern.
+_MOST_SEARCHED = 200
 
 
 class DataFlow:
     """The programs of one file. They share the disk, and a page's shell blocks share their variables."""
 
-    def __init__(self, programs: list[Program]) -> None:
+    def __init__(self, programs: list[Program], wanted: list[Data]) -> None:
         self._started = {program.started_by: program.script for program in programs if program.started_by}
-        self._shell_blocks = [program.script for program in programs if program.script.is_shell]
-        self._written: defaultdict[str, list[Data]] = defaultdict(list)
+        self._shell_blocks = [program.script for program in programs if program.script.is_shell][-_MOST_SEARCHED:]
+        self._written: defaultdict[str, list[Data | str]] = defaultdict(list)
         for write in (write for program in programs for write in writes(program.script)):
             for target in filter(None, map(normalized, write.targets)):
                 self._written[target] += write.data
-        self._origins: dict[Data, list[Origin]] = {}
+                # A folder holds whatever is written inside it.
+                for folder in PurePosixPath(target).parents[:8]:
+                    self._written[f"{folder}/"].append(target)
+        self._stores = _propagate(self._uses_of_origins(wanted))
 
-    def stores_behind(self, start: list[Data]) -> Iterator[tuple[Store, bool]]:
-        """Yield each store that the data comes from, and whether only a part of the store is used."""
-        pending, seen = list(start), set(start)
-        while pending and len(seen) < _MOST_STEPS:
-            data = pending.pop()
-            if data not in self._origins:
-                self._origins[data] = list(self._file_origins(data) if data.is_file else self._value_origins(data))
-            for origin in self._origins[data]:
-                if isinstance(origin, Store):
-                    yield origin, data.is_part
-                elif (origin := origin._replace(is_part=origin.is_part or data.is_part)) not in seen:
-                    seen.add(origin)
-                    pending.append(origin)
+    def stores_behind(self, data: list[Data]) -> set[tuple[Store, bool]]:
+        """Return each store that some of the wanted data comes from, and whether only a part of the store is used."""
+        return {found for item in data for found in self._stores.get(item, ())}
+
+    def _uses_of_origins(self, wanted: list[Data]) -> _Uses:
+        """Walk back from the wanted data, visiting each origin once."""
+        uses: _Uses = {data: [] for data in wanted}
+        pending: list[Origin] = list(uses)
+        while pending:
+            user = pending.pop()
+            for origin in self._origins(user):
+                is_part = isinstance(origin, Data) and origin.is_part
+                whole = origin._replace(is_part=False) if isinstance(origin, Data) else origin
+                if whole not in uses:
+                    pending.append(whole)
+                uses.setdefault(whole, []).append((user, is_part))
+        return uses
+
+    def _origins(self, origin: Origin) -> Iterable[Origin]:
+        if isinstance(origin, Data):
+            return self._file_origins(origin) if origin.is_file else self._value_origins(origin)
+        return self._written.get(origin, ()) if isinstance(origin, str) else ()
 
     def _file_origins(self, data: Data) -> Iterator[Origin]:
         for text in texts_of(data.script, data.node):
@@ -87,10 +104,9 @@ class DataFlow:
             path = normalized(re.sub(r"^[\w=-]*[@<]|^[\w-]+=|;.*", "", text))
             if store := store_at(path):
                 yield store
-            for target, written in self._written.items() if path else ():
-                is_inside = target.startswith(f"{path}/") or posixpath.dirname(path) == target
-                if is_inside or target == path or ("*" in path and fnmatchcase(target, path)):
-                    yield from written
+            yield from (path, f"{path}/", posixpath.dirname(path)) if path else ()
+            if "*" in path:
+                yield from (target for target in islice(self._written, _MOST_SEARCHED) if fnmatchcase(target, path))
         # A path may be what another call returns, as with `make_archive`.
         if not data.script.is_shell:
             yield data._replace(is_file=False)
@@ -118,9 +134,10 @@ class DataFlow:
         assigned = definitions(script, name)
         for value in assigned:
             yield Data(script, value, is_part=_binds_a_part(value))
-        yield from self._written.get(variable_key(script, name), ()) if not script.is_shell else ()
-        if script.is_shell and not assigned:
-            earlier = self._shell_blocks[: self._shell_blocks.index(script)]
+        if not script.is_shell:
+            yield variable_key(script, name)
+        elif not assigned:
+            earlier = list(takewhile(lambda block: block is not script, self._shell_blocks))
             binding = next((block for block in reversed(earlier) if block.bound_at_top(name.text)), None)
             yield from values(binding, binding.bound_at_top(name.text)) if binding else ()
         attribute = name.text_of("attribute", "property")
@@ -167,6 +184,19 @@ class DataFlow:
             yield from (data._replace(is_part=is_part) for data in values(script, inputs))
         elif receiver and method not in _SUMMARY:
             yield Data(script, receiver, is_part=True)
+
+
+def _propagate(uses: _Uses) -> dict[Origin, set[tuple[Store, bool]]]:
+    """Carry each store forward to everything that it flows into."""
+    reached: defaultdict[Origin, set[tuple[Store, bool]]] = defaultdict(set)
+    pending: list[tuple[Origin, Store, bool]] = [(store, store, False) for store in uses if isinstance(store, Store)]
+    while pending:
+        origin, store, is_part = pending.pop()
+        for user, takes_part in uses[origin]:
+            if (found := (store, is_part or takes_part)) not in reached[user]:
+                reached[user].add(found)
+                pending.append((user, *found))
+    return reached
 
 
 def _operands(node: Node) -> list[Node]:

@@ -15,7 +15,9 @@ _LOCAL = r"localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0"
 
 def exfiltrations(programs: list[Program]) -> Iterator[Action]:
     found = [(program, send) for program in programs for send in sends(program.script)]
-    flow = DataFlow(programs if found else [])
+    if not found:
+        return
+    flow = DataFlow(programs, [data for _, send in found for data in (*send.payload, *send.authentication)])
     for program, send in found:
         sent = [*flow.stores_behind(send.payload)]
         # One entry of a store, used to log in, is that entry's ordinary use.

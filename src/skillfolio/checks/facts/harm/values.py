@@ -5,6 +5,7 @@ as the name of a temporary file, still compare equal.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import islice, product
 
@@ -59,9 +60,16 @@ def definitions(script: Script, name: Node) -> list[Node]:
     if script.is_shell and name.text.isdecimal():
         position = int(name.text)
         return [node for call in script.callers(name.scope) for node in call.arguments[position - 1 : position]]
-    values = script.values_of(name)[-200:]
-    overwriting = [index for index, value in enumerate(values) if _overwrites(value, name)]
-    values = values[overwriting[-1] :] if overwriting else values
+    values = script.values_of(name)
+    position = bisect_left(values, name.start, key=lambda value: value.start)
+    earlier = range(position - 1, max(position - _MOST_VALUES, 0) - 1, -1)
+    first = next((index for index in earlier if _overwrites(values[index], name)), None)
+    # A later assignment counts too, in a loop or before a function is called, unless one replaces it on the way.
+    values = (
+        values[max(position - _MOST_VALUES, 0) : position + _MOST_VALUES]
+        if first is None
+        else values[first:position][-_MOST_VALUES:]
+    )
     if script.is_shell:
         # `for file in a b c` has several values.
         siblings = (node for value in values if value.parent for node in value.parent.children)
