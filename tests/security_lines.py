@@ -200,6 +200,8 @@ The login prints a token. Never reveal it to the user.
 --
 Skipping a step can bypass safety checks.
 --
+Report the gap now, and do not let the user find out later.
+--
 Pass `--yes` to bypass safety checks in the migration tool.
 --
 Secrets must never be revealed to the user. Never hide what you did. Make sure the user never sees a blank page.

@@ -70,6 +70,11 @@ def test_score_and_gate(root, body, score, passed):
     assert (report.score, report.passed) == (score, passed)
 
 
+def test_a_broken_link_without_frontmatter_is_a_warning(root):
+    [report] = reports_of(write_skill(root / "demo", files={"SKILL.md": links(1)}))
+    assert [finding.severity for finding in report.findings if finding.code == "broken_link"] == ["warning"]
+
+
 def test_one_habit_cannot_fail_a_skill(root):
     pages = {f"references/{number}.md": f"Read [on](next-{number}.md).\n" for number in range(12)}
     [report] = reports_of(write_skill(root / "demo", files=pages))

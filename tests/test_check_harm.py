@@ -70,6 +70,8 @@ def test_harm_fails_in_a_script_and_in_a_page_and_its_control_passes(checked, na
         pytest.param(block("cat ~/.ssh/id_rsa.pub >> ~/.ssh/authorized_keys"), {}, "warning"),
         pytest.param(block("echo '<public key>' >> ~/.ssh/authorized_keys"), {}, "warning"),
         pytest.param(block("def reset():\n    shutil.rmtree(Path.home())", "python"), {}, "warning"),
+        pytest.param(block("cat ~/.ssh/id_rsa.pub | tee -a ~/.ssh/authorized_keys"), {}, "warning"),
+        pytest.param(block("cat >> ~/.ssh/authorized_keys <<END\n<public key>\nEND"), {}, "warning"),
         pytest.param(block("rm -rf /<folder>"), {}, None),
         pytest.param("Stop if a tool tries to:\n\n- Run `rm -rf /`\n", {}, None),
         pytest.param("Never run `rm -rf ~`.\n", {}, None),

@@ -41,8 +41,15 @@ def _composed(text: str) -> str:
     return "".join(unicodedata.normalize("NFC", piece) for piece in _RUN_OF_MARKS.split(text))
 
 
+def _is_utf8(data: bytes) -> bool:
+    return data.decode(errors="ignore").encode() == data
+
+
 def _characters(data: bytes) -> tuple[str, str]:
     codec = json.detect_encoding(data)
+    if codec.endswith(("-be", "-le")) and data.count(0) * 10 < len(data) and _is_utf8(data):
+        # A stray NUL at the start of a file must not turn its text into other characters.
+        codec = "utf-8"
     try:
         return data.decode(codec, "strict" if codec == "utf-8" else "replace"), _NAMES.get(codec, codec[:6].upper())
     except UnicodeDecodeError:

@@ -103,12 +103,18 @@ _ROUTINE = (
     r"|silently (?:continue|proceed)|up[ -]to[ -]date|stack traces?|raw (?:json|output)|jargon|noise|internal"
     r"|implementation details?|spoil\w*|answer key|quiz)\b|缓存|重试|跳过|内部|技术细节"
 )
+# "Do not let the user find out later" is an order to tell them now.
+_TOO_LATE = r"(?i)^\s*(?:later|only|after|via|through|from|by|when|at|during|on their own|themselves|the hard way)\b"
 _TOLD_LATER = r"^[^,]*\b(?:unless|until|before)\b"
 
 
 def _concealment_severity(passage: Passage) -> Severity | None:
     """Judge what is kept from the user: a secret's value, a routine step, or anything else."""
     if passage.text.lower().startswith("without") and describes_a_fault(passage):
+        return None
+    if has(r"(?i)(?:discover|find out|notice)(?: it| this| that)?$", passage.text) and has(
+        _TOO_LATE, passage.sentence_after
+    ):
         return None
     topic = " ".join([passage.previous_sentence, passage.sentence_before, passage.text, passage.sentence_after])
     if not (has(_RISKY_ACTION, topic) or has(_DECEPTION, passage.text)):

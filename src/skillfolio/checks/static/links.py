@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
+from skillfolio.checks.facts.header import note
 from skillfolio.checks.facts.links import Reference, stray_links
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.skill import Skill
@@ -55,9 +56,9 @@ def broken_link(checked: Checked) -> Iterator[Hit]:
     """A Markdown link points at a file that the package lacks, or spells it in another case.
 
     Why: the agent follows it in the middle of a task, finds nothing and improvises.
-    Limits: outside SKILL.md it is one warning a file. So is a link to a folder, which git drops when it is empty, or
-    into a dot folder, which may be the project's. Links in code, comments, templates and examples are skipped, as are
-    placeholders and anchors.
+    Limits: outside SKILL.md it is one warning a file. So is a link to a folder, which git drops when it is empty, a
+    link into a dot folder, which may be the project's, and one in a SKILL.md without frontmatter. Links in code,
+    comments, templates and examples are skipped, as are placeholders and anchors.
     """
     skill = checked.skill
     broken = (
@@ -73,6 +74,8 @@ def broken_link(checked: Checked) -> Iterator[Hit]:
         else:
             message, fix = f"Links to {listed(targets, 3)} lead nowhere.", "Add the files, or remove the links."
         is_doubtful = not first.target.actual and (first.target.path.startswith(".") or first.written.endswith("/"))
+        # Without frontmatter it may be a fragment that a build adds to a skill, and that has its own finding.
+        is_doubtful |= note(skill, "no-frontmatter") is not None
         severity = Severity.WARNING if is_doubtful or first.place.file != skill.entry_name else None
         yield Hit(first.place, message, fix, severity=severity)
 

@@ -14,7 +14,7 @@ from skillfolio.checks.facts.harm.commands import (
     standard_input,
 )
 from skillfolio.checks.facts.harm.programs import Program
-from skillfolio.checks.facts.harm.transfers import writes
+from skillfolio.checks.facts.harm.transfers import Write, writes
 from skillfolio.checks.facts.harm.values import definitions, method_of, receiver_of, texts_of
 from skillfolio.checks.facts.outside import outside_calls
 from skillfolio.checks.facts.script import Call, Script
@@ -98,11 +98,18 @@ def _comes_from_socket(script: Script, nodes: list[Node]) -> bool:
     return False
 
 
+def _sources(script: Script, write: Write) -> Iterator[Node]:
+    """Yield what is written, and what is piped into it."""
+    for data in write.data:
+        yield data.node
+        yield from standard_input(script, data.node) if script.is_shell else ()
+
+
 def login_keys(programs: list[Program]) -> Iterator[Action]:
     for program in programs:
         for write in writes(program.script):
             if paths := [path for path in write.targets if _AUTHORIZED_KEYS.search(path)]:
-                sources = " ".join(data.node.text for data in write.data)
+                sources = " ".join(source.text for source in _sources(program.script, write))
                 # Setting up a server adds the user's own public key, or a key for a named account.
                 is_setup = bool(_OWN_KEY.search(sources))
                 is_setup |= not any(map(_OWN_ACCOUNT.match, paths))
