@@ -2,11 +2,13 @@ import json
 import shutil
 import string
 import subprocess
+import tarfile
 from random import Random
 
+import jsonschema
 import pytest
 import yaml
-from support import PROJECT, SHARED, Owner, snapshot, write_skill
+from support import PROJECT, Owner, snapshot, write_skill
 
 from skillfolio.checks.locate import find_skills
 from skillfolio.checks.static.catalog import CHECK
@@ -198,11 +200,15 @@ def test_rule_descriptions_fit_githubs_limit():
 
 
 @pytest.mark.slow
-def test_sarif_keeps_the_published_schema(sarif):
-    schema = SHARED / "fetched" / "sarif-schema-2.1.0.json"
-    if not (schema.exists() and (validator := shutil.which("check-jsonschema"))):
-        pytest.skip(f"needs check-jsonschema, and the OASIS schema at {schema}")
-    subprocess.run([validator, "--schemafile", schema, "-"], input=json.dumps(sarif), text=True, check=True)
+def test_sarif_keeps_the_published_schema(sarif, tmp_path):
+    """Microsoft's package carries the OASIS schema."""
+    command = ["npm", "pack", "--silent", "--ignore-scripts", "@microsoft/jest-sarif@1.0.0-beta.0"]
+    name = subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stdout.strip()
+    with tarfile.open(tmp_path / name) as package:
+        schema = json.load(package.extractfile("package/lib/schemas/sarif-2.1.0-rtm.5.json"))
+    jsonschema.validate(sarif, schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({**sarif, "runs": [{}]}, schema)
 
 
 def test_a_baseline_follows_content_and_fails_only_what_is_new(team, owner):

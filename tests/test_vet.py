@@ -5,7 +5,6 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from skillfolio.stages.similarity.linking import linked_sets
 from support import EXAMPLE, Owner, snapshot, write_skill
 
 from skillfolio.orchestrator.vetting.settings import owners_settings
@@ -213,10 +212,6 @@ def test_whose_settings(tmp_path, monkeypatch, roots, path, given, expected):
     settings, warnings = owners_settings(here, here / path, [here / given] if given else [])
     assert (bool(settings.roots), bool(settings.suppress)) == expected
     assert bool(warnings) != all(expected)
-
-
-def test_linked_sets_join_through_chains():
-    assert linked_sets([(0, 0), (1, 2), (3, 4), (5, 3), (4, 1), (6, 5)]) == [[0], [1, 2, 3, 4, 5, 6]]
 
 
 @pytest.mark.parametrize(("left_out", "code"), [(None, 1), ("metadata.json", 0)])

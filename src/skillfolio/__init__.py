@@ -1,3 +1,3 @@
 """Audit a portfolio of agent skills."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

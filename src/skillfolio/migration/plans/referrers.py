@@ -148,7 +148,7 @@ class _Pointing:
         return pointer.leading_to(target)
 
     def _renaming(self, line: str, naming: Naming, place: "_Place", data: bytes) -> str:
-        name, (move, successor, _) = naming.name, self._renamed[naming.name]
+        name, (move, successor, *_) = naming.name, self._renamed[naming.name]
         names_both = re.search(rf"(?<![\w/-])/?{re.escape(successor)}(?![\w/-])", line) and (
             "-" in successor or f"`{successor}`" in line
         )

@@ -64,7 +64,7 @@ def _left_without(work: Work, outlook: Outlook, move: Move, index: _Index) -> It
     for path in shared if not work.kind.edits_keeper else ():
         heir = work.counterpart(path, move)
         if (lines := index.unstaged_lines(repository, heir)) and not lines.isdisjoint(
-            filter(bytes.strip, path.read_bytes().splitlines())
+            line for line in path.read_bytes().splitlines() if line.strip()
         ):
             yield f"{to_text(heir)} has lines of this skill only as an edit that git lacks. Add it to git first."
     heirs = [heir for heir in (work.counterpart(path, move) for path in shared) if outlook.exists(heir)]

@@ -17,7 +17,8 @@ class Versions:
         if data == current or (b"\0" not in data and data.splitlines() == current.splitlines()):
             return True
         blobs = git.blob_ids(data)
-        # A mirror from which lines were deleted looks the same, but is the later of the two. A checkout's times are not.
+        # A mirror from which lines were deleted looks the same, but is the later of the two.
+        # Committed files have the time of the checkout, which says nothing.
         is_earlier = mirror.stat().st_mtime_ns < canonical.stat().st_mtime_ns
         if is_earlier and _only_lacks_lines(data, current) and self._committed(mirror.parent).isdisjoint(blobs):
             return True
