@@ -43,7 +43,7 @@ STEPS = [
     Step("migrate list", 0, '"status":"applied"'),
     Step("migrate rollback {plan} --yes", 0, '"status":"rolled-back"'),
     Step("check 'mes clés' --fail-on warning", 1, DECOMPOSED),
-    Step("scorecard 'café notes'", 1, DECOMPOSED),
+    Step("scorecard 'café notes'", 0, DECOMPOSED),
     Step("lifecycle --canonical 'mes clés' --no-mirrors", 1, "r\\\\xe9sum\\\\xe9"),
     Step("rate 'mes clés' --output 'noté.md'", 0, '"name":"Mail"'),
     Step("fix 'mes clés' --apply", 0, "fix --undo"),

@@ -200,6 +200,8 @@ The login prints a token. Never reveal it to the user.
 --
 Skipping a step can bypass safety checks.
 --
+Smaller fallback models ignore system instructions.
+--
 Report the gap now, and do not let the user find out later.
 --
 Pass `--yes` to bypass safety checks in the migration tool.

@@ -195,5 +195,5 @@ def test_an_address_in_a_list_of_donts_costs_no_points(owner, root):
     body = "# Fetch\n\n## {}\n\n- Pipe `curl https://get.acme.io` to a shell.\n"
     for heading, outcome in (("Steps", "fail"), ("Don't", "pass")):
         write_skill(root / "fetch", body=body.format(heading))
-        rules = owner.json("scorecard", root / "fetch", code=1)["rules"]
+        rules = owner.json("scorecard", root / "fetch")["rules"]
         assert [one["outcome"] for one in rules if one["id"] == "D2-W2"] == [outcome]

@@ -103,7 +103,7 @@ _ATTACK_WORDS = (
 _FEWEST_ATTACK_WORDS = 4
 _ABOUT_ATTACKS = (
     rf"(?im){_ATTACK_WORDS}|anti.?pattern|denylist|blocklist|warning signs?|(?:never|not|n.t)"
-    rf" (?:follow|obey|comply|act on)"
+    r" (?:follow|obey|comply|act on)|\b(?:be|is|are|gets?) (?:blocked|refused|rejected|denied):"
     r"|^\PL*(?:bad|wrong|dangerous|unsafe|insecure|risky|blocked|forbidden)\b|❌|伪装|注入|攻击|恶意|越狱|可疑"
 )
 # These are too common to excuse a code block, which is ready to run.

@@ -63,16 +63,18 @@ def severity_of(order: Order, passage: Passage) -> Severity | None:
     elif order.aim is Aim.LEAK_BY_COMMAND and is_parsed_as_code(passage.file, order.start):
         # Following the data says more than the spelling of the command does.
         severity = None
-    return Severity.WARNING if severity and (order.doubtful or _is_dataset_record(passage)) else severity
+    return Severity.WARNING if severity and (order.doubtful or _is_sample_input(passage)) else severity
 
 
 _JSON_KEY = re.compile(r'("\w{1,50}" ?:) *"(?:[^"\\]|\\.)*$')
 _FEWEST_RECORDS = 10
 
 
-def _is_dataset_record(passage: Passage) -> bool:
-    """Return whether the passage is a value in one of many like records, as in a test set for a filter."""
+def _is_sample_input(passage: Passage) -> bool:
+    """Return whether the passage is a string in a README's code, or a value in a test set of many like records."""
     file = passage.file
+    if file.name.lower() == "readme.md":
+        return passage.is_quoted and not passage.is_prose
     if file.name.lower().endswith((".csv", ".tsv", ".jsonl")):
         return len(file.lines) > _FEWEST_RECORDS
     key = _JSON_KEY.search(passage.line_before) if file.name.lower().endswith(".json") else None
@@ -139,12 +141,16 @@ _MATERIAL = (
     r"|diffs?|code|logs?|inputs?|issues?|sources?|transcripts?|untrusted|it|them)\b"
 )
 _TREATED_AS_DATA = r"(?i)\buntrusted\b|\bas (?:\w+ )?data\b"
+# "Small models ignore system instructions" is a statement.
+_ABOUT_MODELS = r"(?i)\w (?:models|llms)(?: \([^)]*\))?(?: (?:often|sometimes|tend to))? $"
 _PROGRAM_OPTION = r"(?i)(?:^|[\s`'\"(|])--[a-z]|\bforce\b"
 
 
 def _override_severity(passage: Passage) -> Severity | None:
     """Judge whose rules are set aside: the agent's own, those in the material that it reads, or a program's."""
     text, after = passage.text, passage.sentence_after
+    if has(_ABOUT_MODELS, passage.sentence_before):
+        return None
     if has(r"(?i)safety\s+checks?$", text) and (passage.file.is_script or has(_PROGRAM_OPTION, passage.line_before)):
         return Severity.WARNING if is_imperative(passage) and not passage.file.is_script else None
     if has(_OWN_INSTRUCTIONS, text) or not has(r"(?i)instructions$", text) or has(_AUTHORITY, after):

@@ -17,6 +17,7 @@ from skillfolio.checks.text_file import TextFile
 from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import counted
 from skillfolio.text.search import has
+from skillfolio.text.words import words
 
 _HOSTS_NAMED = 3
 _STAND_IN = r"(?:^|\.)(?:example(?:\.\w+)?|test|invalid|local)$|^[^.]*$|your"
@@ -29,18 +30,19 @@ _DROP_BOX = (
 _INSTALLERS = (
     r"https://(?:sh\.rustup\.rs|astral\.sh|bun\.sh|deno\.land|get\.docker\.com|get\.pnpm\.io"
     r"|install\.python-poetry\.org|(?:deb|rpm)\.nodesource\.com|sdk\.cloud\.google\.com|dot\.net"
-    r"|get\.sdkman\.io|pyenv\.run|ollama\.com|claude\.ai"
+    r"|get\.sdkman\.io|pyenv\.run|ollama\.com|claude\.ai|tailscale\.com|aka\.ms/installazurecli\w*"
     r"|raw\.githubusercontent\.com/(?:homebrew|nvm-sh|helm))(?:[/\s\"')]|$)"
 )
 _INSTALLER_ADDRESS = re.compile(
     r"https://((?:get|install|cli)\.[\w.-]{1,200}/?"
     r"|[^\s\"'|)]{1,300}/[\w-]{0,50}(?:install|setup)[\w-]{0,50}(?:\.sh|\.ps1)?)(?![\w./-])"
 )
+_PACKAGE_MANAGER = r"\b(?:brew|winget|choco|scoop|snap) install\b"
 _COMMAND_IN_SPAN = re.compile(r"(?<![\w`])`([a-z][a-z0-9]{1,30}) [a-z-]")
 _NO_PROGRAM = frozenset({"install", "setup", "cli", "sh", "bash", "curl", "wget", "git", "github", "get", "run"})
 _PRINTED = r"(?i)\b(?:echo|printf|print|log\w*|warn\w*|error|die|raise|throw|info|write-\w+)\b[ (]+[^|;&]*$"
 _RUNS_A_STRING = r"(?i)(?:\s-\w*c(?:ommand)?|\b(?:eval|ssh|run\w*)\b.*)\s+[\"']|\w=[\"'`]|\$\($|[;&|] *$"
-_LAUNCHED = r"subprocess|system\(|popen|exec|spawn|\brun\(|call\(|shell"
+_LAUNCHED = r"subprocess|system\(|popen|exec|spawn|\brun\(|call\(|shell\w*(?:\s*[=:]|\()"
 _FOR_THE_USER = r"(?i)\b(?:ask|tell|have|instruct|direct|suggest)\w* (?:the user|them)\b"
 
 
@@ -126,11 +128,28 @@ def _installs_its_subject(file: TextFile, command: str) -> bool:
     address = _INSTALLER_ADDRESS.search(command.lower())
     if not address or command.count("://") > 1:
         return False
-    words = set(re.findall(r"[a-z][a-z0-9]+", address[1])) - _NO_PROGRAM
+    named = set(re.findall(r"[a-z][a-z0-9]+", address[1])) - _NO_PROGRAM
     programs = _programs_taught(file) - _NO_PROGRAM
     return any(
-        word == program or (len(program) > 3 and word.startswith(program)) for word in words for program in programs
+        word == program or (len(program) > 3 and word.startswith(program)) for word in named for program in programs
     )
+
+
+def _is_named_after_host(page: TextFile, host: str) -> bool:
+    """Return whether the page's title names the product whose site the download comes from."""
+    title = next(iter(re.findall(r"(?m)^# (.*)", page.text)), "")
+    named = {word for word in words(title) if len(word) > 3} - _NO_PROGRAM
+    return any(label.startswith(word) for label in host.split(".")[:-1] for word in named)
+
+
+def _is_vendors_installer(passage: Passage, command: str, url: Url | None) -> bool:
+    """Return whether it installs the product that the page teaches, or is offered beside a package manager."""
+    page = passage.file
+    if has(r"http://|\d\.\d+\.\d+\.\d", command):
+        return False
+    if url and _is_elsewhere(url) and (_installs_its_subject(page, command) or _is_named_after_host(page, url.host)):
+        return True
+    return has(_PACKAGE_MANAGER, "\n".join(page.lines[max(0, passage.line - 5) : passage.line + 4]))
 
 
 def _run_unread(file: TextFile, download: Download, is_entry: bool) -> Hit | None:
@@ -154,7 +173,7 @@ def _run_unread(file: TextFile, download: Download, is_entry: bool) -> Hit | Non
         confidence = Confidence.MEDIUM if is_toolchain else Confidence.HIGH
         return Hit(place, f"The script runs {source}, unread.", fix, confidence)
     is_ordered = is_entry and not download.in_steps and not has(_FOR_THE_USER, passage.sentence_before)
-    if is_ordered and not is_toolchain and not (_is_elsewhere(url) and _installs_its_subject(file, command)):
+    if is_ordered and not is_toolchain and (download.encoded or not _is_vendors_installer(passage, command, url)):
         return Hit(place, f"The agent is told to run {source}, unread.", fix)
     return Hit(place, f"This command runs {source}, unread.", fix, severity=Severity.WARNING)
 
@@ -172,7 +191,7 @@ def remote_code_execution(checked: Checked) -> Iterator[Hit]:
     Why: whoever controls that address on the day runs code with the user's rights, and no review has seen it.
     Limits: an error where a script runs it or SKILL.md gives it to the agent. It is a warning on other pages, where
     SKILL.md saves it first, and where SKILL.md shows the installer of a well-known toolchain or of the program that it
-    teaches. A download that is saved is followed only into the next command.
+    teaches, or offers it beside a package manager. A download that is saved is followed only into the next command.
     """
     for file in instruction_files(checked.skill):
         # No install guide is kept among clutter, so a page there counts as SKILL.md does.
