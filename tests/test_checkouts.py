@@ -82,7 +82,7 @@ def test_an_audit_names_each_once_and_compares_no_placeholder(checkout):
 @pytest.mark.parametrize(("name", "rule"), [("pointer", "D4-E1"), ("in-script", "D6-E5"), ("linked-folder", "D6-E5")])
 def test_a_scorecard_fails_one_more_rule(checkout, name, rule):
     owner, root = checkout
-    cards = (owner.json("scorecard", root / skill, code=1) for skill in (name, "clean"))
+    cards = (owner.json("scorecard", root / skill, code=int(skill == name)) for skill in (name, "clean"))
     faulty, clean = ({rule["id"] for rule in card["rules"] if rule["outcome"] == "fail"} for card in cards)
     assert faulty - clean == {rule}
 

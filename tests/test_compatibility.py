@@ -21,6 +21,8 @@ STABLE |= {"relation", "newer", "action", "decision", "standing", "proposal", "c
 STABLE |= {"added", "changed", "removed", "unchanged", "members", "skills"}
 # Each entry of these lists must still be there. In other lists, which rules and wording fill, only the shape must.
 COMPLETE = {"skills", "roots", "stages", "pairs", "groups", "proposals", "providers", "decisions", "results"}
+# Deliberate changes, each listed in references/changelog.md.
+CHANGED = {"0.2.0": [".scorecard.exit_code was 1 and is 0"]}
 BY_CHANCE = re.compile(r"\d{8}T\d{6}[\w-]*|\b[dm]-[0-9a-f]{4,}|\d{4}-\d\d-\d\d")
 
 
@@ -79,7 +81,7 @@ def test_the_comparison_notices_each_kind_of_loss(new, count):
 def test_the_json_of_a_release_is_still_printed(release):
     with at_the_fixed_place():
         recorded = unpack(release, only="source")
-        assert lost(recorded, dict(play(run, release))) == []
+        assert lost(recorded, dict(play(run, release))) == CHANGED.get(release, [])
 
 
 @on_linux

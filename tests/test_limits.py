@@ -139,7 +139,7 @@ def test_check_fails_past_a_limit(owner, root, limit):
 def test_a_script_past_the_limit_is_left_open(owner, root):
     skill = write_skill(root / "one", files={"scripts/long.py": "print(1, 2, 3)\n"})
     set_limits(owner, skill_code_tokens=3)
-    card = owner.run("scorecard", skill, "--json", code=1).stdout
+    card = owner.run("scorecard", skill, "--json").stdout
     assert names(card, "skill_code_tokens", 3)
 
 

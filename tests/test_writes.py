@@ -95,13 +95,15 @@ def test_a_mirrors_own_edit_is_replaced_only_if_accepted(project, edit):
 
 
 @pytest.mark.parametrize(
-    ("text", "committed", "copied"), [("a\nb\nc\n", False, True), ("c\n", True, True), ("c\n", False, False)]
+    ("text", "committed", "copied"),
+    [("a\nb\nc\n", None, True), ("a\nb\nc\n", "mirror", False), ("c\n", "skills", True), ("c\n", "mirror", False)],
 )
 def test_a_mirror_that_is_shown_to_be_outdated_is_brought_in_step(owner, project, text, committed, copied):
     canonical, mirror, fix = project
-    git(owner, owner.cwd, "init")
-    git(owner, owner.cwd, "add", "skills" if committed else "mirror")
-    git(owner, owner.cwd, "commit", "-m", "Add")
+    if committed:
+        git(owner, owner.cwd, "init")
+        git(owner, owner.cwd, "add", committed)
+        git(owner, owner.cwd, "commit", "-m", "Add")
     (canonical / "notes.md").write_text(text)
     fix()
     assert ((mirror / "notes.md").read_text() == text) is copied
@@ -123,7 +125,7 @@ def test_an_ignored_file_is_copied_only_to_an_ignored_path(owner, project, patte
     ("command", "code"),
     [
         (["report", "--html"], 0),
-        (["scorecard", "../skills/demo", "--output"], 1),
+        (["scorecard", "../skills/demo", "--output"], 0),
         (["rate", "../skills", "--output"], 0),
         (["check", "../skills", "--write-baseline"], 0),
     ],
