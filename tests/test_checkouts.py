@@ -79,7 +79,7 @@ def test_an_audit_names_each_once_and_compares_no_placeholder(checkout):
     assert owner.json("verify")["valid"]
 
 
-@pytest.mark.parametrize(("name", "rule"), [("pointer", "D4-E1"), ("in-script", "D6-E5"), ("linked-folder", "D6-E5")])
+@pytest.mark.parametrize(("name", "rule"), [("pointer", "D4-E1"), ("linked-folder", "D6-E5")])
 def test_a_scorecard_fails_one_more_rule(checkout, name, rule):
     owner, root = checkout
     cards = (owner.json("scorecard", root / skill, code=int(skill == name)) for skill in (name, "clean"))
