@@ -67,7 +67,7 @@ class Rule(Generic[Subject]):
 
 
 class RuleSet(Generic[Subject]):
-    """The rules of one audit, in the order of their definition."""
+    """The rules of one audit. Its catalog puts them in order."""
 
     def __init__(self, audit: str) -> None:
         self.audit = audit
@@ -84,6 +84,10 @@ class RuleSet(Generic[Subject]):
             return self.by_code[code]
 
         return register
+
+    def sort(self, codes: list[str]) -> None:
+        """Put the rules in the order of `codes`, which must name them all."""
+        self.by_code = {code: self.by_code[code] for code in sorted(self.by_code, key=codes.index)}
 
     def apply(self, subject: Subject) -> Iterator[tuple[Rule[Subject], Hit]]:
         return ((rule, hit) for rule in self for hit in rule.detect(subject))

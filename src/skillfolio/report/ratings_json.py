@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from skillfolio.checks.ratings.collection import Collection, Rated
-from skillfolio.checks.ratings.findings import Finding
+from skillfolio.checks.ratings.findings import Pattern
 from skillfolio.contracts.paths import to_text
 from skillfolio.report.ratings_summary import note_on, overall
 
 
-def ratings_json(collection: Collection, findings: Sequence[Finding]) -> dict[str, Any]:
+def ratings_json(collection: Collection, findings: Sequence[Pattern]) -> dict[str, Any]:
     return {
         "root": to_text(collection.root),
         "complete": collection.complete,

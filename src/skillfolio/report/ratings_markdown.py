@@ -7,7 +7,7 @@ from datetime import date
 
 from skillfolio.checks.ratings.collection import Collection, Rated
 from skillfolio.checks.ratings.destination import RATINGS_HEADING, TITLE
-from skillfolio.checks.ratings.findings import Finding
+from skillfolio.checks.ratings.findings import Pattern
 from skillfolio.checks.ratings.rating import Cap, Determinism, Evidence, Rating
 from skillfolio.contracts.paths import relative_or_whole, to_text
 from skillfolio.report.ratings_summary import narrative, note_on
@@ -37,7 +37,7 @@ def labels(collection: Collection) -> dict[str, str]:
     }
 
 
-def ratings_markdown(collection: Collection, findings: Sequence[Finding], directory: str, today: date) -> str:
+def ratings_markdown(collection: Collection, findings: Sequence[Pattern], directory: str, today: date) -> str:
     names = {folder: as_text(label) for folder, label in labels(collection).items()}
     entries = "; ".join(f"{as_text(one.name)}: {note_on(one)}" for one in collection.unstructured)
     header = [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from skillfolio.checks.ratings.collection import DIMENSIONS, Collection, Unstructured
-from skillfolio.checks.ratings.findings import Finding
+from skillfolio.checks.ratings.findings import Pattern
 from skillfolio.checks.ratings.rating import UNDETERMINED, Composability, Determinism, Visibility
 from skillfolio.text.display import counted, listed
 
@@ -31,16 +31,16 @@ def _undetermined(collection: Collection) -> str:
     return f" The text does not settle {listed(parts)}." if parts else ""
 
 
-def _widest(findings: Sequence[Finding]) -> list[Finding]:
+def _widest(findings: Sequence[Pattern]) -> list[Pattern]:
     return sorted((one for one in findings if one.affected), key=lambda one: -len(one.affected))
 
 
-def _named(finding: Finding) -> str:
+def _named(finding: Pattern) -> str:
     category = finding.category if finding.category.startswith("LLM") else finding.category.lower()
     return f"{category} ({counted(len(finding.affected), 'skill')})"
 
 
-def summary(collection: Collection, findings: Sequence[Finding], directory: str) -> str:
+def summary(collection: Collection, findings: Sequence[Pattern], directory: str) -> str:
     skipped = counted(len(collection.unstructured), "folder")
     opening = f"Rated {counted(len(collection.skills), 'skill')} in {directory}"
     opening += f", and skipped {skipped} without a SKILL.md." if collection.unstructured else "."
@@ -53,7 +53,7 @@ def summary(collection: Collection, findings: Sequence[Finding], directory: str)
     )
 
 
-def narrative(collection: Collection, findings: Sequence[Finding]) -> str:
+def narrative(collection: Collection, findings: Sequence[Pattern]) -> str:
     if not collection.skills:
         return "No folder directly in this one is a skill."
 

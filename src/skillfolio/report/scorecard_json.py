@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from skillfolio.checks.scorecard.results import PASS_LINE, Card, Finding, Result
+from skillfolio.checks.scorecard.results import PASS_LINE, Card, Observation, Result
 from skillfolio.checks.scorecard.rules import DIMENSIONS
 from skillfolio.report.scorecard_fixes import Fixes
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
+def _finding(finding: Observation) -> dict[str, Any]:
     return {
         "file": finding.place.file or None,
         "line": finding.place.line,

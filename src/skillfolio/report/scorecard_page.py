@@ -7,7 +7,7 @@ from datetime import datetime
 from skillfolio import __version__
 from skillfolio.checks.scorecard.catalog import SCORECARD
 from skillfolio.checks.scorecard.health import Status
-from skillfolio.checks.scorecard.results import PASS_LINE, Card, Finding, Level, Outcome, Result
+from skillfolio.checks.scorecard.results import PASS_LINE, Card, Level, Observation, Outcome, Result
 from skillfolio.checks.scorecard.rules import DIMENSIONS
 from skillfolio.report.scorecard_fixes import Fixes
 from skillfolio.report.scorecard_screen import DEPTHS, where
@@ -71,7 +71,7 @@ def _header(card: Card, now: datetime) -> Iterator[str]:
         yield _bullets(f"Not read: {code_span(sanitized(name))}: {as_text(why)}" for name, why in card.unread.items())
 
 
-def _spot(finding: Finding) -> str:
+def _spot(finding: Observation) -> str:
     place = code_span(where(finding.place)) or "the skill as a whole"
     return f"{place} {code_span(finding.evidence)}".rstrip()
 
@@ -83,7 +83,7 @@ def _nested(lines: Sequence[str]) -> str:
     return f" {shown[0]}" if len(shown) == 1 else "".join(f"\n  - {line}" for line in shown)
 
 
-def _entry(card: Card, result: Result, findings: list[Finding]) -> Iterator[str]:
+def _entry(card: Card, result: Result, findings: list[Observation]) -> Iterator[str]:
     cost = f"−{card.deducted(result)} pts" if card.deducted(result) else "0 pts: its lines are charged to another rule"
     yield f"### [{result.id}] {result.title} ({cost if findings[0].fails else '0 pts'})"
     for problem in list(dict.fromkeys(one.problem for one in findings))[:_MOST_PLACES]:

@@ -1,7 +1,7 @@
 """A scorecard on the terminal: the verdict, and the first place of each fault."""
 
 from skillfolio.checks.place import Place
-from skillfolio.checks.scorecard.results import PASS_LINE, Card, Finding, Result
+from skillfolio.checks.scorecard.results import PASS_LINE, Card, Observation, Result
 from skillfolio.checks.scorecard.subject import Depth
 from skillfolio.report.scorecard_fixes import Fixes
 from skillfolio.report.screen import Screen
@@ -14,7 +14,7 @@ def where(place: Place) -> str:
     return f"{place.file}:{place.line}" if place.line else place.file
 
 
-def _print_fault(card: Card, result: Result, findings: list[Finding], screen: Screen) -> None:
+def _print_fault(card: Card, result: Result, findings: list[Observation], screen: Screen) -> None:
     first = findings[0]
     cost = f" (-{card.deducted(result)})" if first.fails and card.deducted(result) else ""
     more = f" and {len(findings) - 1} more" if findings[1:] else ""

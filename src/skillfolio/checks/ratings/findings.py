@@ -9,7 +9,7 @@ from skillfolio.checks.ratings.rating import Determinism
 from skillfolio.text.display import counted, listed
 
 
-class Finding(NamedTuple):
+class Pattern(NamedTuple):
     category: str
     finding: str
     affected: tuple[Rated, ...]
@@ -17,7 +17,7 @@ class Finding(NamedTuple):
     recommendation: str
 
 
-def cross_cutting(skills: Sequence[Rated]) -> list[Finding]:
+def cross_cutting(skills: Sequence[Rated]) -> list[Pattern]:
     found = [detect(skills) for detect in (_output_gaps, _judgment, _coupling, _state, _interfaces)]
     return [
         one if one.affected else one._replace(impact="None here.", recommendation="Nothing to do.") for one in found
@@ -28,10 +28,10 @@ def _share(some: Sequence[Rated], skills: Sequence[Rated]) -> str:
     return f"{len(some):,} of {counted(len(skills), 'skill')}"
 
 
-def _output_gaps(skills: Sequence[Rated]) -> Finding:
+def _output_gaps(skills: Sequence[Rated]) -> Pattern:
     loose = tuple(one for one in skills if not (one.output.machine_readable or one.output.shown))
     data = sum(one.output.machine_readable for one in skills)
-    return Finding(
+    return Pattern(
         "Structured output gaps",
         f"No data format or strict template is given for the output of {_share(loose, skills)}."
         f" Machine-readable output: {data:,}. A template: {len(skills) - len(loose) - data:,}.",
@@ -41,10 +41,10 @@ def _output_gaps(skills: Sequence[Rated]) -> Finding:
     )
 
 
-def _judgment(skills: Sequence[Rated]) -> Finding:
+def _judgment(skills: Sequence[Rated]) -> Pattern:
     varying = tuple(one for one in skills if one.ratings["determinism"].level in {Determinism.MIXED, Determinism.NON})
     free = sum(one.ratings["determinism"].level is Determinism.NON for one in varying)
-    return Finding(
+    return Pattern(
         "LLM judgment as hidden variable",
         f"The model's reasoning shapes the result of {_share(varying, skills)}, with no guardrail in {free:,}."
         f" A model, seed or temperature is fixed in {sum(one.pinned for one in varying):,} of them.",
@@ -54,7 +54,7 @@ def _judgment(skills: Sequence[Rated]) -> Finding:
     )
 
 
-def _coupling(skills: Sequence[Rated]) -> Finding:
+def _coupling(skills: Sequence[Rated]) -> Pattern:
     bound = tuple(one for one in skills if one.effects.tools)
     tools = Counter(name for one in bound for name in one.effects.tools)
     commonest = listed([f"{name} ({count:,})" for name, count in tools.most_common(5)], 5)
@@ -62,7 +62,7 @@ def _coupling(skills: Sequence[Rated]) -> Finding:
     detail = (
         f" Most used: {commonest}. Scripts that could hide the tool come with {wrapped:,} of them." if bound else ""
     )
-    return Finding(
+    return Pattern(
         "Tool coupling",
         f"An outside program or MCP server is called by name in {_share(bound, skills)}.{detail}",
         bound,
@@ -71,9 +71,9 @@ def _coupling(skills: Sequence[Rated]) -> Finding:
     )
 
 
-def _state(skills: Sequence[Rated]) -> Finding:
+def _state(skills: Sequence[Rated]) -> Pattern:
     changing = tuple(one for one in skills if one.effects.change)
-    return Finding(
+    return Pattern(
         "Statefulness vs. purity",
         f"Files or outside systems are changed by {_share(changing, skills)}, and a second run may repeat the change in"
         f" {sum(one.effects.compounds for one in changing):,}."
@@ -84,12 +84,12 @@ def _state(skills: Sequence[Rated]) -> Finding:
     )
 
 
-def _interfaces(skills: Sequence[Rated]) -> Finding:
+def _interfaces(skills: Sequence[Rated]) -> Pattern:
     styles = Counter(one.input_style for one in skills if one.input_style)
     usual = styles.most_common(1)[0][0] if styles else "argument-hint"
     ways = [f"{count:,} by {style}" for style, count in styles.most_common()]
     ways += [f"{silent:,} not at all"] if (silent := len(skills) - styles.total()) else []
-    return Finding(
+    return Pattern(
         "Interface inconsistency",
         f"How the skills declare their inputs: {listed(ways) or 'there are none'}.",
         tuple(one for one in skills if one.input_style != usual),

@@ -15,7 +15,7 @@ from skillfolio.checks.scorecard.documentation import vague_wording
 from skillfolio.checks.scorecard.health import dependencies
 from skillfolio.checks.scorecard.hub import Hub
 from skillfolio.checks.scorecard.packaging import SCORECARD_FILE
-from skillfolio.checks.scorecard.results import Card, Finding, Level, Outcome, Result
+from skillfolio.checks.scorecard.results import Card, Level, Observation, Outcome, Result
 from skillfolio.checks.scorecard.rules import unless, unsure
 from skillfolio.checks.scorecard.samples import is_sample_credential, sample_code
 from skillfolio.checks.scorecard.subject import Depth, Subject
@@ -76,7 +76,9 @@ def score_folder(
 def judge(rule: Rule[Subject], subject: Subject) -> Result:
     terms, level = TERMS[rule.code], _level(rule.severity)
 
-    def result(outcome: Outcome, reason: str = "", findings: tuple[Finding, ...] = (), level: Level = level) -> Result:
+    def result(
+        outcome: Outcome, reason: str = "", findings: tuple[Observation, ...] = (), level: Level = level
+    ) -> Result:
         impact = rule.explanation.why
         return Result(rule.code, terms.title, level, terms.points, terms.depth, impact, outcome, reason, findings)
 
@@ -122,12 +124,12 @@ def _shown(name: str) -> str:
     return redact(to_text(name))
 
 
-def _finding(skill: Skill, hit: Hit, of_rule: Severity) -> Finding:
+def _finding(skill: Skill, hit: Hit, of_rule: Severity) -> Observation:
     severity, confirmed = hit.severity or of_rule, hit.confidence is Confidence.HIGH
     fails = confirmed and severity in {of_rule, Severity.ERROR} and of_rule is not Severity.INFO
     place = hit.place._replace(file=_shown(hit.place.file))
     problem, fix = (shorten(sanitized(text), 400) for text in (hit.message, hit.fix))
-    return Finding(place, _level(severity), problem, fix, _evidence(skill, hit.place), confirmed, fails)
+    return Observation(place, _level(severity), problem, fix, _evidence(skill, hit.place), confirmed, fails)
 
 
 @fact

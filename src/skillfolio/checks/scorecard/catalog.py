@@ -20,7 +20,7 @@ from skillfolio.checks.scorecard.rules import SCORECARD, TERMS
 
 __all__ = ["SCORECARD", "TERMS", "points_of"]
 
-SCORECARD.by_code = dict(sorted(SCORECARD.by_code.items()))
+SCORECARD.sort(sorted(SCORECARD.by_code))
 
 
 def points_of(code: str) -> int:

@@ -27,8 +27,8 @@ class Level(StrEnum):
     WARN = "WARN"
 
 
-class Finding(NamedTuple):
-    """Its texts are redacted."""
+class Observation(NamedTuple):
+    """What a rule saw at one place: a failure, a remark or a doubt. Its texts are redacted."""
 
     place: Place
     level: Level
@@ -58,19 +58,19 @@ class Result:
     outcome: Outcome
     # Why it was skipped, or does not apply.
     reason: str = ""
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Observation, ...] = ()
 
     @property
-    def failures(self) -> list[Finding]:
+    def failures(self) -> list[Observation]:
         return [one for one in self.findings if one.fails]
 
     @property
-    def remarks(self) -> list[Finding]:
+    def remarks(self) -> list[Observation]:
         """Warnings that cost nothing."""
         return [one for one in self.findings if not one.fails and (one.confirmed or one.is_unverified)]
 
     @property
-    def doubts(self) -> list[Finding]:
+    def doubts(self) -> list[Observation]:
         return [one for one in self.findings if not one.confirmed]
 
 
@@ -95,7 +95,7 @@ class Card:
     results: tuple[Result, ...]
     dependencies: tuple[Dependency, ...]
     # D4-W5, and reminders.
-    advisories: tuple[Finding, ...]
+    advisories: tuple[Observation, ...]
     # By path, why something in the skill was not read.
     unread: dict[str, str]
 

@@ -150,22 +150,21 @@ def _evidence_fits_the_relation(case: Case) -> Iterator[str]:
         yield "Neither is shown to name the other."
 
 
-# Contradictions come first: thin evidence is worth returning only if it is true.
-_CHECKS: tuple[tuple[Literal["rejected", "returned"], Callable[[Case], Iterator[str]]], ...] = (
-    ("rejected", _bytes_agree),
-    ("rejected", _measures_agree),
-    ("rejected", _lines_are_quoted),
-    ("rejected", _naming_names_the_other),
-    ("rejected", _newer_has_grounds),
-    ("rejected", _have_something_in_common),
-    ("returned", _quotes_are_enough),
-    ("returned", _evidence_fits_the_relation),
+# The codes are stored in verdicts. Contradictions come first: thin evidence is worth returning only if it is true.
+_CHECKS: tuple[tuple[str, Literal["rejected", "returned"], Callable[[Case], Iterator[str]]], ...] = (
+    ("bytes-agree", "rejected", _bytes_agree),
+    ("measures-agree", "rejected", _measures_agree),
+    ("lines-are-quoted", "rejected", _lines_are_quoted),
+    ("naming-names-the-other", "rejected", _naming_names_the_other),
+    ("newer-has-grounds", "rejected", _newer_has_grounds),
+    ("have-something-in-common", "rejected", _have_something_in_common),
+    ("quotes-are-enough", "returned", _quotes_are_enough),
+    ("evidence-fits-the-relation", "returned", _evidence_fits_the_relation),
 )
 
 
 def object_to(case: Case) -> Objection | None:
-    for outcome, check in _CHECKS:
+    for code, outcome, check in _CHECKS:
         for reason in check(case):
-            code = check.__name__.strip("_").replace("_", "-")
             return Objection(subject="claim", about=case.claim.pair, outcome=outcome, code=code, reason=reason)
     return None
