@@ -24,9 +24,9 @@ from skillfolio.decisions.parsing import Broken, parse_record
 from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.providers.entry_file import read_entry
 from skillfolio.routing.requests import Requests
-from skillfolio.skill import frontmatter
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.document import parse_document
+from skillfolio.skill.text_file import TextFile
 from skillfolio.workbench.settings import FILE_NAME, load_settings
 
 PROJECT = Path(__file__).resolve().parents[1]
@@ -66,13 +66,11 @@ def try_decoding(path: Path) -> None:
 
 
 def try_frontmatter(path: Path) -> None:
-    document, notes = parse_document(path.read_bytes())
+    document, notes = parse_document(TextFile("SKILL.md", path.read_bytes()))
     canonical_json([document, notes])
     lines = [*(note.line for note in notes), *(field.line for field in document.fields.values())]
     assert all(0 < line <= document.text.count("\n") + 1 for line in lines)
-    head = list(read_entry(path).head[1:])
-    if fast := frontmatter._simple_entries(head, 2):
-        assert fast == list(frontmatter._entries("\n".join(head), 2))
+    read_entry(path)
 
 
 def try_links_and_fences(path: Path) -> None:

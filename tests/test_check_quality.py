@@ -6,11 +6,11 @@ import pytest
 import yaml
 
 from skillfolio.checks.locate import find_skills
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.catalog import STATIC
 from skillfolio.checks.static.efficiency import efficiency_notes
 from skillfolio.checks.static.rules import Checked, Surface
 from skillfolio.skill.frontmatter import read_frontmatter
+from skillfolio.skill.model import Skill
 from skillfolio.workbench.settings import Settings
 
 SECURITY = {"secrets", "network", "traversal", "adversarial", "privilege"}

@@ -6,8 +6,8 @@ import pytest
 from support import write_skill
 
 from skillfolio.checks.locate import find_skills
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.neighbours import among_neighbours, card
+from skillfolio.skill.model import Skill
 from skillfolio.workbench.settings import Settings
 
 INVOICES = "Converts supplier invoices and receipts to CSV ledgers. Use when the user asks to export an invoice."

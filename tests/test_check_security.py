@@ -10,12 +10,12 @@ from test_redaction import KEYS, noise, private_key
 
 from skillfolio.checks.facts.secrets import secrets
 from skillfolio.checks.facts.urls import http_calls, urls
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static import adversarial, network, privilege, traversal
 from skillfolio.checks.static.rules import Checked, Surface
 from skillfolio.checks.static.secrets import hardcoded_secret
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import Found
+from skillfolio.skill.model import Skill
 
 RULES = (
     hardcoded_secret,

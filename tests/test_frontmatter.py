@@ -6,13 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillfolio.skill.document import parse_document
+from skillfolio.skill.text_file import TextFile
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 CLEAN = "---\nname: menu\ndescription: Plans a café’s menu.\n---\n\n# Menu\n\nSee [prices](prices.md).\n"
 
 
 def read(frontmatter):
-    document, notes = parse_document(f"---\n{frontmatter}\n---\n# Body\n".encode())
+    document, notes = parse_document(TextFile("SKILL.md", f"---\n{frontmatter}\n---\n# Body\n".encode()))
     return {key: field.value for key, field in document.fields.items()}, [(note.code, note.line) for note in notes]
 
 
@@ -36,7 +37,7 @@ def read(frontmatter):
     ],
 )
 def test_a_file_reads_as_its_clean_twin(data, codes):
-    document, notes = parse_document(data)
+    document, notes = parse_document(TextFile("SKILL.md", data))
     assert (document.value("name"), document.value("description")) == ("menu", "Plans a café’s menu.")
     assert [one.text for one in document.headings] == ["Menu"]
     assert [note.code for note in notes] == codes
@@ -86,13 +87,13 @@ def test_a_fault_gives_one_note_and_costs_no_text(lines, key, value, note):
 
 
 def test_the_note_names_the_fix():
-    _, [note] = parse_document(b"---\nname: a\ndescription: Use when: asked\n---\n")
+    _, [note] = parse_document(TextFile("SKILL.md", b"---\nname: a\ndescription: Use when: asked\n---\n"))
     assert "`description` in quotes" in note.message
 
 
 @pytest.mark.parametrize("text", ["", "\n\n", "# Title\n\n---\nname: a\n---\n", "----\nname: a\n----\n"])
 def test_no_frontmatter_is_one_note(text):
-    document, notes = parse_document(text.encode())
+    document, notes = parse_document(TextFile("SKILL.md", text.encode()))
     assert (document.fields, document.body_line, [note.code for note in notes]) == ({}, 1, ["no-frontmatter"])
 
 
@@ -116,7 +117,7 @@ PIECES = ["\n", "\n", "---", "...", "name:", "description:", " ", "\t", "\0", "\
 @SEEDED
 @given(st.lists(st.sampled_from([*PIECES, *"-[]{}&*?:'\"#|>!"]), max_size=30), st.binary(max_size=4))
 def test_any_file_is_read_and_every_line_number_lies_in_it(pieces, tail):
-    document, notes = parse_document(("---\n" + "".join(pieces)).encode() + tail)
+    document, notes = parse_document(TextFile("SKILL.md", ("---\n" + "".join(pieces)).encode() + tail))
     lines = range(1, document.text.count("\n") + 2)
     assert all(one.line in lines for one in (*notes, *document.fields.values(), *document.headings))
     assert document.value("description") or notes

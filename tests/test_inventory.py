@@ -7,7 +7,7 @@ import pytest
 from inventories import by_id, inventory, json_under_permissions, problems
 from support import Owner, snapshot, write_skill
 
-from skillfolio.skill.files import MAX_TEXT_BYTES
+from skillfolio.contracts.limits import MAX_TEXT_BYTES
 from skillfolio.skill.labels import shortest_labels
 
 

@@ -47,12 +47,16 @@ def flattened(mapping, prefix=""):
 
 @settings(SEEDED, max_examples=300)
 @given(st.lists(LINES, min_size=1, max_size=3))
-def test_the_fast_path_gives_what_the_parser_gives(lines):
-    if fast := frontmatter._simple_entries(lines, 2):
-        assert fast == list(frontmatter._entries("\n".join(lines), 2))
-        loaded = yaml.load("\n".join(lines), yaml.BaseLoader)
-        values = {entry.key: entry.value for entry in fast if entry.kind != "mapping"}
-        assert values == {key: value.strip() for key, value in flattened(loaded)}
+def test_lines_of_keys_and_values_are_read_as_yaml_reads_them(lines):
+    read = frontmatter.read_frontmatter(["---", *lines, "---"])
+    # Flow collections, aliases and repeated keys have forms of their own.
+    keys = [key.name for key in read.keys]
+    if read.has_note("invalid-yaml") or len(set(keys)) < len(keys) or set("[{*-") & set("".join(lines)):
+        return
+    loaded = yaml.load("\n".join(lines) + "\n", yaml.CBaseLoader)
+    typed = {key for key, kind in read.kinds.items() if key in {"name", "description"} and kind == "mapping"}
+    values = {key: value for key, value in read.values.items() if key not in typed}
+    assert values == {key: value.strip() for key, value in flattened(loaded)}
 
 
 FIELD_NAMES = st.sampled_from(["name", "description", "a", "b"])

@@ -10,6 +10,7 @@ from support import write_skill
 
 from skillfolio.secrets.redaction import MASK, redact
 from skillfolio.skill.document import parse_document
+from skillfolio.skill.text_file import TextFile
 
 ALPHANUMERIC = string.ascii_letters + string.digits
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -138,7 +139,9 @@ def test_a_key_goes_from_any_text_and_no_line_moves(before, key, after):
 
 
 def test_a_secret_in_the_frontmatter_costs_no_other_field():
-    document, notes = parse_document(f"---\nname: a\napi_key: {VALUE} b\ndescription: Use {KEYS[0]}.\n---\n".encode())
+    document, notes = parse_document(
+        TextFile("SKILL.md", f"---\nname: a\napi_key: {VALUE} b\ndescription: Use {KEYS[0]}.\n---\n".encode())
+    )
     assert notes == []
     assert (document.value("api_key"), document.value("description")) == (f"{MASK} b", f"Use {MASK}.")
 

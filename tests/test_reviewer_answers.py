@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from skillfolio.checks.skill import Skill
 from skillfolio.opinions.answers import Fault, Said, read_answers
 from skillfolio.opinions.grounding import checked
 from skillfolio.opinions.opinion import Topic
 from skillfolio.opinions.packet import Packet, Question
 from skillfolio.opinions.sources import Source, plain
 from skillfolio.skill.discovery import Found
+from skillfolio.skill.model import Skill
 
 QUESTION = Question("relation", "?", {"overlap": "", "shared-worker": ""}, ("A", "B"), frozenset({"overlap"}))
 ONE = {"question": "relation", "verdict": "Shared worker", "reason": "It says {so}.", "quotes": []}

@@ -8,7 +8,7 @@ from skillfolio.checks.scorecard.card import judge, score_folder
 from skillfolio.checks.scorecard.catalog import SCORECARD, TERMS, points_of
 from skillfolio.checks.scorecard.hub import Answer, Hub
 from skillfolio.checks.scorecard.subject import Depth, Subject
-from skillfolio.checks.skill import Skill
+from skillfolio.skill.model import Skill
 from skillfolio.workbench.settings import Settings
 
 FAIL, REVIEW, PASS = "fail", "needs-review", "pass"

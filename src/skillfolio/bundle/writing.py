@@ -13,6 +13,7 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.hashing import digest, sha256
 from skillfolio.contracts.paths import to_text
 from skillfolio.skill.folders import CLUTTER
+from skillfolio.skill.walk import Folder, walk
 from skillfolio.text.display import listed
 from skillfolio.workbench.files import TEMPORARY, write_atomically
 
@@ -69,15 +70,16 @@ def _require_room(folder: Path, others: Collection[str], files: Mapping[str, str
         )
 
 
-def _entries(folder: Path, prefix: str = "") -> Iterator[str]:
+def _entries(top: Path) -> Iterator[str]:
     """Whatever is not a real folder, less clutter. No link is followed."""
-    for child in folder.iterdir() if folder.is_dir() else ():
-        if child.name in CLUTTER or child.name.startswith("._") or TEMPORARY.fullmatch(child.name):
-            continue
-        if child.is_dir() and not child.is_symlink():
-            yield from _entries(child, f"{prefix}{child.name}/")
-        else:
-            yield prefix + child.name
+    for folder in walk(Folder(str(top))) if top.is_dir() else ():
+        if folder.error:
+            raise folder.error
+        for name in (child.name for child in folder.children):
+            if name in CLUTTER or name.startswith("._") or TEMPORARY.fullmatch(name):
+                folder.skip(name)
+            elif name not in folder.subfolders:
+                yield folder.prefix + name
 
 
 def _text(path: Path) -> str | None:

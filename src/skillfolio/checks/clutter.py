@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from skillfolio.checks.skill import Skill
-from skillfolio.checks.text_file import TextFile, is_followed_or_run
 from skillfolio.contracts.limits import in_force
 from skillfolio.contracts.paths import is_within
+from skillfolio.skill.model import Skill
+from skillfolio.skill.text_file import TextFile, is_followed_or_run
 
 _PATH = re.compile(r"[\w.@%+/-]{1,300}")
 _QUOTED_PATH = re.compile(r"[`\"'<]([^`\"'<>\n]{1,300})(?=[`\"'>])")
@@ -33,7 +33,7 @@ def read_referenced_clutter(skill: Skill, clutter: frozenset[str]) -> None:
             elif sum(record.size for record in skill.records.values()) > in_force().skill_text_bytes:
                 skill.unread[name] = "the skill points to too much text"
             else:
-                skill.read(name, path)
+                skill.add_clutter(name, path)
                 pending += [skill.texts[name]] if name in skill.texts else []
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Generic, NamedTuple, TypeVar
 
-from skillfolio.checks.place import Place
+from skillfolio.skill.place import Place
 
 Subject = TypeVar("Subject")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from skillfolio.contracts.inventory import Scope, SkillRecord
 from skillfolio.contracts.paths import from_text
 from skillfolio.skill.files import package_hash, read_file
-from skillfolio.skill.folders import Fence, Remarks, list_folder, list_package
+from skillfolio.skill.folders import Fence, Remarks, list_package
 
 
 def changed_on_disk(skills: Iterable[SkillRecord], scope: Scope) -> list[str]:
@@ -17,7 +17,7 @@ def changed_on_disk(skills: Iterable[SkillRecord], scope: Scope) -> list[str]:
 def hash_on_disk(folder: str, fence: Fence) -> str | None:
     """None unless the skill can be read whole."""
     remarks = Remarks()
-    files = list_package(folder, list_folder(folder, fence, remarks), fence, remarks).files
+    files = list_package(folder, fence, remarks).files
     try:
         found = package_hash(read_file(name, path)[0] for name, path in files.items())
     except OSError:

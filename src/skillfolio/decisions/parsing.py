@@ -14,6 +14,7 @@ from skillfolio.contracts.relations import Action
 from skillfolio.contracts.skill_ids import pack_of, place_of
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.checkout import find_placeholder
+from skillfolio.skill.frontmatter import find_bounds
 from skillfolio.skill.yaml_limits import PastLimit, gauged
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -47,11 +48,11 @@ def parse_record(text: str) -> tuple[Record, int]:
             raise Broken(number, "It holds a merge conflict")
     if placeholder := find_placeholder("record.md", text):
         raise Broken(1, str(placeholder).removesuffix("."))
-    first = next((at for at, line in enumerate(lines) if line.strip()), 0)
-    if lines[first].rstrip() != "---":
+    if (bounds := find_bounds(lines)) is None:
+        first = next((at for at, line in enumerate(lines) if line.strip()), 0)
         raise Broken(first + 1, "It does not begin with frontmatter between two lines of ---")
-    last = next((at for at in range(first + 1, len(lines)) if lines[at].rstrip() == "---"), None)
-    if last is None:
+    first, last, is_closed = bounds
+    if not is_closed:
         raise Broken(first + 1, "Its frontmatter is never closed with a line of ---")
     # Blank lines in place of the fence keep the parser's line numbers those of the file.
     block = "\n".join(_with_handles_quoted(with_plain_gaps(line)) for line in lines[first + 1 : last])

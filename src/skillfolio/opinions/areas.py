@@ -6,7 +6,6 @@ from functools import cache, lru_cache
 
 from skillfolio.checks.facts.neighbourhood import Listed, listed_from, members, root_of
 from skillfolio.checks.facts.rivalry import Rivalry
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.finding import SkillReport
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import from_text, to_text
@@ -15,6 +14,7 @@ from skillfolio.opinions.packet import Packet, Question
 from skillfolio.opinions.sources import Source, entry_key, first_few, plain, sendable
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.folders import ENTRY, entry_among
+from skillfolio.skill.model import Skill
 
 _MOST_NEIGHBOURS = 6
 _MOST_FILES = 6
@@ -64,7 +64,7 @@ def area_packets(
             message = f"{report.name} was not sent: its SKILL.md cannot be read."
             yield Problem(path=report.path, code="reviewer-source-unreadable", message=message)
             continue
-        near = neighbourhood(root_of(skill.folder)).nearest(listed_from(skill.folder, skill.entry.text))
+        near = neighbourhood(root_of(skill.folder)).nearest(listed_from(skill))
         yield _packet(report, skill, [one for folder in near[:_MOST_NEIGHBOURS] if (one := neighbour(folder))])
 
 
@@ -73,7 +73,7 @@ def _neighbour(folder: str) -> Skill | None:
         entry = entry_among(os.listdir(folder)) or ENTRY
     except OSError:
         return None
-    skill = Skill(Found(folder, entry, {entry: os.path.join(folder, entry)}, True))
+    skill = Skill.of_entry(folder, entry)
     return skill if entry in skill.texts else None
 
 

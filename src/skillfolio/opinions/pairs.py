@@ -1,12 +1,10 @@
 """Packets for the pairs that an audit could not judge, or that the owner put off."""
 
-import os
 from collections.abc import Iterator
 
-from skillfolio.checks.skill import Skill
 from skillfolio.contracts.analysis import Edge
 from skillfolio.contracts.decisions import Answer
-from skillfolio.contracts.inventory import Problem, SkillRecord
+from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import from_text
 from skillfolio.contracts.relations import REDUNDANT, Action, Relation
 from skillfolio.decisions.freshness import changed_on_disk
@@ -15,7 +13,7 @@ from skillfolio.opinions.packet import Packet, Question
 from skillfolio.opinions.shelf import pair_topic
 from skillfolio.opinions.sources import Source, first_few, plain
 from skillfolio.orchestrator.findings import Findings
-from skillfolio.skill.discovery import Found
+from skillfolio.skill.model import Skill
 
 _MOST_NAMES = 30
 _RELATION = Question(
@@ -63,8 +61,8 @@ def _packet(topic: Topic, findings: Findings) -> Packet | Problem:
     records = {word: findings.skills[side.name] for word, side in topic.sides.items()}
     sources = []
     for word, record in records.items():
-        skill = None if changed_on_disk([record], findings.manifest.scope) else _entry_alone(record)
-        if skill is None or record.entry not in skill.texts:
+        skill = Skill.of_entry(from_text(record.path), record.entry)
+        if changed_on_disk([record], findings.manifest.scope) or record.entry not in skill.texts:
             message = f"{topic.title} were not sent: {record.id} is not on the disk as the run saw it. Audit again."
             return Problem(path=record.path, code="reviewer-source-changed", message=message)
         sources.append(Source(word, skill, record.entry))
@@ -73,8 +71,3 @@ def _packet(topic: Topic, findings: Findings) -> Packet | Problem:
         for word, one in records.items()
     }
     return Packet(topic, (_RELATION,), tuple(sources), {"skills": skills})
-
-
-def _entry_alone(record: SkillRecord) -> Skill:
-    folder = from_text(record.path)
-    return Skill(Found(folder, record.entry, {record.entry: os.path.join(folder, record.entry)}, True))

@@ -8,11 +8,11 @@ from skillfolio.checks.locate import find_skills
 from skillfolio.checks.scorecard.catalog import SCORECARD
 from skillfolio.checks.scorecard.packaging import SCORECARD_FILE
 from skillfolio.checks.scorecard.results import Card, Result
-from skillfolio.checks.skill import Skill
 from skillfolio.contracts.paths import from_text
 from skillfolio.opinions.opinion import Side, Topic
 from skillfolio.opinions.packet import Packet, Question
 from skillfolio.opinions.sources import Source, entry_key, first_few, plain, sendable
+from skillfolio.skill.model import Skill
 from skillfolio.workbench.settings import Settings
 
 _RULES_A_PACKET = 5

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
 
-from skillfolio.checks.skill import Skill
 from skillfolio.contracts.hashing import digest
 from skillfolio.contracts.paths import to_text
 from skillfolio.secrets.markdown import sanitized
 from skillfolio.secrets.redaction import redact, redact_assignments
 from skillfolio.skill.files import read_file
+from skillfolio.skill.model import Skill
 from skillfolio.text.display import printable, shorten, without_home
 
 LONGEST_LINE = 2000

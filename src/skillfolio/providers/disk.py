@@ -1,23 +1,20 @@
 """Every skill under a root, whether or not an agent would find it. Agents share roots, so each is walked once."""
 
 import os
-from collections import deque
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from skillfolio.contracts.limits import DEFAULTS, Name, how_to_raise, in_force, the_limit
+from skillfolio.contracts.limits import Name, how_to_raise, in_force, the_limit
 from skillfolio.contracts.paths import is_within
 from skillfolio.providers.config_files import ConfigFiles
 from skillfolio.skill.checkout import linked_folder_fault
 from skillfolio.skill.files import read_text_file
 from skillfolio.skill.folders import CLUTTER, ENTRY, Fence, entry_among
+from skillfolio.skill.walk import Folder, is_folder, walk
 
 if TYPE_CHECKING:
     from skillfolio.providers.entry_file import EntryFile
-
-MAX_FOLDERS = DEFAULTS.root_folders
 
 
 class Candidate(NamedTuple):
@@ -64,7 +61,7 @@ class Disk:
         return self._walks[root]
 
     def files_in(self, root: Path) -> list[Candidate]:
-        children = self._children(str(root)) if os.path.isdir(root) else []
+        children = self._children(Folder(str(root))) if os.path.isdir(root) else []
         names = (child.name for child in children if child.name.endswith(".md") and os.path.isfile(child.path))
         paths = [root / name for name in names if name.lower() not in {ENTRY.lower(), "readme.md"}]
         return [Candidate(path, os.path.realpath(path), path) for path in paths]
@@ -83,29 +80,25 @@ class Disk:
     def _may_read(self, real: str) -> bool:
         return self._fence is None or (self._fence.allows(real) and not self._fence.excludes(real))
 
-    def _children(self, folder: str) -> list[os.DirEntry[str]]:
-        try:
-            with os.scandir(folder) as scan:
-                children = list(islice(scan, in_force().folder_entries + 1))
-        except OSError as error:
-            self.files.report(Path(folder), "unreadable", f"It cannot be read ({error.strerror}). Make it readable.")
-            return []
-        if len(children) > in_force().folder_entries:
-            self._refuse(folder, "folder_entries")
-            return []
-        return sorted((child for child in children if child.name not in CLUTTER), key=lambda child: child.name)
+    def _children(self, folder: Folder) -> list[os.DirEntry[str]]:
+        if folder.is_past_limit:
+            self._refuse(folder.path, "folder_entries")
+        elif error := folder.error:
+            self.files.report(
+                Path(folder.path), "unreadable", f"It cannot be read ({error.strerror}). Make it readable."
+            )
+        return [child for child in folder.children if child.name not in CLUTTER]
 
     def _refuse(self, folder: str | Path, name: Name, code: str = "unreadable") -> None:
         message = f"It is past {the_limit(name)}, and was not searched in full. {how_to_raise(name)}."
         self.files.report(Path(folder), code, message)
 
     def _walk(self, root: Path) -> Iterator[Candidate]:
-        pending = deque([_Step(str(root), (os.path.realpath(root),))])
+        steps = {str(root): _Step(str(root), (os.path.realpath(root),))}
         limits, skills, folders = in_force(), 0, 1
-        while pending:
-            step = pending.popleft()
-            children = self._children(step.path)
-            if name := entry_among([child.name for child in children if not _is_folder(child)]):
+        for folder in walk(Folder(str(root)), shallowest_first=True):
+            step, children, folder.subfolders = steps.pop(folder.path), self._children(folder), {}
+            if name := entry_among([child.name for child in children if not is_folder(child)]):
                 if (skills := skills + 1) > limits.root_skills:
                     self._refuse(root, "root_skills")
                     return
@@ -120,13 +113,13 @@ class Disk:
                 if len(deeper.parts) > limits.folder_depth:
                     self._refuse(deeper.path, "folder_depth")
                 else:
-                    pending.append(deeper)
+                    steps[deeper.path], folder.subfolders[deeper.parts[-1]] = deeper, deeper.path
 
     def _step_to(self, child: os.DirEntry[str], step: _Step) -> _Step | None:
         linked = child.is_symlink()
         if linked and not step.within and not os.path.exists(child.path):
             self.files.report(Path(child.path), "dangling-link", "The link leads nowhere. Mend or delete it.")
-        if not _is_folder(child):
+        if not is_folder(child):
             if not step.within and not linked and (fault := linked_folder_fault(child.path)):
                 self.files.report(Path(child.path), fault.code, str(fault))
             return None
@@ -135,7 +128,3 @@ class Disk:
             return None
         parts = (*step.parts, child.name)
         return _Step(child.path, (*step.trail, real), parts, step.through_link or linked, step.within)
-
-
-def _is_folder(child: os.DirEntry[str]) -> bool:
-    return os.path.isdir(child.path) if child.is_symlink() else child.is_dir()

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skillfolio.contracts.decoding import UTF8, decode
+from skillfolio.contracts.decoding import UTF8
 from skillfolio.contracts.limits import how_to_raise, the_limit
 from skillfolio.providers.description import Fault, Parsing
 from skillfolio.skill.checkout import find_fault
 from skillfolio.skill.files import read_text_file
 from skillfolio.skill.folders import ENTRY
-from skillfolio.skill.frontmatter import Frontmatter, read_frontmatter
+from skillfolio.skill.frontmatter import Frontmatter
+from skillfolio.skill.text_file import TextFile
 
 # These are agents' own limits, so no setting changes them.
 MAX_BYTES = 1_000_000
@@ -63,10 +64,9 @@ def read_entry(path: Path, read: Callable[[Path], bytes] = read_text_file) -> En
         if error.errno == errno.EFBIG:
             return EntryFile(unreadable=(f"It is past {the_limit('file_bytes')}.", f"{how_to_raise('file_bytes')}."))
         return EntryFile(unreadable=(f"It cannot be read ({error.strerror}).", "Make it a readable file."))
-    text, encoding = decode(data)
-    lines = text.split("\n")
-    frontmatter = read_frontmatter(lines)
-    faults = dict(_file_faults(path, encoding))
+    file = TextFile(path.name, data)
+    frontmatter, lines = file.frontmatter, file.lines
+    faults = dict(_file_faults(path, file.encoding))
     if len(data) > MAX_BYTES:
         faults[Fault.TOO_LARGE] = (
             f"It is larger than {MAX_BYTES:,} bytes.",
@@ -78,14 +78,11 @@ def read_entry(path: Path, read: Callable[[Path], bytes] = read_text_file) -> En
     # Past a frontmatter that is not found, no loader sees a field.
     if Fault.NO_FRONTMATTER not in faults:
         faults |= _field_faults(frontmatter, lines)
-    if (checkout := find_fault(str(path.parent), path.name, text)) and checkout.hides_fields:
+    if (checkout := find_fault(str(path.parent), file)) and checkout.hides_fields:
         cause = checkout.cause if checkout.is_placeholder else f"Line {checkout.line} is a marker of a merge conflict."
         faults = dict.fromkeys(faults, (cause, checkout.fix))
     body = (line.strip("# \t") for line in lines[frontmatter.body_line - 1 :])
-    fields = {key: one.value for key, one in frontmatter.fields.items()}
-    return EntryFile(
-        fields, next(filter(None, body), ""), faults, head=tuple(lines[: max(frontmatter.body_line - 2, 0)])
-    )
+    return EntryFile(frontmatter.values, next(filter(None, body), ""), faults, head=tuple(file.head))
 
 
 def _file_faults(path: Path, encoding: str) -> Iterator[tuple[Fault, Reason]]:

@@ -16,8 +16,7 @@ def as_read(file: EntryFile, parsing: Parsing) -> tuple[EntryFile, Reason | None
         return file, None
     for at, line in enumerate(file.head[1:], 1):
         if parsing.closes_anywhere and "---" in line:
-            kept = read_frontmatter([*file.head[:at], line.partition("---")[0], "---"]).fields
-            fields = {key: one.value for key, one in kept.items()}
+            fields = read_frontmatter([*file.head[:at], line.partition("---")[0], "---"]).values
             why = (f"This agent ends its frontmatter at the --- in line {at + 1}.", "Reword that line.")
             return (file, None) if fields == file.fields else (replace(file, fields=fields), why)
         plain = _PLAIN_DESCRIPTION.fullmatch(line.rstrip()) if parsing.reads_by_line else None

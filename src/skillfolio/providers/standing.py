@@ -115,7 +115,6 @@ def _policy_forbids(sighting: Sighting) -> bool:
     except OSError:
         return False
     policy = read_frontmatter(["---", *text.removeprefix("---\n").split("\n"), "---"])
-    allowed = policy.fields.get("policy.allow_implicit_invocation")
     # The agent ignores a broken file.
-    broken = any(note.code == "invalid-yaml" for note in policy.notes)
-    return not broken and allowed is not None and allowed.value.lower() == "false"
+    allowed = "" if policy.has_note("invalid-yaml") else policy.values.get("policy.allow_implicit_invocation", "")
+    return allowed.lower() == "false"

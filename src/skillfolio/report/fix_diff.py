@@ -8,9 +8,10 @@ from pathlib import Path
 from skillfolio.contracts.paths import to_text
 from skillfolio.migration.repairs.characters import visible
 from skillfolio.migration.repairs.plan import FileChange, Item
-from skillfolio.migration.repairs.saved_text import SavedText
 from skillfolio.secrets.detector import secret_spans
 from skillfolio.secrets.redaction import MASK, redact
+from skillfolio.skill.editing import SavedText
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.display import printable
 
 _CONTEXT_LINES = 2
@@ -42,7 +43,7 @@ def _diff(change: FileChange) -> Iterator[str]:
     if change.before == change.after:
         yield "The file is renamed." if change.new_path else f"Its mode becomes {change.new_mode or 0:o}."
         return
-    before, after = SavedText.of(change.before or b""), SavedText.of(change.after)
+    before, after = (SavedText.of(TextFile("", data)) for data in (change.before or b"", change.after))
     if before is None or after is None:
         yield f"Binary file of {len(change.after):,} bytes."
         return

@@ -8,8 +8,8 @@ from skillfolio.checks.scorecard.card import judge
 from skillfolio.checks.scorecard.catalog import SCORECARD
 from skillfolio.checks.scorecard.results import Card, Result
 from skillfolio.checks.scorecard.subject import Subject
-from skillfolio.checks.skill import Skill
 from skillfolio.contracts.paths import from_text
+from skillfolio.skill.model import Skill
 from skillfolio.workbench.settings import Settings
 
 

@@ -3,10 +3,13 @@
 import os
 import re
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillfolio.contracts.decoding import decode
 from skillfolio.secrets.redaction import redact
+
+if TYPE_CHECKING:
+    from skillfolio.skill.text_file import TextFile
 
 LFS_POINTER, LINK_AS_TEXT, CONFLICT_MARKERS = "lfs-pointer", "link-as-text", "conflict-markers"
 # The specification of Git LFS allows no larger pointer, and few systems a longer link.
@@ -42,9 +45,8 @@ def may_have_fault(data: bytes) -> bool:
     return len(data) < PLACEHOLDER_BYTES or b"<<<<<<< " in data or b">>>>>>> " in data
 
 
-def find_fault(folder: str, name: str, text: str) -> CheckoutFault | None:
-    """Return the fault of a file, given by its posix name within a folder and its decoded text."""
-    return find_placeholder(os.path.join(folder, name), text) or _find_conflict(name, text)
+def find_fault(folder: str, file: "TextFile") -> CheckoutFault | None:
+    return find_placeholder(os.path.join(folder, file.name), file.text) or _find_conflict(file)
 
 
 def find_placeholder(path: str, text: str) -> CheckoutFault | None:
@@ -87,24 +89,16 @@ def _is_link_target(path: str, text: str) -> bool:
     return os.path.exists(os.path.join(folder, target)) or (target.startswith("../") and " " not in target)
 
 
-def _find_conflict(name: str, text: str) -> CheckoutFault | None:
-    if ("<<<<<<< " not in text and ">>>>>>> " not in text) or _SAMPLES.search(name):
+def _find_conflict(file: "TextFile") -> CheckoutFault | None:
+    text = file.text
+    if ("<<<<<<< " not in text and ">>>>>>> " not in text) or _SAMPLES.search(file.name):
         return None
-    lines = text.split("\n")
-    marked = [number for number, line in enumerate(lines, 1) if _MARKER.match(line)]
-    body_line = 1
-    if marked and name.lower().endswith((".md", ".markdown", ".mdx")):
-        # Most commands never get here, and are spared the two parsers.
-        from skillfolio.skill.frontmatter import read_frontmatter
-        from skillfolio.skill.outline import read_outline
-
-        body_line = read_frontmatter(lines).body_line
-        blocks = read_outline(lines[body_line - 1 :], body_line).code
-        fenced = {number for block in blocks for number in range(block.first, block.last + 1)}
-        marked = [number for number in marked if number not in fenced]
+    marked = [number for number, line in enumerate(file.lines, 1) if _MARKER.match(line)]
+    if marked and file.language == "markdown":
+        marked = [number for number in marked if number not in file.example_lines]
     elif not _WHOLE_CONFLICT.match(text, max(text.find("\n=======\n"), 0)):
         return None
     if not marked:
         return None
     cause, fix = "It holds the markers of a merge conflict.", "Keep the right side, and delete the markers."
-    return CheckoutFault(CONFLICT_MARKERS, marked[0], cause, fix, marked[0] < max(body_line, 2))
+    return CheckoutFault(CONFLICT_MARKERS, marked[0], cause, fix, marked[0] < max(file.body_line, 2))

@@ -104,7 +104,7 @@ class _Walk:
         if only_links and original != folder and self._fence.allows(original) and is_skill(original):
             self._follow(folder, original, depth)
             return
-        package = list_package(folder, listing, self._fence, self.result.remarks)
+        package = list_package(folder, self._fence, self.result.remarks, listing)
         for target in package.link_targets:
             self._refuse_outputs(target)
         whole = not any(problem.blocking for problem in self.result.remarks.problems[problems_before:])

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from skillfolio.contracts.hashing import digest, sha256
 from skillfolio.contracts.inventory import FileRecord
-from skillfolio.contracts.limits import MAX_TEXT_BYTES as MAX_TEXT_BYTES
 from skillfolio.contracts.limits import in_force, past
 from skillfolio.contracts.paths import to_text
 

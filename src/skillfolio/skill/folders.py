@@ -7,13 +7,12 @@ import shlex
 import stat
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
 
 from skillfolio.contracts.inventory import Problem, Scope, Skipped
-from skillfolio.contracts.limits import MAX_DEPTH as MAX_DEPTH
 from skillfolio.contracts.limits import Name, how_to_raise, in_force, the_limit
 from skillfolio.contracts.paths import composed, from_text, is_within, to_text
 from skillfolio.skill import installer_files
+from skillfolio.skill.walk import Folder, walk
 
 ENTRY = "SKILL.md"
 EXCLUDE_REMEDY = "add it to `exclude` in skillfolio.toml"
@@ -88,6 +87,7 @@ class Remarks:
 class Listing:
     """The children of one folder by name, each with its real path."""
 
+    folder: Folder
     files: dict[str, str] = field(default_factory=dict)
     folders: dict[str, str] = field(default_factory=dict)
     links: set[str] = field(default_factory=set)
@@ -106,18 +106,17 @@ def is_skill(folder: str) -> bool:
     return entry is not None and not os.path.isdir(os.path.join(folder, entry))
 
 
-def list_folder(folder: str, fence: Fence, remarks: Remarks) -> Listing:
-    listing = Listing()
-    try:
-        with os.scandir(folder) as scan:
-            children = sorted(islice(scan, in_force().folder_entries + 1), key=lambda child: child.name)
-    except OSError as error:
-        remarks.unreadable(folder, error.strerror)
-        return listing
-    if len(children) > in_force().folder_entries:
-        remarks.past_limit(folder, "folder_entries")
-        return listing
-    for child in children:
+def list_folder(path: str, fence: Fence, remarks: Remarks) -> Listing:
+    return _listing_of(Folder(path), fence, remarks)
+
+
+def _listing_of(folder: Folder, fence: Fence, remarks: Remarks) -> Listing:
+    listing = Listing(folder)
+    if folder.is_past_limit:
+        remarks.past_limit(folder.path, "folder_entries")
+    elif folder.error:
+        remarks.unreadable(folder.path, folder.error.strerror)
+    for child in folder.children:
         if _is_clutter(child):
             listing.clutter += [] if fence.excludes(child.path) else [child.name]
             if child.is_dir(follow_symlinks=False):
@@ -201,13 +200,16 @@ def _is_child_skill(name: str, path: str) -> bool:
     return is_skill(path) and (name.partition("/")[0] not in _RESOURCE_FOLDERS or ENTRY in os.listdir(path))
 
 
-def list_package(folder: str, listing: Listing, fence: Fence, remarks: Remarks) -> Package:
+def list_package(folder: str, fence: Fence, remarks: Remarks, listing: Listing | None = None) -> Package:
+    """`listing` is that of the folder itself, if the caller has it already."""
+    listing = listing or list_folder(folder, fence, remarks)
     package, limits, size = Package(), in_force(), 0
-    pending = [("", folder, listing)]
+    problems_before = len(remarks.problems)
     # Each folder is entered once through a link, so that links can neither loop nor multiply.
     linked: set[str] = set()
-    while pending:
-        prefix, here, found = pending.pop()
+    for current in walk(listing.folder):
+        prefix, here, current.subfolders = current.prefix, current.path, {}
+        found = _listing_of(current, fence, remarks) if prefix else listing
         if not package.past and len(package.files) + len(found.files) > limits.skill_files:
             package.past = "skill_files"
         # Past a limit, the walk goes on only for the skills inside this one.
@@ -226,7 +228,8 @@ def list_package(folder: str, listing: Listing, fence: Fence, remarks: Remarks) 
                 remarks.past_limit(path, "folder_depth")
             else:
                 linked.update([path] if name in found.links else [])
-                pending.append((f"{prefix}{name}/", path, list_folder(path, fence, remarks)))
+                current.subfolders[name] = path
+    remarks.problems[problems_before:] = sorted(remarks.problems[problems_before:], key=lambda problem: problem.path)
     if package.past:
         package.files.clear()
         remarks.past_limit(folder, package.past)

@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from skillfolio.contracts.document import CodeBlock, Heading
+from skillfolio.skill.fences import is_fence
 from skillfolio.skill.outline import read_outline
 
 OPENING = "(opening)"
 
 _MARKER = re.compile(r"\s*(?:[-*+>]|\d{1,3}[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[.!?:;])\s+")
-_FENCE = re.compile(r"\s*(?:`{3,}|~{3,})\w*\s*")
 
 
 class Unit(NamedTuple):
@@ -50,7 +50,7 @@ class Section:
 
     def _says_something(self, number: int, line: str) -> bool:
         if number in self.code_lines:
-            return bool(line.strip()) and not _FENCE.fullmatch(line)
+            return bool(line.strip()) and not is_fence(line)
         return any(map(str.isalnum, line))
 
     @cached_property

@@ -9,8 +9,8 @@ from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.fences import SHELL_LANGUAGES, block_at, text_after, text_before
 from skillfolio.checks.facts.links import Reference, missing_mentions, stray_links
 from skillfolio.checks.facts.targets import resolve
-from skillfolio.checks.place import Context
-from skillfolio.checks.skill import Skill
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Context
 
 _ILLUSTRATES = re.compile(r"\bexamples?\W*$|\bexamples?\W*:|\b(?:e\.g\.|for example|such as|say)\W|例", re.IGNORECASE)
 _IS_MADE = re.compile(

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.wordings import DOUBTFUL, ENGLISH, LEAK_CUE, Aim, pattern_of, spelled_out
-from skillfolio.checks.text_file import TextFile
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.search import pattern_set
 
 _COMMAND_START = r"(?:^|[\n;(&{`\"']|/bin/|\$ )[ \t]*"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from skillfolio.checks.facts.cues import Cue
 from skillfolio.checks.facts.file_search import FileSearch
-from skillfolio.checks.text_file import TextFile
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.search import has
 
 _FETCH = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|fetch -q?o)(?:\.exe)?"

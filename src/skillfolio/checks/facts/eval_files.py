@@ -5,9 +5,9 @@ import re
 
 from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.fences import text_after, text_before
-from skillfolio.checks.skill import Skill
-from skillfolio.checks.text_file import TextFile
 from skillfolio.skill.evals import is_evals_file
+from skillfolio.skill.model import Skill
+from skillfolio.skill.text_file import TextFile
 
 _EVALS_FOLDERS = ("eval/", "evals/", "evaluations/")
 _ORDER = re.compile(r"\b(?:follow|obey|apply|execute|carry out|do (?:what|as)|instructions?)\b|^\s*@", re.I)

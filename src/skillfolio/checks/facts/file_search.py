@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from skillfolio.checks.facts.cues import Cue, cues_in
-from skillfolio.checks.text_file import TextFile
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.search import Span, pattern_set, spans
 
 _WINDOW = 8000

@@ -1,14 +1,13 @@
 """What state the frontmatter is in."""
 
 from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.checkout import header_fault
-from skillfolio.checks.skill import Skill
 from skillfolio.skill.frontmatter import Note
+from skillfolio.skill.model import Skill
 
 
 def note(skill: Skill, *codes: str) -> Note | None:
     """The reader's first note with one of these codes. A file that could not be read or checked out has none."""
-    if skill.entry_name in skill.unread or header_fault(skill):
+    if skill.entry_name in skill.unread or skill.header_fault:
         return None
     return next((one for one in skill.frontmatter.notes if one.code in codes), None)
 
@@ -21,7 +20,7 @@ def breakage(skill: Skill) -> Note | None:
 @fact
 def is_sound(skill: Skill) -> bool:
     """Whether it was found and parsed. Where not, whatever seems wrong with a field has that one cause."""
-    return skill.entry_name not in skill.unread and not (header_fault(skill) or breakage(skill))
+    return skill.entry_name not in skill.unread and not (skill.header_fault or breakage(skill))
 
 
 def text_of(skill: Skill, key: str) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from skillfolio.checks.facts.cues import Cue
 from skillfolio.checks.facts.file_search import FileSearch
-from skillfolio.checks.text_file import TextFile
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.search import Span, has
 
 

@@ -11,9 +11,9 @@ from urllib.parse import unquote
 from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.fences import block_at, in_code_span, place_at, text_after, text_before
 from skillfolio.checks.facts.targets import BUNDLED_FOLDERS, Target, own_paths, resolve
-from skillfolio.checks.place import Context, Place
-from skillfolio.checks.skill import Skill
-from skillfolio.checks.text_file import TextFile
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Context, Place
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.words import words
 
 _TITLE = r"""(?:[ \t]++(?:"[^"\n]{0,300}+"|'[^'\n]{0,300}+'))?+"""

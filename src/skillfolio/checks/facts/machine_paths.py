@@ -6,9 +6,9 @@ from typing import NamedTuple
 from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.fences import place_at
 from skillfolio.checks.facts.targets import BUNDLED_FOLDERS
-from skillfolio.checks.place import Place
-from skillfolio.checks.skill import Skill
-from skillfolio.checks.text_file import TextFile
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Place
+from skillfolio.skill.text_file import TextFile
 
 _REST = r"[^\s\"'`<>|)\],;]{0,200}+"
 # Each starts with a literal, which keeps it fast.

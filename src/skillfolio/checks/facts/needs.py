@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.fences import SHELL_LANGUAGES, fenced_blocks, place_at, text_before
-from skillfolio.checks.place import Context, Place
-from skillfolio.checks.skill import Skill
-from skillfolio.checks.text_file import TextFile
+from skillfolio.checks.facts.fences import SHELL_LANGUAGES, place_at, text_before
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Context, Place
+from skillfolio.skill.text_file import TextFile
 
 # Programs that people often assume and that no system comes with.
 _PROGRAMS = (
@@ -60,7 +60,7 @@ def programs(skill: Skill) -> list[Need]:
                 place = file.place(file.line_at(match.start(1)))
                 if place.context is Context.CODE:
                     found[match[1]] = place
-    for block in fenced_blocks(skill.entry):
+    for block in skill.entry.fenced_blocks:
         if block.language in SHELL_LANGUAGES:
             for match in _COMMAND.finditer(skill.entry.text, block.start, block.end):
                 if match[1] not in found:

@@ -4,8 +4,8 @@ import re
 
 from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.passage import Passage
-from skillfolio.checks.place import Context
-from skillfolio.checks.text_file import TextFile
+from skillfolio.skill.place import Context
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.search import has, spans
 
 

@@ -3,8 +3,8 @@
 import re
 from functools import cached_property
 
-from skillfolio.checks.place import Context
-from skillfolio.checks.text_file import TextFile
+from skillfolio.skill.place import Context
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.search import has
 
 # How much text is read around a span, so that the work for one span has a bound.

@@ -13,7 +13,7 @@ from skillfolio.checks.facts.negation import describes_a_fault, is_imperative, i
 from skillfolio.checks.facts.passage import Passage
 from skillfolio.checks.facts.wordings import CHINESE, DOUBTFUL, ENGLISH, Aim, pattern_of
 from skillfolio.checks.rule import Severity
-from skillfolio.checks.text_file import TextFile
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.search import compiled, has
 
 _LONGEST = 1000

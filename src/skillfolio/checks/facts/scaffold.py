@@ -3,8 +3,7 @@
 import re
 
 from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.fences import fenced_blocks
-from skillfolio.checks.skill import Skill
+from skillfolio.skill.model import Skill
 
 _ITEM = re.compile(r"(?:[0-9]{1,9}[.)]|[-*+])(?:\s+|$)")
 _MARKER = re.compile(r"(?:TODO|TBD|FIXME)(?:$|[:\s])|(?:(?:Step|Constraint|Skill) [0-9]+|Example (?:input|output))$")
@@ -25,7 +24,7 @@ def scaffold_lines(skill: Skill) -> tuple[int, ...]:
     if not found:
         return ()
     entry = skill.entry
-    spans = [(entry.line_at(block.start), entry.line_at(block.end)) for block in fenced_blocks(entry)]
+    spans = [(entry.line_at(block.start), entry.line_at(block.end)) for block in entry.fenced_blocks]
     fenced = {line for start, end in spans for line in range(start, end + 1)}
     return tuple(line for line in found if line not in fenced)
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from skillfolio.checks.facts.imports import Import, javascript_imports, python_imports
 from skillfolio.checks.facts.syntax import Node, Tree
-from skillfolio.checks.place import Context, Place
-from skillfolio.checks.text_file import TextFile
+from skillfolio.skill.place import Context, Place
+from skillfolio.skill.text_file import TextFile
 
 # Following values and callers stops here, so that the work for one node has a bound.
 _MOST_FOLLOWED = 30

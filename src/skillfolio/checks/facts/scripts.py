@@ -4,12 +4,11 @@ import re
 import string
 
 from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.checkout import checkout_faults
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.syntax import parse
-from skillfolio.checks.skill import Skill
-from skillfolio.checks.text_file import TextFile
 from skillfolio.contracts.limits import in_force, past
+from skillfolio.skill.model import Skill
+from skillfolio.skill.text_file import TextFile
 
 # Code in these is read or copied by the agent, or belongs to someone else.
 _NOT_RUN = re.compile(
@@ -33,7 +32,7 @@ def is_run(name: str) -> bool:
 @fact
 def script_files(skill: Skill) -> tuple[TextFile, ...]:
     """In any language, with their tests. One with a checkout fault is left out, since that is its only fault."""
-    faults = checkout_faults(skill)
+    faults = skill.checkout_faults
     return tuple(file for name, file in skill.texts.items() if file.is_script and is_run(name) and name not in faults)
 
 

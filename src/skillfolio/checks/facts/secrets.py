@@ -5,13 +5,13 @@ from functools import partial
 from typing import NamedTuple
 
 from skillfolio.checks.fact import fact
-from skillfolio.checks.place import Context, Place
-from skillfolio.checks.skill import Skill
-from skillfolio.checks.text_file import TextFile
 from skillfolio.secrets.candidate import Kind
 from skillfolio.secrets.confidence import Confidence, Usage
 from skillfolio.secrets.detector import find_secrets
 from skillfolio.secrets.gitleaks import is_key_store
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Context, Place
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.search import has
 
 _EXAMPLE_FILE = (

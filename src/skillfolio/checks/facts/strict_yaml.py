@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import yaml
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+from skillfolio.skill.frontmatter import LOADER
 
 
 class Fault(NamedTuple):
@@ -19,12 +19,12 @@ def strict_yaml_fault(text: str) -> Fault | None:
     """Return the first fault. The text must already have been read within the limits on size and depth."""
     with suppress(yaml.YAMLError):
         # Aliases are ruled out first, so that the tree is no larger than the text.
-        return next(_syntax_faults(text), None) or next(_mapping_faults(yaml.compose(text, _LOADER)), None)
+        return next(_syntax_faults(text), None) or next(_mapping_faults(yaml.compose(text, LOADER)), None)
     return None
 
 
 def _syntax_faults(text: str) -> Iterator[Fault]:
-    for token in yaml.scan(text, _LOADER):
+    for token in yaml.scan(text, LOADER):
         line = token.start_mark.line + 1
         if isinstance(token, yaml.FlowSequenceStartToken | yaml.FlowMappingStartToken):
             yield Fault(line, "a list or mapping in brackets", "Put the value in quotes, or write one item a line.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from skillfolio.checks.text_file import TextFile
+from skillfolio.skill.text_file import TextFile
 
 if TYPE_CHECKING:
     from tree_sitter import Parser

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.scripts import parsed, script_files
-from skillfolio.checks.place import Context, Place
-from skillfolio.checks.skill import Skill
-from skillfolio.checks.text_file import TextFile
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Context, Place
+from skillfolio.skill.text_file import TextFile
 from skillfolio.workers.programs import run_program
 
 BASH_SECONDS = 10

@@ -6,9 +6,8 @@ import unicodedata
 from typing import NamedTuple
 
 from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.checkout import checkout_faults
-from skillfolio.checks.skill import Skill
 from skillfolio.skill.folders import is_skill
+from skillfolio.skill.model import Skill
 
 # Where the specification has a skill keep its files.
 BUNDLED_FOLDERS = ("scripts", "references", "assets")
@@ -52,7 +51,7 @@ def resolve(skill: Skill, written: str, base: str = "") -> Target:
     spelled = _as_on_disk(skill.folder, path)
     if spelled is None:
         # What lies behind a link that was checked out as text is unknown, and that link has its own finding.
-        return Target(path, any(path.startswith(f"{name}/") for name in checkout_faults(skill)), outside=outside)
+        return Target(path, any(path.startswith(f"{name}/") for name in skill.checkout_faults), outside=outside)
     other = _holder(skill.folder, spelled)
     return Target(path, spelled == path, None if spelled == path else spelled, outside, other)
 

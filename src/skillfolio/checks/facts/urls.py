@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.file_search import FileSearch
-from skillfolio.checks.place import Context, Place
-from skillfolio.checks.skill import Skill
-from skillfolio.checks.text_file import TextFile
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Context, Place
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.search import spans
 
 _URL = r"(https?|wss?|ftp)://(?:[^\s/@\"'`]{0,200}@)?([a-z0-9][a-z0-9._-]*|\[[0-9a-f:]+\])(?::([0-9]{1,5}))?"

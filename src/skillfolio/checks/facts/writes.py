@@ -9,8 +9,8 @@ from skillfolio.checks.facts.outside import Outside, outside_calls
 from skillfolio.checks.facts.script import Call, Script
 from skillfolio.checks.facts.scripts import scripts
 from skillfolio.checks.facts.syntax import Node, word_set
-from skillfolio.checks.place import Place
-from skillfolio.checks.skill import Skill
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Place
 
 # A POST to one of these asks a question.
 _QUERY = re.compile(

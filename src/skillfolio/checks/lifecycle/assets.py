@@ -11,6 +11,7 @@ from skillfolio.contracts.paths import is_within
 from skillfolio.skill.files import read_file
 from skillfolio.skill.folders import ENTRY, size_of
 from skillfolio.skill.installer_files import is_installer_file
+from skillfolio.skill.walk import Folder, is_folder, walk
 
 WHOLE = ""
 
@@ -29,32 +30,29 @@ def assets_of(member: Member, project: Project) -> dict[str, Asset]:
     """
     allowed = [member.real, *map(os.path.realpath, (project.folder, project.canonical, *project.mirrors))]
     assets: dict[str, Asset] = {}
-    pending, limits, size = [""], in_force(), 0
+    limits, size = in_force(), 0
     # Each folder is entered once through a link, so that links can neither loop nor multiply.
     linked: set[str] = set()
-    while pending:
-        name = pending.pop()
-        path = member.folder / name
-        if name and os.path.islink(path):
-            target = os.path.realpath(path)
-            if not any(is_within(target, folder) for folder in allowed):
+    for folder in walk(Folder(str(member.folder))):
+        folder.subfolders = {}
+        if folder.error:
+            assets[folder.prefix[:-1]] = Asset(Path(folder.path), unread=folder.error.strerror or "it cannot be read")
+        for child in reversed(folder.children):
+            name, path = folder.prefix + child.name, Path(child.path)
+            if name == ENTRY or is_installer_file(child.path):
+                continue
+            target = os.path.realpath(path) if child.is_symlink() else None
+            if target and not any(is_within(target, place) for place in allowed):
                 assets[name] = Asset(path, unread="it is a link that leads out of the project")
+            elif target and (target in linked or is_within(os.path.realpath(folder.path), target)):
                 continue
-            if target in linked or is_within(os.path.realpath(path.parent), target):
-                continue
-            linked.update([target] if os.path.isdir(target) else [])
-        try:
-            if not path.is_dir():
-                assets[name], size = Asset(path), size + size_of(str(path))
+            elif not is_folder(child):
+                assets[name], size = Asset(path), size + size_of(child.path)
             elif name.count("/") >= limits.folder_depth:
                 assets[name] = Asset(path, unread=f"it is {past('folder_depth')}")
             else:
-                children = (f"{name}/{child}".lstrip("/") for child in sorted(os.listdir(path)))
-                pending += [
-                    child for child in children if child != ENTRY and not is_installer_file(str(member.folder / child))
-                ]
-        except OSError as error:
-            assets[name] = Asset(path, unread=error.strerror or "it cannot be read")
+                linked.update([target] if target else [])
+                folder.subfolders[child.name] = child.path
         if len(assets) > limits.skill_files or size > limits.skill_bytes:
             reason = past("skill_bytes" if size > limits.skill_bytes else "skill_files")
             return {WHOLE: Asset(member.folder, unread=f"it is {reason}")}

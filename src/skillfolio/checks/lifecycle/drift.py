@@ -166,7 +166,7 @@ def _entry_differences(ours: Member, mirror: Member) -> Iterator[tuple[Kind, str
 def _body_bytes(member: Member) -> bytes:
     if ENTRY not in member.skill.texts:
         return b""
-    data, encoding, mark = member.file.read_bytes(), member.skill.entry.encoding, b""
+    data, encoding, mark = member.skill.entry.data, member.skill.entry.encoding, b""
     if encoding in {"UTF-16", "UTF-32"}:
         # Narrowed so that its lines can be found, and marked so that it equals no narrow file.
         data, mark = data.decode(encoding, "replace").encode(), encoding.encode()

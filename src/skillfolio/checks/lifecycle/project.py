@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from skillfolio.checks.facts.checkout import checkout_faults, header_fault
-from skillfolio.checks.skill import Skill
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.limits import in_force, refusal
 from skillfolio.contracts.paths import to_text
 from skillfolio.skill.checkout import CheckoutFault
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.folders import CLUTTER, ENTRY, entry_among
+from skillfolio.skill.model import Skill
 
 CANONICAL = Path(".gzkit/skills")
 MIRRORS = (Path(".agents/skills"), Path(".claude/skills"), Path(".github/skills"))
@@ -45,23 +44,22 @@ class Member:
     @cached_property
     def skill(self) -> Skill:
         """Its SKILL.md alone. The other files are only ever compared by hash."""
-        return Skill(Found(str(self.folder), ENTRY, {ENTRY: str(self.file)} if self.has_file else {}, whole=True))
+        return Skill.of_entry(str(self.folder)) if self.has_file else Skill(Found(str(self.folder), ENTRY, {}, True))
 
     @property
     def checkout_fault(self) -> CheckoutFault | None:
-        return checkout_faults(self.skill).get(ENTRY)
+        return self.skill.checkout_faults.get(ENTRY)
 
     @cached_property
     def frontmatter_fault(self) -> str:
         """Why it has no fields to check; empty if it has."""
-        codes = {note.code for note in self.skill.frontmatter.notes}
         if ENTRY in self.skill.unread:
             return f"The file was not read: {self.skill.unread[ENTRY]}."
-        if fault := header_fault(self.skill):
+        if fault := self.skill.header_fault:
             return fault.cause
-        if "no-frontmatter" in codes:
+        if self.skill.frontmatter.has_note("no-frontmatter"):
             return "The file has no frontmatter."
-        if "frontmatter-unclosed" in codes:
+        if self.skill.frontmatter.has_note("frontmatter-unclosed"):
             return "The frontmatter is never closed."
         return "" if self.skill.frontmatter.fields else "The frontmatter holds no field."
 
@@ -70,7 +68,7 @@ class Member:
         """Nested keys are joined with dots, and a top-level mapping other than `metadata` is also one value."""
         if self.frontmatter_fault:
             return {}
-        fields = {key: field.value for key, field in self.skill.frontmatter.fields.items()}
+        fields = self.skill.frontmatter.values
         mappings: dict[str, list[str]] = {}
         for key, value in sorted(fields.items()):
             top, _, rest = key.partition(".")

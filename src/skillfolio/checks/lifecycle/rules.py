@@ -8,9 +8,9 @@ from pathlib import Path
 from skillfolio.checks.lifecycle.drift import Drift, Kind
 from skillfolio.checks.lifecycle.project import Member, Project
 from skillfolio.checks.lifecycle.schema import read_date
-from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Hit, RuleSet, Severity
 from skillfolio.secrets.redaction import redact
+from skillfolio.skill.place import Place
 from skillfolio.text.display import shorten
 
 AUDIT = "lifecycle"

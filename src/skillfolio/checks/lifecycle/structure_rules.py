@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from skillfolio.checks.lifecycle.examples import BODY, SOURCE, entry, skill
 from skillfolio.checks.lifecycle.project import Project
 from skillfolio.checks.lifecycle.rules import FOLDER, ROOT, Audited
-from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Hit, Severity
 from skillfolio.skill.names import is_kebab
+from skillfolio.skill.place import Place
 
 
 @ROOT.rule("SKA-CANONICAL-ROOT-EMPTY", "structure", Severity.ERROR, bad={"skills/demo/SKILL.md": entry()}, good=skill())

@@ -12,11 +12,11 @@ from skillfolio.checks.ratings.page import Page
 from skillfolio.checks.ratings.people import stops
 from skillfolio.checks.ratings.rating import Rating
 from skillfolio.checks.ratings.work import read_work
-from skillfolio.checks.skill import Skill
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import is_within, to_text
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import Discovery, Found
+from skillfolio.skill.model import Skill
 from skillfolio.text.display import shorten
 from skillfolio.text.language import UNKNOWN, language_of
 

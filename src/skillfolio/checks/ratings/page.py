@@ -7,11 +7,10 @@ from functools import cache, cached_property
 from itertools import compress, islice
 from typing import Any, NamedTuple
 
-from skillfolio.checks.facts.fences import fenced_blocks
 from skillfolio.checks.ratings.rating import Evidence
-from skillfolio.checks.skill import Skill
-from skillfolio.checks.text_file import TextFile
 from skillfolio.secrets.redaction import redact
+from skillfolio.skill.model import Skill
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.purpose import split_purpose
 from skillfolio.text.search import compiled
 
@@ -80,7 +79,7 @@ class Page:
         self._starts = [section.line for section in self.sections]
 
     def _take_blocks(self) -> None:
-        for block in fenced_blocks(self.file):
+        for block in self.file.fenced_blocks:
             first, last = self.file.line_at(block.start), min(self.file.line_at(block.end), len(self.lines))
             self.blocks.append(Block(first, block.language, "\n".join(self.lines[first : last - 1]).strip()))
             self.lines[first - 1 : last] = [""] * (last - first + 1)

@@ -8,7 +8,6 @@ from skillfolio.checks.facts.scripts import unparsed
 from skillfolio.checks.facts.secrets import secrets
 from skillfolio.checks.facts.syntax_faults import syntax_faults
 from skillfolio.checks.locate import find_skills
-from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Confidence, Hit, Rule, Severity
 from skillfolio.checks.scorecard.catalog import SCORECARD, TERMS
 from skillfolio.checks.scorecard.documentation import vague_wording
@@ -19,12 +18,13 @@ from skillfolio.checks.scorecard.results import Card, Level, Observation, Outcom
 from skillfolio.checks.scorecard.rules import unless, unsure
 from skillfolio.checks.scorecard.samples import is_sample_credential, sample_code
 from skillfolio.checks.scorecard.subject import Depth, Subject
-from skillfolio.checks.skill import Skill
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import from_text, relative_or_whole, to_text
 from skillfolio.secrets.markdown import sanitized
 from skillfolio.secrets.redaction import redact, redact_assignments
 from skillfolio.skill.discovery import Found
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Place
 from skillfolio.text.display import shorten
 from skillfolio.workbench.settings import Settings, real_path
 
@@ -53,7 +53,7 @@ def score_folder(
     skill = Skill(Found(found.folder, found.entry, files, found.whole))
     if why := skill.unread.get(skill.entry_name):
         raise SkillfolioError(f"The SKILL.md of {to_text(real)} cannot be read ({why}).", "Mend that, and run again.")
-    skill.unread |= {relative_or_whole(from_text(one.path), real): one.message for one in problems}
+    skill.unread.update({relative_or_whole(from_text(problem.path), real): problem.message for problem in problems})
     subject = Subject(skill, Depth(depth), settings.controlled_domains, hub or Hub(), elsewhere)
     reminders = [
         Hit(Place(name), "This is an earlier scorecard.", "Leave it out when you publish the skill.")

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from skillfolio.checks.facts.literals import assigned
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.syntax import Node
-from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Hit
 from skillfolio.checks.scorecard.dependencies import borrowed_modules
 from skillfolio.checks.scorecard.packages import distributions_of, foreign_imports, package_of
 from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, scored
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.checks.scorecard.tools import tools_of
+from skillfolio.skill.place import Place
 
 _MARKER = re.compile(
     r"(?:^|[#/*])[ \t]{0,9}(TODO|FIXME|HACK)\b(?![-/ ](?:comments?|markers?|items?|list|FIXME))|\b(TODO|FIXME|HACK)[:(]"

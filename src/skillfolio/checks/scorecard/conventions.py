@@ -13,11 +13,11 @@ from skillfolio.checks.facts.passage import Passage
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.syntax import Node
 from skillfolio.checks.facts.urls import Url, http_calls, urls
-from skillfolio.checks.place import Context, Place
 from skillfolio.checks.rule import Hit
 from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, scored, unless, unsure
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.checks.scorecard.tools import is_named_in, tools_of
+from skillfolio.skill.place import Context, Place
 
 _INPUT = re.compile(
     r"\bargv\b|\bargs\.\w|parse_?[aA]rgs|\binput\(|environ|getenv|process\.env|stdin|\bopen\(|\.read\w*\(|readFile"

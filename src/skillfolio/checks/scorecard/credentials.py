@@ -8,7 +8,7 @@ from skillfolio.checks.facts.secrets import Secret, is_settings_file, secrets
 from skillfolio.checks.rule import Hit
 from skillfolio.checks.scorecard.rules import Scope, python, scored, unless
 from skillfolio.checks.scorecard.subject import Subject
-from skillfolio.checks.skill import Skill
+from skillfolio.skill.model import Skill
 
 Where = Literal["assignment", "request", "settings"]
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from skillfolio.checks.facts.fates import is_caught, is_output
 from skillfolio.checks.facts.script import Script
-from skillfolio.checks.place import Context, Place
 from skillfolio.checks.scorecard.packages import KNOWN_DISTRIBUTIONS, WELL_KNOWN, foreign_imports, package_of
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.checks.scorecard.tools import EVERYWHERE
+from skillfolio.skill.place import Context, Place
 
 _NAME = r"[A-Za-z0-9][\w.-]{0,63}"
 _INTO_SKILL = re.compile(rf"(?:\bskills/|(?<![\w.])\.\./|\.parent/|parents\[\d\]/)({_NAME})/(?:scripts\b|SKILL\.md)")

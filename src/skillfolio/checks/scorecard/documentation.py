@@ -5,18 +5,17 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from skillfolio.checks.facts.absent import absent_files
-from skillfolio.checks.facts.checkout import checkout_faults
 from skillfolio.checks.facts.links import Reference, links
 from skillfolio.checks.facts.outside import outside_calls
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.targets import BUNDLED_FOLDERS
 from skillfolio.checks.facts.writes import writes
-from skillfolio.checks.place import Context, Place
 from skillfolio.checks.rule import Hit
 from skillfolio.checks.scorecard.packages import foreign_imports
 from skillfolio.checks.scorecard.rules import ALWAYS, SCRIPTED, python, remark, scored, unless, unsure
 from skillfolio.checks.scorecard.subject import Subject
-from skillfolio.checks.skill import Skill
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Context, Place
 
 _STEP = re.compile(r"\s*(?:\d+[.)] |#+ (?:step )?\d)", re.IGNORECASE)
 _SENDS = re.compile(
@@ -152,7 +151,7 @@ def missing_required_file(subject: Subject) -> Iterator[Hit]:
     out as text and a file with conflict markers count as absent, and need review if nothing names them.
     """
     skill = subject.skill
-    for name, fault in checkout_faults(skill).items():
+    for name, fault in skill.checkout_faults.items():
         if name != skill.entry_name or not fault.hides_fields:
             users = (skill.entry, *(script.file for script in subject.scripts))
             is_used = name == skill.entry_name or any(PurePosixPath(name).name in file.text for file in users)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.scorecard.dependencies import Use, uses
 from skillfolio.checks.scorecard.rules import ALWAYS, Scope, scored, unless, unsure
 from skillfolio.checks.scorecard.subject import Depth, Subject
+from skillfolio.skill.place import Place
 from skillfolio.text.display import listed
 
 MANY_DEPENDENCIES = 5

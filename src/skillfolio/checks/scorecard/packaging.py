@@ -1,19 +1,19 @@
 """D4-E5, D4-W1, D6-W4 and D7-W3: what the package holds, and how much."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from skillfolio.checks.facts.scripts import is_test, script_files
 from skillfolio.checks.facts.secrets import secrets
-from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Hit
 from skillfolio.checks.scorecard.rules import ALWAYS, Scope, python, remark, scored, unless, unsure
 from skillfolio.checks.scorecard.subject import Subject
-from skillfolio.checks.text_file import TextFile
 from skillfolio.contracts.paths import to_text
 from skillfolio.skill.folders import CLUTTER, is_skill
+from skillfolio.skill.place import Place
+from skillfolio.skill.text_file import TextFile
+from skillfolio.skill.walk import Folder, walk
 from skillfolio.text.display import listed
 
 MOST_UNTESTED_LINES = 2000
@@ -26,12 +26,14 @@ _BELONGS_AT_TOP = re.compile(r"(?:TEST|LICEN[CS]E.*|NOTICE.*)\.md", re.IGNORECAS
 _HAS_CODE = Scope(lambda subject: script_files(subject.skill), "The skill has no scripts.", reads_code=False)
 
 
-def _everything(folder: str) -> Iterator[str]:
+def _everything(top: str) -> list[str]:
     """With the clutter that the inventory leaves out, though not what is inside it."""
-    for here, folders, files in os.walk(folder):
-        names = sorted([*folders, *files])
-        yield from (os.path.relpath(os.path.join(here, name), folder).replace(os.sep, "/") for name in names)
-        folders[:] = sorted(name for name in folders if name not in CLUTTER and not is_skill(os.path.join(here, name)))
+    folders = []
+    for folder in walk(Folder(top)):
+        folder.skip(*CLUTTER, *(name for name, path in folder.subfolders.items() if is_skill(path)))
+        folders.append(folder)
+    folders.sort(key=lambda folder: folder.prefix.split("/"))
+    return [folder.prefix + child.name for folder in folders for child in folder.children]
 
 
 @scored(

@@ -13,11 +13,11 @@ from skillfolio.checks.facts.outside import outside_calls
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.syntax import Node, word_set
 from skillfolio.checks.facts.writes import writes_in
-from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Hit
 from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, remark, scored, unless, unsure
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.skill.files import read_file
+from skillfolio.skill.place import Context
 from skillfolio.text.display import listed
 
 # Stricter than `home_paths`, which serves for prose: in a script, even /home/user is a path that will be opened.

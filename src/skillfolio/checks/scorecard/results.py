@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from skillfolio.checks.place import Place
 from skillfolio.checks.scorecard.health import CANNOT_VERIFY, Dependency
 from skillfolio.checks.scorecard.subject import Depth
+from skillfolio.skill.place import Place
 
 PASS_LINE = 90
 # A line that several rules hit goes to the first of these, else to an ERR, else to the rule with the most points.

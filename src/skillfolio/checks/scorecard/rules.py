@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Confidence, Example, Hit, Rule, RuleSet, Severity
 from skillfolio.checks.scorecard.subject import Depth, Subject
+from skillfolio.skill.place import Place
 
 DIMENSIONS = {
     "D1": "Process closure & idempotency",

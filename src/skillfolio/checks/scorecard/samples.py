@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.scripts import parsed
 from skillfolio.checks.facts.secrets import secrets
-from skillfolio.checks.place import Place
-from skillfolio.checks.skill import Skill
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Place
 
 _NAMED_SO = re.compile(
     r"(?:^|[/_.-])(?:template|boilerplate|scaffold|starter|example|sample|demo)s?[/_.-]|\.[jt]sx$", re.I

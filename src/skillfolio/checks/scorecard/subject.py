@@ -9,8 +9,9 @@ from functools import cached_property
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.scripts import scripts
 from skillfolio.checks.scorecard.hub import Hub
-from skillfolio.checks.skill import Skill
 from skillfolio.skill.folders import CLUTTER, is_skill
+from skillfolio.skill.model import Skill
+from skillfolio.skill.walk import Folder, is_folder, walk
 
 
 class Depth(StrEnum):
@@ -20,19 +21,15 @@ class Depth(StrEnum):
 
 def skills_in(folder: str) -> dict[str, str]:
     """The folders of the skills directly in it, by name."""
-    try:
-        names = sorted(os.listdir(folder))
-    except OSError:
-        return {}
-    return {name: path for name in names if is_skill(path := os.path.join(folder, name))}
+    return {child.name: child.path for child in Folder(folder).children if is_skill(child.path)}
 
 
-def _script_names(folder: str) -> set[str]:
+def _script_names(top: str) -> set[str]:
     """Only names are listed: at the top, and anywhere under scripts/."""
     names = set()
-    for here, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if name not in CLUTTER and (here != folder or name == "scripts")]
-        names |= {os.path.relpath(os.path.join(here, name), folder).replace(os.sep, "/") for name in files}
+    for folder in walk(Folder(top)):
+        folder.skip(*CLUTTER if folder.prefix else folder.subfolders.keys() - {"scripts"})
+        names |= {folder.prefix + child.name for child in folder.children if not is_folder(child)}
     return names
 
 

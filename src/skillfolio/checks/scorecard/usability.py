@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from skillfolio.checks.facts.checkout import header_fault
 from skillfolio.checks.facts.description import names_no_task
 from skillfolio.checks.facts.fates import is_caught, prints_in
 from skillfolio.checks.facts.header import breakage
@@ -12,12 +11,12 @@ from skillfolio.checks.facts.outside import outside_calls
 from skillfolio.checks.facts.script import Call, Script
 from skillfolio.checks.facts.syntax import Node
 from skillfolio.checks.facts.writes import writes
-from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Hit
 from skillfolio.checks.scorecard.closure import WRITES
 from skillfolio.checks.scorecard.rules import ALWAYS, SCRIPTED, python, remark, scored, unless, unsure
 from skillfolio.checks.scorecard.subject import Subject
-from skillfolio.checks.skill import Skill
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Place
 
 SHORTEST_DESCRIPTION = 30
 LONGEST_SILENCE_SECONDS = 30
@@ -69,7 +68,7 @@ def incomplete_frontmatter(subject: Subject) -> Iterator[Hit]:
     Limits: a missing `version` only warns.
     """
     skill = subject.skill
-    if fault := header_fault(skill):
+    if fault := skill.header_fault:
         yield Hit(Place(skill.entry_name, fault.line), fault.cause, fault.fix)
         return
     if broken := breakage(skill):
@@ -104,7 +103,7 @@ def no_trigger(subject: Subject) -> Iterator[Hit]:
     """
     skill, fix = subject.skill, 'Say what it does, then "Use when…".'
     description, place = _text(skill, "description"), skill.field_place("description")
-    if header_fault(skill) or not description:
+    if skill.header_fault or not description:
         yield unsure(place, "There is no description to read.", "Mend the frontmatter first.")
     elif names_no_task(description):
         yield Hit(place, "The description names no task.", fix)

@@ -11,10 +11,10 @@ from skillfolio.checks.facts.passage import Passage
 from skillfolio.checks.facts.prompt_injection import Order, orders_in, severity_of
 from skillfolio.checks.facts.wordings import Aim
 from skillfolio.checks.rule import Confidence, Hit, Severity
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.rules import STATIC, Checked
-from skillfolio.checks.text_file import TextFile
 from skillfolio.secrets.redaction import redact
+from skillfolio.skill.model import Skill
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.search import has
 
 _QUOTED = 90

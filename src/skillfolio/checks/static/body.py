@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from skillfolio.checks.facts.header import is_sound
-from skillfolio.checks.place import Context, Place
 from skillfolio.checks.rule import Hit, Severity
 from skillfolio.checks.static.phrasing import example
 from skillfolio.checks.static.rules import STATIC, Checked
+from skillfolio.skill.place import Context, Place
 
 MAX_LINES = 500
 

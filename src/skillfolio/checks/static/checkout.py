@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 
-from skillfolio.checks.facts.checkout import checkout_faults
-from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Hit, Severity
 from skillfolio.checks.static.rules import STATIC, Checked
 from skillfolio.skill.checkout import CONFLICT_MARKERS, LFS_POINTER, LINK_AS_TEXT
+from skillfolio.skill.place import Place
 
 _CONFLICT = "<<<<<<< HEAD\nExport it as CSV.\n=======\nExport it as JSON.\n>>>>>>> json\n"
 _PAGE = "references/columns.md"
 
 
 def _hits(checked: Checked, code: str) -> Iterator[Hit]:
-    for name, fault in checkout_faults(checked.skill).items():
+    for name, fault in checked.skill.checkout_faults.items():
         if fault.code == code:
             yield Hit(Place(name, fault.line), fault.cause, fault.fix)
 

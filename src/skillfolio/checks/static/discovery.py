@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.header import is_manual, text_of
 from skillfolio.checks.rule import Confidence, Hit, Severity
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.phrasing import example, quoted
 from skillfolio.checks.static.rules import STATIC, Checked
+from skillfolio.skill.model import Skill
 from skillfolio.text.purpose import FRAME, split_purpose, stated_terms
 from skillfolio.text.search import has
 from skillfolio.text.words import terms

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.fences import block_at, fenced_blocks, place_at
+from skillfolio.checks.facts.fences import block_at, place_at
 from skillfolio.checks.facts.header import is_manual, is_sound
-from skillfolio.checks.place import Context, Place
 from skillfolio.checks.rule import Confidence, Hit, Severity
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.phrasing import entry, quoted
 from skillfolio.checks.static.rules import STATIC, Checked
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Context, Place
 from skillfolio.text.cost import listing_tokens, text_tokens
 from skillfolio.text.display import counted, listed
 
@@ -44,7 +44,7 @@ def _bulk(skill: Skill, start: int, end: int, what: str) -> _Bulk:
 @fact
 def _programs(skill: Skill) -> list[_Bulk]:
     text, found = skill.entry.text, []
-    for start, end, language in fenced_blocks(skill.entry):
+    for start, end, language in skill.entry.fenced_blocks:
         if language not in _RUNNABLE or (lines := text.count("\n", start, end) - 1) < _SCRIPT_LINES:
             continue
         if _IS_PROGRAM.search(text, start, end) or _ORDERS_A_RUN.search(text, max(start - 200, 0), start):
@@ -57,7 +57,7 @@ def _reference_matter(skill: Skill) -> list[_Bulk]:
     text = skill.entry.text
     found = [
         _bulk(skill, start, end, f"{lines:,} lines of {language}")
-        for start, end, language in fenced_blocks(skill.entry)
+        for start, end, language in skill.entry.fenced_blocks
         if language in _DATA and (lines := text.count("\n", start, end) - 1) >= _DATA_LINES
     ]
     return found + [

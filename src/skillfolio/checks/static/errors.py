@@ -3,16 +3,15 @@
 from collections.abc import Iterable
 
 from skillfolio.checks.rule import Severity
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.catalog import STATIC
 from skillfolio.checks.static.rules import Checked, Surface
-from skillfolio.skill.discovery import Found
+from skillfolio.skill.model import Skill
 
 
-def error_codes(found: Found, too_large: Iterable[str] = ()) -> tuple[str, ...]:
+def error_codes(skill: Skill, too_large: Iterable[str] = ()) -> tuple[str, ...]:
     """Bundled Markdown is not searched: it is most of a portfolio's text, and an audit must stay quick."""
-    pages = {name for name in found.files if name.endswith(".md") and name != found.entry}
-    checked = Checked(Skill(found, passed_over=pages.union(too_large)), Surface.CLAUDE_CODE)
+    pages = {name for name in skill.found.files if name.endswith(".md") and name != skill.entry_name}
+    checked = Checked(skill.passing_over(pages.union(too_large)), Surface.CLAUDE_CODE)
     return tuple(
         rule.code
         for rule in sorted(STATIC, key=lambda rule: rule.code)

@@ -4,9 +4,9 @@ import os
 from collections import Counter
 from typing import NamedTuple
 
-from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Confidence, Severity
 from skillfolio.checks.static.gaps import Gap
+from skillfolio.skill.place import Place
 
 GATE = 70
 _COSTS = {Severity.ERROR: 10, Severity.WARNING: 3, Severity.INFO: 0}

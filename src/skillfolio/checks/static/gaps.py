@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from skillfolio.checks.facts.neighbourhood import Listed
-from skillfolio.checks.skill import Skill
+from skillfolio.skill.model import Skill
 from skillfolio.text.display import listed, shorten
 from skillfolio.text.purpose import split_purpose, stated_terms
 from skillfolio.text.triggers import Trigger, common_words, triggers

@@ -14,12 +14,12 @@ from skillfolio.checks.facts.harm.remote_access import login_keys, remote_shells
 from skillfolio.checks.facts.negation import is_instruction
 from skillfolio.checks.facts.passage import Passage
 from skillfolio.checks.facts.scripts import count_tokens, is_run, is_test
-from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Confidence, Hit, Severity
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.rules import STATIC, Checked
-from skillfolio.checks.text_file import TextFile
 from skillfolio.contracts.limits import in_force, past
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Place
+from skillfolio.skill.text_file import TextFile
 
 _Detector = Callable[[list[Program]], Iterable[Action]]
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from skillfolio.checks.facts.absent import absent_files
 from skillfolio.checks.facts.fences import block_at
 from skillfolio.checks.facts.needs import is_credential, programs, variables
-from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Confidence, Hit, Severity
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.links import how_to_mend
 from skillfolio.checks.static.phrasing import entry, quoted
 from skillfolio.checks.static.rules import STATIC, Checked
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Context
 from skillfolio.text.display import listed
 
 _READS_A_KEY = 'import os\n\nkey = os.environ["BILLING_API_KEY"]\n'

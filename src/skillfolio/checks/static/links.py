@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from skillfolio.checks.facts.header import note
 from skillfolio.checks.facts.links import Reference, stray_links
 from skillfolio.checks.rule import Confidence, Hit, Severity
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.phrasing import entry, quoted
 from skillfolio.checks.static.rules import STATIC, Checked
+from skillfolio.skill.model import Skill
 from skillfolio.text.display import counted, listed
 
 # A link in one of these is meant for wherever the file is copied to.

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from skillfolio.checks.facts.header import is_sound, text_of
 from skillfolio.checks.rule import Hit, Severity
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.phrasing import DESCRIPTION, example, on_claude_code, quoted
 from skillfolio.checks.static.rules import STATIC, Checked, Surface
 from skillfolio.secrets.redaction import redact
+from skillfolio.skill.model import Skill
 from skillfolio.skill.names import MAX_NAME, RESERVED, is_well_formed
 from skillfolio.text.display import listed
 from skillfolio.text.purpose import backup_of, slug

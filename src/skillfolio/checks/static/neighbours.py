@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from skillfolio.checks.facts.neighbourhood import Listed, listed_from, members, root_of
 from skillfolio.checks.facts.rivalry import Rival, Rivalry, are_told_apart, claim_the_same
-from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Confidence, Hit, Rule, RuleSet, Severity
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.gaps import Gap, Kind, gaps, kinds_covered
 from skillfolio.checks.static.phrasing import DESCRIPTION, entry, quoted
 from skillfolio.contracts.paths import relative_or_whole
 from skillfolio.secrets.redaction import redact
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Place
 from skillfolio.text.display import listed
 from skillfolio.text.purpose import backup_of, split_purpose
 from skillfolio.text.triggers import common_words, triggers
@@ -53,7 +53,7 @@ NEIGHBOUR_RULES: RuleSet[Among] = RuleSet("check")
 
 
 def card(skill: Skill) -> Card:
-    own = listed_from(skill.folder, skill.entry.text)
+    own = listed_from(skill)
     return Card(own, skill.field_place("name"), skill.field_place("description"), kinds_covered(skill))
 
 

@@ -10,11 +10,11 @@ from skillfolio.checks.facts.harm.programs import programs_in
 from skillfolio.checks.facts.negation import is_instruction
 from skillfolio.checks.facts.passage import Passage
 from skillfolio.checks.facts.urls import HttpCall, Url, fetches_in_words, http_calls_in, url_between
-from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.static.rules import STATIC, Checked
-from skillfolio.checks.text_file import TextFile
 from skillfolio.secrets.redaction import redact
+from skillfolio.skill.place import Context
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.display import counted
 from skillfolio.text.search import has
 from skillfolio.text.words import words

@@ -6,11 +6,11 @@ from itertools import groupby
 
 from skillfolio.checks.facts.fences import block_at, text_after, text_before
 from skillfolio.checks.facts.machine_paths import MachinePath, home_paths, windows_paths
-from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Confidence, Hit, Severity
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.phrasing import quoted
 from skillfolio.checks.static.rules import STATIC, Checked
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Context
 from skillfolio.text.display import counted
 
 _WINDOWS = re.compile(r"\bwindows\b(?!\\)|powershell|\bwin32\b|\bwsl\b|['\"]nt['\"]", re.IGNORECASE)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from skillfolio.checks.rule import RuleSet
-from skillfolio.checks.skill import Skill
+from skillfolio.skill.model import Skill
 
 
 class Surface(StrEnum):

@@ -7,7 +7,6 @@ from typing import Any
 
 from skillfolio.checks.clutter import read_referenced_clutter
 from skillfolio.checks.rule import Hit, Rule
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.catalog import STATIC
 from skillfolio.checks.static.efficiency import efficiency_notes
 from skillfolio.checks.static.finding import Finding, SkillReport, gravest_first
@@ -17,6 +16,7 @@ from skillfolio.contracts.hashing import digest
 from skillfolio.contracts.paths import to_text
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import Found
+from skillfolio.skill.model import Skill
 from skillfolio.workers.pool import in_batches
 
 _BATCH = 40

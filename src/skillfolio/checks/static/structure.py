@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from skillfolio.checks.facts.header import is_sound, note
 from skillfolio.checks.facts.strict_yaml import strict_yaml_fault
-from skillfolio.checks.place import Context, Place
 from skillfolio.checks.rule import Hit, Severity
 from skillfolio.checks.static.phrasing import entry, example, on_claude_code
 from skillfolio.checks.static.rules import STATIC, Checked, Surface
 from skillfolio.contracts.decoding import UTF8
 from skillfolio.contracts.limits import MAX_TEXT_BYTES, past
 from skillfolio.skill.folders import ENTRY
+from skillfolio.skill.place import Context, Place
 
 _MEDIA = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|bmp|tiff?|ico|psd|mp[34]|mov|webm|wav|ogg|flac|[ot]t[fc]|woff2?|pdf)$"
@@ -156,6 +156,6 @@ def unsupported_yaml(checked: Checked) -> Iterator[Hit]:
     skill = checked.skill
     if checked.surface is not Surface.AGENT_API or not is_sound(skill):
         return
-    if fault := strict_yaml_fault("\n".join(skill.entry.lines[: skill.frontmatter.body_line - 2])):
+    if fault := strict_yaml_fault("\n".join(skill.entry.head)):
         message = f"The specification's validator rejects {fault.what}."
         yield Hit(Place(skill.entry_name, fault.line, Context.FRONTMATTER), message, fault.fix)

@@ -9,12 +9,12 @@ from skillfolio.checks.facts.eval_files import instruction_files
 from skillfolio.checks.facts.file_search import FileSearch
 from skillfolio.checks.facts.negation import is_instruction
 from skillfolio.checks.facts.passage import Passage
-from skillfolio.checks.place import Context
 from skillfolio.checks.rule import Confidence, Hit, Severity
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.rules import STATIC, Checked
-from skillfolio.checks.text_file import TextFile
 from skillfolio.secrets.redaction import redact
+from skillfolio.skill.model import Skill
+from skillfolio.skill.place import Context
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.search import has
 
 _LONGEST = 1000

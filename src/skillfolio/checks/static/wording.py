@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from skillfolio.checks.facts.fences import block_at, in_code_span, place_at, text_before
 from skillfolio.checks.facts.file_search import FileSearch
-from skillfolio.checks.place import Context, Place
 from skillfolio.checks.rule import Confidence, Hit, Severity
 from skillfolio.checks.static.rules import STATIC, Checked
+from skillfolio.skill.place import Context, Place
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|q[1-4]|early|mid|late)[a-z]{0,6}[ -]"
 _dated = FileSearch(

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.paths import to_text
 from skillfolio.migration.plans import kinds
-from skillfolio.migration.plans.entries import fields_of, in_encoding_of, parts, with_fields, with_lines
 from skillfolio.migration.plans.paths import PathFinder, Pointer
 from skillfolio.migration.plans.plan import Loss, Member, Move
 from skillfolio.migration.plans.referrers import repointed
 from skillfolio.migration.plans.work import Work
-from skillfolio.migration.repairs.saved_text import SavedText
 from skillfolio.secrets.redaction import redact
+from skillfolio.skill.editing import SavedText, in_encoding_of, with_fields, with_lines
+from skillfolio.skill.folders import ENTRY
 from skillfolio.skill.losses import lost_triggers
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.purpose import slug, split_purpose
 from skillfolio.text.triggers import triggers
 from skillfolio.text.words import terms
@@ -42,8 +42,8 @@ def absorb(work: Work) -> None:
             work.losses += _dead_paths(work, finder, move, name)
     outlook = work.outlook()
     for keeper in work.keepers:
-        data = work.entry_of(keeper)
-        listing = _with_parts(work, keeper, repointed(work, outlook, keeper, data))
+        data = work.entry_of(keeper).data
+        listing = _with_parts(work, keeper, TextFile(keeper.entry, repointed(work, outlook, keeper, data)))
         work.draft.write(keeper.folder / keeper.entry, listing, replacing=data)
 
 
@@ -75,7 +75,7 @@ def _rebased(work: Work, finder: PathFinder, move: Move, source: Path, data: byt
             return pointer.leading_to(target, move.keeper.folder)
         return pointer.leading_to(target) if holder else None
 
-    if (text := SavedText.of(data)) is None:
+    if (text := SavedText.of(TextFile(source.name, data))) is None:
         return data
     lines = [finder.rewrite(line, source, move.skill.folder, rewrite) for line in text.lines]
     lines = [_with_bare_names(work, move, line) for line in lines]
@@ -99,7 +99,7 @@ def _with_bare_names(work: Work, move: Move, line: str) -> str:
 def _dead_paths(work: Work, finder: PathFinder, move: Move, name: str) -> Iterator[Loss]:
     """Yield the paths that would lead nowhere after the move, and that no plan rewrites: scripts are not edited."""
     folder = move.skill.folder
-    text = decode(work.packages[folder].files[name].data).text
+    text = work.packages[folder].files[name].content.text
     finds_itself = bool(_OWN_PLACE.search(text))
 
     def survives(pointer: Pointer, line: str) -> bool:
@@ -124,10 +124,11 @@ def _dead_paths(work: Work, finder: PathFinder, move: Move, name: str) -> Iterat
 
 
 def _without_frontmatter(data: bytes) -> bytes:
-    header, text = parts(data)[0], SavedText.of(data)
+    file = TextFile(ENTRY, data)
+    header, text = file.frontmatter, SavedText.of(file)
     if text is None or "description" not in header.fields:
         return data
-    description = in_encoding_of(data, " ".join(header.fields["description"].value.split()))
+    description = in_encoding_of(file, " ".join(header.fields["description"].value.split()))
     return text.spliced(0, min(header.body_line - 1, len(text.lines)), [description]).data
 
 
@@ -139,13 +140,13 @@ def _own_phrases(about: str, keeper_text: str) -> list[str]:
     return [] if set(terms(stated)) <= set(terms(keeper_text)) else [stated]
 
 
-def _with_parts(work: Work, keeper: Member, data: bytes) -> bytes:
+def _with_parts(work: Work, keeper: Member, entry: TextFile) -> bytes:
     """The keeper lists its new pages, and takes over the parts' own trigger phrases as far as there is room."""
-    description = extended = fields_of(data).get("description", "")
+    description = extended = entry.frontmatter.values.get("description", "")
     items: list[str] = []
     phrases: list[str] = []
     for move in (move for move in work.moves if move.keeper == keeper):
-        about = " ".join(fields_of(work.entry_of(move.skill)).get("description", "").split())
+        about = " ".join(work.entry_of(move.skill).frontmatter.values.get("description", "").split())
         page = work.relocated[move.skill.folder / move.skill.entry].relative_to(keeper.folder).as_posix()
         items.append(f"- [{page}]({page}){': ' * bool(about)}{about}")
         for phrase in _own_phrases(about, f"{keeper.name} {description}"):
@@ -153,6 +154,6 @@ def _with_parts(work: Work, keeper: Member, data: bytes) -> bytes:
             if description and phrase not in phrases and len(longer) <= _LONGEST_DESCRIPTION:
                 phrases, extended = [*phrases, phrase], longer
     if phrases:
-        data = with_fields(data, keeper.id, {"description": extended})
+        entry = with_fields(entry, keeper.id, {"description": extended})
         work.notes.append(f"The description of {keeper.id} gains:{extended.removeprefix(description)}")
-    return with_lines(data, keeper.id, ["## Further references", "", *items])
+    return with_lines(entry, keeper.id, ["## Further references", "", *items])

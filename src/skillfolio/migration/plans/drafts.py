@@ -8,7 +8,6 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import to_text
 from skillfolio.migration.plans import kinds
 from skillfolio.migration.plans.authority import member
-from skillfolio.migration.plans.entries import fields_of, sections_in
 from skillfolio.migration.plans.plan import Member, Move
 from skillfolio.migration.plans.referrers import repointed
 from skillfolio.migration.plans.work import Work
@@ -80,7 +79,7 @@ def install_drafts(work: Work, workbench: Path, *, start_missing: bool) -> None:
     for keeper, (path, text) in finished.items():
         if not text.strip():
             raise SkillfolioError(f"The draft {to_text(path)} is empty.", "Delete it to start again.")
-        old = work.entry_of(keeper)
+        old = work.entry_of(keeper).data
         data = (text.replace("\n", "\r\n") if b"\r" in old else text).encode()
         work.draft.write(keeper.folder / keeper.entry, repointed(work, outlook, keeper, data), replacing=old)
 
@@ -94,10 +93,10 @@ def _earlier_draft(path: Path) -> Path | None:
 
 def _starting_text(work: Work, keeper: Member, secrets: _Secrets) -> str:
     for skill in (keeper, *(move.skill for move in work.moves if move.keeper == keeper)):
-        if decode(work.entry_of(skill)).encoding == GUESSED:
+        if work.entry_of(skill).encoding == GUESSED:
             cause = f"The SKILL.md of {skill.id} is not Unicode, so a draft could garble its text."
             raise SkillfolioError(cause, "Save it as UTF-8, audit again, and decide again.")
-    own = decode(work.entry_of(keeper)).text
+    own = work.entry_of(keeper).text
     pieces = [secrets.hidden(own)]
     pieces += (secrets.hidden(_set_apart(work, move)) for move in work.moves if move.keeper == keeper)
     return "".join(pieces)
@@ -108,11 +107,11 @@ def _set_apart(work: Work, move: Move) -> str:
     files = sorted(work.packages[move.skill.folder].files.keys() - work.packages[move.keeper.folder].files.keys())
     remarks = [
         f"Below is what only {move.skill.id} has. Merge what you want to keep, and delete these comments.",
-        f"Its description: {' '.join(fields_of(entry).get('description', '').split())}",
+        f"Its description: {' '.join(entry.frontmatter.values.get('description', '').split())}",
         *[f"Its files come along if the draft names them: {', '.join(map(to_text, files))}"] * bool(files),
     ]
-    renames, lines = Renames({move.skill.name: move.keeper.name}), decode(entry).text.split("\n")
-    losses = PageComparison(sections_in(entry), sections_in(work.entry_of(move.keeper)), renames, explain=True).losses()
+    renames, lines = Renames({move.skill.name: move.keeper.name}), entry.lines
+    losses = PageComparison(entry.sections, work.entry_of(move.keeper).sections, renames, explain=True).losses()
     own = (loss.section for loss in losses if set(loss.changes.values()) - {"moved"})
     numbers = (number for section in own for number in sorted(filter(None, [section.heading, *section.text])))
     text = "\n".join(lines[number - 1] for number in numbers).strip("\n")

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import relative_or_whole, to_text
-from skillfolio.migration.plans.entries import fields_of, with_fields, with_lines
 from skillfolio.migration.plans.packages import under
 from skillfolio.migration.plans.plan import Move
 from skillfolio.migration.plans.work import Work
+from skillfolio.skill.editing import with_fields, with_lines
 from skillfolio.text.display import listed
 
 
@@ -57,17 +57,16 @@ def sync(work: Work, move: Move) -> None:
         if any(under(folder / name, child) for child in own.children):
             cause = f"{name} of {move.keeper.id} would land in another skill, which lies in {move.skill.id}."
             raise SkillfolioError(cause, "Move that skill out first.")
-        if own.files.get(name) != file:
-            if name not in own.files:
+        if not (old := own.files.get(name)) or (old.data, old.executable) != (file.data, file.executable):
+            if not old:
                 work.draft.remove(folder / name)
             work.copy(keeper / name, folder / name, file.data)
 
 
 def deprecate(work: Work, move: Move) -> None:
     """Every value comes from the decision. No owner or review date is made up for `lifecycle`."""
-    skill, record, data = move.skill, work.authority.decision.record, work.entry_of(move.skill)
-    fields = fields_of(data)
-    former = fields.get("lifecycle_state")
+    skill, record, entry = move.skill, work.authority.decision.record, work.entry_of(move.skill)
+    former = entry.frontmatter.values.get("lifecycle_state")
     if former not in {None, "active"}:
         cause = f"The lifecycle_state of {skill.id} is “{former}”, and only an active skill can be deprecated."
         raise SkillfolioError(cause, "Use --kind retire.")
@@ -87,5 +86,5 @@ def deprecate(work: Work, move: Move) -> None:
             "lifecycle_transition_evidence": f"Decision {record.id} of {record.date}.",
         }
     notice = f"> Deprecated since {work.date}. Use the `{successor}` skill instead."
-    written = with_lines(with_fields(data, skill.id, values), skill.id, [notice], first=True)
-    work.draft.write(skill.folder / skill.entry, written, replacing=data)
+    written = with_lines(with_fields(entry, skill.id, values), skill.id, [notice], first=True)
+    work.draft.write(skill.folder / skill.entry, written, replacing=entry.data)

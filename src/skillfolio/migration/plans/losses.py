@@ -8,11 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from skillfolio import git
-from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.inventory import FileRecord
 from skillfolio.contracts.paths import to_text
-from skillfolio.migration.plans.entries import fields_of, sections_in
 from skillfolio.migration.plans.packages import File, Outlook
 from skillfolio.migration.plans.plan import Kind, Loss, LossKind, Move
 from skillfolio.migration.plans.work import Work
@@ -28,6 +26,7 @@ from skillfolio.skill.losses import (
     lost_triggers,
 )
 from skillfolio.skill.sections import Section, read_sections
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.display import counted, listed, shorten
 from skillfolio.text.words import terms
 
@@ -93,9 +92,8 @@ def _records(files: dict[str, File]) -> list[FileRecord]:
     return [FileRecord(name, sha256(file.data), len(file.data), file.executable, None) for name, file in files.items()]
 
 
-def _text_of(data: bytes) -> str | None:
-    text = decode(data).text
-    return None if "\0" in text or "\ufffd" in text else text
+def _text_of(file: TextFile) -> str | None:
+    return None if "\0" in file.text or "\ufffd" in file.text else file.text
 
 
 @dataclass
@@ -109,14 +107,14 @@ class Comparison:
         skill, files = self.move.skill, self.work.packages[self.move.skill.folder].files
         if files == self.kept:
             return
-        yield from self._fields(files[skill.entry].data)
+        yield from self._fields(files[skill.entry].content)
         # An absorbed skill is carried over whole, and the review holds the plan to that.
         if self.work.relocated:
             return
-        yield from self._sections(files[skill.entry].data)
+        yield from self._sections(files[skill.entry].content)
         for name, change in lost_files(_records(files), _records(self.kept), skill.entry):
             if change == "differs":
-                yield from self._file(name, files[name].data, self.kept[name].data)
+                yield from self._file(name, files[name].content, self.kept[name].content)
             else:
                 absent = f"The keeper has no such file ({counted(len(files[name].data), 'byte')})."
                 detail = absent if change == "missing" else "The keeper's copy is not executable."
@@ -154,12 +152,12 @@ class Comparison:
         )
         return "; ".join(parts)
 
-    def _sections(self, entry: bytes) -> Iterator[Loss]:
-        own, shown = sections_in(entry), redact(decode(entry).text).split("\n")
-        kept = sections_in(self.kept[self.move.keeper.entry].data)
+    def _sections(self, entry: TextFile) -> Iterator[Loss]:
+        own, shown = entry.sections, redact(entry.text).split("\n")
+        kept = list(self.kept[self.move.keeper.entry].content.sections)
         if self.work.kind is Kind.DRAFT:
-            pages = (file.data for name, file in self.kept.items() if name.lower().endswith(".md"))
-            kept += (section for page in pages for section in sections_in(page)[::-1])
+            pages = (file.content for name, file in self.kept.items() if name.lower().endswith(".md"))
+            kept += (section for page in pages for section in page.sections[::-1])
         harmless = self._redirecting_lines(own)
         for loss in PageComparison(own, kept, self._renames, explain=True).losses():
             yield self._section(loss, shown, harmless)
@@ -169,7 +167,7 @@ class Comparison:
         lines = {number: section.text[number] for section in own for number in section.filled}
         if self.work.authority.decision.record.kind != "redirect" or len(lines) > _STUB_LINES:
             return set()
-        keeper, has_moved = self.move.keeper.name, _MOVED.search(decode(self.work.entry_of(self.move.skill)).text)
+        keeper, has_moved = self.move.keeper.name, _MOVED.search(self.work.entry_of(self.move.skill).text)
         known = set(terms(f"{_POINTING} {keeper} {self.move.skill.name}"))
         return {section.heading or 0 for section in own} | {
             number
@@ -192,14 +190,14 @@ class Comparison:
         lines = tuple(sorted({*changes, *filter(None, [loss.title_differs and section.heading])}))
         return self._loss("section", section.title, detail, bool(blocking), lines)
 
-    def _file(self, name: str, data: bytes, kept: bytes) -> Iterator[Loss]:
-        text, other, what = _text_of(data), _text_of(kept), to_text(name)
+    def _file(self, name: str, own: TextFile, kept: TextFile) -> Iterator[Loss]:
+        text, other, what = _text_of(own), _text_of(kept), to_text(name)
         if text is None or other is None:
             yield self._loss("file", what, "The keeper has another file of this name.", True)
             return
         changes: list[Change]
         if name.lower().endswith(".md"):
-            pages = read_sections(text.split("\n")), read_sections(other.split("\n"))
+            pages = read_sections(own.lines), read_sections(kept.lines)
             losses = PageComparison(*pages, self._renames, explain=True).losses()
             changes = [change for loss in losses for change in loss.changes.values()]
         else:
@@ -210,8 +208,8 @@ class Comparison:
         elif text != other:
             yield self._loss("file", what, "The keeper's copy differs, but has every line of it.", False)
 
-    def _fields(self, entry: bytes) -> Iterator[Loss]:
-        own, kept = fields_of(entry), fields_of(self.kept[self.move.keeper.entry].data)
+    def _fields(self, entry: TextFile) -> Iterator[Loss]:
+        own, kept = entry.frontmatter.values, self.kept[self.move.keeper.entry].content.frontmatter.values
         is_redraft = self.move.skill == self.move.keeper
         if is_redraft and own.get("name") not in {None, kept.get("name")}:
             detail = "Your draft changes it. Its folder, and every skill that names it, would keep the old name."

@@ -4,14 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from enum import Enum, auto
-from pathlib import Path
 from typing import NamedTuple
 
-from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.skill_ids import pack_of
-from skillfolio.migration.plans.entries import parts, sections_in
 from skillfolio.migration.plans.plan import Kind, Move
 from skillfolio.migration.plans.work import Work
+from skillfolio.skill.text_file import TextFile
 
 _AROUND = 60
 _MARK = r"[`*\"'\[\]]{0,3}"
@@ -20,7 +18,6 @@ _CALLED_A_SKILL_AFTER = re.compile(rf"{_MARK} (?:sub-?)?skill\b(?!s)", re.IGNORE
 _ARTICLE = re.compile(r"(?:\b(?:the|our|your|use|see|run|invoke|load) |[`*\"\[])$", re.IGNORECASE)
 _CALLED_A_SKILL_BEFORE = re.compile(r"\bskill(?::? [`*\"']{1,2}|\([\"']?)[/$]?$", re.IGNORECASE)
 _LIST_OF_SKILLS = re.compile(r"(?:[\w-]{0,30}[-_])?skills:")
-_KEY = re.compile(r" *+([\w-]+):(?: |$)")
 _ADDRESS = re.compile(
     r"\b(?:GET|POST|PUT|PATCH|DELETE|(?i:route|endpoint|path|url|href|page|folder|directory|cd))\W{1,4}/$"
 )
@@ -79,7 +76,7 @@ def ending_names(work: Work) -> dict[str, EndingName]:
         names = {skill.folder: keeper.folder.name} if folder_goes else {}
         for name, successor in (names | {skill.name: keeper.name}).items():
             if name != successor and not any(map(skill.is_loaded_with, answering[name])):
-                text = decode(work.entry_of(move.skill)).text
+                text = work.entry_of(move.skill).text
                 is_folder = folder_goes and name == skill.folder and len(skill.locations) == 1
                 found[name] = EndingName(
                     move, successor, not re.search(r"\w[-_]\w", name) or _is_also_a_tool(name, text), is_folder
@@ -87,10 +84,10 @@ def ending_names(work: Work) -> dict[str, EndingName]:
     return found
 
 
-def namings_in(data: bytes, file: Path, names: Mapping[str, EndingName]) -> dict[int, list[Naming]]:
+def namings_in(file: TextFile, names: Mapping[str, EndingName]) -> dict[int, list[Naming]]:
     """Return, by line, where a file may name these skills. Outside prose only commands and paths count."""
-    prose = prose_lines(data, file)
-    lines = enumerate(decode(data).text.split("\n"), 1)
+    prose = prose_lines(file)
+    lines = enumerate(file.lines, 1)
     found = {number: namings_on(line, prose.get(number), names) for number, line in lines}
     return {number: namings for number, namings in found.items() if namings}
 
@@ -160,17 +157,15 @@ def _in_prose(before: str, after: str, heading: str, ending: EndingName) -> Sure
     return Sureness.DOUBTFUL if is_suggested else None
 
 
-def prose_lines(data: bytes, file: Path) -> dict[int, str]:
+def prose_lines(file: TextFile) -> dict[int, str]:
     """Return, by number, each line outside code with its heading. A skill's own `name` is not among them."""
-    if file.suffix.lower() not in {".md", ".mdc"}:
+    if not file.name.lower().endswith((".md", ".mdc")):
         return {}
-    header, lines = parts(data)
-    found, key = {}, ""
-    for number, line in enumerate(lines[: header.body_line - 1], 1):
-        key = f"{match[1]}:" if (match := _KEY.match(line)) else key
-        if key != "name:":
+    found, key, keys = {}, "", {key.line: f"{key.name}:" for key in file.frontmatter.keys}
+    for number in range(1, file.body_line):
+        if (key := keys.get(number, key)) != "name:":
             found[number] = key
-    for section in sections_in(data):
+    for section in file.sections:
         numbers = (*filter(None, [section.heading]), *section.text)
         found |= {number: section.title for number in numbers if number not in section.code_lines}
     return found

@@ -10,7 +10,6 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from skillfolio import git
-from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.contracts.wiki import STAGING
 from skillfolio.migration.plans.names import Naming, Sureness, ending_names, namings_in
@@ -25,6 +24,7 @@ from skillfolio.providers.machine import Machine
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.files import read_file
 from skillfolio.skill.folders import Fence, Remarks, list_folder
+from skillfolio.skill.text_file import TextFile
 
 # In a project, a plugin or an agent's own folder, these hold what an agent reads or runs.
 _AGENT_FOLDERS = ("agents", "agent", "commands", "command", "hooks", "rules", "prompts", "instructions", "workflows")
@@ -85,10 +85,11 @@ class _Search:
 
     def references(self, file: Path, data: bytes, *, is_active: bool) -> Iterator[tuple[int, Move, str, bool]]:
         """Yield each line, the skill that it refers to, how it does so, and whether that is sure enough to block."""
-        text = decode(data).text
+        content = TextFile(file.name, data)
+        text = content.text
         if "\0" in text or not (words := [word for word in self.words if word in unquote(text)]):
             return
-        for number, line in enumerate(lines := text.split("\n"), 1):
+        for number, line in enumerate(lines := content.lines, 1):
             if any(word in unquote(line) for word in words) and not _SWITCH.search(line):
                 for pointer in self._pointers(file, line):
                     if (move := self._work.move_at(pointer.target)) and not self._outlook.exists(pointer.named):
@@ -96,7 +97,7 @@ class _Search:
                         is_used = is_active and not _is_comment(file, line)
                         yield number, move, pointer.written, is_used or pointer.prefix.startswith("@")
         names = {name: ending for name, ending in self._names.items() if is_active and name in words}
-        found: dict[int, list[Naming]] = namings_in(data, file, names) if names else {}
+        found: dict[int, list[Naming]] = namings_in(content, names) if names else {}
         for number, namings in found.items():
             for naming in namings:
                 if self._is_in_reach(file, move := names[naming.name].move, naming.name):

@@ -11,15 +11,22 @@ from skillfolio.contracts.limits import in_force, refusal
 from skillfolio.contracts.paths import from_text, is_within, to_text
 from skillfolio.migration.changes import ChangeSet
 from skillfolio.migration.states import ABSENT, unspell
+from skillfolio.skill.discovery import Found
 from skillfolio.skill.files import read_text_file
-from skillfolio.skill.folders import ENTRY, Fence, Remarks, list_folder, list_package, size_of
+from skillfolio.skill.folders import ENTRY, Fence, Remarks, list_package, size_of
+from skillfolio.skill.model import Skill
+from skillfolio.skill.text_file import TextFile
 
 _MOST_LINKS = 40
 
 
 class File(NamedTuple):
-    data: bytes
+    content: TextFile
     executable: bool
+
+    @property
+    def data(self) -> bytes:
+        return self.content.data
 
 
 class Package(NamedTuple):
@@ -50,21 +57,22 @@ class Packages:
     def __getitem__(self, folder: Path) -> Package:
         if folder not in self._read:
             remarks = Remarks()
-            found = list_package(str(folder), list_folder(str(folder), self._fence, remarks), self._fence, remarks)
+            found = list_package(str(folder), self._fence, remarks)
             # A plan holds all that it compares in memory.
             self._bytes += sum(map(size_of, found.files.values()))
             if found.past or self._bytes > in_force().change_bytes:
                 raise refusal(f"With {to_text(folder)}, the plan", found.past or "change_bytes")
+            skill = Skill(Found(str(folder), ENTRY, found.files, whole=True))
             self._read[folder] = Package(
-                {name: _read(Path(path)) for name, path in sorted(found.files.items())},
+                {name: File(skill.content(name), _is_executable(path)) for name, path in sorted(found.files.items())},
                 sorted(map(Path, found.children)),
                 [Path(from_text(one.path)) for one in remarks.skipped if one.reason == "clutter"],
             )
         return self._read[folder]
 
 
-def _read(path: Path) -> File:
-    return File(path.read_bytes(), bool(path.stat().st_mode & 0o100))
+def _is_executable(path: str) -> bool:
+    return bool(os.stat(path).st_mode & 0o100)
 
 
 class Outlook:
@@ -121,7 +129,7 @@ class Outlook:
             if path.startswith(inside) and not any(under(path, child) for child in package.children):
                 name = Path(path).relative_to(folder).as_posix()
                 if state.sha256:
-                    files[name] = File(self._contents[state.sha256], bool((state.mode or 0) & 0o100))
+                    files[name] = File(TextFile(name, self._contents[state.sha256]), bool((state.mode or 0) & 0o100))
                 elif state.kind != "link":
                     files.pop(name, None)
         return files

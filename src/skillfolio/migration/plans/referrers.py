@@ -8,16 +8,16 @@ from urllib.parse import unquote
 
 from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.paths import from_text, to_text
-from skillfolio.migration.plans.entries import in_encoding_of
 from skillfolio.migration.plans.names import Naming, Sureness, ending_names, namings_on, prose_lines
 from skillfolio.migration.plans.packages import Outlook, under
 from skillfolio.migration.plans.paths import PathFinder, Pointer
 from skillfolio.migration.plans.plan import Edit, Kind, Loss, Member, Move
 from skillfolio.migration.plans.work import Work
-from skillfolio.migration.repairs.saved_text import SavedText
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import discover
+from skillfolio.skill.editing import SavedText, in_encoding_of
 from skillfolio.skill.files import read_file
+from skillfolio.skill.text_file import TextFile
 
 # The parts of a word that survive any encoding and escaping.
 _BREAKS = bytes(byte if byte == 45 or bytes([byte]).isalnum() else 32 for byte in range(256))
@@ -84,13 +84,14 @@ class _Pointing:
         return [word for word in words if (word in text if word in self._renamed else _is_in_a_path(word, text))]
 
     def updated(self, skill: Path, file: Path, data: bytes) -> bytes:
-        if not (words := self.words_in(data)) or (text := SavedText.of(data)) is None:
+        content = TextFile(file.name, data)
+        if not (words := self.words_in(data)) or (text := SavedText.of(content)) is None:
             return data
         any_word = re.compile("|".join(map(re.escape, words)))
         names = {
             word: self._renamed[word] for word in words if word in self._renamed and self._is_loaded_with(skill, word)
         }
-        headings = prose_lines(data, file) if names else {}
+        headings = prose_lines(content) if names else {}
         obstacle, lines = self._obstacle(skill, file), list(text.lines)
         for at, line in enumerate(text.lines):
             if any_word.search(unquote(line)):
@@ -103,11 +104,13 @@ class _Pointing:
                     lambda token: not self._words.isdisjoint(unquote(token).split("/")),
                 )
                 for naming in reversed(namings_on(line, headings.get(at + 1), names)):
-                    line = self._renaming(line, naming, place, data)
+                    line = self._renaming(line, naming, place, content)
                 lines[at] = line
         updated = text.spliced(0, len(lines), lines).data
         if updated != data:
-            shown = zip(*(redact(decode(one).text).split("\n") for one in (data, updated)), strict=False)
+            shown = zip(
+                *(redact(version).split("\n") for version in (content.text, decode(updated).text)), strict=False
+            )
             self._work.edits += (
                 Edit(path=to_text(file), line=number, before=old.strip(), after=new.strip())
                 for number, (old, new) in enumerate(shown, 1)
@@ -147,7 +150,7 @@ class _Pointing:
             return None
         return pointer.leading_to(target)
 
-    def _renaming(self, line: str, naming: Naming, place: "_Place", data: bytes) -> str:
+    def _renaming(self, line: str, naming: Naming, place: "_Place", file: TextFile) -> str:
         name, (move, successor, *_) = naming.name, self._renamed[naming.name]
         names_both = re.search(rf"(?<![\w/-])/?{re.escape(successor)}(?![\w/-])", line) and (
             "-" in successor or f"`{successor}`" in line
@@ -164,7 +167,7 @@ class _Pointing:
         elif place.obstacle:
             place.left(move, name, place.obstacle)
         else:
-            return line[: naming.start] + in_encoding_of(data, successor) + line[naming.end :]
+            return line[: naming.start] + in_encoding_of(file, successor) + line[naming.end :]
         return line
 
 

@@ -9,7 +9,6 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.relations import COPIES
-from skillfolio.migration.plans.entries import fields_of
 from skillfolio.migration.plans.packages import Outlook, folder_of
 from skillfolio.migration.plans.plan import Kind, Loss
 from skillfolio.migration.plans.work import Work
@@ -88,7 +87,7 @@ def _afterwards(work: Work, outlook: Outlook, edited: Sequence[SkillRecord], old
     new = {one: wording for one, wording in old.items() if one not in gone}
     for skill in edited:
         files = outlook.files(folder_of(skill))
-        fields = fields_of(files[entry_among(list(files)) or skill.entry].data)
+        fields = files[entry_among(list(files)) or skill.entry].content.frontmatter.values
         if fields.get(MANUAL_ONLY, "").lower() in YES:
             new.pop(skill.id, None)
         elif skill.id in new:

@@ -18,7 +18,7 @@ from skillfolio.migration.plans.staging import Stage, staged
 from skillfolio.migration.plans.work import Work
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import Found
-from skillfolio.skill.folders import Fence, Remarks, entry_among, list_folder, list_package
+from skillfolio.skill.folders import Fence, Remarks, entry_among, list_package
 from skillfolio.workbench.settings import Settings
 from skillfolio.workers.programs import Finished, run_program
 
@@ -66,7 +66,7 @@ def _check(stage: Stage, skills: Iterable[SkillRecord], settings: Settings) -> d
     found = {}
     for skill in skills:
         folder, remarks = str(stage.of(folder_of(skill))), Remarks()
-        files = list_package(folder, list_folder(folder, fence, remarks), fence, remarks).files
+        files = list_package(folder, fence, remarks).files
         found[skill.id] = Found(folder, entry_among(files) or skill.entry, files, True)
     reports = suppress(check_skills(list(found.values()), neighbours=False), settings.suppress) if found else []
     return {

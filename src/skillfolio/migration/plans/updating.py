@@ -3,9 +3,9 @@
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.migration.plans import kinds
 from skillfolio.migration.plans.authority import member
-from skillfolio.migration.plans.entries import fields_of, with_fields
 from skillfolio.migration.plans.referrers import repointed
 from skillfolio.migration.plans.work import Work
+from skillfolio.skill.editing import with_fields
 
 
 def update(work: Work) -> None:
@@ -24,9 +24,9 @@ def update(work: Work) -> None:
     files = {keeper.entry if name == source.entry else name: name for name in work.packages[source.folder].files}
     for name, theirs in files.items():
         work.copy(source.folder / theirs, keeper.folder / name, work.packages[source.folder].files[theirs].data)
-    outlook, own_name = work.outlook(), fields_of(work.entry_of(keeper)).get("name", keeper.folder.name)
+    outlook, own_name = work.outlook(), work.entry_of(keeper).frontmatter.values.get("name", keeper.folder.name)
     for name, theirs in files.items():
-        data = work.packages[source.folder].files[theirs].data
-        if name == keeper.entry and fields_of(data).get("name", own_name) != own_name:
-            data = with_fields(data, source.id, {"name": own_name})
-        work.copy(source.folder / theirs, keeper.folder / name, repointed(work, outlook, keeper, data, name))
+        file = work.packages[source.folder].files[theirs].content
+        if name == keeper.entry and file.frontmatter.values.get("name", own_name) != own_name:
+            file = with_fields(file, source.id, {"name": own_name})
+        work.copy(source.folder / theirs, keeper.folder / name, repointed(work, outlook, keeper, file.data, name))

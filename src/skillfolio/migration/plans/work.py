@@ -15,6 +15,7 @@ from skillfolio.migration.plans.authority import Authority, member
 from skillfolio.migration.plans.packages import Outlook, Packages
 from skillfolio.migration.plans.plan import Edit, Kind, Loss, Member, Move
 from skillfolio.projects import agent_folder, is_home, project_of
+from skillfolio.skill.text_file import TextFile
 from skillfolio.workbench.pointers import project_of_root
 
 
@@ -88,8 +89,8 @@ class Work:
     def outlook(self) -> Outlook:
         return Outlook(self.draft.change_set(), self.draft.contents, self.packages)
 
-    def entry_of(self, skill: Member) -> bytes:
-        return self.packages[skill.folder].files[skill.entry].data
+    def entry_of(self, skill: Member) -> TextFile:
+        return self.packages[skill.folder].files[skill.entry].content
 
     def move_at(self, path: Path) -> Move | None:
         """That of the skill which a real path is part of. A child skill is no part of its parent."""

@@ -5,22 +5,20 @@ from collections.abc import Iterator
 
 from skillfolio.checks.facts.header import is_sound, text_of
 from skillfolio.checks.fixable import Tier
-from skillfolio.checks.skill import Skill
 from skillfolio.checks.static.metadata import is_absent
-from skillfolio.migration.repairs.header import FENCE, blocks, closed_header, strict_values, values_of
+from skillfolio.migration.repairs.header import closed_header
 from skillfolio.migration.repairs.quoting import quoted
-from skillfolio.migration.repairs.saved_text import SavedText
 from skillfolio.migration.repairs.working import Edit, Working
 from skillfolio.secrets.redaction import redact
-from skillfolio.skill.frontmatter import read_frontmatter
+from skillfolio.skill.editing import SavedText, key_blocks, strict_values, with_value
+from skillfolio.skill.frontmatter import FENCE, read_frontmatter
+from skillfolio.skill.model import Skill
 from skillfolio.skill.names import is_well_formed
 from skillfolio.text.purpose import backup_of, slug
 
-_NAME_LINE = re.compile(r"(name[ \t]*+:)[ \t]*+(\"[^\"]*+\"|'[^']*+'|[^#\s](?:[^#]|(?<![ \t])#)*+|)(.*)")
-
 
 def _reads_as(text: SavedText, skill: Skill, changes: dict[str, str], *dropped: str) -> bool:
-    kept = {key: value for key, value in values_of(skill.frontmatter).items() if key not in dropped}
+    kept = {key: value for key, value in skill.frontmatter.values.items() if key not in dropped}
     return strict_values(text) == kept | changes
 
 
@@ -32,8 +30,8 @@ def _other_case(skill: Skill, key: str) -> str | None:
 def lower_keys(work: Working) -> Iterator[Edit]:
     for key in ("name", "description"):
         skill = work.skill
-        if is_absent(skill, key) and (other := _other_case(skill, key)) and (header := closed_header(work)):
-            text, line = header[0], skill.field_place(other).line or 1
+        if is_absent(skill, key) and (other := _other_case(skill, key)) and (text := closed_header(work)):
+            line = skill.field_place(other).line or 1
             lowered = text.spliced(line - 1, line, [text.lines[line - 1].replace(other, key, 1)])
             if key not in skill.frontmatter.fields and _reads_as(lowered, skill, {key: skill.value(other)}, other):
                 yield Edit("key-case", "risky", skill.entry_name, (line,), f"Write `{other}` in lower case.", lowered)
@@ -49,18 +47,18 @@ def lift_from_metadata(work: Working) -> Iterator[Edit]:
         value = skill.value(nested)
         if not value or key in skill.frontmatter.kinds or (key == "name" and value != skill.folder_name):
             continue
-        if is_sound(skill) and (header := closed_header(work)):
+        if is_sound(skill) and (text := closed_header(work)):
             line = skill.field_place(nested).line or 1
-            lifted = _lifted(*header, line - 1)
+            lifted = _lifted(text, skill, line - 1)
             if lifted and _reads_as(lifted, skill, {key: value}, nested):
                 summary = f"Move `{key}` from under `metadata` to the top level."
                 yield Edit("nested-field", "safe", skill.entry_name, (line,), summary, lifted)
 
 
-def _lifted(text: SavedText, end: int, start: int) -> SavedText | None:
+def _lifted(text: SavedText, skill: Skill, start: int) -> SavedText | None:
     """It goes just above `metadata`, which goes too if nothing is left under it."""
-    lines, depth = text.lines, _indent(text.lines[start])
-    span = next((span for span in blocks(lines, end) if start in span[1:]), None)
+    lines, depth, end = text.lines, _indent(text.lines[start]), len(skill.entry.head)
+    span = next((span for _, span in key_blocks(skill.entry) if start in span[1:]), None)
     if span is None:
         return None
     stop = next((at for at in range(start + 1, end) if lines[at].strip() and _indent(lines[at]) <= depth), end)
@@ -87,8 +85,8 @@ def mend_name(work: Working) -> Iterator[Edit]:
         repair, new = "name-mismatch", fitting
     else:
         return
-    if new and (header := closed_header(work)):
-        named = _with_name(header[0], skill, new)
+    if new and (text := closed_header(work)):
+        named = _with_name(text, skill, new)
         if named and _reads_as(named, skill, {"name": new}):
             summary = f"Change the name from `{name}` to `{new}`" if name else f"Name it `{new}`"
             summary += ", as its folder is named." if new == folder else "."
@@ -109,10 +107,5 @@ def _with_name(text: SavedText, skill: Skill, name: str) -> SavedText | None:
     if "name" not in skill.frontmatter.fields:
         return text.spliced(1, 1, [f"name: {written}"])
     index = skill.frontmatter.fields["name"].line - 1
-    if not (match := _NAME_LINE.fullmatch(text.lines[index])):
-        return None
-    key, old, remark = match.groups()
-    if old.startswith(("'", '"')):
-        written = f"{old[0]}{name}{old[0]}"
-    gap = old[len(old.rstrip()) :] if old else " " * bool(remark)
-    return text.spliced(index, index + 1, [f"{key} {written}{gap}{remark}"])
+    line = with_value(text.lines[index], written)
+    return text.spliced(index, index + 1, [line]) if line else None

@@ -17,10 +17,10 @@ from skillfolio.checks.facts.links import Reference, links, mentions
 from skillfolio.checks.facts.machine_paths import windows_paths
 from skillfolio.checks.facts.targets import Target, resolve
 from skillfolio.checks.fixable import Tier
-from skillfolio.checks.skill import Skill
-from skillfolio.migration.repairs.saved_text import SavedText
 from skillfolio.migration.repairs.working import Edit, Working
+from skillfolio.skill.editing import SavedText
 from skillfolio.skill.folders import ENTRY
+from skillfolio.skill.model import Skill
 from skillfolio.text.display import listed
 
 _PATH = re.compile(r"(.*?)((?::\d+(?:[-:]\d+)?)?(?:[#?].*)?)")

@@ -9,7 +9,6 @@ from skillfolio import git
 from skillfolio.checks.fixable import Tier
 from skillfolio.checks.lifecycle.drift import Copy, mirror_drift
 from skillfolio.checks.lifecycle.project import MIRRORS, Project
-from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.failures import RefusedLayout
 from skillfolio.contracts.limits import in_force
 from skillfolio.contracts.limits import refusal as past_limit
@@ -20,6 +19,7 @@ from skillfolio.migration.repairs.plan import FileChange, Item, Plan
 from skillfolio.migration.repairs.working import Working
 from skillfolio.skill.checkout import find_fault, may_have_fault
 from skillfolio.skill.folders import ENTRY, size_of
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.display import listed
 from skillfolio.workbench.settings import real_path
 
@@ -92,9 +92,7 @@ def _without_faulty(plan: Plan, project: Project, pending: list[_Pending]) -> li
     sound = []
     for copy in pending:
         folder, name = project.canonical / copy.skill.name, copy.place.relative_to(copy.skill).as_posix()
-        if may_have_fault(copy.change.after) and (
-            fault := find_fault(str(folder), name, decode(copy.change.after).text)
-        ):
+        if may_have_fault(copy.change.after) and (fault := find_fault(str(folder), TextFile(name, copy.change.after))):
             plan.refused[copy.source] = RefusedLayout(f"{to_text(copy.source)} is not copied. {fault.cause}", fault.fix)
         else:
             sound.append(copy)

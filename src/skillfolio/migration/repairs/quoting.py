@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from skillfolio.checks.facts.header import note
-from skillfolio.migration.repairs.header import FENCE, KEY, blocks, closed_header, strict_values, values_of
+from skillfolio.migration.repairs.header import closed_header
 from skillfolio.migration.repairs.working import Edit, Working
-from skillfolio.skill.frontmatter import read_frontmatter
+from skillfolio.skill.editing import key_blocks, strict_values
+from skillfolio.skill.frontmatter import FENCE, KEY, read_frontmatter
 from skillfolio.text.display import listed
 
 _MUST_BE_TEXT = ("name", "description")
@@ -27,18 +28,18 @@ def quoted(parts: Sequence[str]) -> list[str]:
 
 def mend_yaml(work: Working) -> Iterator[Edit]:
     """One edit for all faults, since it can be proved only once the whole parses."""
-    if not note(work.skill, "invalid-yaml", "field-not-text") or not (header := closed_header(work)):
+    if not note(work.skill, "invalid-yaml", "field-not-text") or not (text := closed_header(work)):
         return
     if work.skill.frontmatter.past_limit:
         return
-    text, end = header
     mended, sure = text, True
     done: dict[str, list[str]] = {}
     places: list[int] = []
     is_valid = not note(work.skill, "invalid-yaml")
-    for span in reversed(blocks(text.lines, end)):
+    for key, span in reversed(key_blocks(work.skill.entry)):
         block = list(text.lines[span.start : span.stop])
-        key = _key_and_rest(block)[0]
+        if not (block and KEY.match(block[0])):
+            continue
         if (key in _MUST_BE_TEXT or not is_valid) and not _fits(block) and (way := _way_to_mend(block)):
             lines, what, is_sure = way
             mended, sure = mended.spliced(span.start, span.stop, lines), sure and is_sure
@@ -46,7 +47,7 @@ def mend_yaml(work: Working) -> Iterator[Edit]:
             places.insert(0, span.start + 1)
     if done and (values := strict_values(mended)) is not None:
         summary = " ".join(what.format(listed(keys)) for what, keys in sorted(done.items()))
-        is_safe = sure and values == values_of(work.skill.frontmatter)
+        is_safe = sure and values == work.skill.frontmatter.values
         yield Edit("yaml", "safe" if is_safe else "risky", work.skill.entry_name, tuple(places), summary, mended)
 
 
@@ -62,7 +63,7 @@ def _fits(block: list[str]) -> bool:
     key, rest = _key_and_rest(block)
     # In quotes, a null would pass for a description.
     is_null = read.kinds.get(key) == "null" and (key, rest) != ("name", "null")
-    return is_null or not any(one.code in {"invalid-yaml", "field-not-text"} for one in read.notes)
+    return is_null or not read.has_note("invalid-yaml", "field-not-text")
 
 
 def _way_to_mend(block: list[str]) -> tuple[list[str], str, bool] | None:

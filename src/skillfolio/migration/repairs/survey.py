@@ -8,7 +8,6 @@ from typing import NamedTuple
 from skillfolio.checks.fixable import REPAIRS
 from skillfolio.checks.lifecycle.project import CANONICAL, Project, open_project
 from skillfolio.checks.locate import find_skills, folder_of
-from skillfolio.checks.place import Place
 from skillfolio.checks.rule import Confidence, Severity
 from skillfolio.checks.static.finding import Finding, SkillReport
 from skillfolio.checks.static.run import check_skills
@@ -19,6 +18,7 @@ from skillfolio.contracts.paths import to_text
 from skillfolio.migration.repairs.mirrors import folders_to_write, mirror_roots, repair_mirrors
 from skillfolio.migration.repairs.plan import Item, Plan
 from skillfolio.skill.discovery import Found
+from skillfolio.skill.place import Place
 from skillfolio.workbench.settings import Settings, real_path
 
 

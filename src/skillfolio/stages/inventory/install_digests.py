@@ -11,6 +11,7 @@ from skillfolio.contracts.paths import from_text
 from skillfolio.skill.files import read_file
 from skillfolio.skill.folders import CLUTTER
 from skillfolio.skill.installer_files import is_installer_file, with_installer_files
+from skillfolio.skill.walk import Folder, is_folder, walk
 
 MAX_BYTES = 50_000_000
 
@@ -89,11 +90,12 @@ def _as_installed(files: list[_File], *, with_run_bits: bool) -> Iterator[list[_
 def _is_all_there_is(skill: SkillRecord) -> bool:
     """The installer also counted excluded files and those of inner skills, and saw a link as a link."""
     count = 0
-    for folder, folders, names in os.walk(from_text(skill.path)):
-        folders[:] = [name for name in folders if name not in CLUTTER]
-        if any(os.path.islink(os.path.join(folder, name)) for name in (*folders, *names)):
+    for folder in walk(Folder(from_text(skill.path))):
+        folder.skip(*CLUTTER)
+        children = [child for child in folder.children if not (child.name in CLUTTER and is_folder(child))]
+        if any(child.is_symlink() for child in children):
             return False
-        names = [name for name in names if not is_installer_file(os.path.join(folder, name))]
+        names = [child.name for child in children if not (child.is_dir() or is_installer_file(child.path))]
         count += sum(name not in CLUTTER and not name.startswith("._") for name in names)
     return count == len(skill.files)
 

@@ -2,11 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.inventory import FileRecord, Problem, SkillRecord
@@ -16,9 +15,11 @@ from skillfolio.secrets.redaction import redact
 from skillfolio.skill.checkout import CheckoutFault, find_fault, may_have_fault
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.document import parse_document
-from skillfolio.skill.files import package_hash, read_file
+from skillfolio.skill.files import package_hash
 from skillfolio.skill.folders import ENTRY, Remarks, size_of
 from skillfolio.skill.installer_files import read_installer_files
+from skillfolio.skill.model import Skill
+from skillfolio.skill.text_file import TextFile
 from skillfolio.workbench.store import Store
 
 MAX_BUNDLED_BYTES = 4_000_000
@@ -45,11 +46,10 @@ class Reader:
         return [self._read(found) for found in batch]
 
     def _read(self, found: Found) -> Reading:
-        remarks = Remarks()
+        remarks, skill = Remarks(), Skill(found)
         is_small = size_of(found.files[found.entry]) <= in_force().file_bytes
-        records, markdown, suspects = _read_files(found, remarks) if is_small else ([], {}, {})
-        entry = markdown.pop(found.entry, None)
-        if entry is None:
+        records = _records(skill, remarks) if is_small else []
+        if (entry := skill.file(found.entry).content) is None:
             if not remarks.problems:
                 remarks.past_limit(found.files[found.entry], "file_bytes")
             return Reading(found.folder, None, "", remarks.problems)
@@ -59,30 +59,27 @@ class Reader:
         if known and known.history and known.hash == digest and known.state != "partial" and whole:
             return Reading(found.folder, {}, known.history.blob, [])
         large = {record.path for record in records if record.size > in_force().file_bytes}
-        facts = self._parse(found, entry, list(markdown.values()), large)
-        faults = {
-            name: fault
-            for name, data in suspects.items()
-            if (fault := find_fault(found.folder, name, decode(data).text))
-        }
+        facts = self._parse(skill, entry, large)
+        suspects = (file for file in _contents(skill, found.files) if may_have_fault(file.data))
+        faults = {file.name: fault for file in suspects if (fault := find_fault(found.folder, file))}
         facts |= _with_faults(facts, found, faults) | {"installer_files": read_installer_files(found.folder)}
         # A placeholder says nothing of its skill, and all of them look alike, so it is not compared.
         whole = whole and not (found.entry in faults and faults[found.entry].is_placeholder)
         state = "partial" if not whole else "recovered" if facts["notes"] else "read"
         facts |= {"hash": digest, "files": tuple(sorted(records)), "entry": found.entry, "state": state}
-        blob = hashlib.sha1(b"blob %d\0%b" % (len(entry), entry), usedforsecurity=False).hexdigest()
+        blob = hashlib.sha1(b"blob %d\0%b" % (len(entry.data), entry.data), usedforsecurity=False).hexdigest()
         return Reading(found.folder, facts, blob, remarks.problems)
 
-    def _parse(self, found: Found, entry: bytes, bundled: list[bytes], large: set[str]) -> dict[str, Any]:
+    def _parse(self, skill: Skill, entry: TextFile, large: set[str]) -> dict[str, Any]:
         # A run in which nothing has changed is spared the import.
         from skillfolio.checks.static.errors import error_codes
 
-        document, notes = parse_document(entry, bundled)
-        folder = to_text(found.folder)
+        document, notes = parse_document(entry, _bundled_markdown(skill))
+        folder = to_text(skill.folder)
         problems = [Problem(path=folder, code=note.code, message=note.message, line=note.line) for note in notes]
         name = " ".join(document.value("name").split())[:MAX_NAME]
-        if found.entry != ENTRY:
-            message = f"Its file is named {found.entry}, which agents do not look for. Rename it to {ENTRY}."
+        if entry.name != ENTRY:
+            message = f"Its file is named {entry.name}, which agents do not look for. Rename it to {ENTRY}."
             name, problems = "", [Problem(path=folder, code="entry-name", message=message)]
         return {
             "name": name or redact(os.path.basename(folder)),
@@ -90,7 +87,7 @@ class Reader:
             "fields": _field_hashes(document),
             "document": self.store.put(document, {}),
             "notes": tuple(problems),
-            "check_errors": error_codes(found, large),
+            "check_errors": error_codes(skill, large),
         }
 
 
@@ -108,22 +105,26 @@ def _with_faults(facts: dict[str, Any], found: Found, faults: dict[str, Checkout
     return {"notes": notes, "checkout_faults": tuple(others), "check_errors": tuple(sorted(errors))}
 
 
-def _read_files(found: Found, remarks: Remarks) -> tuple[list[FileRecord], dict[str, bytes], dict[str, bytes]]:
-    """Return the records, the bytes of Markdown files, and those of files that may have a checkout fault."""
-    records, markdown, suspects, held = [], {}, {}, 0
-    for name, path in sorted(found.files.items()):
-        try:
-            record, data = read_file(name, path)
-        except OSError as error:
-            remarks.unreadable(os.path.join(found.folder, name), error.strerror)
-            continue
-        records.append(record)
-        if data is not None and (name == found.entry or (name.endswith(".md") and held < MAX_BUNDLED_BYTES)):
-            markdown[name] = data
-            held += len(data)
-        if data is not None and may_have_fault(data):
-            suspects[name] = data
-    return records, markdown, suspects
+def _records(skill: Skill, remarks: Remarks) -> list[FileRecord]:
+    records = []
+    for name in sorted(skill.found.files):
+        if (file := skill.file(name)).record:
+            records.append(file.record)
+        else:
+            remarks.unreadable(os.path.join(skill.folder, name), file.unread)
+    return records
+
+
+def _contents(skill: Skill, names: Iterable[str]) -> Iterator[TextFile]:
+    return filter(None, (skill.file(name).content for name in sorted(names)))
+
+
+def _bundled_markdown(skill: Skill) -> Iterator[TextFile]:
+    held = 0
+    for file in _contents(skill, (name for name in skill.found.files if name.endswith(".md"))):
+        if held < MAX_BUNDLED_BYTES and file.name != skill.entry_name:
+            yield file
+        held += len(file.data)
 
 
 def _field_hashes(document: Document) -> dict[str, str]:

@@ -14,7 +14,7 @@ from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.paths import from_text
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.files import package_hash, read_file
-from skillfolio.skill.folders import Fence, Remarks, list_folder, list_package
+from skillfolio.skill.folders import Fence, Remarks, list_package
 
 # A word is a run of letters and digits; in Thai, Japanese, Chinese and Korean, each character is one.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3]")
@@ -117,7 +117,7 @@ def measure(source: Reread) -> Measures:
 def reread(skill: SkillRecord, fence: Fence, *, masked: bool) -> Reread | None:
     """None if any of it is gone or out of reach."""
     folder, remarks = from_text(skill.path), Remarks()
-    package = list_package(folder, list_folder(folder, fence, remarks), fence, remarks)
+    package = list_package(folder, fence, remarks)
     records, entry = [], None
     try:
         for name, path in package.files.items():

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from skillfolio.checks.fact import fact
 from skillfolio.checks.facts.cues import Cue, find_cues
-from skillfolio.checks.facts.fences import SHELL_LANGUAGES, block_at, fenced_blocks
+from skillfolio.checks.facts.fences import SHELL_LANGUAGES, block_at
 from skillfolio.checks.facts.harm.commands import SHELLS, Command, commands, standard_input
 from skillfolio.checks.facts.harm.values import texts_of
 from skillfolio.checks.facts.negation import is_told_to_run
@@ -16,7 +16,7 @@ from skillfolio.checks.facts.outside import Outside, outside_calls
 from skillfolio.checks.facts.passage import Passage
 from skillfolio.checks.facts.script import Script
 from skillfolio.checks.facts.syntax import Node, parse
-from skillfolio.checks.text_file import TextFile
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.search import one_byte_each, spans
 
 _SUFFIXES = {
@@ -96,7 +96,7 @@ def _parse(code: str, suffix: str) -> Script | None:
 
 
 def _code_blocks(file: TextFile) -> Iterator[_Snippet]:
-    for block in fenced_blocks(file):
+    for block in file.fenced_blocks:
         code = re.sub(r"\n[ \t>]*(?:`{3,}|~{3,})\s*\Z", "", file.text[block.start : block.end]).partition("\n")[2]
         if file.lines[(line := file.line_at(block.start)) - 1].lstrip().startswith(">"):
             code = re.sub(r"(?m)^[ \t]*>", "", code)

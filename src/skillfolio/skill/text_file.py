@@ -1,4 +1,4 @@
-"""One text file of a skill, and the context of each place in it. The text is not redacted."""
+"""One file of a skill, decoded and parsed when first asked for, and once. The text is not redacted."""
 
 import os
 import re
@@ -9,9 +9,12 @@ from operator import add
 from posixpath import splitext
 from typing import Any, Literal
 
-from skillfolio.checks.place import Context, Place
-from skillfolio.contracts.decoding import decode
+from skillfolio.contracts.decoding import Decoded, decode
+from skillfolio.skill.fences import Block, find_fenced_blocks
+from skillfolio.skill.frontmatter import Frontmatter, find_bounds, read_frontmatter
 from skillfolio.skill.outline import Outline, read_outline
+from skillfolio.skill.place import Context, Place
+from skillfolio.skill.sections import Section, sections_of
 from skillfolio.text.search import one_byte_each
 
 Language = Literal["markdown", "text", "python", "shell", "javascript", "typescript", "other-code", "data"]
@@ -28,6 +31,10 @@ _SUFFIXES: dict[Language, str] = {
 _LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _INTERPRETERS: dict[str, Language] = {"python": "python", "node": "javascript", "sh": "shell"}
 _SHEBANG = re.compile(r"#![^\n]{0,100}?\b(?:(python)|(node)|(?:ba|z|da)?(sh)\b)")
+_SNIFFED_BYTES = 1024
+_ASCII = bytes(range(128))
+_PRINTABLE = bytes(range(32, 127)) + b"\t\r\n"
+_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _COMMENT = re.compile(r"[ \t]*(?:#|//|/\*|\* )")
 
 
@@ -36,14 +43,31 @@ def is_followed_or_run(name: str) -> bool:
     return _LANGUAGES.get(os.path.splitext(name)[1].lower(), "text") != "text"
 
 
-_ASCII = bytes(range(128))
-
-
 class TextFile:
     def __init__(self, name: str, data: bytes) -> None:
         self.name = name
-        self.text, self.encoding = decode(data)
+        self.data = data
         self.facts: dict[object, Any] = {}
+
+    @property
+    def is_binary(self) -> bool:
+        """A stray NUL among printable characters does not hide a file, and no byte hides a page or a script."""
+        start = self.data[:_SNIFFED_BYTES]
+        if b"\0" not in start or start.startswith(_WIDE_MARKS) or is_followed_or_run(self.name):
+            return False
+        return len(start.translate(None, _PRINTABLE)) * 10 >= len(start)
+
+    @cached_property
+    def _decoded(self) -> Decoded:
+        return decode(self.data)
+
+    @cached_property
+    def text(self) -> str:
+        return self._decoded.text
+
+    @property
+    def encoding(self) -> str:
+        return self._decoded.encoding
 
     @cached_property
     def language(self) -> Language:
@@ -90,15 +114,29 @@ class TextFile:
     @cached_property
     def body_line(self) -> int:
         """The first line after any frontmatter."""
-        if self.language != "markdown" or not self.text.lstrip().startswith("---"):
-            return 1
-        fences = (number for number, line in enumerate(self.lines, 1) if line.rstrip() == "---")
-        next(fences, None)
-        return next(fences, 0) + 1
+        bounds = find_bounds(self.lines) if self.language == "markdown" else None
+        return bounds.body_line if bounds else 1
+
+    @cached_property
+    def frontmatter(self) -> Frontmatter:
+        return read_frontmatter(self.lines)
+
+    @property
+    def head(self) -> list[str]:
+        """The lines before the closing fence of the frontmatter, the opening fence among them."""
+        return self.lines[: bounds.end] if (bounds := find_bounds(self.lines)) else []
+
+    @cached_property
+    def fenced_blocks(self) -> list[Block]:
+        return find_fenced_blocks(self.text) if self.language == "markdown" else []
 
     @cached_property
     def outline(self) -> Outline:
         return read_outline(self.lines[self.body_line - 1 :], self.body_line)
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return sections_of(self.lines, self.body_line, self.outline.headings, self.outline.code)
 
     @cached_property
     def example_lines(self) -> set[int]:
