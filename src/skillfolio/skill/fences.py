@@ -1,7 +1,7 @@
 """Fenced blocks as their author meant them.
 
 CommonMark ends a block at the first bare fence, so the second half of a template that holds a code block passes for
-prose. An agent reads the text, not its rendering, and so does this. It also costs a fiftieth of a full parse.
+prose. An agent reads the text, not its rendering, and so does this. It also costs a fraction of a full parse.
 `TextFile.outline` tells how the page is rendered, which is what matters where text may be hidden from a reader.
 """
 

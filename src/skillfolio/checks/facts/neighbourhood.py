@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skillfolio.checks.facts.header import is_manual
 from skillfolio.contracts.paths import is_within
 from skillfolio.secrets.redaction import redact
-from skillfolio.skill.folders import CLUTTER, entry_among
+from skillfolio.skill.folders import CLUTTER, ENTRY, entry_among
 from skillfolio.skill.model import Skill
 from skillfolio.skill.walk import Folder, walk
 from skillfolio.text.display import without_home
@@ -73,9 +73,10 @@ def _folders_under(
 
 
 def _read(folder: str, root: str) -> Listed | None:
-    entry = entry_among([child.name for child in Folder(folder).children])
-    path = os.path.join(folder, entry or "")
-    if entry is None or (os.path.islink(path) and not is_within(os.path.realpath(path), root)):
+    # Listing each neighbour would cost as much as reading it.
+    is_usual = os.path.lexists(f"{folder}{os.sep}{ENTRY}")
+    entry = ENTRY if is_usual else entry_among([child.name for child in Folder(folder).children]) or ENTRY
+    if os.path.islink(path := f"{folder}{os.sep}{entry}") and not is_within(os.path.realpath(path), root):
         return None
     skill = Skill.of_entry(folder, entry)
     return None if skill.unread else listed_from(skill)
