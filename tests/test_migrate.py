@@ -6,7 +6,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -16,6 +15,7 @@ from support import snapshot, write_skill
 from skillfolio.migration.plans.authority import read_kind
 from skillfolio.migration.plans.names import EndingName, namings_in
 from skillfolio.migration.plans.plan import Member, Move
+from skillfolio.skill.text_file import TextFile
 from skillfolio.workbench.plans import cited_runs
 
 
@@ -231,7 +231,7 @@ def test_one_name_accepts_what_a_pack_gives_up(owner, example, tmp_path):
 def test_a_name_is_told_from_a_word(line, name, sureness):
     skill, keeper = (Member(id=f"{pack}:x", name="x", path="/x", entry="SKILL.md") for pack in "ab")
     names = {name: EndingName(Move(skill=skill, keeper=keeper), "x", "-" not in name)}
-    found = namings_in(line.encode(), Path("SKILL.md"), names).values()
+    found = namings_in(TextFile("SKILL.md", line.encode()), names).values()
     assert [naming.sureness.name for namings in found for naming in namings] == [sureness] * bool(sureness)
 
 
