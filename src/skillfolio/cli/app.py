@@ -93,7 +93,9 @@ def _fail(error: SkillfolioError) -> NoReturn:
 
     message = to_text(str(error))
     if _wants_json():
-        print_json({"error": {"code": error.code, "message": message}})
+        from skillfolio.report.json_output import ErrorJson, ErrorOutput
+
+        print_json(ErrorOutput(error=ErrorJson(code=error.code, message=message)))
     warn(f"{error.code}: {message}" if error.code != SkillfolioError.code else message)
     sys.exit(error.exit_code)
 

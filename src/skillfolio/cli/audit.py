@@ -11,7 +11,6 @@ from skillfolio.orchestrator import audit as orchestrator
 from skillfolio.orchestrator.scope import Selection
 from skillfolio.orchestrator.survey import Request
 from skillfolio.providers.given import as_folders
-from skillfolio.report.audit_json import audit_json
 from skillfolio.workbench.settings import real_path
 
 
@@ -71,7 +70,9 @@ def audit(
         # A zip is unpacked only as long as this block lasts.
         consultation = asking.on_pairs(results.findings, opened) if asking and results.findings else None
     if as_json:
-        shell.print_json(reviewer_flags.with_opinions(audit_json(results), consultation))
+        from skillfolio.report.audit_json import audit_json
+
+        shell.print_json(audit_json(results, consultation))
     else:
         # A scheduled run with --json is spared the terminal's library.
         from skillfolio.report.audit_screen import print_audit

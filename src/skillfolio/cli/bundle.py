@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from skillfolio import __version__
 from skillfolio.bundle.target import place_for
 from skillfolio.bundle.writing import write_bundle
 from skillfolio.cli import options, shell
@@ -27,7 +26,9 @@ def bundle(
     """Write skillfolio itself as an agent skill, so that you can ask your agent for an audit."""
     made = write_bundle(place_for(real_path(folder)))
     if as_json:
-        shell.print_json(made._asdict() | {"version": __version__})
+        from skillfolio.report.bundle_json import bundle_json
+
+        shell.print_json(bundle_json(made))
         return
     screen = Screen()
     if made.written or made.removed:

@@ -146,7 +146,7 @@ def _print_for_programs(outcome: Outcome, form: Format, consultation: "Consultat
     if form is Format.JSON:
         from skillfolio.report.check_json import check_json
 
-        shell.print_json(reviewer_flags.with_opinions(check_json(outcome), consultation))
+        shell.print_json(check_json(outcome, consultation))
         return
     # These formats are for findings, which an opinion is not.
     reviewer_flags.print_opinions(consultation, errors=True)

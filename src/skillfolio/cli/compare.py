@@ -6,11 +6,9 @@ import typer
 
 from skillfolio.cli import options, shell
 from skillfolio.contracts.paths import to_text
-from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator import comparison
 from skillfolio.orchestrator.scope import Selection
 from skillfolio.report.evidence_screen import print_evidence, print_unknowns
-from skillfolio.report.packets import comparison_json
 from skillfolio.report.screen import Screen
 
 _Skill = Annotated[str, typer.Argument(help="A skill's folder, or its id or name in the last audit.")]
@@ -30,7 +28,9 @@ def compare(
         findings, evidence = comparison.compare(Selection(folders, (), allow_link_root or (), settings), progress)
     first = evidence.a if to_text(folders[0]) in findings.skills[evidence.a].locations else evidence.b
     if as_json:
-        shell.print_json(comparison_json(evidence, findings, first) | {"note": MEANING})
+        from skillfolio.report.compare_json import compare_json
+
+        shell.print_json(compare_json(evidence, findings, first))
     else:
         print_evidence(evidence, findings, Screen(), first)
         print_unknowns(first, findings, Screen())

@@ -11,7 +11,6 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.orchestrator.deciding import Desk, Ruling
 from skillfolio.orchestrator.keepers import named_keeper
 from skillfolio.report.decisions import next_step, print_recorded
-from skillfolio.report.decisions_json import decision_json
 from skillfolio.report.screen import Screen
 
 
@@ -49,8 +48,9 @@ def decide(
     recorded = desk.decide(asked, Ruling(decision, rationale, keeper, until.date() if until else None))
     raised = [one for one in desk.findings.open_proposals if one.id not in known]
     if as_json:
+        from skillfolio.report.decide_json import decide_json
+
         words = next_step(recorded)
-        follows = {"next": words and shell.command_line(words, workbench), "raised": [one.id for one in raised]}
-        shell.print_json(decision_json(recorded) | follows)
+        shell.print_json(decide_json(recorded, words and shell.command_line(words, workbench), raised))
     else:
         print_recorded(recorded, raised, Screen(), lambda words: shell.command_line(words, workbench))

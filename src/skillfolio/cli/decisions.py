@@ -9,7 +9,6 @@ from skillfolio.contracts.paths import to_text
 from skillfolio.decisions.folder import decisions_folder
 from skillfolio.orchestrator.results import all_decisions
 from skillfolio.report.decisions import next_step, print_broken, print_decisions
-from skillfolio.report.decisions_json import decision_json
 from skillfolio.report.screen import Screen
 
 
@@ -19,8 +18,9 @@ def decisions(workbench: options.WorkbenchFlag = None, as_json: options.AsJson =
     opened = shell.open_workbench(workbench, settings)
     ledger, folder = all_decisions(opened, settings), to_text(decisions_folder(opened.path, settings))
     if as_json:
-        listing = {"decisions": list(map(decision_json, ledger.decisions)), "problems": ledger.broken}
-        shell.print_json({"run": opened.pointers().current_run(), "folder": folder} | listing)
+        from skillfolio.report.decisions_json import decisions_json
+
+        shell.print_json(decisions_json(opened.pointers().current_run(), folder, ledger))
     else:
         screen = Screen()
         if ledger.decisions:

@@ -16,7 +16,6 @@ from skillfolio.migration.recovery import recover
 from skillfolio.migration.repairs.survey import Mirroring, Survey, find_subjects, survey
 from skillfolio.orchestrator.layout import check_workbench_apart
 from skillfolio.report import fix_screen
-from skillfolio.report.fix_json import fix_json, undo_json
 from skillfolio.report.screen import Screen
 from skillfolio.text.display import listed
 from skillfolio.workbench.workbench import Workbench
@@ -75,6 +74,8 @@ def fix(
     way_back = shell.command_line(f"fix --undo {backup.record.id}", workbench) if backup else None
     command = _as_typed(paths, mirroring, allow_link_root or [], workbench)
     if as_json:
+        from skillfolio.report.fix_json import fix_json
+
         shell.print_json(fix_json(found, applying=apply, backup=backup, undo=way_back))
     elif apply:
         fix_screen.print_applied(found, way_back, command, Screen())
@@ -110,6 +111,8 @@ def _undo(workbench: Workbench, backup_id: str, *, as_json: bool) -> None:
         raise SkillfolioError(f"{record.id} was not made by `fix`.", remedy)
     backup = transaction.rollback(workbench, record.id, tell=shell.warn)
     if as_json:
+        from skillfolio.report.fix_json import undo_json
+
         shell.print_json(undo_json(backup))
     else:
         fix_screen.print_undone(backup, Screen())

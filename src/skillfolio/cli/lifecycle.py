@@ -12,7 +12,6 @@ from skillfolio.checks.lifecycle.project import open_project
 from skillfolio.checks.lifecycle.schema import MAX_REVIEW_AGE_DAYS
 from skillfolio.cli import options, shell
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
-from skillfolio.report.lifecycle_json import lifecycle_json
 from skillfolio.report.lifecycle_screen import print_lifecycle
 from skillfolio.report.screen import Screen
 from skillfolio.workbench.settings import own_settings
@@ -57,6 +56,8 @@ def lifecycle(
     opened = open_project(project, canonical, () if no_mirrors else mirrors or None)
     audit = audit_lifecycle(opened, today.date() if today else date.today(), max_review_age_days)
     if as_json:
+        from skillfolio.report.lifecycle_json import lifecycle_json
+
         shell.print_json(lifecycle_json(audit, strict=strict))
     else:
         words = ["fix", str(project), "--mirrors", *(["--canonical", str(canonical)] if canonical else [])]

@@ -11,7 +11,6 @@ import typer
 from skillfolio.cli import options, shell
 from skillfolio.cli.asking import YES, ask
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
-from skillfolio.contracts.paths import to_text
 from skillfolio.migration import transaction
 from skillfolio.migration.backups import Backup, latest_backup
 from skillfolio.migration.plans import applying, shelf
@@ -19,7 +18,6 @@ from skillfolio.migration.plans.acceptance import accepting
 from skillfolio.migration.plans.authority import read_kind
 from skillfolio.migration.plans.plan import Kind
 from skillfolio.migration.recovery import subject_under_way
-from skillfolio.report.migration_json import plan_json, summary_json
 from skillfolio.report.migration_outcome import print_outcome, print_plans
 from skillfolio.report.migration_screen import PlanView
 from skillfolio.report.migration_words import next_words
@@ -41,6 +39,8 @@ Accepted = Annotated[
 
 def _print(stored: shelf.Shelved, flag: Path | None, *, as_json: bool, whole: bool = False) -> None:
     if as_json:
+        from skillfolio.report.migration_json import plan_json
+
         words = next_words(stored)
         shell.print_json(plan_json(stored, words and shell.command_line(words, flag)))
     else:
@@ -49,7 +49,9 @@ def _print(stored: shelf.Shelved, flag: Path | None, *, as_json: bool, whole: bo
 
 def _print_outcome(stored: shelf.Shelved, flag: Path | None, *, as_json: bool, already: bool) -> None:
     if as_json:
-        shell.print_json(plan_json(stored, None) | {"changed": not already})
+        from skillfolio.report.migration_json import outcome_json
+
+        shell.print_json(outcome_json(stored, stored.status, changed=not already))
     else:
         print_outcome(stored, Screen(), partial(shell.command_line, workbench_flag=flag), already=already)
 
@@ -165,7 +167,9 @@ def rollback(
 
 def _print_restored(stored: shelf.Shelved, *, as_json: bool) -> None:
     if as_json:
-        shell.print_json(plan_json(stored, None) | {"status": "rolled-back", "changed": True})
+        from skillfolio.report.migration_json import outcome_json
+
+        shell.print_json(outcome_json(stored, "rolled-back", changed=True))
     else:
         Screen().line(f"{stored.filed.id} was cut short, and is rolled back: bytes, modes and links are as before.")
 
@@ -175,9 +179,11 @@ def _roll_back_without_plan(workbench: Workbench, backup: Backup, *, yes: bool, 
     plan_id = backup.record.subject
     if not yes:
         _confirm(f"The plan {plan_id} cannot be read. Restore its backup?")
-    record = transaction.rollback(workbench, backup.record.id, tell=shell.warn).record
+    restored = transaction.rollback(workbench, backup.record.id, tell=shell.warn)
     if as_json:
-        shell.print_json({"id": plan_id, "status": record.status, "backup": to_text(backup.folder)})
+        from skillfolio.report.migration_json import backup_rollback_json
+
+        shell.print_json(backup_rollback_json(restored))
     else:
         Screen().line(f"{plan_id} is rolled back, from its backup alone.")
 
@@ -196,7 +202,9 @@ def list_plans(workbench: options.WorkbenchFlag = None, as_json: options.AsJson 
     for fault in faults:
         shell.warn(fault)
     if as_json:
-        shell.print_json({"plans": [summary_json(one) for one in plans], "problems": faults})
+        from skillfolio.report.migration_json import plan_list_json
+
+        shell.print_json(plan_list_json(plans, faults))
     else:
         print_plans(plans, Screen())
     raise typer.Exit(ExitCode.GATE_FAILED if faults else ExitCode.OK)

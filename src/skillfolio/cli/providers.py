@@ -23,10 +23,11 @@ def providers(
     """Show what each agent loads, what it does not and why, and what its list of skills costs."""
     # Every command imports this module, and only this one needs these.
     from skillfolio.providers.survey import survey
-    from skillfolio.report.providers_json import providers_json
 
     found = survey(provider or (), paths or (), shell.read_settings().glm_host, usage=usage)
     if as_json:
+        from skillfolio.report.providers_json import providers_json
+
         shell.print_json(providers_json(found))
         return
     from skillfolio.report.providers_screen import print_providers

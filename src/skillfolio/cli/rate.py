@@ -14,7 +14,6 @@ from skillfolio.checks.ratings.findings import cross_cutting
 from skillfolio.cli import options, shell
 from skillfolio.contracts.failures import ExitCode, RefusedLayout, SkillfolioError
 from skillfolio.contracts.paths import to_text
-from skillfolio.report.ratings_json import ratings_json
 from skillfolio.report.ratings_markdown import ratings_markdown
 from skillfolio.report.ratings_summary import note_on, summary
 from skillfolio.report.screen import Screen
@@ -64,8 +63,9 @@ def rate(
     if path:
         write_atomically(path, ratings_markdown(collection, findings, directory, day).encode())
     if as_json:
-        saved = {"summary": paragraph, "date": day, "report": to_text(path) if path else None}
-        shell.print_json(ratings_json(collection, findings) | saved)
+        from skillfolio.report.ratings_json import ratings_json
+
+        shell.print_json(ratings_json(collection, findings, paragraph, day, path))
     else:
         if not path and collection.skills:
             print(ratings_markdown(collection, findings, directory, day))

@@ -47,14 +47,15 @@ def report(
     except OSError as error:
         cause = f"{to_text(path)} cannot be written ({error.strerror})."
         raise SkillfolioError(cause, "Pass --html with another path.") from None
-    counts, ledger = page.counts, dossier.findings.ledger
     if as_json:
-        written = {"path": to_text(path), "run": dossier.run.id, "bytes": len(page.content), "counts": counts}
-        shell.print_json(written | {"problems": ledger.broken})
+        from skillfolio.report.report_json import report_json
+
+        shell.print_json(report_json(page, path, dossier))
         return
+    counts = page.counts
     holds = f"{counted(counts['skills'], 'skill')}, {counted(counts['open_proposals'], 'open proposal')}"
     print(f"Wrote {printable(to_text(path))}: {holds}, {len(page.content) / _MEGABYTE:.1f} MB.")
-    print_broken(ledger, Screen())
+    print_broken(dossier.findings.ledger, Screen())
     if counts["texts_left_out"] and max_text:
         left_out = counted(counts["texts_left_out"], "compared skill")
         print(f"The text of {left_out} is left out, of the last proposals first. Raise --max-text to include it.")

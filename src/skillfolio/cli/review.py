@@ -16,9 +16,7 @@ from skillfolio.orchestrator.deciding import Desk
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.report.decisions import print_session
 from skillfolio.report.evidence_screen import print_packet
-from skillfolio.report.opinions_json import opinions_json
 from skillfolio.report.opinions_screen import print_beside
-from skillfolio.report.packets import packet_json
 from skillfolio.report.review_card import Card
 from skillfolio.report.screen import Screen
 from skillfolio.text.display import counted
@@ -46,11 +44,9 @@ def review(
     consultation = asking.on_pairs(findings, desk.workbench) if asking else None
     opinions = Shelf(desk.workbench).beside(findings.open_proposals, findings)
     if as_json:
-        waiting = [
-            packet_json(one, findings) | {"opinions": opinions_json(opinions[one.id])}
-            for one in findings.open_proposals
-        ]
-        shell.print_json(reviewer_flags.with_opinions({"run": desk.run.id, "packets": waiting}, consultation))
+        from skillfolio.report.review_json import review_json
+
+        shell.print_json(review_json(desk.run.id, findings, opinions, consultation))
         return
     if packets is None and verified and is_interactive():
         _walk(desk, Session(desk, [Card(one, findings, opinions=opinions[one.id]) for one in verified]), command)

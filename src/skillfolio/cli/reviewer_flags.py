@@ -1,6 +1,6 @@
 """The flags that ask for a second opinion. What answers them is imported only when one is given."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -70,14 +70,6 @@ def asked_for(
     from skillfolio.cli.second_opinion import SecondOpinion
 
     return SecondOpinion(command, configured, packets, cap, timeout, settings)
-
-
-def with_opinions(document: dict[str, Any], consultation: "Consultation | None") -> dict[str, Any]:
-    if consultation is None:
-        return document
-    from skillfolio.report.opinions_json import with_second_opinion
-
-    return with_second_opinion(document, consultation)
 
 
 def print_opinions(consultation: "Consultation | None", *, errors: bool = False) -> None:

@@ -54,7 +54,6 @@ def route(
     """Simulate which skills a request would draw, and show which steal the requests of others."""
     # Imported here, so that no other command pays for them.
     from skillfolio.orchestrator import route as orchestrator
-    from skillfolio.report.route_json import route_json
     from skillfolio.report.route_screen import print_route
 
     settings = shell.read_settings()
@@ -70,6 +69,8 @@ def route(
     with shell.progress_on_long_work() as progress:
         simulation = orchestrator.route(question, shell.open_workbench(workbench, settings), progress)
     if as_json:
+        from skillfolio.report.route_json import route_json
+
         shell.print_json(route_json(simulation))
     else:
         print_route(simulation, Screen(), everything=everything)

@@ -7,7 +7,7 @@ import typer
 
 from skillfolio.checks.rulebook import RULES, rules_called
 from skillfolio.cli import options, shell
-from skillfolio.report.rules import manual_page, print_list, print_rule, rule_json
+from skillfolio.report.rules import manual_page, print_list, print_rule
 from skillfolio.report.screen import Screen
 
 
@@ -24,7 +24,9 @@ def rules(
     """List the rules, or explain one with a bad and a good example."""
     chosen = rules_called(code) if code else list(RULES.values())
     if as_json:
-        shell.print_json({"rules": list(map(rule_json, chosen))})
+        from skillfolio.report.rules_json import rules_json
+
+        shell.print_json(rules_json(chosen))
     elif markdown:
         print(*(manual_page(list(own)) for _, own in groupby(chosen, key=lambda rule: rule.audit)), sep="\n", end="")
     elif len(chosen) == 1:

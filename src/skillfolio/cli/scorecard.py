@@ -54,7 +54,6 @@ def scorecard(
     from skillfolio.checks.scorecard.hub import Hub
     from skillfolio.checks.scorecard.lookup import Shelves
     from skillfolio.report.scorecard_fixes import split_fixes
-    from skillfolio.report.scorecard_json import card_json
     from skillfolio.report.scorecard_page import PAGE_START, card_page
     from skillfolio.report.scorecard_screen import print_card
     from skillfolio.workers.programs import argv_of
@@ -81,7 +80,9 @@ def scorecard(
             write_atomically(path, page)
     consultation = asking.on_rules(card, allow_link_root or (), opened) if asking else None
     if as_json:
-        shell.print_json(reviewer_flags.with_opinions(card_json(card, fixes, to_text(path)), consultation))
+        from skillfolio.report.scorecard_json import card_json
+
+        shell.print_json(card_json(card, fixes, to_text(path), consultation))
     else:
         print_card(card, fixes, to_text(path), shell.command_line(f"fix {shlex.quote(card.folder)}", workbench))
         reviewer_flags.print_opinions(consultation)

@@ -5,15 +5,12 @@ import shlex
 import shutil
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-import orjson
+from typing import TYPE_CHECKING
 
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.contracts.hashing import plain
 from skillfolio.contracts.paths import NO_HOME, to_text
 from skillfolio.migration.unfinished import has_unfinished
 from skillfolio.secrets.redaction import redact, redact_json
@@ -21,7 +18,9 @@ from skillfolio.text.display import printable
 from skillfolio.workbench.settings import Settings, load_settings, workbench_path
 from skillfolio.workbench.workbench import Workbench
 
-SCHEMA_VERSION = 1
+if TYPE_CHECKING:
+    from skillfolio.report.json_output import Output
+
 # Work that ends sooner needs no progress, and a scheduled run stays silent.
 _PATIENCE_SECONDS = {True: 0.7, False: 4.0}
 
@@ -51,10 +50,9 @@ def open_workbench(flag: Path | None, settings: Settings) -> Workbench:
     return workbench
 
 
-def print_json(document: Mapping[str, Any]) -> None:
-    options = orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 * sys.stdout.isatty())
-    data = orjson.dumps({"schema_version": SCHEMA_VERSION, **document}, default=plain, option=options)
-    sys.stdout.buffer.write(redact_json(data))
+def print_json(document: "Output") -> None:
+    text = document.model_dump_json(indent=2 if sys.stdout.isatty() else None)
+    sys.stdout.buffer.write(redact_json(f"{text}\n".encode()))
     sys.stdout.buffer.flush()
 
 

@@ -11,9 +11,7 @@ from skillfolio.opinions.shelf import Shelf
 from skillfolio.orchestrator.results import stored_findings
 from skillfolio.report.decisions import print_broken
 from skillfolio.report.evidence_screen import print_packet
-from skillfolio.report.opinions_json import opinions_json
 from skillfolio.report.opinions_screen import print_beside, verdicts_of
-from skillfolio.report.packets import packet_json, proposal_json
 from skillfolio.report.screen import Screen
 
 
@@ -36,14 +34,16 @@ def show(
     shown = [findings.proposal(proposal)] if proposal else findings.open_proposals
     opinions = Shelf(opened).beside(shown, findings)
     if proposal and as_json:
-        said = opinions_json(opinions[shown[0].id])
-        shell.print_json({"run": record.id} | packet_json(shown[0], findings) | {"opinions": said})
+        from skillfolio.report.show_json import show_proposal_json
+
+        shell.print_json(show_proposal_json(record.id, shown[0], findings, opinions[shown[0].id]))
     elif proposal:
         print_packet(shown[0], findings, screen)
         print_beside(opinions[shown[0].id], screen)
     elif as_json:
-        proposals = [proposal_json(one, findings) for one in shown]
-        shell.print_json({"run": record.id, "proposals": proposals, "problems": findings.ledger.broken})
+        from skillfolio.report.show_json import show_list_json
+
+        shell.print_json(show_list_json(record.id, findings))
     else:
         for one in shown:
             again = "" if findings.ledger.status(one).new else " (open again)"

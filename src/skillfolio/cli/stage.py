@@ -53,6 +53,7 @@ def stage(
     with shell.progress_on_long_work() as progress:
         made = run_stage(name, inputs or (), request, opened, progress)
     if as_json:
+        # The stored bytes, which match their hash. report/stage_json.py describes them.
         sys.stdout.buffer.write(opened.store.read_bytes(made.address) + b"\n")
     else:
         _print_summary(made, to_text(opened.store.path(made.address)))

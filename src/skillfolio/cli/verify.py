@@ -22,17 +22,12 @@ def verify(
     """Check a stored run again: its chain of hashes, and each claim against the files."""
     settings, screen = shell.read_settings(), Screen()
     with shell.progress_on_long_work() as progress:
-        run, claims, faults = recheck(run, shell.open_workbench(workbench, settings), settings, progress)
+        result = recheck(run, shell.open_workbench(workbench, settings), settings, progress)
+    run, claims, faults = result
     if as_json:
-        shell.print_json(
-            {
-                "run": run,
-                "valid": not faults,
-                "claims": claims,
-                "faults": [one._asdict() for one in faults],
-                "note": MEANING,
-            }
-        )
+        from skillfolio.report.verify_json import verify_json
+
+        shell.print_json(verify_json(result))
     elif faults:
         screen.line((f"The run {run} is not valid: {counted(len(faults), 'fault')}.", "bold red"))
         for fault in faults[:_MOST_FAULTS]:

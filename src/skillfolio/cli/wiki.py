@@ -11,7 +11,6 @@ from skillfolio.contracts.failures import ExitCode
 from skillfolio.orchestrator.wiki import check_wiki, sync_wiki
 from skillfolio.report.screen import Screen
 from skillfolio.report.wiki import print_check, print_sync
-from skillfolio.report.wiki_json import sync_json
 from skillfolio.workbench.settings import real_path
 
 
@@ -32,7 +31,9 @@ def wiki(
         sync = check_wiki(real, opened, settings) if check else sync_wiki(real, opened, settings, progress)
     stale = check and sync.changes.any
     if as_json:
-        shell.print_json({"run": sync.run, "check": check, "stale": stale} | sync_json(sync))
+        from skillfolio.report.wiki_json import wiki_json
+
+        shell.print_json(wiki_json(sync, check=check, stale=stale))
     elif check:
         print_check(sync, Screen(), shell.command_line(f"wiki {shlex.quote(str(folder))}", workbench))
     else:

@@ -82,6 +82,12 @@ class Findings:
     def evidence(self, proposal: Proposal) -> Iterator[Edge]:
         return filter(None, (self.between(*pair) for pair in proposal.rests_on))
 
+    def unavailable(self, skill: str) -> list[str]:
+        """Return the evidence of maturity that is missing for an analysed skill."""
+        history = self.skills[skill].history
+        no_history = [] if history and history.repository and not history.unreadable else ["its git history"]
+        return [*self.analysis.unavailable_for(skill), *no_history]
+
     def proposal(self, reference: str) -> Proposal:
         """By its id or a beginning that no other has; or by its decision's id, or the id that it had then."""
         start = f"p-{reference.strip().lower().removeprefix('p-')}"

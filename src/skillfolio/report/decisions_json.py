@@ -1,26 +1,54 @@
-"""Decisions as JSON."""
+"""`decisions --json`."""
 
-from skillfolio.contracts.base import Json
-from skillfolio.contracts.decisions import Decision
-from skillfolio.decisions.ledger import Status
+import datetime
 
+from pydantic import Field
 
-def decision_json(decision: Decision) -> Json:
-    told = ("proposal", "decision", "date", "owner", "rationale", "until", "title", "action", "supersedes")
-    found = ("standing", "path", "skills", "members", "keeper", "keeper_pack", "replacements", "changes")
-    return (
-        {"id": decision.id}
-        | {name: getattr(decision.record, name) for name in (*told, "source_hashes")}
-        | {name: getattr(decision, name) for name in (*found, "superseded_by", "disagrees_with")}
-    )
+from skillfolio.contracts.decisions import Answer, Decision, Standing
+from skillfolio.contracts.inventory import Problem
+from skillfolio.contracts.relations import Action
+from skillfolio.decisions.ledger import Ledger
+from skillfolio.report.json_output import JsonModel, Output
 
 
-def status_json(status: Status) -> Json:
-    """The fields of a proposal that come from the records."""
-    decision = status.decision
-    return {
-        "decision": status.answer,
-        "decision_id": decision and decision.id,
-        "decision_standing": "broken" if status.broken else decision and decision.standing,
-        "open_because": status.open_because or None,
-    }
+class RecordJson(JsonModel):
+    id: str
+    proposal: str
+    decision: Answer
+    date: datetime.date
+    owner: str
+    rationale: str
+    until: datetime.date | None = Field(description="When a deferral ends.")
+    title: str
+    action: Action | None
+    supersedes: list[str]
+    source_hashes: dict[str, str] = Field(description="By recorded id, each skill's hash when it was decided.")
+
+
+class DecisionJson(RecordJson):
+    standing: Standing
+    path: str = Field(description="The record's file.")
+    skills: list[str] = Field(description="The present ids of the skills that are still there.")
+    members: dict[str, str | None] = Field(description="By recorded id, each skill's present id, or null.")
+    keeper: str | None
+    keeper_pack: str | None
+    replacements: dict[str, str] = Field(description="By each skill that would go, the skill that replaces it.")
+    changes: list[str] = Field(description="What has changed since it was decided.")
+    superseded_by: str | None
+    disagrees_with: list[str] = Field(description="Records that answer the same question otherwise.")
+
+
+class DecisionsOutput(Output):
+    run: str | None
+    folder: str
+    decisions: list[DecisionJson]
+    problems: list[Problem]
+
+
+def decision_json(decision: Decision) -> DecisionJson:
+    return DecisionJson.of(decision, **dict(RecordJson.of(decision.record)))
+
+
+def decisions_json(run: str | None, folder: str, ledger: Ledger) -> DecisionsOutput:
+    decisions = [decision_json(decision) for decision in ledger.decisions]
+    return DecisionsOutput(run=run, folder=folder, decisions=decisions, problems=ledger.broken)

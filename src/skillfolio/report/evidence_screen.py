@@ -7,7 +7,6 @@ from skillfolio.contracts.relations import Action, Relation
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator.findings import Findings
 from skillfolio.report.audit_screen import print_proposal, print_status
-from skillfolio.report.packets import maturity_json
 from skillfolio.report.screen import Part, Screen
 from skillfolio.report.usage import describe_uses, describe_windows
 from skillfolio.text.display import counted, listed, shorten
@@ -60,8 +59,8 @@ def print_evidence(evidence: Edge, findings: Findings, screen: Screen, first: st
 
 def print_unknowns(skill: str, findings: Findings, screen: Screen) -> None:
     screen.line()
-    if maturity := maturity_json(skill, findings):
-        screen.paragraph((f"Not known: {listed(maturity['unavailable'])}.", "dim"))
+    if skill in findings.analysis.sources:
+        screen.paragraph((f"Not known: {listed(findings.unavailable(skill))}.", "dim"))
     screen.line((MEANING, "dim"))
 
 

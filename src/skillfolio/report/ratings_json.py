@@ -1,34 +1,105 @@
-"""The ratings as JSON."""
+"""`rate --json`."""
 
+import datetime
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
 
 from skillfolio.checks.ratings.collection import Collection, Rated
 from skillfolio.checks.ratings.findings import Pattern
+from skillfolio.checks.ratings.rating import Cap, Composability, Determinism, Visibility
 from skillfolio.contracts.paths import to_text
+from skillfolio.report.json_output import JsonModel, Output
 from skillfolio.report.ratings_summary import note_on, overall
 
 
-def ratings_json(collection: Collection, findings: Sequence[Pattern]) -> dict[str, Any]:
-    return {
-        "root": to_text(collection.root),
-        "complete": collection.complete,
-        "overall": overall(collection),
-        "skills": [_skill(one) for one in collection.skills],
-        "findings": [one._asdict() | {"affected": [skill.name for skill in one.affected]} for one in findings],
-        "unstructured": [one.name for one in collection.unstructured],
-        "unstructured_details": [
-            {"name": one.name, "path": to_text(one.folder), "skills_below": one.skills_below, "note": note_on(one)}
-            for one in collection.unstructured
+class RatingEvidenceJson(JsonModel):
+    shows: str
+    file: str
+    line: int
+    quote: str
+
+
+class RatedSkillJson(JsonModel):
+    name: str
+    path: str
+    visibility: Visibility | Literal["Undetermined"]
+    visibility_rationale: str
+    visibility_evidence: list[RatingEvidenceJson]
+    determinism: Determinism | Literal["Undetermined"]
+    determinism_rationale: str
+    determinism_evidence: list[RatingEvidenceJson]
+    composability: Composability | Literal["Undetermined"]
+    composability_rationale: str
+    composability_evidence: list[RatingEvidenceJson]
+    caps: list[Cap] = Field(description="The rules that held a rating down.")
+    supplementary: list[str]
+    caveat: str | None = Field(description="Why the ratings are less sure than usual.")
+
+
+class RatingFindingJson(JsonModel):
+    category: str
+    finding: str
+    affected: list[str] = Field(description="The skills' names.")
+    impact: str
+    recommendation: str
+
+
+class UnstructuredJson(JsonModel):
+    name: str
+    path: str
+    skills_below: int
+    note: str
+
+
+class RatingProblemJson(JsonModel):
+    path: str
+    code: str
+    message: str
+
+
+class RateOutput(Output):
+    root: str
+    complete: bool = Field(description="Whether every skill was read.")
+    overall: dict[str, str] = Field(description="By scale, the median level. Empty if no skill was rated.")
+    skills: list[RatedSkillJson]
+    findings: list[RatingFindingJson]
+    unstructured: list[str] = Field(description="The names of the folders with no SKILL.md.")
+    unstructured_details: list[UnstructuredJson]
+    problems: list[RatingProblemJson]
+    summary: str
+    date: datetime.date
+    report: str | None = Field(description="The Markdown report, if one was saved.")
+
+
+def ratings_json(
+    collection: Collection, findings: Sequence[Pattern], summary: str, date: datetime.date, report: Path | None
+) -> RateOutput:
+    return RateOutput.of(
+        collection,
+        root=to_text(collection.root),
+        overall=overall(collection),
+        skills=[_skill(skill) for skill in collection.skills],
+        findings=[
+            RatingFindingJson.of(finding, affected=[skill.name for skill in finding.affected]) for finding in findings
         ],
-        "problems": [{"path": one.path, "code": one.code, "message": one.message} for one in collection.problems],
-    }
+        unstructured=[entry.name for entry in collection.unstructured],
+        unstructured_details=[
+            UnstructuredJson.of(entry, path=to_text(entry.folder), note=note_on(entry))
+            for entry in collection.unstructured
+        ],
+        summary=summary,
+        date=date,
+        report=report and to_text(report),
+    )
 
 
-def _skill(skill: Rated) -> dict[str, Any]:
-    fields: dict[str, Any] = {"name": skill.name, "path": to_text(skill.folder)}
+def _skill(skill: Rated) -> RatedSkillJson:
+    scales: dict[str, object] = {}
     for name, rating in skill.ratings.items():
-        evidence = [one._asdict() | {"file": to_text(one.file)} for one in rating.evidence]
-        fields |= {name: rating.level, f"{name}_rationale": rating.rationale, f"{name}_evidence": evidence}
+        evidence = [RatingEvidenceJson.of(cited, file=to_text(cited.file)) for cited in rating.evidence]
+        scales |= {name: rating.level, f"{name}_rationale": rating.rationale, f"{name}_evidence": evidence}
     caps = [rating.cap for rating in skill.ratings.values() if rating.cap]
-    return fields | {"caps": caps, "supplementary": skill.supplementary, "caveat": skill.caveat or None}
+    return RatedSkillJson.of(skill, **scales, path=to_text(skill.folder), caps=caps, caveat=skill.caveat or None)

@@ -1,4 +1,4 @@
-"""Rules for a terminal, a program and the manual."""
+"""Rules for a terminal and the manual."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -22,11 +22,6 @@ def _reasons(rule: Rule[Any]) -> dict[str, str]:
 def _lines(text: str) -> Iterator[str]:
     """With what cannot be seen spelled out, and indentation kept."""
     return (" ".join(map(printable, line.replace("\t", "\\t").split(" "))) for line in text.split("\n"))
-
-
-def rule_json(rule: Rule[Any]) -> dict[str, Any]:
-    facts = {name: getattr(rule, name) for name in ("code", "audit", "category", "severity")}
-    return facts | rule.explanation._asdict() | _examples(rule)
 
 
 def print_list(rules: Sequence[Rule[Any]], screen: Screen) -> None:

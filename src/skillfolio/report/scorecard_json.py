@@ -1,64 +1,125 @@
-"""A scorecard as JSON."""
+"""`scorecard --json`."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
-from skillfolio.checks.scorecard.results import PASS_LINE, Card, Observation, Result
+from pydantic import Field
+
+from skillfolio.checks.scorecard.health import Dependency, Status
+from skillfolio.checks.scorecard.results import PASS_LINE, Card, Observation, Level, Outcome, Result
 from skillfolio.checks.scorecard.rules import DIMENSIONS
+from skillfolio.checks.scorecard.subject import Depth
+from skillfolio.report.json_output import JsonModel, Output, omitted_if_none
+from skillfolio.report.opinions_json import IF_ASKED, SecondOpinionJson, second_opinion_json
 from skillfolio.report.scorecard_fixes import Fixes
 
-
-def _finding(finding: Observation) -> dict[str, Any]:
-    return {
-        "file": finding.place.file or None,
-        "line": finding.place.line,
-        "level": finding.level,
-        "confirmed": finding.confirmed,
-        "problem": finding.problem,
-        "quote": finding.evidence,
-        "fix": finding.fix,
-    }
+if TYPE_CHECKING:
+    from skillfolio.opinions.opinion import Consultation
 
 
-def _rule(card: Card, result: Result, fixes: Fixes) -> dict[str, Any]:
-    first = next(iter(result.failures or result.doubts), None)
-    return {
-        "id": result.id,
-        "title": result.title,
-        "outcome": result.outcome,
-        "level": result.level,
-        "points": result.points,
-        "deducted": card.deducted(result),
-        "depth": result.depth,
-        "reason": first.problem if first else result.reason,
-        "automatic_fix": result in fixes.automatic,
-        "evidence": [*map(_finding, result.findings)],
-    }
+class ScorecardFindingJson(JsonModel):
+    file: str | None
+    line: int | None
+    level: Level
+    confirmed: bool = Field(description="False if a reader must judge it; `problem` then says why.")
+    problem: str
+    quote: str
+    fix: str
 
 
-def card_json(card: Card, fixes: Fixes, file: str) -> dict[str, Any]:
-    return {
-        "name": card.name,
-        "path": card.folder,
-        "depth": card.depth,
-        "score": card.score_of(),
-        "max": card.max_of(),
-        "pass_line": PASS_LINE,
-        "passed": card.passed,
-        "errors": len(card.errors),
-        "warnings": len(card.warnings),
-        "unchecked_points": card.unchecked_points,
-        "projected_score": card.projected,
-        "scorecard": file,
-        "dimensions": [
-            {"id": code, "name": name, "score": card.score_of(code), "max": card.max_of(code)}
+class ScorecardRuleJson(JsonModel):
+    id: str
+    title: str
+    outcome: Outcome
+    level: Level
+    points: int
+    deducted: int
+    depth: Depth
+    reason: str
+    automatic_fix: bool = Field(description="Whether `fix` can repair it.")
+    evidence: list[ScorecardFindingJson]
+
+
+class DimensionScoreJson(JsonModel):
+    id: str
+    name: str
+    score: int
+    max: int
+
+
+class DependencyJson(JsonModel):
+    skill: str
+    purpose: str
+    how: str
+    status: Status
+    soft: bool = Field(description="Whether the skill works without it.")
+    file: str
+    line: int | None
+
+
+class UnreadJson(JsonModel):
+    file: str
+    reason: str
+
+
+class ScorecardOutput(Output):
+    name: str
+    path: str
+    depth: Depth
+    score: int
+    max: int
+    pass_line: int = PASS_LINE
+    passed: bool
+    errors: int
+    warnings: int
+    unchecked_points: int = Field(description="Points that count in the score although they were not confirmed.")
+    projected_score: int = Field(description="The score once every ERR is fixed.")
+    scorecard: str = Field(description="The Markdown file that was written.")
+    dimensions: list[DimensionScoreJson]
+    rules: list[ScorecardRuleJson]
+    dependencies: list[DependencyJson]
+    advisories: list[ScorecardFindingJson]
+    unread: list[UnreadJson]
+    second_opinion: SecondOpinionJson | None = omitted_if_none(IF_ASKED)
+
+
+def card_json(card: Card, fixes: Fixes, file: str, consultation: "Consultation | None") -> ScorecardOutput:
+    return ScorecardOutput.of(
+        card,
+        path=card.folder,
+        score=card.score_of(),
+        max=card.max_of(),
+        errors=len(card.errors),
+        warnings=len(card.warnings),
+        projected_score=card.projected,
+        scorecard=file,
+        dimensions=[
+            DimensionScoreJson(id=code, name=name, score=card.score_of(code), max=card.max_of(code))
             for code, name in DIMENSIONS.items()
         ],
-        "rules": [_rule(card, result, fixes) for result in card.results],
-        "dependencies": [
-            {"skill": one.skill, "purpose": one.purpose, "how": one.how, "status": one.status, "soft": one.is_soft}
-            | {"file": one.place.file, "line": one.place.line}
-            for one in card.dependencies
-        ],
-        "advisories": [*map(_finding, card.advisories)],
-        "unread": [{"file": name, "reason": why} for name, why in card.unread.items()],
-    }
+        rules=[_rule(card, result, fixes) for result in card.results],
+        dependencies=[*map(_dependency, card.dependencies)],
+        advisories=[*map(_finding, card.advisories)],
+        unread=[UnreadJson(file=name, reason=reason) for name, reason in card.unread.items()],
+        second_opinion=second_opinion_json(consultation),
+    )
+
+
+def _rule(card: Card, result: Result, fixes: Fixes) -> ScorecardRuleJson:
+    first = next(iter(result.failures or result.doubts), None)
+    return ScorecardRuleJson.of(
+        result,
+        deducted=card.deducted(result),
+        reason=first.problem if first else result.reason,
+        automatic_fix=result in fixes.automatic,
+        evidence=[*map(_finding, result.findings)],
+    )
+
+
+def _finding(finding: Observation) -> ScorecardFindingJson:
+    place = finding.place
+    return ScorecardFindingJson.of(finding, file=place.file or None, line=place.line, quote=finding.evidence)
+
+
+def _dependency(dependency: Dependency) -> DependencyJson:
+    place = dependency.place
+    return DependencyJson.of(dependency, soft=dependency.is_soft, file=place.file, line=place.line)

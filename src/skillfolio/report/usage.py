@@ -1,19 +1,7 @@
-"""Usage, as JSON and in words."""
-
-from typing import Any
+"""Usage in words."""
 
 from skillfolio.contracts.usage import Usage, Uses
 from skillfolio.text.display import counted, listed
-
-
-def usage_json(skill: str, usage: Usage | None) -> dict[str, Any] | None:
-    if usage is None or (total := usage.total(skill)) is None:
-        return None
-    return vars(total) | {"agents": usage.skills[skill]}
-
-
-def windows_json(usage: Usage | None) -> dict[str, Any] | None:
-    return {"windows": usage.windows} if usage else None
 
 
 def describe_uses(uses: Uses | None) -> str:

@@ -1,94 +1,163 @@
-"""A vetting, for programs."""
+"""`vet --json`."""
 
 from collections import Counter
 
-from skillfolio.checks.static.finding import Finding
-from skillfolio.contracts.base import Json
+from pydantic import Field
+
+from skillfolio.contracts.inventory import FileChange, Problem
+from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.orchestrator.vetting.outcome import Swap, Vetted, Vetting
-from skillfolio.orchestrator.vetting.requests import Diverted
 from skillfolio.orchestrator.vetting.rulings import Tie, Verdict
+from skillfolio.report.json_output import JsonModel, Output, RootJson, SkillJson
+from skillfolio.report.packets import ExtrasJson
 from skillfolio.routing.ranking import SIMULATION
 
 
-def vet_json(vetting: Vetting) -> Json:
-    counts = Counter(one.ruling.verdict for one in vetting.skills)
-    return {
-        "passed": vetting.passed,
-        "complete": vetting.complete,
-        "run": vetting.run,
-        "roots": [{"label": root.label, "path": root.path, "provider": root.provider} for root in vetting.roots],
-        "installed": vetting.installed,
-        "summary": {verdict.value: counts[verdict] for verdict in Verdict},
-        "skills": [_skill(one, vetting) for one in vetting.skills],
-        "problems": [
-            vars(one) | {"path": vetting.shown(one.path), "message": vetting.shown(one.message)}
-            for one in vetting.problems
+class RelatedSkillJson(SkillJson):
+    relation: Relation
+    hash: str
+    installed: bool = Field(description="False if it comes in the same pack.")
+    reason: str
+    strength: float = Field(description="From 0 to 1.")
+    newer: str | None
+    contested: list[str] = Field(description="Phrases by which the skills compete for requests.")
+
+
+class DivertedJson(JsonModel):
+    """A request that would go to another skill."""
+
+    prompt: str
+    source: str = Field(description="`trigger` or `eval`.")
+    meant_for: str = Field(serialization_alias="from")
+    goes_to: str | None = Field(serialization_alias="to", description="Null if it would draw no skill.")
+
+
+class ContextCostJson(JsonModel):
+    listing_tokens: int = Field(description="Its entry in the skill list that is sent with every prompt.")
+    added_tokens: int = Field(description="That entry, less the entry that it replaces.")
+    body_tokens: int
+
+
+class UpgradeChangesJson(JsonModel):
+    files: list[FileChange]
+    fields: list[str]
+
+
+class UpgradeLossesJson(ExtrasJson):
+    requests: list[DivertedJson]
+
+
+class ReplacingJson(JsonModel):
+    """The installed skill that it would replace."""
+
+    id: str
+    changes: UpgradeChangesJson
+    gains: ExtrasJson
+    loses: UpgradeLossesJson
+    edited_since_install: bool | None
+    edited_since_audit: list[str] = Field(description="Files edited since the last audit, whose edits would be lost.")
+
+
+class DangerJson(JsonModel):
+    code: str
+    path: str
+    line: int | None
+    message: str
+
+
+class VetCheckJson(JsonModel):
+    score: int
+    passed: bool
+    whole: bool = Field(description="False if a part of the skill could not be read.")
+    dangers: list[DangerJson]
+
+
+class VettedSkillJson(JsonModel):
+    id: str | None = Field(description="Null if its SKILL.md could not be read.")
+    name: str
+    path: str
+    hash: str
+    verdict: Verdict
+    reason: str
+    cautions: list[str] = Field(description="What installing it could cost, whatever the verdict.")
+    in_root: bool = Field(description="Whether it already lies in a root.")
+    conflicts: list[RelatedSkillJson]
+    related: list[RelatedSkillJson]
+    name_clashes: list[SkillJson]
+    steals: list[DivertedJson]
+    context: ContextCostJson
+    replacing: ReplacingJson | None
+    check: VetCheckJson
+
+
+class VetOutput(Output):
+    passed: bool
+    complete: bool = Field(description="Whether every skill was read.")
+    run: str | None
+    roots: list[RootJson]
+    installed: int
+    summary: dict[str, int] = Field(description="Skills, by verdict.")
+    skills: list[VettedSkillJson]
+    problems: list[Problem]
+    notes: list[str]
+
+
+def vet_json(vetting: Vetting) -> VetOutput:
+    counts, shown = Counter(vetted.ruling.verdict for vetted in vetting.skills), vetting.shown
+    return VetOutput.of(
+        vetting,
+        summary={verdict.value: counts[verdict] for verdict in Verdict},
+        skills=[_skill(vetted, vetting) for vetted in vetting.skills],
+        problems=[
+            problem.model_copy(update={"path": shown(problem.path), "message": shown(problem.message)})
+            for problem in vetting.problems
         ],
-        "notes": [MEANING, f"Requests: {SIMULATION}"],
-    }
+        notes=[MEANING, f"Requests: {SIMULATION}"],
+    )
 
 
-def _skill(one: Vetted, vetting: Vetting) -> Json:
-    report = one.report
-    return {
-        "id": one.skill and one.skill.id,
-        "name": one.skill.name if one.skill else report.name,
-        "path": vetting.shown(report.path),
-        "hash": report.hash,
-        "verdict": one.ruling.verdict,
-        "reason": vetting.shown(one.ruling.reason),
-        "cautions": one.cautions,
-        "in_root": one.in_root,
-        "conflicts": [_tie(tie, vetting) for tie in one.ties if tie.conflicts],
-        "related": [_tie(tie, vetting) for tie in one.ties if not tie.conflicts],
-        "name_clashes": [{"id": other.id, "name": other.name, "path": other.path} for other in one.name_clashes],
-        "steals": [_request(request) for request in one.steals],
-        "context": {f"{key}_tokens": value for key, value in one.context._asdict().items()},
-        "replacing": one.swap and _swap(one.swap),
-        "check": {
-            "score": report.score,
-            "passed": report.passed,
-            "whole": report.whole,
-            "dangers": [_danger(finding, vetting) for finding in report.findings if finding.is_danger],
-        },
-    }
+def _skill(vetted: Vetted, vetting: Vetting) -> VettedSkillJson:
+    report, cost, shown = vetted.report, vetted.context, vetting.shown
+    dangers = [
+        DangerJson(code=finding.code, path=shown(finding.path), line=finding.place.line, message=shown(finding.message))
+        for finding in report.findings
+        if finding.is_danger
+    ]
+    return VettedSkillJson.of(
+        vetted,
+        id=vetted.skill and vetted.skill.id,
+        name=vetted.skill.name if vetted.skill else report.name,
+        path=shown(report.path),
+        hash=report.hash,
+        verdict=vetted.ruling.verdict,
+        reason=shown(vetted.ruling.reason),
+        conflicts=[_related(tie, vetting) for tie in vetted.ties if tie.conflicts],
+        related=[_related(tie, vetting) for tie in vetted.ties if not tie.conflicts],
+        context=ContextCostJson(listing_tokens=cost.listing, added_tokens=cost.added, body_tokens=cost.body),
+        replacing=vetted.swap and _replacing(vetted.swap),
+        check=VetCheckJson.of(report, dangers=dangers),
+    )
 
 
-def _tie(tie: Tie, vetting: Vetting) -> Json:
-    return {
-        "id": tie.other.id,
-        "relation": tie.relation,
-        "name": tie.other.name,
-        "path": vetting.shown(tie.other.path),
-        "hash": tie.other.hash,
-        "installed": not tie.in_pack,
-        "reason": tie.claim.reason,
-        "strength": tie.claim.strength,
-        "newer": tie.newer,
-        "contested": tie.claim.contested,
-    }
+def _related(tie: Tie, vetting: Vetting) -> RelatedSkillJson:
+    return RelatedSkillJson.of(
+        tie.other,
+        relation=tie.relation,
+        path=vetting.shown(tie.other.path),
+        installed=not tie.in_pack,
+        reason=tie.claim.reason,
+        strength=tie.claim.strength,
+        newer=tie.newer,
+        contested=tie.claim.contested,
+    )
 
 
-def _request(request: Diverted) -> Json:
-    return {"prompt": request.prompt, "source": request.source, "from": request.meant_for, "to": request.goes_to}
-
-
-def _swap(swap: Swap) -> Json:
-    return {
-        "id": swap.old.id,
-        "changes": {"files": swap.files, "fields": swap.fields},
-        "gains": swap.gains._asdict(),
-        "loses": swap.loses._asdict() | {"requests": [_request(request) for request in swap.astray]},
-        "edited_since_install": swap.old.edited_since_install,
-        "edited_since_audit": swap.edited_since_audit,
-    }
-
-
-def _danger(finding: Finding, vetting: Vetting) -> Json:
-    return {
-        "code": finding.code,
-        "path": vetting.shown(finding.path),
-        "line": finding.place.line,
-        "message": vetting.shown(finding.message),
-    }
+def _replacing(swap: Swap) -> ReplacingJson:
+    return ReplacingJson.of(
+        swap,
+        id=swap.old.id,
+        changes=UpgradeChangesJson.of(swap),
+        loses=UpgradeLossesJson.of(swap.loses, requests=swap.astray),
+        edited_since_install=swap.old.edited_since_install,
+    )
