@@ -136,8 +136,8 @@ class PacketJson(JsonModel):
 
 def pair_json(edge: Edge) -> PairJson:
     claim = edge.claim
-    newer_by = claim.newer_by if claim.newer else None
-    return PairJson.of(claim, a=edge.a, b=edge.b, newer=edge.own(claim.newer), newer_by=newer_by)
+    newer, newer_by = (edge.own(claim.newer), claim.newer_by) if claim.newer else (None, None)
+    return PairJson(a=edge.a, b=edge.b, relation=claim.relation, newer=newer, newer_by=newer_by, reason=claim.reason)
 
 
 def evidence_json(edge: Edge, findings: Findings, *, swap_sides: bool = False) -> EvidenceJson:
@@ -185,7 +185,8 @@ def proposal_json(proposal: Proposal, findings: Findings) -> ProposalJson:
 def maturity_json(skill: str, findings: Findings) -> MaturityJson | None:
     if (source := findings.analysis.sources.get(skill)) is None:
         return None
-    return MaturityJson.of(findings.skills[skill], signals=source.maturity, unavailable=findings.unavailable(skill))
+    check_errors = findings.skills[skill].check_errors
+    return MaturityJson(signals=source.maturity, check_errors=check_errors, unavailable=findings.unavailable(skill))
 
 
 def packet_json(proposal: Proposal, findings: Findings) -> PacketJson:
