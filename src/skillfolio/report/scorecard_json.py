@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from skillfolio.checks.scorecard.health import Dependency, Status
-from skillfolio.checks.scorecard.results import PASS_LINE, Card, Observation, Level, Outcome, Result
+from skillfolio.checks.scorecard.results import PASS_LINE, Card, Level, Observation, Outcome, Result
 from skillfolio.checks.scorecard.rules import DIMENSIONS
 from skillfolio.checks.scorecard.subject import Depth
 from skillfolio.report.json_output import JsonModel, Output, omitted_if_none
