@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from skillfolio.checks.place import Context
+from skillfolio.skill.place import Context
 from skillfolio.checks.rule import Confidence, Severity
 from skillfolio.checks.static.finding import GATE, Finding
 from skillfolio.checks.static.outcome import Outcome
