@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from skillfolio.skill.place import Context
 from skillfolio.checks.rule import Confidence, Severity
 from skillfolio.checks.static.finding import GATE, Finding
 from skillfolio.checks.static.outcome import Outcome
@@ -13,6 +12,7 @@ from skillfolio.checks.static.rules import Surface
 from skillfolio.contracts.inventory import Problem
 from skillfolio.report.json_output import JsonModel, Output, omitted_if_none
 from skillfolio.report.opinions_json import IF_ASKED, SecondOpinionJson, second_opinion_json
+from skillfolio.skill.place import Context
 
 if TYPE_CHECKING:
     from skillfolio.opinions.opinion import Consultation

@@ -1,21 +1,15 @@
 """Which of a scorecard's faults `skillfolio fix` would mend without asking."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from skillfolio.checks.fixable import tier_of
 from skillfolio.checks.scorecard.card import judge
 from skillfolio.checks.scorecard.catalog import SCORECARD
-from skillfolio.checks.scorecard.results import Card, Result
+from skillfolio.checks.scorecard.results import Card, Fixes, Result
 from skillfolio.checks.scorecard.subject import Subject
 from skillfolio.contracts.paths import from_text
 from skillfolio.skill.model import Skill
 from skillfolio.workbench.settings import Settings
-
-
-class Fixes(NamedTuple):
-    automatic: list[Result]
-    by_hand: list[Result]
 
 
 def split_fixes(card: Card, settings: Settings) -> Fixes:

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from skillfolio.checks.scorecard.health import Dependency, Status
-from skillfolio.checks.scorecard.results import PASS_LINE, Card, Level, Observation, Outcome, Result
+from skillfolio.checks.scorecard.results import PASS_LINE, Card, Fixes, Level, Observation, Outcome, Result
 from skillfolio.checks.scorecard.rules import DIMENSIONS
 from skillfolio.checks.scorecard.subject import Depth
 from skillfolio.report.json_output import JsonModel, Output, omitted_if_none
 from skillfolio.report.opinions_json import IF_ASKED, SecondOpinionJson, second_opinion_json
-from skillfolio.report.scorecard_fixes import Fixes
 
 if TYPE_CHECKING:
     from skillfolio.opinions.opinion import Consultation

@@ -7,9 +7,8 @@ from datetime import datetime
 from skillfolio import __version__
 from skillfolio.checks.scorecard.catalog import SCORECARD
 from skillfolio.checks.scorecard.health import Status
-from skillfolio.checks.scorecard.results import PASS_LINE, Card, Level, Observation, Outcome, Result
+from skillfolio.checks.scorecard.results import PASS_LINE, Card, Fixes, Level, Observation, Outcome, Result
 from skillfolio.checks.scorecard.rules import DIMENSIONS
-from skillfolio.report.scorecard_fixes import Fixes
 from skillfolio.report.scorecard_screen import DEPTHS, where
 from skillfolio.secrets.markdown import as_text, code_span, sanitized
 from skillfolio.text.display import counted, listed

@@ -1,8 +1,7 @@
 """A scorecard on the terminal: the verdict, and the first place of each fault."""
 
-from skillfolio.checks.scorecard.results import PASS_LINE, Card, Observation, Result
+from skillfolio.checks.scorecard.results import PASS_LINE, Card, Fixes, Observation, Result
 from skillfolio.checks.scorecard.subject import Depth
-from skillfolio.report.scorecard_fixes import Fixes
 from skillfolio.report.screen import Screen
 from skillfolio.skill.place import Place
 from skillfolio.text.display import counted, listed

@@ -142,3 +142,10 @@ class Card:
     def projected(self) -> int:
         """The score once every ERR is fixed."""
         return self.max_of() - sum(deductions(one for one in self.results if one.level is Level.WARN).values())
+
+
+class Fixes(NamedTuple):
+    """A scorecard's faults, by whether `skillfolio fix` repairs them without asking."""
+
+    automatic: list[Result]
+    by_hand: list[Result]
