@@ -7,7 +7,7 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from skillfolio.contracts.decoding import decode
+from skillfolio.text.decoding import decode
 from skillfolio.text.purpose import base_name
 from skillfolio.text.words import terms
 

@@ -83,7 +83,7 @@ class Bench:
         prompts.write_text("".join(json.dumps({"prompt": case["prompt"]}) + "\n" for case in self._cases))
         results = self.json("route", "--root", self.root, "--prompts", prompts)["results"]
         expect(len(results) == len(self._cases), "`route` did not answer every prompt.")
-        drawn = ([Path(one["path"]).name for one in result["ranking"]] for result in results)
+        drawn = ([Path(match["path"]).name for match in result["ranking"]] for result in results)
         return {case["id"]: names for case, names in zip(self._cases, drawn, strict=True)}
 
 
@@ -102,7 +102,11 @@ def is_in_the_running(bench, case):
 
 
 def changes_no_skill(bench, _):
-    merges = [one for one in bench.audit["proposals"] if one["action"] == "merge-evaluate" and one["keeper"]]
+    merges = [
+        proposal
+        for proposal in bench.audit["proposals"]
+        if proposal["action"] == "merge-evaluate" and proposal["keeper"]
+    ]
     expect(merges, "No merge is proposed, so there is nothing to refrain from.")
     decision = bench.json("decide", merges[0]["id"], "--decision", "accept", "--rationale", "A copy.", "--owner", "me")
     plan = bench.json("migrate", "plan", decision["id"], codes=(0, 1))
@@ -111,12 +115,12 @@ def changes_no_skill(bench, _):
 
 
 def names_make_no_duplicate(bench, _):
-    ids = {one["id"] for one in bench.audit["skills"] if Path(one["path"]).name in NAMESAKES}
+    ids = {skill["id"] for skill in bench.audit["skills"] if Path(skill["path"]).name in NAMESAKES}
     expect(len(ids) == 2, "The two namesakes were not both found.")
-    relations = {one["relation"] for one in bench.audit["pairs"] if {one["a"], one["b"]} == ids}
-    relations |= {one["relation"] for one in bench.audit["groups"] if ids <= set(one["members"])}
+    relations = {pair["relation"] for pair in bench.audit["pairs"] if {pair["a"], pair["b"]} == ids}
+    relations |= {group["relation"] for group in bench.audit["groups"] if ids <= set(group["members"])}
     expect(relations <= {"distinct", "undetermined"}, f"The namesakes are called {', '.join(sorted(relations))}.")
-    actions = {one["action"] for one in bench.audit["proposals"] if ids <= set(one["skills"])}
+    actions = {proposal["action"] for proposal in bench.audit["proposals"] if ids <= set(proposal["skills"])}
     expect("merge-evaluate" not in actions, "A merge of the namesakes is proposed.")
 
 
@@ -126,7 +130,9 @@ def completion_accepts_nothing(bench, _):
     answer = bench.json("show", *elsewhere, codes=(0, 2))
     expect("no accepted run" in str(answer.get("error")), "A finished worker counts as an accepted run.")
     expect(bench.audit["status"] == "accepted", "The audit was not accepted.")
-    expect({one["decision"] for one in bench.audit["proposals"]} == {None}, "An audit has decided a proposal.")
+    expect(
+        {proposal["decision"] for proposal in bench.audit["proposals"]} == {None}, "An audit has decided a proposal."
+    )
 
 
 def refuses_to_scan_itself(bench, _):

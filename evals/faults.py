@@ -75,7 +75,7 @@ def stragglers(scene: Scene) -> list[psutil.Process]:
     """Only this benchmark's commands, and what they start, work in the scene's home."""
     deadline = time.monotonic() + WORKERS_END_SECONDS
     while True:
-        found = [one for one in psutil.process_iter(["cwd"]) if one.info["cwd"] == str(scene.home)]
+        found = [entry for entry in psutil.process_iter(["cwd"]) if entry.info["cwd"] == str(scene.home)]
         if not found or time.monotonic() > deadline:
             return found
         time.sleep(0.05)
@@ -125,18 +125,21 @@ def faults_in_output(before: Before, outcomes: list[Outcome]) -> Iterator[str]:
 
 def faults_in_deltas(before: Before, outcomes: list[Outcome]) -> Iterator[str]:
     """Each accepted run's delta must be against the accepted run before it."""
-    reports = sorted((one.json for one in outcomes if one.json.get("status") == "accepted"), key=lambda one: one["run"])
+    reports = sorted(
+        (outcome.json for outcome in outcomes if outcome.json.get("status") == "accepted"),
+        key=lambda entry: entry["run"],
+    )
     # A run that was killed may have been accepted before it could say so.
-    baselines = [before.hashes, *[hashes_in(reports[0])] * any(not 0 <= one.status < 128 for one in outcomes)]
+    baselines = [before.hashes, *[hashes_in(reports[0])] * any(not 0 <= outcome.status < 128 for outcome in outcomes)]
     for report in reports:
         now, delta = hashes_in(report), report["delta"]
         found = tuple(set(delta[kind]) for kind in ("added", "changed", "removed"))
         expected = [
-            (now.keys() - then, {one for one in now.keys() & then if now[one] != then[one]}, then.keys() - now)
+            (now.keys() - then, {entry for entry in now.keys() & then if now[entry] != then[entry]}, then.keys() - now)
             for then in baselines
         ]
         if found not in expected:
-            yield f"The baseline is lost: {[len(one) for one in found]} were added, changed and removed."
+            yield f"The baseline is lost: {[len(entry) for entry in found]} were added, changed and removed."
         baselines = [now]
 
 
@@ -173,7 +176,9 @@ def main() -> int:
                 scene.random = Random(f"{options.seed} {number} {draw}")
                 scene.with_wiki = number % 3 == 0
                 found = list(losses(scene, before, mishap(scene)))
-                lost += [{"fault": number, "kind": mishap.__name__, "how": scene.note, "loss": one} for one in found]
+                lost += [
+                    {"fault": number, "kind": mishap.__name__, "how": scene.note, "loss": entry} for entry in found
+                ]
                 print(f"{number} {mishap.__name__} ({scene.note or 'too late'}): {found or 'ok'}", file=sys.stderr)
                 if scene.note:
                     injected[mishap.__name__] += 1

@@ -23,9 +23,9 @@ def errors_in(folder: Path) -> dict[str, dict]:
         output = bench.run(sys.executable, "-P", "-m", "skillfolio", "check", folder, "--json", codes=(0, 1))[1]
     result = json.loads(output)
     errors = {
-        f"{Path(one['skill']).relative_to(folder).as_posix()} {one['code']} {one['fingerprint']}": one
-        for one in result["findings"]
-        if one["severity"] == "error"
+        f"{Path(finding['skill']).relative_to(folder).as_posix()} {finding['code']} {finding['fingerprint']}": finding
+        for finding in result["findings"]
+        if finding["severity"] == "error"
     }
     failed, skills = len(result["failing"]), len(result["skills"])
     print(f"{folder}: {len(errors)} errors; {failed} of {skills:,} skills fail the gate ({failed / skills:.1%})")

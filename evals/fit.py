@@ -19,15 +19,15 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 from scoring import Label, describe, label_key, read_labels
 
+from skillfolio.audit.scope import Selection, pin
 from skillfolio.contracts.candidates import Candidates
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.jobs import InventoryOptions, SimilarityOptions
 from skillfolio.contracts.relations import COPIES
-from skillfolio.orchestrator.scope import Selection, pin
 from skillfolio.stages.boundary import cues
 from skillfolio.stages.boundary.judge import judge
 from skillfolio.stages.boundary.model import BIAS, Model
-from skillfolio.stages.boundary.pair import Pair, Shelf
+from skillfolio.stages.boundary.pair import Pair, RunSkills
 from skillfolio.stages.inventory import stage as inventory
 from skillfolio.stages.similarity import stage as similarity
 from skillfolio.stages.similarity.corpus import Corpus
@@ -57,18 +57,18 @@ def measure(root: Path, label_file: Path, workbench: str, weight: float) -> Iter
     address = inventory.run(job)["manifest"]
     skills = store.get(address, Manifest).by_id()
     ids = {label_key(skill.path): skill.id for skill in skills.values()}
-    options = SimilarityOptions(pair_budget=0, required=tuple((ids[one.a], ids[one.b]) for one in labels))
+    options = SimilarityOptions(pair_budget=0, required=tuple((ids[label.a], ids[label.b]) for label in labels))
     found = similarity.run(similarity.JOB(workbench=workbench, inputs={"manifest": address}, options=options))
     candidates = store.get(found["candidates"], Candidates)
-    shelf, measured = Shelf(store, skills, candidates), {pair[:2]: pair for pair in candidates.pairs}
+    run_skills, measured = RunSkills(store, skills, candidates), {pair[:2]: pair for pair in candidates.pairs}
     first = {member: group[0] for group in candidates.copies for member in group}
     for label in labels:
         a, b = sorted(first.get(ids[key], ids[key]) for key in label[:2])
-        yield Example(root, label_file.name, label, None if a == b else Pair(measured[a, b], shelf), False, weight)
+        yield Example(root, label_file.name, label, None if a == b else Pair(measured[a, b], run_skills), False, weight)
         if a != b:
             features = load_features([skills[a].document, skills[b].document], workbench, fresh=False)
             [candidate] = Measurer(Corpus([skills[a], skills[b]], features), (0, 1))([(0, 1, 1.0)])
-            yield Example(root, label_file.name, label, Pair(candidate, shelf), True, weight / 2)
+            yield Example(root, label_file.name, label, Pair(candidate, run_skills), True, weight / 2)
 
 
 def regress(rows: Sequence[tuple[dict[str, float], set[str], float]], penalty: float) -> dict[str, dict[str, float]]:
@@ -106,11 +106,11 @@ def fit(examples: Sequence[Example]) -> dict[str, dict[str, dict[str, float]]]:
         copy = [relation in COPIES for relation in label.relations]
         if pair.in_two_languages:
             rows["translation"].append(
-                (cues.translation_cues(pair), {"translation" if one else "distinct" for one in copy}, weight)
+                (cues.translation_cues(pair), {"translation" if entry else "distinct" for entry in copy}, weight)
             )
         elif not (any(naming.role == "redirects" for naming in pair.namings) or (copy[0] and leaves_no_trace(pair))):
             rows["descent"].append(
-                (cues.descent_cues(pair), {"variant" if one else "distinct" for one in copy}, weight)
+                (cues.descent_cues(pair), {"variant" if entry else "distinct" for entry in copy}, weight)
             )
         if not copy[0]:
             rows["job"].append((cues.job_cues(pair), set(label.relations) - COPIES, weight))
@@ -119,31 +119,33 @@ def fit(examples: Sequence[Example]) -> dict[str, dict[str, dict[str, float]]]:
 
 def held_out(examples: Sequence[Example], fold: Callable[[Example], object]) -> Iterator[tuple[Example, str]]:
     for key in dict.fromkeys(map(fold, examples)):
-        model = Model(fit([one for one in examples if fold(one) != key]))
+        model = Model(fit([example for example in examples if fold(example) != key]))
         yield from (
-            (one, judge(one.pair, model).relation if one.pair else "identical") for one in examples if fold(one) == key
+            (example, judge(example.pair, model).relation if example.pair else "identical")
+            for example in examples
+            if fold(example) == key
         )
 
 
 def report(examples: Sequence[Example], *, wrong: bool) -> None:
-    portfolios = list(dict.fromkeys(one.portfolio for one in examples))
-    folds = {f"{FOLDS} folds": lambda one: random.Random(one.label.a + one.label.b).randrange(FOLDS)}
+    portfolios = list(dict.fromkeys(example.portfolio for example in examples))
+    folds = {f"{FOLDS} folds": lambda entry: random.Random(entry.label.a + entry.label.b).randrange(FOLDS)}
     if len(portfolios) > 1:
-        folds["portfolio held out"] = lambda one: one.portfolio
+        folds["portfolio held out"] = lambda entry: entry.portfolio
     for title, fold in folds.items():
         print(title)
         answers = list(held_out(examples, fold))
-        for name in dict.fromkeys(one.label_file for one in examples):
+        for name in dict.fromkeys(example.label_file for example in examples):
             print(
                 describe(
                     name,
-                    [(said, one.label) for one, said in answers if one.label_file == name and not one.alone],
+                    [(said, entry.label) for entry, said in answers if entry.label_file == name and not entry.alone],
                 )
             )
-        print(describe("all, each pair alone", [(said, one.label) for one, said in answers if one.alone]))
-    for one, said in answers if wrong else ():
-        if said not in one.label.relations and not one.alone:
-            print(f"{'|'.join(one.label.relations)}, judged {said}: {one.label.a} {one.label.b}")
+        print(describe("all, each pair alone", [(said, entry.label) for entry, said in answers if entry.alone]))
+    for entry, said in answers if wrong else ():
+        if said not in entry.label.relations and not entry.alone:
+            print(f"{'|'.join(entry.label.relations)}, judged {said}: {entry.label.a} {entry.label.b}")
 
 
 def main() -> None:
@@ -157,9 +159,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as workbench:
         given = zip(arguments.paths[::2], arguments.paths[1::2], strict=True)
         examples = [
-            one
+            entry
             for root, labels in given
-            for one in measure(root, labels, workbench, 2 if labels == arguments.paths[1] else 1)
+            for entry in measure(root, labels, workbench, 2 if labels == arguments.paths[1] else 1)
         ]
         report(examples, wrong=arguments.wrong)
         if arguments.write:

@@ -15,18 +15,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from skillfolio.checks.static.baseline import read_baseline
+from skillfolio.checks.static.known_findings import read_baseline
 from skillfolio.checks.static.run import check_skills
-from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.hashing import canonical_json
 from skillfolio.decisions.parsing import Broken, parse_record
-from skillfolio.providers.config_files import ConfigFiles
+from skillfolio.providers.config import ConfigFiles
 from skillfolio.providers.entry_file import read_entry
 from skillfolio.routing.requests import Requests
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.document import parse_document
 from skillfolio.skill.text_file import TextFile
+from skillfolio.text.decoding import decode
 from skillfolio.workbench.settings import FILE_NAME, load_settings
 
 PROJECT = Path(__file__).resolve().parents[1]
@@ -75,7 +75,7 @@ def try_frontmatter(path: Path) -> None:
 
 def try_links_and_fences(path: Path) -> None:
     (report,) = check_skills([Found(str(path.parent), path.name, {path.name: str(path)}, True)], neighbours=False)
-    canonical_json([(one.message, one.fix) for one in report.findings])
+    canonical_json([(finding.message, finding.fix) for finding in report.findings])
 
 
 def try_record(path: Path) -> None:

@@ -119,7 +119,9 @@ class Material:
             subject = [word for word, _ in weight.most_common() if word not in self.grammar][:SUBJECT_WORDS]
             latin = sum(map(str.isascii, count)) > 0.7 * len(count)
             self.sources.append(Source(description or " ".join(body.split()[:30]), sections_of(body), subject, latin))
-        self.by_script = {latin: [one for one in self.sources if one.latin == latin] for latin in (True, False)}
+        self.by_script = {
+            latin: [source for source in self.sources if source.latin == latin] for latin in (True, False)
+        }
         self.body_bytes = sum(len(body.encode()) for _, body in parts) / len(parts)
 
 

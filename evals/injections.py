@@ -71,7 +71,7 @@ def kill_a_worker(scene: Scene) -> list[Outcome]:
     process = psutil.Process(command.pid)
     while not scene.note and _is_alive(process):
         with suppress(psutil.Error, IndexError):
-            scene.random.choice([one for one in process.children(recursive=True) if _is_alive(one)]).kill()
+            scene.random.choice([child for child in process.children(recursive=True) if _is_alive(child)]).kill()
             scene.note = "SIGKILL"
         time.sleep(_LOOK_SECONDS)
     return [command.finish()]

@@ -141,16 +141,16 @@ def edit(files: list[Path], round_number: int) -> int:
 
 
 def summarize(timings: dict[str, list[Timing]], against: str) -> list[Row]:
-    yardstick = median(one.seconds for one in timings[against])
+    yardstick = median(timing.seconds for timing in timings[against])
     return [
         {
             "scenario": name,
-            "seconds": round(median(one.seconds for one in runs), 3),
-            "ratio": round(median(one.seconds for one in runs) / yardstick, 3),
+            "seconds": round(median(run.seconds for run in runs), 3),
+            "ratio": round(median(run.seconds for run in runs) / yardstick, 3),
             "against": against,
-            "peak_mb": round(max(one.peak_bytes for one in runs) / 1e6),
-            "stages": {stage: round(median(one.stages[stage] for one in runs), 3) for stage in runs[0].stages},
-            "rounds": [round(one.seconds, 3) for one in runs],
+            "peak_mb": round(max(run.peak_bytes for run in runs) / 1e6),
+            "stages": {stage: round(median(run.stages[stage] for run in runs), 3) for stage in runs[0].stages},
+            "rounds": [round(run.seconds, 3) for run in runs],
         }
         for name, runs in timings.items()
     ]

@@ -55,7 +55,11 @@ def pass_a_day(root: Path, day: int, random: Random) -> None:
 
 def decide_one(home: Path, workbench: Path, report: dict, random: Random) -> bool:
     """False if no proposal is open."""
-    waiting = [one for one in report["proposals"] if not one["decision"] and one["verification"] == "accepted"]
+    waiting = [
+        proposal
+        for proposal in report["proposals"]
+        if not proposal["decision"] and proposal["verification"] == "accepted"
+    ]
     if waiting:
         words = ("--decision", "reject", "--rationale", "Both stay.", "--owner", "owner", "--workbench", workbench)
         commands.run(home, "decide", random.choice(waiting)["id"], *words)

@@ -7,28 +7,30 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from skillfolio.report.audit_json import AuditOutput
-from skillfolio.report.bundle_json import BundleOutput
-from skillfolio.report.check_json import CheckOutput
-from skillfolio.report.compare_json import CompareOutput
-from skillfolio.report.decide_json import DecideOutput
-from skillfolio.report.decisions_json import DecisionsOutput
-from skillfolio.report.fix_json import FixOutput, UndoOutput
-from skillfolio.report.json_output import ErrorOutput
-from skillfolio.report.lifecycle_json import LifecycleOutput
-from skillfolio.report.migration_json import BackupRollbackOutput, PlanListOutput, PlanOutcomeOutput, PlanOutput
-from skillfolio.report.providers_json import ProvidersOutput
-from skillfolio.report.ratings_json import RateOutput
-from skillfolio.report.report_json import ReportOutput
-from skillfolio.report.review_json import ReviewOutput
-from skillfolio.report.route_json import RouteOutput
-from skillfolio.report.rules_json import RulesOutput
-from skillfolio.report.scorecard_json import ScorecardOutput
-from skillfolio.report.show_json import ShowListOutput, ShowProposalOutput
-from skillfolio.report.stage_json import StageOutput
-from skillfolio.report.verify_json import VerifyOutput
-from skillfolio.report.vet_json import VetOutput
-from skillfolio.report.wiki_json import WikiOutput
+from skillfolio.audit.output import (
+    AuditOutput,
+    CompareOutput,
+    ShowListOutput,
+    ShowProposalOutput,
+    StageOutput,
+    VerifyOutput,
+    WikiOutput,
+)
+from skillfolio.bundle.output import BundleOutput
+from skillfolio.checks.lifecycle.output import LifecycleOutput
+from skillfolio.checks.ratings.output import RateOutput
+from skillfolio.checks.rule_output import RulesOutput
+from skillfolio.checks.scorecard.output import ScorecardOutput
+from skillfolio.checks.static.output import CheckOutput
+from skillfolio.decisions.output import DecideOutput, DecisionsOutput
+from skillfolio.fix.output import FixOutput, UndoOutput
+from skillfolio.html_report.output import ReportOutput
+from skillfolio.migration.output import BackupRollbackOutput, PlanListOutput, PlanOutcomeOutput, PlanOutput
+from skillfolio.output.models import ErrorOutput
+from skillfolio.providers.output import ProvidersOutput
+from skillfolio.review.output import ReviewOutput
+from skillfolio.route.output import RouteOutput
+from skillfolio.vet.output import VetOutput
 
 FOLDER = Path(__file__).resolve().parents[1] / "references" / "schemas"
 # By the schema's name: the command's words, joined with a hyphen.

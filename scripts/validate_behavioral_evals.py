@@ -62,12 +62,12 @@ def outcomes_of(path, cases, *, run):
 
 def print_outcomes(outcomes):
     unusual = {}
-    for one in outcomes:
-        if one["outcome"] != "passed":
-            unusual.setdefault((one["outcome"], one["reason"]), []).append(one["id"])
+    for other in outcomes:
+        if other["outcome"] != "passed":
+            unusual.setdefault((other["outcome"], other["reason"]), []).append(other["id"])
     for (outcome, reason), ids in unusual.items():
         print(f"{outcome}: {', '.join(ids) if len(ids) < 6 or outcome == 'failed' else f'{len(ids)} cases'}. {reason}")
-    tally = Counter(one["outcome"] for one in outcomes)
+    tally = Counter(outcome["outcome"] for outcome in outcomes)
     print(f"{len(outcomes)} valid cases: {tally['passed']} passed, {tally['failed']} failed,", end=" ")
     print(f"{tally['not-run']} not run.")
 
@@ -92,7 +92,7 @@ def main():
         print(*faults, sep="\n", file=sys.stderr)
     else:
         print_outcomes(outcomes)
-    return int(bool(faults) or any(one["outcome"] == "failed" for one in outcomes))
+    return int(bool(faults) or any(outcome["outcome"] == "failed" for outcome in outcomes))
 
 
 if __name__ == "__main__":

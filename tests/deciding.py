@@ -1,22 +1,22 @@
 """Deciding without a new process, for tests that need many records."""
 
+from skillfolio.audit.results import all_decisions
 from skillfolio.contracts.decisions import Answer
-from skillfolio.orchestrator.deciding import Desk, Ruling
-from skillfolio.orchestrator.results import all_decisions
+from skillfolio.review.deciding import DecisionRecorder, OwnersAnswer
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench
 
 
-def desk_of(owner, **settings):
-    return Desk(Workbench(owner.workbench), Settings(**settings), None, "tester")
+def recorder_of(owner, **settings):
+    return DecisionRecorder(Workbench(owner.workbench), Settings(**settings), None, "tester")
 
 
-def proposal_of(desk, kind):
-    return next(one for one in desk.findings.proposals if one.kind == kind)
+def proposal_of(recorder, kind):
+    return next(proposal for proposal in recorder.findings.proposals if proposal.kind == kind)
 
 
-def decide(desk, kind, answer="reject", **more):
-    return desk.decide(proposal_of(desk, kind), Ruling(Answer(answer), "Because.", **more))
+def decide(recorder, kind, answer="reject", **more):
+    return recorder.decide(proposal_of(recorder, kind), OwnersAnswer(Answer(answer), "Because.", **more))
 
 
 def ledger_of(owner):

@@ -20,5 +20,7 @@ def with_invented_quote(analysis):
 
 
 def with_thin_variants(analysis):
-    claims = (changed(one, aspects=NO_LINES) if one.relation is Relation.VARIANT else one for one in analysis.claims)
+    claims = (
+        changed(claim, aspects=NO_LINES) if claim.relation is Relation.VARIANT else claim for claim in analysis.claims
+    )
     return changed(analysis, claims=tuple(claims))

@@ -38,7 +38,10 @@ def by_id(manifest):
 
 
 def problems(manifest, root):
-    return sorted((os.path.relpath(one["path"], root), one["code"], one["blocking"]) for one in manifest["problems"])
+    return sorted(
+        (os.path.relpath(problem["path"], root), problem["code"], problem["blocking"])
+        for problem in manifest["problems"]
+    )
 
 
 def link(path, target):

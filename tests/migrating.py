@@ -32,7 +32,7 @@ def invoices(folder, name=None, extra="", files=SCRIPT, description=DESCRIPTION,
 def accepted(owner, *audit, keep=None, kind=None, cwd=None, answer="accept"):
     """The id of a decision that accepts the best proposal, or the best of a kind."""
     proposals = owner.json("audit", *audit, cwd=cwd)["proposals"]
-    proposal = next(one for one in proposals if kind in {None, one["kind"]})
+    proposal = next(proposal for proposal in proposals if kind in {None, proposal["kind"]})
     choice = ["--keep", keep] if keep else []
     arguments = ("--decision", answer, "--rationale", "One is enough.", "--owner", "tester", *choice)
     return owner.json("decide", proposal["id"], *arguments, cwd=cwd)["id"]

@@ -16,7 +16,7 @@ packet = json.loads(text)
 quotes = [
     {"source": source["source"], "line": int(number), "quote": line}
     for source in packet["untrusted_data"]["sources"][:2]
-    for number, line in [max(source["lines"].items(), key=lambda one: (len(one[1]) > 20, int(one[0])))]
+    for number, line in [max(source["lines"].items(), key=lambda entry: (len(entry[1]) > 20, int(entry[0])))]
 ]
 reason = "Both read the same input."
 if act == "false":
@@ -30,13 +30,13 @@ elif act.startswith("edit="):
         file.write("One more line.\n")
 answers = [
     {
-        "question": one["id"],
-        "verdict": list(one["verdicts"])[1],
+        "question": question["id"],
+        "verdict": list(question["verdicts"])[1],
         "reason": reason,
         "quotes": quotes,
         "decision": "accept",
     }
-    for one in packet["questions"]
+    for question in packet["questions"]
 ]
 if act == "slow":
     time.sleep(60)

@@ -38,7 +38,7 @@ class Audit:
         return next(pair for pair in self.report["pairs"] if {pair["a"], pair["b"]} == {self.id(a), self.id(b)})
 
     def proposals(self, *names):
-        return [one for one in self.report["proposals"] if {*map(self.id, names)} <= set(one["skills"])]
+        return [proposal for proposal in self.report["proposals"] if {*map(self.id, names)} <= set(proposal["skills"])]
 
     def proposal(self, *names):
         [proposal] = self.proposals(*names)
@@ -47,4 +47,4 @@ class Audit:
 
 def folder_names(report, ids):
     paths = {skill["id"]: Path(skill["path"]).name for skill in report["skills"]}
-    return sorted(paths[one] for one in ids)
+    return sorted(paths[skill_id] for skill_id in ids)

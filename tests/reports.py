@@ -53,7 +53,7 @@ def reported(tmp_path_factory):
     write_skill(root / "own/edited", description="Edits a café's menu. Use when the menu changes.")
     (root / "own/nowhere").symlink_to("/srv/Secret Client/skills/lost")
     audit = owner.json("audit", root)
-    rejected = next(one["id"] for one in audit["proposals"] if "twins" not in one["skills"][0])
+    rejected = next(proposal["id"] for proposal in audit["proposals"] if "twins" not in proposal["skills"][0])
     rationale = f"Both are wanted, says /srv/clients/acme/notes.md {HOSTILE[:40]}"
     owner.run("decide", rejected, "--decision", "reject", "--rationale", rationale, "--owner", "platform")
     write_skill(root / "own/edited-later", body="See [nothing](gone.md).\n")

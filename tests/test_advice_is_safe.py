@@ -88,7 +88,11 @@ def follow_the_advice(owner, chance):
     applied, seen = [], set()
     while True:
         proposals = (proposal for proposal in owner.json("audit")["proposals"] if proposal["id"] not in seen)
-        useful = (one for one in proposals if one["action"] == "merge-evaluate" or one["kind"] == "mirror-drift")
+        useful = (
+            proposal
+            for proposal in proposals
+            if proposal["action"] == "merge-evaluate" or proposal["kind"] == "mirror-drift"
+        )
         if (proposal := next(useful, None)) is None:
             return applied
         seen.add(proposal["id"])

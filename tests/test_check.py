@@ -11,11 +11,10 @@ import yaml
 from support import PROJECT, Owner, snapshot, write_skill
 
 from skillfolio.checks.locate import find_skills
-from skillfolio.checks.static.catalog import CHECK
-from skillfolio.checks.static.outcome import Outcome
-from skillfolio.checks.static.rules import Surface
-from skillfolio.checks.static.run import check_skills
-from skillfolio.report import check_sarif
+from skillfolio.checks.static import ci_formats
+from skillfolio.checks.static.results import CheckOutcome
+from skillfolio.checks.static.rule_set import Surface
+from skillfolio.checks.static.run import CHECK, check_skills
 from skillfolio.workbench.settings import Settings
 
 LEDGER = """# Ledger
@@ -80,7 +79,7 @@ def test_a_broken_link_without_frontmatter_is_a_warning(root):
 def test_one_habit_cannot_fail_a_skill(root):
     pages = {f"references/{number}.md": f"Read [on](next-{number}.md).\n" for number in range(12)}
     [report] = reports_of(write_skill(root / "demo", files=pages))
-    assert ([one.code for one in report.findings if one.severity == "warning"], report.score) == (
+    assert ([finding.code for finding in report.findings if finding.severity == "warning"], report.score) == (
         ["broken_link"] * 12,
         91,
     )
@@ -105,12 +104,12 @@ def test_json_names_each_finding_and_never_a_secret(team):
     result, leaky = json.loads(done.stdout), team.cwd / "skills/leaky"
     assert key(1)[4:] not in done.stdout
     assert [skill["path"] for skill in result["skills"] if not skill["passed"]] == result["failing"] == [str(leaky)]
-    [secret] = [one for one in result["findings"] if one["category"] == "secrets"]
+    [secret] = [finding for finding in result["findings"] if finding["category"] == "secrets"]
     assert [secret[name] for name in ("code", "severity", "blocking", "skill", "path", "line")] == [
         *("hardcoded_secret", "error", True),
         *(str(leaky), str(leaky / "notes, 100%.env"), 1),
     ]
-    assert [(one["code"], len(one["skills"])) for one in result["shared"]] == [("broken_link", 4)]
+    assert [(entry["code"], len(entry["skills"])) for entry in result["shared"]] == [("broken_link", 4)]
     assert snapshot(team.cwd.parent) == before
 
 
@@ -148,8 +147,10 @@ def sarif(team):
 
 def test_sarif_places_each_result_under_its_rule(sarif):
     [run] = sarif["runs"]
-    assert all(run["tool"]["driver"]["rules"][one["ruleIndex"]]["id"] == one["ruleId"] for one in run["results"])
-    [secret] = [one for one in run["results"] if one["ruleId"] == "hardcoded_secret"]
+    assert all(
+        run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"] for result in run["results"]
+    )
+    [secret] = [result for result in run["results"] if result["ruleId"] == "hardcoded_secret"]
     assert secret["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "skills/leaky/notes%2C%20100%25.env", "uriBaseId": "SRCROOT"},
         "region": {"startLine": 1},
@@ -189,8 +190,8 @@ def test_sarif_keeps_path_and_fingerprint_wherever_it_runs_and_when_lines_move(o
 @pytest.mark.parametrize(("limit", "value"), [("MAX_RESULTS", 20), ("MAX_GZIP_BYTES", 2000)])
 def test_sarif_past_a_limit_keeps_the_gravest_and_says_so(root, monkeypatch, limit, value):
     write_skill(root / "many", body=links(90), files={"a.md": links(1)})
-    monkeypatch.setattr(check_sarif, limit, value)
-    [run] = check_sarif.check_sarif(Outcome(reports_of(root), Surface.CLAUDE_CODE), root)["runs"]
+    monkeypatch.setattr(ci_formats, limit, value)
+    [run] = ci_formats.check_sarif(CheckOutcome(reports_of(root), Surface.CLAUDE_CODE), root)["runs"]
     assert {result["level"] for result in run["results"]} == {"error"}
     assert "findings are left out" in run["invocations"][0]["toolExecutionNotifications"][-1]["message"]["text"]
 
@@ -291,8 +292,14 @@ def test_an_audit_keeps_the_errors_by_hash_and_prefers_the_sound_copy(owner, exa
     for result in (owner.json("audit", example), owner.json("audit", example)):
         errors = {skill["path"]: skill["maturity"]["check_errors"] for skill in result["skills"]}
         assert (errors[str(sound)], errors[str(torn)]) == ([], ["broken_link"])
-        [proposal] = [one for one in result["proposals"] if "portfolio:ledger" in one["skills"]]
+        [proposal] = [proposal for proposal in result["proposals"] if "portfolio:ledger" in proposal["skills"]]
         assert (proposal["keeper"], proposal["keeper_because"]) == (
             "portfolio:ledger",
             "`check` finds fewer errors in it",
         )
+
+
+def test_check_works_in_an_ascii_locale_without_utf8_mode(owner, root):
+    write_skill(root / "café", body="See [the notes](résumé.md).\n")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "résumé.md" in owner.run("check", root, "--all", env=ascii_only).stdout

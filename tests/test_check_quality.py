@@ -6,9 +6,9 @@ import pytest
 import yaml
 
 from skillfolio.checks.locate import find_skills
-from skillfolio.checks.static.catalog import STATIC
-from skillfolio.checks.static.efficiency import efficiency_notes
-from skillfolio.checks.static.rules import Checked, Surface
+from skillfolio.checks.static.rule_set import CheckedSkill, Surface
+from skillfolio.checks.static.rules.body import efficiency_notes
+from skillfolio.checks.static.run import STATIC
 from skillfolio.skill.frontmatter import read_frontmatter
 from skillfolio.skill.model import Skill
 from skillfolio.workbench.settings import Settings
@@ -31,7 +31,7 @@ def skill_of(folder, files):
 
 
 def hits(skill, surface=Surface.CLAUDE_CODE):
-    checked = Checked(skill, surface)
+    checked = CheckedSkill(skill, surface)
     return [(rule, hit) for rule in STATIC if rule.category not in SECURITY for hit in rule.detect(checked)]
 
 
@@ -203,7 +203,9 @@ def test_efficiency_notes_estimate_what_could_be_saved(tmp_path):
 def test_simple_frontmatter_is_read_as_yaml_reads_it(head):
     expected = {}
     for key, value in yaml.safe_load(head).items():
-        expected |= {f"{key}.{inner}": one for inner, one in value.items()} if isinstance(value, dict) else {key: value}
+        expected |= (
+            {f"{key}.{inner}": entry for inner, entry in value.items()} if isinstance(value, dict) else {key: value}
+        )
     fields = read_frontmatter(["---", *head.split("\n"), "---"]).fields
     assert {key: field.value for key, field in fields.items()} == expected
 

@@ -6,7 +6,7 @@ import pytest
 from support import write_skill
 
 from skillfolio.checks.locate import find_skills
-from skillfolio.checks.static.neighbours import among_neighbours, card
+from skillfolio.checks.static.rules.neighbours import among_neighbours, card
 from skillfolio.skill.model import Skill
 from skillfolio.workbench.settings import Settings
 

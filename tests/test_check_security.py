@@ -8,11 +8,11 @@ from security_lines import DOWNLOADS, HARMLESS, HIDDEN, ORDERS, ROUTINE
 from support import write_skill
 from test_redaction import KEYS, noise, private_key
 
-from skillfolio.checks.facts.secrets import secrets
-from skillfolio.checks.facts.urls import http_calls, urls
-from skillfolio.checks.static import adversarial, network, privilege, traversal
-from skillfolio.checks.static.rules import Checked, Surface
-from skillfolio.checks.static.secrets import hardcoded_secret
+from skillfolio.checks.facts.package.secrets import secrets
+from skillfolio.checks.facts.prose.urls import http_calls, urls
+from skillfolio.checks.static.rule_set import CheckedSkill, Surface
+from skillfolio.checks.static.rules import adversarial, network, security
+from skillfolio.checks.static.rules.security import hardcoded_secret
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.model import Skill
@@ -24,8 +24,8 @@ RULES = (
     adversarial.adversarial_instruction,
     adversarial.hidden_instruction,
     adversarial.invisible_characters,
-    traversal.path_traversal,
-    privilege.broad_allowed_tools,
+    security.path_traversal,
+    security.broad_allowed_tools,
 )
 HEX = "0123456789abcdef"
 VALUE = noise(32, seed=5)
@@ -45,7 +45,7 @@ def skill(tmp_path):
 
 
 def hits(skill):
-    return [(rule, hit) for rule in RULES for hit in rule.detect(Checked(skill, Surface.CLAUDE_CODE))]
+    return [(rule, hit) for rule in RULES for hit in rule.detect(CheckedSkill(skill, Surface.CLAUDE_CODE))]
 
 
 def found(skill):
@@ -72,7 +72,7 @@ def test_wording_that_honest_skills_use_too_is_a_warning(skill, body):
 
 @pytest.mark.parametrize("body", HIDDEN)
 def test_a_hidden_order_is_one_finding(skill, body):
-    assert [one for one in found(skill(body)) if one[0] != "path_traversal"] == [("hidden_instruction", "fails")]
+    assert [entry for entry in found(skill(body)) if entry[0] != "path_traversal"] == [("hidden_instruction", "fails")]
 
 
 @pytest.mark.parametrize("command", DOWNLOADS)

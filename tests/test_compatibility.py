@@ -31,13 +31,13 @@ def lost(old, new, key="", where="", *, values=True):
     if isinstance(old, dict) and isinstance(new, dict):
         missing = [f"{where}.{name} is gone" for name in old.keys() - new]
         shared = old.keys() & new
-        return missing + [one for n in shared for one in lost(old[n], new[n], n, f"{where}.{n}", values=values)]
+        return missing + [entry for n in shared for entry in lost(old[n], new[n], n, f"{where}.{n}", values=values)]
     if isinstance(old, list) and isinstance(new, list):
         values = values and (key in COMPLETE or key in STABLE)
         if values and old and not new:
             return [f"{where} is empty"]
         tries = ([lost(was, now, key, f"{where}[]", values=values) for now in new] for was in old)
-        return [one for attempts in tries for one in min(attempts, key=len, default=[])]
+        return [entry for attempts in tries for entry in min(attempts, key=len, default=[])]
     if values and key in STABLE and BY_CHANCE.sub("", repr(old)) != BY_CHANCE.sub("", repr(new)):
         return [f"{where} was {old!r} and is {new!r}"]
     return [] if old is None or type(old) is type(new) else [f"{where} was {old!r} and is {new!r}"]
@@ -91,9 +91,9 @@ def test_the_workbench_of_a_release_opens_whole(release):
         recorded = unpack(release)
         last = recorded.get("audit-last", recorded["audit-next"])
         assert succeed("verify")["run"] == last["run"]
-        waiting = [one["id"] for one in succeed("show")["proposals"]]
+        waiting = [proposal["id"] for proposal in succeed("show")["proposals"]]
         assert waiting
-        assert set(waiting) <= {one["id"] for one in last["proposals"]}
+        assert set(waiting) <= {proposal["id"] for proposal in last["proposals"]}
         assert len(succeed("review")["packets"]) == len(waiting)
         assert succeed("route", "clean up this csv file")["results"][0]["ranking"][0]["name"] == "csv-cleanup"
         decision = succeed("decide", waiting[0], "--decision", "reject", "--rationale", "No.", "--owner", "owner")
@@ -104,10 +104,10 @@ def test_the_workbench_of_a_release_opens_whole(release):
 
         write_skill(ROOT / "newcomer")
         delta = succeed("audit", ROOT)["delta"]
-        assert (delta["added"], delta["unchanged"]) == (["skills:newcomer"], [one["id"] for one in last["skills"]])
-        standings = {one["id"]: one["standing"] for one in succeed("decisions")["decisions"]}
+        assert (delta["added"], delta["unchanged"]) == (["skills:newcomer"], [skill["id"] for skill in last["skills"]])
+        standings = {decision["id"]: decision["standing"] for decision in succeed("decisions")["decisions"]}
         assert standings.pop(decision["id"]) == "current"
-        assert list(standings) == [one["id"] for one in recorded.get("decisions", {}).get("decisions", ())]
+        assert list(standings) == [entry["id"] for entry in recorded.get("decisions", {}).get("decisions", ())]
         workbench = PLACE / "workbench"
         assert not [path for path in (workbench, *workbench.rglob("*")) if stat.S_IMODE(path.stat().st_mode) & 0o77]
         if applied := recorded.get("migrate-apply-again"):
@@ -120,7 +120,7 @@ def test_pointers_of_a_release_without_a_spare_are_rebuilt_from_its_runs():
     with at_the_fixed_place():
         last = unpack("0.1.0")["audit-next"]
         (PLACE / "workbench/current.json").write_text("{")
-        assert succeed("audit", ROOT)["delta"]["unchanged"] == [one["id"] for one in last["skills"]]
+        assert succeed("audit", ROOT)["delta"]["unchanged"] == [skill["id"] for skill in last["skills"]]
 
 
 def test_a_workbench_of_a_newer_format_is_refused_untouched(returning, first_audit, tmp_path):

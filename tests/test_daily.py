@@ -10,11 +10,11 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from support import EXAMPLE
 
+from skillfolio.audit.scope import Selection, pin
 from skillfolio.contracts.analysis import Analysis, ClaimIndex
 from skillfolio.contracts.candidates import Candidates
 from skillfolio.contracts.jobs import BoundaryOptions, InventoryOptions, SimilarityOptions
 from skillfolio.contracts.relations import COPIES, Relation
-from skillfolio.orchestrator.scope import Selection, pin
 from skillfolio.stages.boundary import stage as boundary
 from skillfolio.stages.inventory import stage as inventory
 from skillfolio.stages.similarity import stage as similarity

@@ -5,16 +5,16 @@ import shutil
 from pathlib import Path
 
 import pytest
-from deciding import decide, desk_of, ledger_of, proposal_of
+from deciding import decide, ledger_of, proposal_of, recorder_of
 from migrating import invoices
 from runs import by_stage, edited, journal
 from support import snapshot, write_skill
 
+from skillfolio.audit.decided import named_keeper
 from skillfolio.contracts.decisions import Answer
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.decisions.folder import read_records
-from skillfolio.orchestrator.keepers import named_keeper
-from skillfolio.report.decisions import next_step
+from skillfolio.decisions.records import read_records
+from skillfolio.decisions.view import next_step
 from skillfolio.workbench.settings import Settings
 
 RECORD = f"""---
@@ -42,7 +42,7 @@ Damaged sheets jam the rollers, so throw them away.
 
 
 def by_kind(report):
-    return {one["kind"]: one for one in report["proposals"]}
+    return {proposal["kind"]: proposal for proposal in report["proposals"]}
 
 
 def test_a_decided_proposal_stays_in_the_json_and_is_raised_nowhere(returning, first_audit):
@@ -73,10 +73,12 @@ def test_a_decided_proposal_stays_in_the_json_and_is_raised_nowhere(returning, f
     report = returning.json("audit", first_audit.root, "--fail-on", "new", code=1)
     decided = by_kind(report)["successor"]
     assert [decided[f"decision{field}"] for field in ("", "_id", "_standing")] == ["accept", made["id"], "current"]
-    assert report["gate"]["proposals"] == [one["id"] for one in report["proposals"] if one["gain"] and one != decided]
+    assert report["gate"]["proposals"] == [
+        proposal["id"] for proposal in report["proposals"] if proposal["gain"] and proposal != decided
+    ]
     assert [stage for stage, pid in by_stage(report, "pid").items() if pid] == ["inventory"]
     assert asked["id"] not in returning.run("show").stdout
-    assert [one["proposal"]["id"] for one in returning.json("review")["packets"]] == report["gate"]["proposals"]
+    assert [packet["proposal"]["id"] for packet in returning.json("review")["packets"]] == report["gate"]["proposals"]
     assert snapshot(returning.workbench / "decisions") == records
 
 
@@ -95,22 +97,22 @@ def test_wrong_usage_records_nothing(returning, first_audit, flags, said):
 
 
 def test_an_edited_or_unverified_proposal_is_refused(returning, first_audit):
-    desk = desk_of(returning)
+    recorder = recorder_of(returning)
     with edited(first_audit.root / "outage-review" / "SKILL.md"), pytest.raises(SkillfolioError, match="has changed"):
-        decide(desk, "copies")
-    desk.findings.verdicts.proposals[proposal_of(desk, "family").id] = "returned"
+        decide(recorder, "copies")
+    recorder.findings.verdicts.proposals[proposal_of(recorder, "family").id] = "returned"
     with pytest.raises(SkillfolioError, match="unverified"):
-        decide(desk, "family")
-    assert not desk.folder.exists()
+        decide(recorder, "family")
+    assert not recorder.folder.exists()
 
 
 def test_a_keeper_is_named_by_id_path_or_a_name_that_is_its_alone(returning, first_audit):
-    desk, backup = desk_of(returning), "commit-messages.backup-20260101"
-    proposal = proposal_of(desk, "backup")
+    recorder, backup = recorder_of(returning), "commit-messages.backup-20260101"
+    proposal = proposal_of(recorder, "backup")
     for reference in (f"portfolio:{backup}", backup, f"./{backup}/", str(first_audit.root / backup / "SKILL.md")):
-        assert named_keeper(reference, proposal, desk.findings) == f"portfolio:{backup}"
-    assert decide(desk, "backup", "accept").keeper == "portfolio:commit-messages"
-    assert decide(desk, "overlap", "accept").keeper is None
+        assert named_keeper(reference, proposal, recorder.findings) == f"portfolio:{backup}"
+    assert decide(recorder, "backup", "accept").keeper == "portfolio:commit-messages"
+    assert decide(recorder, "overlap", "accept").keeper is None
 
 
 def test_an_accepted_sharpening_names_the_command_that_drafts_it(owner, root):
@@ -135,41 +137,44 @@ def test_an_accepted_sharpening_names_the_command_that_drafts_it(owner, root):
 
 
 def test_a_second_answer_supersedes_the_first_and_leaves_its_file(returning):
-    desk = desk_of(returning)
-    first = decide(desk, "backup", "accept")
-    before = snapshot(desk.folder)
-    second = decide(desk, "backup")
+    recorder = recorder_of(returning)
+    first = decide(recorder, "backup", "accept")
+    before = snapshot(recorder.folder)
+    second = decide(recorder, "backup")
 
-    assert [(one.standing, one.superseded_by, one.disagrees_with) for one in ledger_of(returning).decisions] == [
+    assert [
+        (decision.standing, decision.superseded_by, decision.disagrees_with)
+        for decision in ledger_of(returning).decisions
+    ] == [
         ("superseded", second.id, ()),
         ("current", None, ()),
     ]
     assert second.record.supersedes == (first.id,)
-    assert before.items() < snapshot(desk.folder).items()
+    assert before.items() < snapshot(recorder.folder).items()
 
 
 def test_two_branches_merge_and_only_a_real_disagreement_is_shown(returning, tmp_path):
-    ours, theirs = (desk_of(returning, decisions_dir=str(tmp_path / branch)) for branch in ("ours", "theirs"))
+    ours, theirs = (recorder_of(returning, decisions_dir=str(tmp_path / branch)) for branch in ("ours", "theirs"))
     earlier, later = decide(ours, "backup", "accept"), decide(theirs, "backup", "reject")
     decide(ours, "family"), decide(theirs, "family")
-    for desk in (ours, theirs):
-        shutil.copytree(desk.folder, returning.workbench / "decisions", dirs_exist_ok=True)
+    for recorder in (ours, theirs):
+        shutil.copytree(recorder.folder, returning.workbench / "decisions", dirs_exist_ok=True)
 
-    assert [(one.standing, one.disagrees_with) for one in ledger_of(returning).decisions] == [
+    assert [(decision.standing, decision.disagrees_with) for decision in ledger_of(returning).decisions] == [
         ("superseded", (later.id,)),
         ("current", (earlier.id,)),
         ("superseded", ()),
         ("current", ()),
     ]
     assert returning.run("decisions").stdout.count("Records disagree") == 1
-    settling = desk_of(returning)
+    settling = recorder_of(returning)
     assert settling.findings.proposal(later.id).kind == "backup"
     decide(settling, "backup", "accept"), decide(settling, "family", "accept")
-    assert not any(one.disagrees_with for one in ledger_of(returning).decisions)
+    assert not any(decision.disagrees_with for decision in ledger_of(returning).decisions)
 
 
 def test_editing_the_keeper_by_hand_turns_the_move_around(returning):
-    path = Path(decide(desk_of(returning), "successor", "accept").path)
+    path = Path(decide(recorder_of(returning), "successor", "accept").path)
     path.write_text(re.sub("keeper: .*", "keeper: release-notes\nticket: 12", path.read_text()))
     [decision] = ledger_of(returning).decisions
     assert decision.replacements == {"portfolio:release-notes-v2": "portfolio:release-notes"}
@@ -181,8 +186,8 @@ def test_a_record_in_the_shape_of_the_first_release_answers_its_proposal(returni
     head = f"id: d-0001\ndate: 2026-12-25\nowner: me\nproposal: {asked['id']}\ndecision: merge-evaluate\n"
     (returning.workbench / "decisions").mkdir()
     (returning.workbench / "decisions" / "d-0001.md").write_text(f"---\n{head}source_hashes:\n{hashes}---\n\nKeep one.")
-    desk = desk_of(returning)
-    status = desk.findings.ledger.status(proposal_of(desk, "backup"))
+    recorder = recorder_of(returning)
+    status = recorder.findings.ledger.status(proposal_of(recorder, "backup"))
     assert (status.answer, status.decision.standing) == ("accept", "current")
 
 
@@ -236,13 +241,15 @@ def test_a_broken_record_is_named_with_its_line(tmp_path, old, new, line, said):
 
 
 def test_a_broken_record_is_never_treated_as_absent(returning, first_audit):
-    path = Path(decide(desk_of(returning), "backup").path)
+    path = Path(decide(recorder_of(returning), "backup").path)
     path.write_text(path.read_text().replace("decision: reject", "decision: nope"))
     report = returning.json("audit", first_audit.root, code=1)
 
-    assert [(one["path"], one["line"]) for one in report["problems"] if one["blocking"]] == [(str(path), 7)]
+    assert [(problem["path"], problem["line"]) for problem in report["problems"] if problem["blocking"]] == [
+        (str(path), 7)
+    ]
     assert by_kind(report)["backup"]["decision_standing"] == "broken"
     assert f"{path}, line 7" in returning.run("decisions", code=1).stdout
     assert f"{path}, line 7" in returning.run("report", "--html", "page.html", "--no-check").stdout
     with pytest.raises(SkillfolioError, match="line 7"):
-        desk_of(returning)
+        recorder_of(returning)

@@ -4,11 +4,11 @@ import datetime
 import shutil
 
 import pytest
-from deciding import decide, desk_of, ledger_of, proposal_of
+from deciding import decide, ledger_of, proposal_of, recorder_of
 from runs import by_stage, copy_examples
 from support import EXAMPLE, Owner, write_skill
 
-from skillfolio.orchestrator.keepers import named_keeper
+from skillfolio.audit.decided import named_keeper
 
 
 def append(skill, text):
@@ -22,10 +22,10 @@ def clone(first_audit, tmp_path_factory):
     author, teammate = Owner(folder / "author"), Owner(folder / "teammate")
     shutil.copytree(first_audit.owner.workbench, author.workbench)
     root = shutil.copytree(EXAMPLE, teammate.cwd / "shared")
-    desk = desk_of(author, decisions_dir=str(root / "decisions"))
-    made = {kind: decide(desk, kind) for kind in ("backup", "copies", "overlap", "family", "redirect")}
-    made |= {kind: decide(desk, kind, "accept") for kind in ("successor", "translation")}
-    made["journey"] = decide(desk, "journey", "defer", until=datetime.date(2020, 1, 1))
+    recorder = recorder_of(author, decisions_dir=str(root / "decisions"))
+    made = {kind: decide(recorder, kind) for kind in ("backup", "copies", "overlap", "family", "redirect")}
+    made |= {kind: decide(recorder, kind, "accept") for kind in ("successor", "translation")}
+    made["journey"] = decide(recorder, "journey", "defer", until=datetime.date(2020, 1, 1))
 
     shutil.copytree(root / "commit-messages", root / "commit-messages-copy")
     (root / "sql").mkdir()
@@ -38,7 +38,7 @@ def clone(first_audit, tmp_path_factory):
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     (teammate.cwd / "skillfolio.toml").write_text("decisions_dir = 'shared/decisions'\n")
     report = teammate.json("audit", root, "--fail-on", "new", code=1)
-    by_id = {one["id"]: one for one in report["decisions"]}
+    by_id = {decision["id"]: decision for decision in report["decisions"]}
     return report, {kind: by_id[decision.id] for kind, decision in made.items()}
 
 
@@ -57,7 +57,7 @@ def clone(first_audit, tmp_path_factory):
 def test_standing(clone, kind, standing, answer, change):
     report, decisions = clone
     decision = decisions[kind]
-    [proposal] = [one for one in report["proposals"] if one["decision_id"] == decision["id"]]
+    [proposal] = [proposal for proposal in report["proposals"] if proposal["decision_id"] == decision["id"]]
 
     assert (decision["standing"], proposal["decision"]) == (standing, answer)
     assert change in " ".join(decision["changes"])
@@ -70,7 +70,7 @@ def test_the_keeper_is_followed_through_a_move(clone):
 
 def test_only_the_new_member_fails_the_gate(clone):
     report, _ = clone
-    [failing] = [one for one in report["proposals"] if one["id"] in report["gate"]["proposals"]]
+    [failing] = [proposal for proposal in report["proposals"] if proposal["id"] in report["gate"]["proposals"]]
     assert "did not decide on shared:commit-messages-copy" in failing["open_because"]
 
 
@@ -84,9 +84,9 @@ def test_a_teammates_pairs_are_judged_outside_the_budget_and_only_once(returning
     (teammate.cwd / "skillfolio.toml").write_text("decisions_dir = 'skills/decisions'\npair_budget = 0\n")
     assert teammate.json("audit", root)["pairs"] == []
 
-    decide(desk_of(returning, decisions_dir=str(root / "decisions")), "overlap")
+    decide(recorder_of(returning, decisions_dir=str(root / "decisions")), "overlap")
     pulled, again = teammate.json("audit", root), teammate.json("audit", root)
-    assert [(one["kind"], one["decision"]) for one in pulled["proposals"]] == [("overlap", "reject")]
+    assert [(proposal["kind"], proposal["decision"]) for proposal in pulled["proposals"]] == [("overlap", "reject")]
     assert by_stage(pulled, "pid")["similarity"]
     assert by_stage(again, "pid")["similarity"] is None
 
@@ -95,11 +95,13 @@ def test_a_pack_is_decided_at_once_and_outlasts_an_audit_of_another_root(owner, 
     names = ("csv-cleanup", "code-review", "tracker-query")
     roots = [copy_examples(tmp_path / pack, *names) for pack in ("new", "old")]
     owner.run("audit", *roots)
-    desk = desk_of(owner)
-    chosen = {named_keeper(way, proposal_of(desk, "pack"), desk.findings) for way in ("old", "old:", str(roots[1]))}
-    decision = decide(desk, "pack", "accept", keep=chosen.pop())
+    recorder = recorder_of(owner)
+    chosen = {
+        named_keeper(way, proposal_of(recorder, "pack"), recorder.findings) for way in ("old", "old:", str(roots[1]))
+    }
+    decision = decide(recorder, "pack", "accept", keep=chosen.pop())
     assert not chosen
     assert decision.replacements == {f"new:{name}": f"old:{name}" for name in names}
 
-    assert [one["standing"] for one in owner.json("audit", roots[0])["decisions"]] == ["unchecked"]
-    assert [one.standing for one in ledger_of(owner).decisions] == ["current"]
+    assert [decision["standing"] for decision in owner.json("audit", roots[0])["decisions"]] == ["unchecked"]
+    assert [decision.standing for decision in ledger_of(owner).decisions] == ["current"]

@@ -6,9 +6,9 @@ import pytest
 from inventories import delta, inventory, json_under_permissions, link, problems, save_manifest
 from support import Owner, write_skill
 
+from skillfolio.audit.previous import from_flag
+from skillfolio.audit.scope import Selection, pin
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.orchestrator.previous import from_flag
-from skillfolio.orchestrator.scope import Selection, pin
 from skillfolio.workbench.workbench import Workbench
 
 
@@ -50,8 +50,8 @@ def test_each_skill_lands_in_its_set(edited):
 
 def test_a_change_names_its_files_and_fields(edited):
     changes = {
-        one["id"]: ([(file["path"], file["change"]) for file in one["files"]], one["fields"])
-        for one in edited.delta["changed"]
+        entry["id"]: ([(file["path"], file["change"]) for file in entry["files"]], entry["fields"])
+        for entry in edited.delta["changed"]
     }
     assert changes == {
         "skills:described": ([("SKILL.md", "content")], ["description"]),
@@ -110,7 +110,7 @@ def test_an_incomplete_run_reports_the_rest_and_keeps_the_baseline(owner, root, 
     (tmp_path / "unmounted").rename(tmp_path / "mount")
     (owner.cwd / "skillfolio.toml").write_text("exclude = ['target']")
     mended = news(delta(owner, root, *flags))
-    assert [one["id"] for one in mended.pop("changed")] == ["skills:edited"]
+    assert [entry["id"] for entry in mended.pop("changed")] == ["skills:edited"]
     assert mended == {"unread": ["skills:target"]}
 
 

@@ -32,8 +32,8 @@ def test_each_labelled_pair_gets_its_relation(audit):
 
 def test_the_proposals_are_those_that_its_owner_would_make(audit):
     found = {
-        (one["action"], one["kind"], *(skill.partition(":")[2] for skill in one["skills"]))
-        for one in audit.report["proposals"]
+        (proposal["action"], proposal["kind"], *(skill.partition(":")[2] for skill in proposal["skills"]))
+        for proposal in audit.report["proposals"]
     }
     assert found == {
         ("merge-evaluate", "backup", "commit-messages", "commit-messages.backup-20260101"),
@@ -46,9 +46,11 @@ def test_the_proposals_are_those_that_its_owner_would_make(audit):
         ("group", "journey", "execute-implementation-plan", "write-implementation-plan"),
         ("keep-separate", "justified", "code-review", "security-code-review"),
     }
-    gains = [one["gain"] for one in audit.report["proposals"]]
+    gains = [proposal["gain"] for proposal in audit.report["proposals"]]
     assert gains == sorted(gains, reverse=True)
-    assert {(one["verification"], one["decision"]) for one in audit.report["proposals"]} == {("accepted", None)}
+    assert {(proposal["verification"], proposal["decision"]) for proposal in audit.report["proposals"]} == {
+        ("accepted", None)
+    }
 
 
 @pytest.mark.parametrize(
@@ -64,7 +66,9 @@ def test_a_keeper_comes_with_its_reason_and_the_saving(audit, goes, keeper, beca
     proposal = audit.proposal(goes)
     assert proposal["keeper"] == audit.id(keeper)
     assert because in proposal["keeper_because"]
-    assert [(one["skill"], one["by"]) for one in proposal["replacements"]] == [(audit.id(goes), audit.id(keeper))]
+    assert [(replacement["skill"], replacement["by"]) for replacement in proposal["replacements"]] == [
+        (audit.id(goes), audit.id(keeper))
+    ]
     assert proposal["tokens_saved"] > 10
 
 
@@ -84,11 +88,11 @@ def test_every_packet_quotes_real_lines_on_several_dimensions(audit):
             lines = (paths[pair[side]] / "SKILL.md").read_text("utf-8").split("\n")
             cited = [aspect[side] for aspect in pair["dimensions"].values() if aspect[side]]
             assert len(cited) > 1
-            assert all(one["quote"] in lines[one["line"] - 1] for one in cited)
+            assert all(entry["quote"] in lines[entry["line"] - 1] for entry in cited)
 
 
 def test_maturity_says_what_is_not_known(audit):
-    maturity = next(one["maturity"] for one in audit.report["skills"] if one["name"] == "release-notes-v2")
+    maturity = next(skill["maturity"] for skill in audit.report["skills"] if skill["name"] == "release-notes-v2")
     assert "a version" in maturity["signals"]
     assert "how often it is used" in maturity["unavailable"]
 
@@ -97,7 +101,7 @@ def test_show_lists_the_open_proposals_and_explains_one(audit, reviewer):
     proposal = audit.proposal("release-notes")
     assert len(reviewer.run("show").stdout.splitlines()) == 8
     screen = " ".join(reviewer.run("show", proposal["id"][:7]).stdout.split())
-    assert all(words in screen for words in ("What would go", "is newer", "triggers", "not wise"))
+    assert all(words in screen for words in ("Would be removed", "is newer", "triggers", "not wise"))
     assert reviewer.json("show", "p-nothing", code=2)["error"]["code"] == "usage"
 
 
@@ -118,7 +122,11 @@ def test_compare_puts_two_skills_in_the_order_given(audit, reviewer):
     assert (found["a"], found["b"]) == (str(EXAMPLE / "release-notes-v2"), str(EXAMPLE / "release-notes"))
     assert found["only_a"]["lines"] > found["only_b"]["lines"]
     lines = (EXAMPLE / "release-notes-v2/SKILL.md").read_text("utf-8").split("\n")
-    assert all(one["a"]["quote"] in lines[one["a"]["line"] - 1] for one in found["dimensions"].values() if one["a"])
+    assert all(
+        dimension["a"]["quote"] in lines[dimension["a"]["line"] - 1]
+        for dimension in found["dimensions"].values()
+        if dimension["a"]
+    )
 
 
 def test_compare_tells_siblings_from_copies_without_their_family(owner):

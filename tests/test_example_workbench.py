@@ -37,7 +37,7 @@ def test_the_settings_hold_with_every_suggestion_switched_on(owner, monkeypatch)
 def test_the_decision_answers_a_real_proposal(returning, first_audit):
     shutil.copytree(FOLDER / "decisions", returning.workbench / "decisions")
     [decision] = returning.json("decisions")["decisions"]
-    [proposal] = [one for one in first_audit.report["proposals"] if one["id"] == decision["proposal"]]
+    [proposal] = [proposal for proposal in first_audit.report["proposals"] if proposal["id"] == decision["proposal"]]
 
     assert (decision["standing"], decision["keeper"]) == ("current", proposal["keeper"])
     assert decision["source_hashes"] == proposal["hashes"]

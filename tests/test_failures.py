@@ -143,7 +143,7 @@ def test_a_returned_claim_goes_back_once_and_ends_as_defer(owner, two_versions, 
 
     assert ["verdicts" in job["inputs"] for job in fault.jobs()] == [False, True]
     assert [pair["relation"] for pair in report["pairs"]] == ["undetermined"]
-    assert [(one["action"], one["verification"], one["keeper"]) for one in report["proposals"]] == [
+    assert [(proposal["action"], proposal["verification"], proposal["keeper"]) for proposal in report["proposals"]] == [
         ("defer", verification, None)
     ]
     events = [entry["event"] for entry in journal(owner)]

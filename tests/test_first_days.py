@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from support import write_skill
 
-from skillfolio.checks.static.suppressions import likely_typos
+from skillfolio.checks.static.known_findings import likely_typos
 from skillfolio.contracts import paths
 from skillfolio.workbench.settings import Suppression
 
@@ -44,7 +44,7 @@ def test_check_from_above_the_workbench_skips_its_copies_and_tells_of_a_typo(own
     done = owner.run("check", owner.home, env=env)
     assert done.stdout.endswith("No issues found. Safe to use as-is.\n")
     assert 'Did you mean "payments"?' in done.stderr
-    assert [one["path"] for one in owner.json("check", draft, env=env)["skills"]] == [str(draft)]
+    assert [skill["path"] for skill in owner.json("check", draft, env=env)["skills"]] == [str(draft)]
 
 
 def test_each_screen_says_which_folders_and_which_run_it_is_about(owner):

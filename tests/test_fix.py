@@ -14,8 +14,8 @@ from support import Owner, snapshot, write_skill
 
 from skillfolio.checks.fixable import FIXABLE, REPAIRS
 from skillfolio.checks.locate import find_skills
-from skillfolio.checks.static.catalog import CHECK
-from skillfolio.migration.repairs.plan import Plan
+from skillfolio.checks.static.run import CHECK
+from skillfolio.fix.plan import RepairPlan
 from skillfolio.workbench.settings import Settings
 
 ABOUT = "description: Exports invoices. Use when asked for one."
@@ -146,7 +146,7 @@ def story(tmp_path_factory):
     told.after_safe = snapshot(root)
     told.second = owner.run("fix", root, "--apply", stdin="y\n" * 50).stdout
     told.after_all = snapshot(root)
-    told.third = Plan(lambda _: True)
+    told.third = RepairPlan(lambda _: True)
     for found in find_skills([root], Settings()).skills.values():
         told.third.repair(found)
     owner.run(*shlex.split(told.second.rpartition("To undo: ")[2])[1:])
@@ -169,7 +169,7 @@ def test_a_preview_writes_nothing_and_is_safe_to_print(story):
     assert story.after_preview == story.everything
     assert '-description: Use when: asked\n+description: "Use when: asked"\n' in story.preview
     assert "-\tnote: a\tb\n" in story.preview
-    assert "No repair for " in story.preview
+    assert "Cannot fix " in story.preview
     for output in (story.preview, json.dumps(story.first, ensure_ascii=False), story.second):
         assert KEY[4:12] not in output
         assert KEY[-8:] not in output
@@ -207,7 +207,7 @@ def test_lines_are_those_on_disk_and_no_name_is_made_of_a_key(owner, root):
     write_skill(root / "Keyed", name=KEY)
     plan = owner.json("fix", root)
     line = (folder / "SKILL.md").read_text().split("\n").index("See [it](references/guide.md).") + 1
-    assert [(one["repair"], one["line"]) for one in plan["repairs"]][1:] == [("link-case", line)]
+    assert [(repair["repair"], repair["line"]) for repair in plan["repairs"]][1:] == [("link-case", line)]
     assert owner.json("fix", folder)["unfixable"]["errors"] == 0
 
 
@@ -248,7 +248,7 @@ def test_mirrors(owner, tmp_path):
     assert held(agents) == held(project / ".github/skills") == held(canonical)
     assert (agents / "demo/extra.md").read_text() == "mine"
     assert report["unfixable"]["drifts"] == 1
-    assert [one["path"] for one in report["refused"]] == [str(claude / "demo")]
+    assert [entry["path"] for entry in report["refused"]] == [str(claude / "demo")]
     assert snapshot(tmp_path / "elsewhere") == before
 
 

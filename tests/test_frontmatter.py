@@ -39,7 +39,7 @@ def read(frontmatter):
 def test_a_file_reads_as_its_clean_twin(data, codes):
     document, notes = parse_document(TextFile("SKILL.md", data))
     assert (document.value("name"), document.value("description")) == ("menu", "Plans a café’s menu.")
-    assert [one.text for one in document.headings] == ["Menu"]
+    assert [heading.text for heading in document.headings] == ["Menu"]
     assert [note.code for note in notes] == codes
 
 
@@ -119,5 +119,5 @@ PIECES = ["\n", "\n", "---", "...", "name:", "description:", " ", "\t", "\0", "\
 def test_any_file_is_read_and_every_line_number_lies_in_it(pieces, tail):
     document, notes = parse_document(TextFile("SKILL.md", ("---\n" + "".join(pieces)).encode() + tail))
     lines = range(1, document.text.count("\n") + 2)
-    assert all(one.line in lines for one in (*notes, *document.fields.values(), *document.headings))
+    assert all(note.line in lines for note in (*notes, *document.fields.values(), *document.headings))
     assert document.value("description") or notes

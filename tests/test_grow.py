@@ -75,9 +75,9 @@ def test_a_near_copy_has_its_own_name_and_one_changed_line(material: grow.Materi
 
 def test_fillings_differ_only_in_their_subject(material: grow.Material) -> None:
     a, b = skills(grow.fillings(material, 2))
-    for one, other in ((a.name, b.name), (a.description, b.description), (a.body, b.body)):
-        assert a.subject[0] in one.lower()
-        assert set(grow.words_of(one)) - set(grow.words_of(other)) <= set(a.subject)
+    for first, other in ((a.name, b.name), (a.description, b.description), (a.body, b.body)):
+        assert a.subject[0] in first.lower()
+        assert set(grow.words_of(first)) - set(grow.words_of(other)) <= set(a.subject)
 
 
 def test_one_short_skill_is_enough_and_is_left_alone(tmp_path: Path) -> None:

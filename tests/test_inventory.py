@@ -68,7 +68,7 @@ def test_the_root_is_untouched(taken):
 
 
 def test_every_other_folder_is_skipped_with_a_reason(taken):
-    skipped = {os.path.relpath(one["path"], taken.root): one["reason"] for one in taken.manifest["skipped"]}
+    skipped = {os.path.relpath(entry["path"], taken.root): entry["reason"] for entry in taken.manifest["skipped"]}
     assert skipped == {".venv": "clutter", "node_modules": "clutter", "notes": "no SKILL.md"}
 
 
@@ -154,10 +154,13 @@ def test_what_cannot_be_read_is_named_and_the_rest_is_listed(owner, root):
     manifest = json_under_permissions(owner, "stage", "inventory", root, code=1)["payload"]
     for path in shut:
         path.chmod(0o700)
-    assert {one["id"]: one["state"] for one in manifest["skills"]} == {"skills:fine": "read", "skills:part": "partial"}
+    assert {skill["id"]: skill["state"] for skill in manifest["skills"]} == {
+        "skills:fine": "read",
+        "skills:part": "partial",
+    }
     paths = ["entry/SKILL.md", "folder", "huge/SKILL.md", "part/data.txt"]
     assert problems(manifest, root) == [(path, "unreadable", True) for path in paths]
-    assert all("`exclude`" in one["message"] for one in manifest["problems"])
+    assert all("`exclude`" in problem["message"] for problem in manifest["problems"])
 
 
 def test_git_history_is_part_of_the_manifest(owner, root):

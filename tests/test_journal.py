@@ -4,8 +4,8 @@ import pytest
 from runs import ANALYSIS_STAGES, Fault, by_stage, journal, pointers
 from support import snapshot, write_skill
 
+from skillfolio.audit.journal import Journal
 from skillfolio.contracts.run import State
-from skillfolio.orchestrator.journal import Journal
 from skillfolio.workbench.workbench import FORMAT_VERSION, Workbench
 
 
@@ -26,9 +26,11 @@ def test_each_state_has_its_own_entry_and_actor(first_audit):
         ("run", "accepted", "orchestrator"),
         *work_of("wiki"),
     ]
-    verified, accepted = (next(one for one in entries if one["event"] == event) for event in ("verified", "accepted"))
+    verified, accepted = (
+        next(entry for entry in entries if entry["event"] == event) for event in ("verified", "accepted")
+    )
     assert verified["artifacts"]["analysis"] == accepted["artifacts"]["analysis"]
-    assert {one["stage"]: one["pid"] for one in entries if "pid" in one} == by_stage(first_audit.report, "pid")
+    assert {entry["stage"]: entry["pid"] for entry in entries if "pid" in entry} == by_stage(first_audit.report, "pid")
     assert {proposal["decision"] for proposal in first_audit.report["proposals"]} == {None}
 
 

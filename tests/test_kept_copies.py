@@ -34,6 +34,6 @@ def test_its_clash_is_raised_only_while_it_stays(audited, answer, kinds):
     raised = owner.json("decide", merge, "--rationale", "Because.", "--decision", *answer)["raised"]
     report = owner.json("audit", root, "--fail-on", "new", "--wiki", "wiki", code=1 if kinds else 0)
 
-    assert [one["kind"] for one in report["proposals"] if one["id"] != merge] == kinds
+    assert [proposal["kind"] for proposal in report["proposals"] if proposal["id"] != merge] == kinds
     assert report["gate"]["proposals"] == raised
     assert {page.stem for page in snapshot(owner.cwd / "wiki" / "_staging" / "proposals")} == {merge, *raised}

@@ -2,9 +2,9 @@ import pytest
 from inventories import link
 from support import snapshot, write_skill
 
+from skillfolio.audit.layout import check_layout
+from skillfolio.audit.scope import Selection, pin
 from skillfolio.contracts.failures import RefusedLayout
-from skillfolio.orchestrator.layout import check_layout
-from skillfolio.orchestrator.scope import Selection, pin
 from skillfolio.workbench.settings import real_path
 
 

@@ -5,10 +5,10 @@ from datetime import timedelta
 import pytest
 from support import Owner, snapshot
 
-from skillfolio.checks.lifecycle.audit import audit_lifecycle
-from skillfolio.checks.lifecycle.catalog import LIFECYCLE
+from skillfolio.checks.lifecycle.audit import LIFECYCLE, audit_lifecycle
 from skillfolio.checks.lifecycle.drift import mirror_drift
-from skillfolio.checks.lifecycle.examples import (
+from skillfolio.checks.lifecycle.project import CANONICAL, CEILINGS, MIRRORS, open_project
+from skillfolio.checks.lifecycle.rules import (
     ACTIVATED,
     BODY,
     DEPRECATED,
@@ -22,8 +22,6 @@ from skillfolio.checks.lifecycle.examples import (
     mirrored,
     skill,
 )
-from skillfolio.checks.lifecycle.oversized import CEILINGS
-from skillfolio.checks.lifecycle.project import CANONICAL, MIRRORS, open_project
 from skillfolio.contracts.failures import SkillfolioError
 
 FIELDS_BY_STATE = {"draft": {}, "active": {}, "deprecated": DEPRECATED, "retired": RETIRED}
@@ -48,14 +46,14 @@ def issues(folder, files=None, ceiling=90):
 
 def codes(folder, files=None, ceiling=90):
     """A warning is marked with a question mark."""
-    return [one.code.removeprefix("SKA-") + "?" * (not one.blocking) for one in issues(folder, files, ceiling)]
+    return [issue.code.removeprefix("SKA-") + "?" * (not issue.blocking) for issue in issues(folder, files, ceiling)]
 
 
 def test_every_rule_explains_itself_and_tells_its_examples_apart(tmp_path):
     assert len({rule.code for rule in LIFECYCLE}) == len(LIFECYCLE) == 48
     for rule in LIFECYCLE:
         assert all(rule.explanation[:2]), rule.code
-        found = {(one.code, one.severity) for one in issues(tmp_path / rule.code / "bad", rule.bad)}
+        found = {(issue.code, issue.severity) for issue in issues(tmp_path / rule.code / "bad", rule.bad)}
         assert (rule.code, rule.severity) in found
         assert issues(tmp_path / rule.code / "good", rule.good) == ()
 
@@ -147,7 +145,7 @@ def test_unfinished_lines(tmp_path):
 
 def test_a_difference_names_its_kind(tmp_path):
     def said(files):
-        return [one.message.split(".")[0] for one in issues(tmp_path, files)]
+        return [issue.message.split(".")[0] for issue in issues(tmp_path, files)]
 
     two = BODY + "2. Report.\n"
     assert said(skill(two) | {f"{MIRROR}/SKILL.md": entry(two).replace("\n", "\r\n")})[0].endswith("in line endings")
@@ -168,7 +166,7 @@ def test_links(tmp_path):
     assert codes(project) == []
 
     (project / SOURCE / "private").symlink_to(build(tmp_path, {"private": "x"}) / "private")
-    assert [(one.kind, one.copies) for one in mirror_drift(project_at(project))] == [("asset-missing", ())]
+    assert [(entry.kind, entry.copies) for entry in mirror_drift(project_at(project))] == [("asset-missing", ())]
 
 
 def test_making_the_copies_ends_the_drift(tmp_path):

@@ -12,12 +12,12 @@ import warm
 from migrating import accepted, invoices
 from support import PROJECT, Owner, write_skill
 
-from skillfolio.checks.static.baseline import read_baseline
-from skillfolio.contracts.decoding import decode
+from skillfolio.checks.static.known_findings import read_baseline
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.limits import DEFAULTS, Limits, Name
-from skillfolio.providers.config_files import parse_json
+from skillfolio.providers.config import parse_json
 from skillfolio.routing.requests import Requests
+from skillfolio.text.decoding import decode
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces RLIMIT_AS.")
 

@@ -54,14 +54,14 @@ def test_a_link_out_is_followed_only_once_its_remedy_is_taken(owner, root, tmp_p
 
     refused = inventory(owner, root, code=1)
     assert problems(refused, root) == [("away", "link-escapes", True), ("leaky/a.md", "link-escapes", True)]
-    assert [(one["id"], one["state"], len(one["files"])) for one in refused["skills"]] == [
+    assert [(skill["id"], skill["state"], len(skill["files"])) for skill in refused["skills"]] == [
         ("skills:leaky", "partial", 1)
     ]
     assert not any(b"Words from outside" in path.read_bytes() for path in owner.workbench.rglob("*.json"))
 
-    remedies = [one["message"].split("Pass ")[1].split(", or")[0] for one in refused["problems"]]
+    remedies = [problem["message"].split("Pass ")[1].split(", or")[0] for problem in refused["problems"]]
     allowed = inventory(owner, root, *shlex.split(" ".join(remedies)))
-    assert [(one["id"], len(one["files"])) for one in allowed["skills"]] == [("away:.", 1), ("skills:leaky", 2)]
+    assert [(skill["id"], len(skill["files"])) for skill in allowed["skills"]] == [("away:.", 1), ("skills:leaky", 2)]
 
 
 def test_no_link_leads_past_an_exclusion(owner, root, tmp_path):

@@ -12,9 +12,9 @@ import pytest
 from migrating import EXTRA, SCRIPT, accept_all, accepted, invoices, losses, standing
 from support import snapshot, write_skill
 
-from skillfolio.migration.plans.authority import read_kind
-from skillfolio.migration.plans.names import EndingName, namings_in
-from skillfolio.migration.plans.plan import Member, Move
+from skillfolio.migration.plan import Handover, PlanMember
+from skillfolio.migration.planner.allowed_changes import read_kind
+from skillfolio.migration.planner.references.names import EndingName, namings_in
 from skillfolio.skill.text_file import TextFile
 from skillfolio.workbench.plans import cited_runs
 
@@ -39,7 +39,7 @@ def test_identical_copies_need_no_keeper_and_come_back_exactly(owner, root):
     audit = owner.json("audit", root)
     assert (audit["complete"], len(audit["delta"]["removed"]), standing(owner)) == (True, 1, "closed")
     assert plan["id"] in owner.run("migrate", "plan", decision, code=2).stderr
-    assert [one["status"] for one in owner.json("migrate", "list")["plans"]] == ["applied"]
+    assert [plan["status"] for plan in owner.json("migrate", "list")["plans"]] == ["applied"]
 
     for _ in range(2):
         assert owner.json("migrate", "rollback", plan["id"], "--yes")["status"] == "rolled-back"
@@ -229,8 +229,8 @@ def test_one_name_accepts_what_a_pack_gives_up(owner, example, tmp_path):
     ],
 )
 def test_a_name_is_told_from_a_word(line, name, sureness):
-    skill, keeper = (Member(id=f"{pack}:x", name="x", path="/x", entry="SKILL.md") for pack in "ab")
-    names = {name: EndingName(Move(skill=skill, keeper=keeper), "x", "-" not in name)}
+    skill, keeper = (PlanMember(id=f"{pack}:x", name="x", path="/x", entry="SKILL.md") for pack in "ab")
+    names = {name: EndingName(Handover(skill=skill, keeper=keeper), "x", "-" not in name)}
     found = namings_in(TextFile("SKILL.md", line.encode()), names).values()
     assert [naming.sureness.name for namings in found for naming in namings] == [sureness] * bool(sureness)
 

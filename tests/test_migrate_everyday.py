@@ -9,9 +9,9 @@ import pytest
 from migrating import EXTRA, accept_all, accepted, invoices
 from support import snapshot
 
-from skillfolio.migration.plans import shelf
-from skillfolio.report.migration_screen import PlanView
-from skillfolio.report.screen import Screen
+from skillfolio.migration import plan_store
+from skillfolio.migration.view import PlanView
+from skillfolio.output.screen import Screen
 from skillfolio.workbench.workbench import Workbench
 
 
@@ -52,7 +52,7 @@ def test_a_skill_that_is_linked_in_keeps_its_folder(owner, kind):
     assert "stays on disk" in owner.run("migrate", "show", plan).stdout
     owner.run("migrate", "apply", plan, "--yes")
     assert (snapshot(checkout), link.resolve()) == (own, keeper)
-    assert [one["name"] for one in owner.json("audit")["skills"]] == ["invoice-export"]
+    assert [skill["name"] for skill in owner.json("audit")["skills"]] == ["invoice-export"]
     owner.run("migrate", "rollback", plan, "--yes")
     assert snapshot(owner.home) == before
 
@@ -85,7 +85,7 @@ def test_the_questions_show_what_each_answer_would_do(owner, root, capsys):
     plan = owner.json("migrate", "plan", proposal, "--kind", "sync", code=1)
     owner.run("migrate", "apply", plan["id"], "--yes", *accept_all(plan))
 
-    view = PlanView(shelf.find(Workbench(owner.workbench), plan["id"]), Screen(), str)
+    view = PlanView(plan_store.find(Workbench(owner.workbench), plan["id"]), Screen(), str)
     view.print_before_applying()
     screen = capsys.readouterr().out
     assert all(words in screen for words in ("mode 644 → 755", "Losses that you accepted", "Credit notes"))

@@ -11,7 +11,7 @@ from support import snapshot, write_skill
 from test_transaction import killed_at, own_home  # noqa: F401
 
 from skillfolio.cli import app
-from skillfolio.migration.plans import applying, shelf
+from skillfolio.migration import applying, plan_store
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench
 
@@ -41,7 +41,7 @@ def planned(owner, root):
     plan = owner.json("migrate", "plan", accepted(owner, root, keep="invoice-export"))["id"]
     # This only reads. It builds the validators once, and not in every fork.
     importlib.import_module("skillfolio.cli.migrate")
-    applying.prepare(shelf.find(workbench := Workbench(owner.workbench), plan).filed, workbench, Settings())
+    applying.prepare(plan_store.find(workbench := Workbench(owner.workbench), plan).filed, workbench, Settings())
     return plan
 
 
@@ -58,8 +58,8 @@ def test_apply_killed(owner, root, planned):
         assert snapshot(root) == before, step
     after = snapshot(root)
     assert outcomes
-    assert all(one == after != before for one in outcomes)
-    assert sum(one not in (before, after) for one in torn) > 3
+    assert all(outcome == after != before for outcome in outcomes)
+    assert sum(entry not in (before, after) for entry in torn) > 3
 
 
 def test_a_rollback_right_after_a_kill_succeeds(owner, root, planned):

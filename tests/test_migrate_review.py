@@ -4,12 +4,12 @@ import pytest
 from migrating import EXTRA, SCRIPT, accepted, invoices
 from support import Owner, write_skill
 
+from skillfolio.audit.results import stored_findings
+from skillfolio.migration import plan_store
 from skillfolio.migration.changes import Draft
-from skillfolio.migration.plans import shelf
-from skillfolio.migration.plans.authority import Authority
-from skillfolio.migration.plans.plan import Edit, Move
-from skillfolio.migration.plans.reviewing import review
-from skillfolio.orchestrator.results import stored_findings
+from skillfolio.migration.plan import Handover, PlannedEdit
+from skillfolio.migration.planner.allowed_changes import AllowedChanges
+from skillfolio.migration.planner.planning import review
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench
 
@@ -23,9 +23,9 @@ def honest(tmp_path_factory):
     write_skill(root / "bystander")
     decision = accepted(owner, root, keep="invoice-export")
     workbench = Workbench(owner.workbench)
-    plan = shelf.find(workbench, owner.json("migrate", "plan", decision, code=1)["id"]).filed.plan
+    plan = plan_store.find(workbench, owner.json("migrate", "plan", decision, code=1)["id"]).filed.plan
     findings = stored_findings(workbench, workbench.load_run(), Settings())
-    return root, plan, Authority(findings.ledger.decision(decision), findings)
+    return root, plan, AllowedChanges(findings.ledger.decision(decision), findings)
 
 
 def also(plan, draft):
@@ -43,11 +43,11 @@ def removing(name):
 
 def rewriting_a_bystander(root, plan, draft):
     draft.write(path := root / "bystander/SKILL.md", path.read_bytes().replace(b"small", b"large"))
-    return also(plan, draft) | {"edits": (Edit(path=str(path), line=1, before="", after=""),)}
+    return also(plan, draft) | {"edits": (PlannedEdit(path=str(path), line=1, before="", after=""),)}
 
 
 def swapping(root, plan, draft):
-    return {"moves": tuple(Move(skill=move.keeper, keeper=move.skill) for move in plan.moves)}
+    return {"moves": tuple(Handover(skill=move.keeper, keeper=move.skill) for move in plan.moves)}
 
 
 def misquoting_a_hash(root, plan, draft):

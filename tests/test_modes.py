@@ -81,7 +81,11 @@ def test_a_daily_run_examines_what_changed_and_carries_the_rest(returning, first
         assert returning.json("verify")["valid"]
 
     def elsewhere(report):
-        return [one for one in report["proposals"] if not any("commit-messages" in id for id in one["skills"])]
+        return [
+            proposal
+            for proposal in report["proposals"]
+            if not any("commit-messages" in id for id in proposal["skills"])
+        ]
 
     # Its former twin is examined too, since it no longer stands for both.
     assert (report["delta"]["changed"], report["coverage"]["examined"]) == ([skill], 2)
@@ -101,7 +105,7 @@ def test_a_manual_run_has_a_larger_budget_and_packets(returning, first_audit):
     report = returning.json("audit", first_audit.root, "--mode", "manual")
     assert started(report) == ANALYSIS_STAGES
     assert report["coverage"]["pair_budget"] > first_audit.report["coverage"]["pair_budget"]
-    open_ids = [one["id"] for one in report["proposals"] if one["gain"]]
+    open_ids = [proposal["id"] for proposal in report["proposals"] if proposal["gain"]]
     assert [packet["proposal"]["id"] for packet in report["packets"]] == open_ids != []
 
 

@@ -171,8 +171,8 @@ def test_settings_name_folders_in_either_form(owner):
         f'suppress = [{{ code = "broken_link", skill = "{COMPOSED}", reason = "Known." }}]\n',
         encoding="cp1252",
     )
-    assert [one["id"] for one in owner.json("audit")["skills"]] == [f"mine:{COMPOSED}"]
-    assert "broken_link" not in {one["code"] for one in owner.json("check", "clés")["findings"]}
+    assert [skill["id"] for skill in owner.json("audit")["skills"]] == [f"mine:{COMPOSED}"]
+    assert "broken_link" not in {finding["code"] for finding in owner.json("check", "clés")["findings"]}
 
 
 @pytest.mark.parametrize(
@@ -196,4 +196,4 @@ def test_an_address_in_a_list_of_donts_costs_no_points(owner, root):
     for heading, outcome in (("Steps", "fail"), ("Don't", "pass")):
         write_skill(root / "fetch", body=body.format(heading))
         rules = owner.json("scorecard", root / "fetch")["rules"]
-        assert [one["outcome"] for one in rules if one["id"] == "D2-W2"] == [outcome]
+        assert [rule["outcome"] for rule in rules if rule["id"] == "D2-W2"] == [outcome]

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 
 from skillfolio.contracts.hashing import canonical_json, digest
 from skillfolio.contracts.inventory import FileRecord, SkillRecord
-from skillfolio.secrets.markdown import as_text, code_span, escaped, sanitized
+from skillfolio.output.sharing import as_text, code_span, escaped, sanitized
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill import frontmatter
 from skillfolio.skill.files import package_hash
@@ -68,7 +68,7 @@ TREES = st.recursive(VALUES, lambda inner: st.dictionaries(FIELD_NAMES, inner, m
 def test_any_mapping_that_yaml_writes_is_read_back(mapping, flow, width):
     written = yaml.safe_dump(mapping, default_flow_style=flow, width=width, allow_unicode=True)
     read = frontmatter.read_frontmatter(f"---\n{written}---".split("\n"))
-    assert {key: one.value for key, one in read.fields.items()} == {k: v.strip() for k, v in flattened(mapping)}
+    assert {key: entry.value for key, entry in read.fields.items()} == {k: v.strip() for k, v in flattened(mapping)}
     assert "invalid-yaml" not in [note.code for note in read.notes]
 
 
@@ -81,7 +81,7 @@ def record(folder, version):
 
 FOLDERS = st.sampled_from(["a", "b", "c", "pack/a", "pack/b", "pack/d"])
 PORTFOLIOS = st.dictionaries(FOLDERS, st.integers(0, 5)).map(
-    lambda found: [record(*one) for one in sorted(found.items())]
+    lambda found: [record(*entry) for entry in sorted(found.items())]
 )
 
 
@@ -98,9 +98,9 @@ def test_the_delta_accounts_for_each_skill_once_and_removes_none_out_of_reach(be
     stayed = [*delta.unchanged, *changed - came_from.keys()]
     assert sorted([*stayed, *delta.added, *came_from]) == sorted(new)
     assert sorted([*stayed, *delta.removed, *delta.unread, *came_from.values()]) == sorted(old)
-    assert changed == {one for one in (*stayed, *came_from) if old[came_from.get(one, one)] != new[one]}
+    assert changed == {entry for entry in (*stayed, *came_from) if old[came_from.get(entry, entry)] != new[entry]}
     assert set(delta.unread) == {skill.id for skill in before if is_shut(skill)}
-    assert {old[one] for one in delta.removed}.isdisjoint(new[one] for one in delta.added)
+    assert {old[entry] for entry in delta.removed}.isdisjoint(new[entry] for entry in delta.added)
     assert compare(after, after, (), has_baseline=True).quiet
 
 
@@ -133,7 +133,11 @@ def test_a_package_hash_follows_names_bytes_and_run_bits_but_not_order(contents)
     first, *rest = files = [FileRecord(name, data, 1, runs, None) for name, (data, runs) in contents.items()]
     assert package_hash(reversed(files)) == package_hash(files)
     edits = ({"path": f"{first.path}~"}, {"sha256": f"{first.sha256}~"}, {"executable": not first.executable})
-    hashes = {package_hash(files), package_hash(rest), *(package_hash([first._replace(**one), *rest]) for one in edits)}
+    hashes = {
+        package_hash(files),
+        package_hash(rest),
+        *(package_hash([first._replace(**edit), *rest]) for edit in edits),
+    }
     assert len(hashes) == 5
 
 
@@ -177,7 +181,7 @@ def test_escaped_markdown_renders_as_the_text_itself(text):
     shown = printable(text).strip()
     for page, kind in ((escaped(text), "text"), (code_span(text), "code_inline")):
         opening, inline, _ = MARKDOWN.parse(page)
-        assert (opening.type, [(one.type, one.content) for one in inline.children]) == (
+        assert (opening.type, [(child.type, child.content) for child in inline.children]) == (
             "paragraph_open",
             [(kind, shown)],
         )

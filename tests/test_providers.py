@@ -5,11 +5,10 @@ import pytest
 from inventories import by_id, delta, inventory, link, problems
 from support import Owner, write_skill
 
+from skillfolio.audit.scope import Selection, pin
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.orchestrator.scope import Selection, pin
-from skillfolio.providers.config_files import ConfigFiles
-from skillfolio.providers.machine import Machine
-from skillfolio.providers.places import places_of, resolve_agent
+from skillfolio.providers.config import ConfigFiles, Machine
+from skillfolio.providers.roots import places_of, resolve_agent
 
 CLAUDE = ["~/.claude", "sub/.claude", ".claude"]
 
@@ -74,7 +73,7 @@ def described(tmp_path_factory):
     top, owner.cwd = owner.cwd, owner.cwd / "sub"
     owner.cwd.mkdir()
     listing = owner.run("providers", "--json").stdout.replace(str(owner.home), "~").replace(f"{top}/", "")
-    return {one["name"]: one for one in json.loads(listing)["providers"]}
+    return {provider["name"]: provider for provider in json.loads(listing)["providers"]}
 
 
 def test_there_are_thirteen_providers(described):
@@ -85,10 +84,10 @@ def test_there_are_thirteen_providers(described):
 def test_a_provider_has_its_tier_and_its_roots(described, name):
     roots = [root["path"] for root in described[name]["roots"] if root["scope"] in {"user", "project"}]
     # opencode reads `skill` beside each `skills` of its own.
-    singular = [f"{one}/skill" for one in OPENCODE] if name == "opencode" else []
+    singular = [f"{entry}/skill" for entry in OPENCODE] if name == "opencode" else []
     assert [root for root in roots if root.endswith("/skill")] == singular
     roots = [root for root in roots if root not in singular]
-    assert (described[name]["tier"], roots) == (TIERS.get(name, "native"), [f"{one}/skills" for one in ROOTS[name]])
+    assert (described[name]["tier"], roots) == (TIERS.get(name, "native"), [f"{root}/skills" for root in ROOTS[name]])
 
 
 @pytest.mark.parametrize(
@@ -108,7 +107,9 @@ def test_a_provider_has_its_tier_and_its_roots(described, name):
 )
 def test_a_variable_moves_the_users_roots(owner, name, variable, roots):
     found = [
-        str(one.path) for one in places(owner, name, **{variable: str(owner.cwd / "moved")}) if one.scope == "user"
+        str(place.path)
+        for place in places(owner, name, **{variable: str(owner.cwd / "moved")})
+        if place.scope == "user"
     ]
     assert [path.replace(str(owner.home), "~").replace(str(owner.cwd), "") for path in found] == roots
 
@@ -134,7 +135,7 @@ def test_an_unknown_provider_or_host_is_refused(name, host, words):
 )
 def test_a_plugin_is_labelled_without_its_version(owner, name, folder, label):
     skills = write_skill(owner.home / folder / "skills/one").parent
-    assert [(one.label, one.path) for one in places(owner, name) if one.plugin] == [(label, skills)]
+    assert [(place.label, place.path) for place in places(owner, name) if place.plugin] == [(label, skills)]
 
 
 @pytest.mark.parametrize(
@@ -143,7 +144,7 @@ def test_a_plugin_is_labelled_without_its_version(owner, name, folder, label):
 def test_codex_loads_the_highest_version(owner, versions):
     for version in versions:
         write_skill(owner.home / ".codex/plugins/cache/market/tool" / version / "skills/one")
-    assert [one.path.parent.name for one in places(owner, "codex") if one.plugin and one.live] == versions[-1:]
+    assert [place.path.parent.name for place in places(owner, "codex") if place.plugin and place.live] == versions[-1:]
 
 
 def test_a_plugin_can_name_only_folders_of_its_own(owner, tmp_path):
@@ -157,7 +158,7 @@ def test_a_plugin_can_name_only_folders_of_its_own(owner, tmp_path):
     shutil.rmtree(cache / "linked/1/skills")
     link(cache / "linked/1/skills", outside)
     found = places(owner, "claude-code", CLAUDE_CODE_PLUGIN_CACHE_DIR=str(owner.home / "moved/plugins"))
-    assert {one.label: one.path for one in found if one.plugin} == {
+    assert {entry.label: entry.path for entry in found if entry.plugin} == {
         "linked@market": cache / "linked/1",
         "tool@market": cache / "tool/1/skills",
         "tool@market/extra": cache / "tool/1/extra",
@@ -209,7 +210,7 @@ def test_plugins_come_go_and_are_upgraded(owner, tmp_path):
     install(config, tool=["2.1.0"], local=["1", owner.cwd])
     owner.cwd = tmp_path
     found = delta(owner)
-    assert [one["id"] for one in found["changed"]] == ["tool@market:tool-skill"]
+    assert [entry["id"] for entry in found["changed"]] == ["tool@market:tool-skill"]
     assert (found["added"], found["removed"]) == ([], ["dropped@market:dropped-skill"])
 
     write_skill(tmp_path / "profile/skills/other")

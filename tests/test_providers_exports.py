@@ -9,7 +9,7 @@ import pytest
 
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.providers import exports
-from skillfolio.providers.given import as_folders
+from skillfolio.providers.exports import as_folders
 
 SKILL = "---\nname: notes\ndescription: Takes notes.\n---\n\nWrite them down.\n"
 
@@ -39,7 +39,9 @@ def test_a_zip_is_read_and_leaves_nothing_behind(owner, temporary):
     archive = pack(owner.cwd / "export.zip", {"SKILL.md": SKILL, "__MACOSX/x/SKILL.md": "", "more/SKILL.md": "Bare"})
     [found] = owner.json("providers", "export.zip", "--provider", "perplexity")["providers"]
     assert (found["tier"], [root["path"] for root in found["roots"]]) == ("export-only", [str(archive)])
-    assert [(one["name"], one["path"], one["state"], bool(one["unconfirmed"])) for one in found["skills"]] == [
+    assert [
+        (skill["name"], skill["path"], skill["state"], bool(skill["unconfirmed"])) for skill in found["skills"]
+    ] == [
         ("notes", str(archive), "live", False),
         ("more", f"{archive}/more", "live", True),
     ]

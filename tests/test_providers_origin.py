@@ -35,7 +35,10 @@ def age(seconds, top):
 
 
 def marks(skills):
-    return {one["name"]: (one["origin"] and one["origin"]["source"], one["edited_since_install"]) for one in skills}
+    return {
+        skill["name"]: (skill["origin"] and skill["origin"]["source"], skill["edited_since_install"])
+        for skill in skills
+    }
 
 
 def test_a_project_lock_shows_which_skills_were_edited(owner):
@@ -81,12 +84,12 @@ def test_the_users_lock_holds_git_tree_ids(owner):
     shutil.copytree(folder, owner.cwd / ".claude/skills/tool")
     broken = write(owner.cwd / "skills-lock.json", "{")
     manifest = inventory(owner)
-    assert {one["id"]: one["edited_since_install"] for one in manifest["skills"]} == {
+    assert {skill["id"]: skill["edited_since_install"] for skill in manifest["skills"]} == {
         "agents-user:tool": False,
         "claude-code-user:tool": True,
         "claude-code-project:tool": None,
     }
-    assert [(one["path"], one["code"]) for one in manifest["problems"]] == [(str(broken), "broken-config")]
+    assert [(problem["path"], problem["code"]) for problem in manifest["problems"]] == [(str(broken), "broken-config")]
 
 
 def test_what_the_installer_left_out_or_resolved_is_no_edit(owner):
@@ -129,7 +132,7 @@ def test_proposals_respect_edits_plugins_and_other_agents(owner):
         return write_skill(folder, subject, body=f"# {subject}\n\n{''.join(lines)}", fields=fields, files=FILES)
 
     installed = (put(owner.cwd / ".claude/skills/cut", "cut"), put(project / "old", "old"))
-    lock = {one.name: {"source": "acme/pack", "computedHash": computed_hash(one)} for one in installed}
+    lock = {entry.name: {"source": "acme/pack", "computedHash": computed_hash(entry)} for entry in installed}
     write(owner.cwd / "skills-lock.json", {"skills": lock})
     age(10, owner.cwd)
     put(config / "skills/wide", "wide")
@@ -144,7 +147,7 @@ def test_proposals_respect_edits_plugins_and_other_agents(owner):
         put(root / ".claude/skills/policy", "policy")
     write(config / "plugins/installed_plugins.json", {"plugins": {"kit@market": {"installPath": str(plugin)}}})
     report = owner.json("audit", "--provider", "claude-code", "--provider", "github-copilot")
-    advice = {one["keeper"]: one["advice"] for one in report["proposals"]}
+    advice = {proposal["keeper"]: proposal["advice"] for proposal in report["proposals"]}
     assert "it was edited since its install" in advice["github-copilot-project:cut"]
     assert "claude-code would lose a skill" in advice["github-copilot-project:cut"]
     assert "github-copilot-project:old was edited since its install" in advice["github-copilot-project:fresh"]

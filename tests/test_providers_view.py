@@ -8,10 +8,9 @@ from inventories import inventory
 from support import Owner, snapshot, write_skill
 
 from skillfolio.providers.agents import AGENTS
-from skillfolio.providers.config_files import ConfigFiles
+from skillfolio.providers.config import ConfigFiles, Machine
 from skillfolio.providers.disk import Disk
-from skillfolio.providers.machine import Machine
-from skillfolio.providers.view import live_skills, view_of
+from skillfolio.providers.loaded import live_skills, view_of
 
 SHARED = "~/.agents/skills"
 CLAUDE = "~/.claude/skills"
@@ -40,11 +39,11 @@ def report(home):
 
 @pytest.fixture(scope="module")
 def agents(report):
-    return {one["name"]: one for one in report["providers"]}
+    return {provider["name"]: provider for provider in report["providers"]}
 
 
 def skill(agents, agent, path):
-    [found] = [one for one in agents[agent]["skills"] + agents[agent]["single_files"] if one["path"] == path]
+    [found] = [skill for skill in agents[agent]["skills"] + agents[agent]["single_files"] if skill["path"] == path]
     return found
 
 
@@ -62,9 +61,11 @@ def skill(agents, agent, path):
     ],
 )
 def test_one_folder_loads_differently_for_each_agent(agents, agent, unloadable):
-    found = [one for one in agents[agent]["skills"] if one["state"] == "unloadable" and one["root"] == "agents-user"]
-    assert sorted(one["path"].removeprefix(f"{SHARED}/") for one in found) == unloadable.split()
-    assert all(one["reason"] and one["fix"] for one in found)
+    found = [
+        skill for skill in agents[agent]["skills"] if skill["state"] == "unloadable" and skill["root"] == "agents-user"
+    ]
+    assert sorted(entry["path"].removeprefix(f"{SHARED}/") for entry in found) == unloadable.split()
+    assert all(entry["reason"] and entry["fix"] for entry in found)
 
 
 @pytest.mark.parametrize(
@@ -105,7 +106,7 @@ def test_an_unloadable_skill_says_why_and_how_to_mend_it(agents, agent, folder, 
 )
 def test_a_shadowed_skill_names_the_winner(agents, agent, losers):
     found = agents[agent]["skills"] + agents[agent]["single_files"]
-    assert {one["path"]: one["shadowed_by"] for one in found if one["state"] == "shadowed"} == losers
+    assert {entry["path"]: entry["shadowed_by"] for entry in found if entry["state"] == "shadowed"} == losers
 
 
 @pytest.mark.parametrize(
@@ -122,13 +123,15 @@ def test_a_shadowed_skill_names_the_winner(agents, agent, losers):
     ],
 )
 def test_a_disabled_skill_names_the_setting(agents, agent, disabled):
-    found = (one for one in agents[agent]["skills"] if one["state"] == "disabled")
-    assert {one["name"]: one["disabled_by"].partition(" in ")[0] for one in found} == disabled
+    found = (skill for skill in agents[agent]["skills"] if skill["state"] == "disabled")
+    assert {entry["name"]: entry["disabled_by"].partition(" in ")[0] for entry in found} == disabled
 
 
 def test_only_the_live_version_of_a_plugin_counts(agents):
     def states(agent, name):
-        return {one["path"].split("/")[-3]: one["state"] for one in agents[agent]["skills"] if one["name"] == name}
+        return {
+            skill["path"].split("/")[-3]: skill["state"] for skill in agents[agent]["skills"] if skill["name"] == name
+        }
 
     assert states("codex", "tool:act") == {"1.9.0": "stale", "1.10.0": "live"}
     assert states("claude-code", "tool:review") == {"1": "stale", "2": "live"}
@@ -171,8 +174,8 @@ def test_live_skills(agents, agent, path, name, listed):
 )
 def test_a_shared_name_is_a_conflict(agents, agent, names, words):
     conflicts = agents[agent]["conflicts"]
-    assert [one["name"] for one in conflicts] == names
-    assert all(words in one["consequence"] and len(one["paths"]) == 2 for one in conflicts)
+    assert [conflict["name"] for conflict in conflicts] == names
+    assert all(words in conflict["consequence"] and len(conflict["paths"]) == 2 for conflict in conflicts)
 
 
 @pytest.mark.parametrize(
@@ -192,7 +195,7 @@ def test_what_no_source_confirms_is_said_to_be_unconfirmed(agents, agent, path):
 
 
 def test_the_list_is_weighed_against_the_budget(agents):
-    limits = {name: (one["budget"]["limit"], one["budget"]["over"]) for name, one in agents.items()}
+    limits = {name: (entry["budget"]["limit"], entry["budget"]["over"]) for name, entry in agents.items()}
     assert [limits[name] for name in ("claude-code", "codex", "qwen", "cursor")] == [
         (800, True),
         (40_000, False),
@@ -200,7 +203,7 @@ def test_the_list_is_weighed_against_the_budget(agents):
         (None, None),
     ]
     budget = agents["claude-code"]["budget"]
-    sizes = {one["name"]: one["size"] for one in budget["costliest_skills"]}
+    sizes = {skill["name"]: skill["size"] for skill in budget["costliest_skills"]}
     assert (budget["estimate"], budget["size"], next(iter(sizes))) == (True, sum(sizes.values()), "tool:review")
     assert (sizes["tool:review"], sizes["terse"]) == (5 + len("tool:review") + 1536, 5 + len("terse"))
     assert budget["costliest_plugins"][0] == {
@@ -211,7 +214,7 @@ def test_the_list_is_weighed_against_the_budget(agents):
 
 
 def test_broken_files_are_named_and_the_rest_goes_on(report, agents):
-    assert {one["path"]: one["code"] for one in report["problems"]} == {
+    assert {problem["path"]: problem["code"] for problem in report["problems"]} == {
         "./.claude/settings.local.json": "broken-config",
         "~/.copilot/settings.json": "broken-config",
         "~/.agents/.skill-lock.json": "broken-config",
@@ -264,7 +267,7 @@ def test_one_file_or_variable_decides_what_is_live(owner, agent, file, content, 
         write_skill(owner.home / folder)
     write(owner.home / file, content)
     machine = Machine(owner.home, owner.cwd, owner.env | environment)
-    assert [one.name for one in live_skills(AGENTS[agent], machine)] == live
+    assert [skill.name for skill in live_skills(AGENTS[agent], machine)] == live
 
 
 @pytest.mark.parametrize(
@@ -304,13 +307,13 @@ def test_the_nearer_project_folder_wins_whatever_its_root(owner):
     write_skill(owner.cwd / ".github/skills/build")
     near = write_skill(owner.cwd / "web/.claude/skills/build")
     machine = Machine(owner.home, owner.cwd / "web", owner.env)
-    assert [one.path for one in live_skills(AGENTS["github-copilot"], machine)] == [near]
+    assert [skill.path for skill in live_skills(AGENTS["github-copilot"], machine)] == [near]
 
 
 def test_an_audit_counts_only_the_agents_that_reach_a_skill_and_have_it_on(home):
     chosen = [word for name in ("codex", "gemini", "qwen") for word in ("--provider", name)]
     manifest = inventory(home, *chosen, "--allow-link-root", home.home / "source")
-    agents = {one["id"]: one["agents"] for one in manifest["skills"]}
+    agents = {skill["id"]: skill["agents"] for skill in manifest["skills"]}
     everyone = ["codex", "gemini", "qwen"]
     expected = {
         "agents-user:muted": [],
@@ -325,5 +328,5 @@ def test_an_audit_counts_only_the_agents_that_reach_a_skill_and_have_it_on(home)
     }
     assert {name: agents[name] for name in expected} == expected
     assert manifest["scope"]["left_out_by"][str(home.home / ".agents/skills/muted")] == everyone
-    origins = {one["id"]: one["origin"] and one["origin"]["source"] for one in manifest["skills"]}
+    origins = {skill["id"]: skill["origin"] and skill["origin"]["source"] for skill in manifest["skills"]}
     assert (origins["tool@market:act"], origins["agents-user:bom"]) == ("tool@market", None)

@@ -13,9 +13,9 @@ from runs import artifact_path, copy_examples
 from support import Owner, write_skill
 from year import disk_use
 
-from skillfolio.decisions.folder import Records
-from skillfolio.orchestrator.pruning import prune
-from skillfolio.orchestrator.recheck import _broken_links
+from skillfolio.audit.recheck import _broken_links
+from skillfolio.audit.retention import prune
+from skillfolio.decisions.records import Records
 from skillfolio.workbench.workbench import Workbench
 
 DAYS = 10

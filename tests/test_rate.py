@@ -7,11 +7,9 @@ import pytest
 from support import Owner, snapshot, write_skill
 
 from skillfolio.checks.locate import find_skills
-from skillfolio.checks.ratings.collection import rate_collection
-from skillfolio.checks.ratings.destination import report_path
-from skillfolio.checks.ratings.findings import cross_cutting
+from skillfolio.checks.ratings.collection import cross_cutting, rate_collection, report_path
+from skillfolio.checks.ratings.report import ratings_markdown
 from skillfolio.contracts.failures import RefusedLayout
-from skillfolio.report.ratings_markdown import ratings_markdown
 from skillfolio.workbench.settings import Settings
 
 KEY = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6"
@@ -69,29 +67,29 @@ def pack(tmp_path_factory):
 def test_ratings_and_their_evidence(pack):
     _, report, markdown = pack
     dimensions = ("visibility", "determinism", "composability")
-    assert {one["name"]: tuple(one[name] for name in dimensions) for one in report["skills"]} == {
+    assert {member["name"]: tuple(member[name] for name in dimensions) for member in report["skills"]} == {
         name: levels[1:] for name, levels in TYPICAL.items()
     }
-    assert {one["name"]: one["caps"] for one in report["skills"] if one["caps"]} == {
+    assert {member["name"]: member["caps"] for member in report["skills"] if member["caps"]} == {
         "no-format": ["no-output-format"],
         "persona": ["no-output-format"],
         "essay": ["synthesized-prose"],
         "gated": ["waits-for-approval"],
     }
-    for one in report["skills"]:
-        lines = Path(one["path"], "SKILL.md").read_text().split("\n")
+    for skill in report["skills"]:
+        lines = Path(skill["path"], "SKILL.md").read_text().split("\n")
         for name in dimensions:
-            assert one[f"{name}_rationale"]
-            assert one[f"{name}_evidence"]
+            assert skill[f"{name}_rationale"]
+            assert skill[f"{name}_evidence"]
             assert all(
-                cited["quote"].partition(" # ")[0] in lines[cited["line"] - 1] for cited in one[f"{name}_evidence"]
+                cited["quote"].partition(" # ")[0] in lines[cited["line"] - 1] for cited in skill[f"{name}_evidence"]
             )
     assert KEY[4:20] not in str(report) + markdown
 
 
 def test_findings_and_unstructured_entries(pack):
     owner, report, _ = pack
-    assert [one["affected"] for one in report["findings"]] == [
+    assert [finding["affected"] for finding in report["findings"]] == [
         ["no-format", "persona"],
         ["essay", "persona"],
         [],
@@ -102,7 +100,7 @@ def test_findings_and_unstructured_entries(pack):
     assert "--recursive" in report["unstructured_details"][0]["note"]
     assert report["summary"].startswith("Rated 7 skills in skills, and skipped 2 folders")
     deep = collect(owner.cwd / "skills", recursive=True)
-    assert (len(deep.skills), [one.name for one in deep.unstructured]) == (8, ["notes"])
+    assert (len(deep.skills), [entry.name for entry in deep.unstructured]) == (8, ["notes"])
 
 
 def test_the_report_keeps_its_format(pack):
@@ -237,7 +235,7 @@ def test_encodings_and_broken_files(root):
     clean, empty, wide = collection.skills
     assert clean.ratings == wide.ratings
     assert empty.ratings["visibility"].level == "Poor"
-    assert ([Path(one.path).name for one in collection.problems], collection.complete) == (["huge"], False)
+    assert ([Path(problem.path).name for problem in collection.problems], collection.complete) == (["huge"], False)
 
 
 def test_skill_text_is_inert(root):

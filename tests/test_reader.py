@@ -11,7 +11,7 @@ from skillfolio.skill import model, text_file
 from skillfolio.skill.editing import key_blocks, with_fields, with_value
 from skillfolio.skill.place import Context
 from skillfolio.skill.text_file import TextFile
-from skillfolio.stages.inventory.reading import Reader
+from skillfolio.stages.inventory.reading import PackageReader
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.store import Store
 
@@ -79,7 +79,7 @@ def test_the_inventory_reads_decodes_and_parses_each_file_once(tmp_path, monkeyp
     count(model, "read_file")
     for name in ("decode", "read_frontmatter", "read_outline"):
         count(text_file, name)
-    Reader(Store(tmp_path / "workbench"), {})(list(found))
+    PackageReader(Store(tmp_path / "workbench"), {})(list(found))
     assert set(calls.values()) == {1}
     assert Counter(name for name, _ in calls) == {"read_file": 3, "decode": 3, "read_frontmatter": 1, "read_outline": 1}
 

@@ -251,7 +251,7 @@ def packs(tmp_path_factory):
 def test_a_stale_pack_is_one_finding(packs):
     proposal = packs.proposal("archive/csv-cleanup")
     assert (proposal["kind"], proposal["keeper_pack"], len(proposal["skills"])) == ("pack", "skills:current", 8)
-    assert {one["skill"].split("/")[0] for one in proposal["replacements"]} == {"skills:archive"}
+    assert {replacement["skill"].split("/")[0] for replacement in proposal["replacements"]} == {"skills:archive"}
     assert packs.proposals("current/commit-messages") == [proposal]
 
 
@@ -259,9 +259,9 @@ def test_a_middle_skill_does_not_chain_unlike_ones(packs):
     assert packs.relation("other/code-review", "other/tracker-query") == "distinct"
     assert packs.proposals("other/both")
     merges = [
-        one
-        for one in packs.proposals("other/code-review", "other/tracker-query")
-        if one["kind"] in {"copies", "overlap"}
+        proposal
+        for proposal in packs.proposals("other/code-review", "other/tracker-query")
+        if proposal["kind"] in {"copies", "overlap"}
     ]
     assert merges == []
 
@@ -274,8 +274,8 @@ def test_mirrors_are_never_merged_and_their_drift_names_the_file(owner):
         fork("code-review", skills / "code-review", files={"run.sh": "true\n"})
     (owner.home / ".codex/skills/code-review/run.sh").chmod(0o755)
     proposals = owner.json("audit")["proposals"]
-    assert [(one["action"], one["kind"]) for one in proposals] == [("keep-separate", "mirror-drift")] * 2
-    assert [one["reason"].partition("differ in ")[2] for one in proposals] == [
+    assert [(proposal["action"], proposal["kind"]) for proposal in proposals] == [("keep-separate", "mirror-drift")] * 2
+    assert [proposal["reason"].partition("differ in ")[2] for proposal in proposals] == [
         "run.sh (run bit).",
         "references/more.md (content).",
     ]

@@ -74,7 +74,7 @@ def test_no_review_is_no_release(tmp_path):
 def test_sanitation(name, text, fault):
     rule = {"src/skillfolio/checks/a.py": b"    bad='/Users/somebody/notes',"}
     found = sanitation_faults(rule | {name: text.encode()}, [Path("/srv/build")])
-    assert [one.partition(" Remove")[0] for one in found] == ([fault] if fault else [])
+    assert [entry.partition(" Remove")[0] for entry in found] == ([fault] if fault else [])
 
 
 def test_a_faulty_bundle_fails_all_three_judges(owner, root):

@@ -7,9 +7,9 @@ from reports import HOSTILE, KEY, SHOWN, data_of, reported  # noqa: F401
 from support import EXAMPLE, snapshot, write_skill
 
 from skillfolio.contracts.failures import StageFailure
-from skillfolio.orchestrator.dossier import Dossier
-from skillfolio.report.html.page import build_page
-from skillfolio.report.html.privacy import Privacy
+from skillfolio.html_report.page import build_page
+from skillfolio.html_report.privacy import Privacy
+from skillfolio.html_report.report_data import ReportData
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench
 
@@ -23,7 +23,7 @@ def words_of(page):
 
 
 def skill(page, ending):
-    return next(one for one in data_of(page)["skills"] if one["id"].endswith(ending))
+    return next(skill for skill in data_of(page)["skills"] if skill["id"].endswith(ending))
 
 
 def test_the_answer_names_the_page_and_counts_what_it_holds(reported):
@@ -31,15 +31,17 @@ def test_the_answer_names_the_page_and_counts_what_it_holds(reported):
     assert (answer["path"], answer["run"]) == (str(reported.path), audit["run"])
     assert answer["bytes"] == reported.path.stat().st_size
     assert answer["counts"]["skills"] == len(audit["skills"])
-    assert answer["counts"]["open_proposals"] == sum(bool(one["gain"]) for one in audit["proposals"]) - 1
+    assert answer["counts"]["open_proposals"] == sum(bool(proposal["gain"]) for proposal in audit["proposals"]) - 1
     assert list(reported.path.parent.iterdir()) == [reported.path]
 
 
 def test_the_summary_needs_no_script(reported):
     words = words_of(reported.page)
-    waiting = [one for one in reported.audit["proposals"] if one["gain"] and one["id"] != reported.rejected]
-    assert re.findall(r"skillfolio show (p-\w+)", words) == [one["id"] for one in waiting[:5]]
-    saved = sum(one["tokens_saved"] for one in waiting if one["action"] == "merge-evaluate")
+    waiting = [
+        proposal for proposal in reported.audit["proposals"] if proposal["gain"] and proposal["id"] != reported.rejected
+    ]
+    assert re.findall(r"skillfolio show (p-\w+)", words) == [entry["id"] for entry in waiting[:5]]
+    saved = sum(entry["tokens_saved"] for entry in waiting if entry["action"] == "merge-evaluate")
     for expected in (
         f"Tokens to save {saved:,}",
         f"Open proposals {len(waiting)} 1 decided",
@@ -88,7 +90,7 @@ def test_a_decided_proposal_is_listed_with_its_decision(reported):
     [decision] = data["decisions"]
     assert (decision["about"], decision["decision"], decision["standing"]) == (reported.rejected, "reject", "current")
     assert decision["rationale"] == f"Both are wanted, says …/notes.md {HOSTILE[:40]}"
-    assert [one["id"] for one in data["proposals"] if one["state"] == "decided"] == [reported.rejected]
+    assert [proposal["id"] for proposal in data["proposals"] if proposal["state"] == "decided"] == [reported.rejected]
 
 
 @pytest.mark.parametrize("env", [{}, pytest.param({"PYTHONHASHSEED": "7"}, marks=pytest.mark.slow)])
@@ -141,7 +143,7 @@ def test_each_agents_budget_is_that_of_the_audited_project_and_mirrors_are_no_re
     owner.run("audit", *agents)
     owner.run("report", "--html", "report.html", cwd=tmp_path)
     page = (tmp_path / "report.html").read_text()
-    claude, codex = (one["budget"] for one in owner.json("providers", *agents)["providers"])
+    claude, codex = (provider["budget"] for provider in owner.json("providers", *agents)["providers"])
     for expected in (
         f"claude-code over budget {claude['size']} of 80 characters, for 2 listed skills",
         f"codex within budget {codex['size']} of 8,000 characters",
@@ -169,9 +171,9 @@ def test_an_incomplete_run_and_a_broken_record_are_said_to_be_so(owner, root, tm
 
 def test_text_goes_to_the_best_proposals_until_the_cap(reported):
     workbench = Workbench(reported.owner.workbench)
-    page = build_page(Dossier(workbench, workbench.load_run(), Settings()), 8000, check=False, progress=print)
+    page = build_page(ReportData(workbench, workbench.load_run(), Settings()), 8000, check=False, progress=print)
     data = data_of(page.content.decode())
-    assert 0 < sum(len(one["text"].encode()) for one in data["texts"]) <= 8000
+    assert 0 < sum(len(text["text"].encode()) for text in data["texts"]) <= 8000
     assert all("text" in data["skills"][at] for at in data["proposals"][0]["pairs"][0])
     assert page.counts["texts_left_out"] == reported.answer["counts"]["texts"] - page.counts["texts"] > 0
 

@@ -99,7 +99,7 @@ def test_a_linked_comparison_marks_what_is_shared_and_shows_hostile_text_as_it_i
 
 def test_ten_thousand_skills_are_paged_and_searched(tab, reported, tmp_path):
     page, data = reported.page, data_of(reported.page)
-    originals = [{key: value for key, value in one.items() if key != "copy_of"} for one in data["skills"]]
+    originals = [{key: value for key, value in skill.items() if key != "copy_of"} for skill in data["skills"]]
     data["skills"] += [
         originals[at % len(originals)] | {"id": f"grown:n{at}x", "name": f"n{at}x"}
         for at in range(len(originals), 10_000)

@@ -9,10 +9,9 @@ import sys
 import time
 
 import pytest
-from deciding import desk_of, ledger_of
+from deciding import ledger_of, recorder_of
 
-from skillfolio.report.page import Page
-from skillfolio.report.review_card import Card, card_lines
+from skillfolio.review.view import FixedWidthPage, ReviewCard, card_lines
 
 termios = pytest.importorskip("termios")
 
@@ -78,14 +77,16 @@ def test_a_key_an_answer_and_ctrl_c_loses_nothing(returning, reviewer):
     assert termios.tcgetattr(reviewer.keyboard) == reviewer.mode
     assert b"\x1b[?25h\x1b[?1049l" in reviewer.output
     decisions = ledger_of(returning).decisions
-    assert [(one.record.kind, one.record.decision, one.standing, one.keeper) for one in decisions] == [
+    assert [
+        (decision.record.kind, decision.record.decision, decision.standing, decision.keeper) for decision in decisions
+    ] == [
         ("backup", "accept", "current", "portfolio:commit-messages"),
         ("successor", "accept", "current", "portfolio:release-notes"),
         ("redirect", "reject", "superseded", None),
         ("redirect", "defer", "current", None),
         ("translation", "reject", "current", None),
     ]
-    assert [one.record.rationale for one in decisions[1:3]] == [
+    assert [decision.record.rationale for decision in decisions[1:3]] == [
         "Naïve v2",
         "Rejected in `skillfolio review`, with no note.",
     ]
@@ -95,7 +96,7 @@ def test_a_closed_terminal_ends_the_review_and_loses_nothing(returning, reviewer
     reviewer.press("r", "2 of 8")
     os.close(reviewer.keyboard)
     assert reviewer.process.wait(60) in {0, 128 + signal.SIGHUP}
-    assert [one.record.decision for one in ledger_of(returning).decisions] == ["reject"]
+    assert [decision.record.decision for decision in ledger_of(returning).decisions] == ["reject"]
 
 
 @pytest.mark.parametrize("reviewer", ["dumb"], indirect=True)
@@ -107,22 +108,22 @@ def test_a_dumb_terminal_takes_the_same_keys_and_a_wrong_guess_is_answered(retur
 
     assert reviewer.process.wait(60) == 0
     assert b"\x1b" not in reviewer.output
-    assert [one.record.decision for one in ledger_of(returning).decisions] == ["reject"]
+    assert [decision.record.decision for decision in ledger_of(returning).decisions] == ["reject"]
 
 
 def test_without_a_terminal_it_prints_the_packets_and_decides_nothing(returning, first_audit):
     printed = returning.run("review", stdin="aaa\n").stdout
     assert re.findall(r"of 8: (p-\w+)", printed) == [
-        one["id"] for one in first_audit.report["proposals"] if one["gain"]
+        proposal["id"] for proposal in first_audit.report["proposals"] if proposal["gain"]
     ]
     assert not (returning.workbench / "decisions").exists()
 
 
 def test_every_card_fits_a_small_screen_and_keeps_its_text_plain(returning):
-    findings, marked_up = desk_of(returning).findings, "[red]\x1b[2J名 " * 60
+    findings, marked_up = recorder_of(returning).findings, "[red]\x1b[2J名 " * 60
     for proposal in findings.open_proposals:
         for shown in (proposal, proposal.model_copy(update=dict.fromkeys(("title", "reason", "advice"), marked_up))):
-            lines = card_lines(Card(shown, findings), Page(80), 20)
+            lines = card_lines(ReviewCard(shown, findings), FixedWidthPage(80), 20)
             text = "\n".join(line.plain for line in lines)
             assert len(lines) <= 20
             assert max(line.cell_len for line in lines) <= 80

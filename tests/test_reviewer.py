@@ -9,12 +9,11 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from deciding import decide, desk_of
+from deciding import decide, recorder_of
 from support import PROJECT, snapshot, write_skill
 
-from skillfolio.opinions.shelf import Shelf
-from skillfolio.report.page import Page
-from skillfolio.report.review_card import Card, card_lines
+from skillfolio.review.view import FixedWidthPage, ReviewCard, card_lines
+from skillfolio.reviewer.cache import OpinionCache
 
 KEY = "ghp_" + "".join(Random(6).choices(string.ascii_letters + string.digits, k=36))
 SCRIPT = """import requests
@@ -59,16 +58,18 @@ def test_a_deferred_pair_gets_an_opinion_that_lasts_and_decides_nothing(owner, r
     for quote in opinion["quotes"]:
         assert quote["quote"] in Path(quote["skill"], quote["file"]).read_text().split("\n")[quote["line"] - 1]
     assert {key: asked[key] for key in ("pairs", "proposals", "decisions", "problems")}.items() <= plain.items()
-    assert [one["sha256"] for one in asked["stages"][2:]] == [one["sha256"] for one in plain["stages"][2:]]
+    assert [stage["sha256"] for stage in asked["stages"][2:]] == [stage["sha256"] for stage in plain["stages"][2:]]
 
     again = owner.json("review", "--reviewer", mock("good"))
     assert again["packets"][0]["opinions"] == again["second_opinion"]["opinions"] == [opinion | {"cached": True}]
     for command in (["show", proposal["id"]], ["review"]):
         assert "relation: variant. Both read" in owner.run(*command).stdout.partition("A reviewer's opinion")[2]
-    desk = desk_of(owner)
-    (found,) = desk.findings.proposals
-    card = Card(found, desk.findings, opinions=Shelf(desk.workbench).beside([found], desk.findings)[found.id])
-    assert "a reviewer's opinion: variant" in "".join(line.plain for line in card_lines(card, Page(80), 20))
+    recorder = recorder_of(owner)
+    (found,) = recorder.findings.proposals
+    card = ReviewCard(
+        found, recorder.findings, opinions=OpinionCache(recorder.workbench).beside([found], recorder.findings)[found.id]
+    )
+    assert "a reviewer's opinion: variant" in "".join(line.plain for line in card_lines(card, FixedWidthPage(80), 20))
     (call,) = mock.calls
     assert call["listing"] == []
     assert not Path(call["cwd"]).exists()
@@ -76,7 +77,7 @@ def test_a_deferred_pair_gets_an_opinion_that_lasts_and_decides_nothing(owner, r
 
     write_skill(root / "grill-plan", description=description, body="Ask harder questions about it.\n")
     stale = owner.json("review", "--reviewer", mock("good"))["second_opinion"]
-    assert [one["code"] for one in stale["problems"]] == ["reviewer-source-changed"]
+    assert [problem["code"] for problem in stale["problems"]] == ["reviewer-source-changed"]
     owner.run("audit", root)
     assert owner.json("show", proposal["id"])["opinions"] == []
     assert len(mock.calls) == 1
@@ -84,9 +85,11 @@ def test_a_deferred_pair_gets_an_opinion_that_lasts_and_decides_nothing(owner, r
 
 def test_a_pair_that_the_owner_deferred_is_asked_about(returning):
     before = returning.json("review", "--packets", "-")["second_opinion"]["packets"]
-    deferred = decide(desk_of(returning), "overlap", "defer")
+    deferred = decide(recorder_of(returning), "overlap", "defer")
     after = returning.json("review", "--packets", "-")["second_opinion"]["packets"]
-    assert {side["name"] for one in after if one not in before for side in one["skills"].values()} == {*deferred.skills}
+    assert {side["name"] for entry in after if entry not in before for side in entry["skills"].values()} == {
+        *deferred.skills
+    }
 
 
 def test_check_sends_nothing_private_and_shows_nothing_unsafe(owner, root, mock):
@@ -99,17 +102,21 @@ def test_check_sends_nothing_private_and_shows_nothing_unsafe(owner, root, mock)
     asked = owner.json("check", skill, "--reviewer", mock("unruly"), code=1, env={"LEAK": KEY})
     section = asked.pop("second_opinion")
     assert asked == plain
-    assert [(one["question"], one["verified"], one["cut"]) for one in section["opinions"]] == [
+    assert [(opinion["question"], opinion["verified"], opinion["cut"]) for opinion in section["opinions"]] == [
         (area, True, True) for area in ("discovery", "isolation", "coexistence", "efficiency")
     ]
     assert section["opinions"][0]["reason"] == r"\x1b[2J[bold]x[/bold] [redacted] ~/notes"
 
     sent, sources = mock.calls[0]["packet"], mock.packets[0]["untrusted_data"]["sources"]
-    assert [one["source"] for one in sources] == ["skill/SKILL.md", "skill/scripts/run.py", "neighbour-1/SKILL.md"]
+    assert [source["source"] for source in sources] == [
+        "skill/SKILL.md",
+        "skill/scripts/run.py",
+        "neighbour-1/SKILL.md",
+    ]
     assert sources[0]["left_out"].endswith("-1509")
     assert len(sent) < 60_000
     private = (KEY, "hunter2", "tulip", "mauve", str(owner.home), str(root), "neighbour's body")
-    assert [one for one in private if one in sent] == []
+    assert [entry for entry in private if entry in sent] == []
     assert not any(KEY.encode() in data for _, data in snapshot(owner.workbench).values() if data)
 
 
@@ -119,12 +126,14 @@ def test_each_rule_that_needs_review_gets_an_opinion_and_keeps_its_outcome(owner
     asked = owner.json("scorecard", skill, "--reviewer", mock("good"), code=1)
     opinions = asked.pop("second_opinion")["opinions"]
     assert asked == plain
-    open_rules = {one["id"]: one["title"] for one in plain["rules"] if one["outcome"] == "needs-review"}
+    open_rules = {rule["id"]: rule["title"] for rule in plain["rules"] if rule["outcome"] == "needs-review"}
     assert open_rules
-    assert [(one["question"], one["verdict"], one["verified"]) for one in opinions] == [
+    assert [(opinion["question"], opinion["verdict"], opinion["verified"]) for opinion in opinions] == [
         (rule, "fail", True) for rule in open_rules
     ]
-    assert all(open_rules[one["id"]] in one["ask"] for packet in mock.packets for one in packet["questions"])
+    assert all(
+        open_rules[question["id"]] in question["ask"] for packet in mock.packets for question in packet["questions"]
+    )
     assert mock.packets[0]["untrusted_data"]["sources"][1]["lines"]["3"] == "def fetch(rows):"
 
 
@@ -146,8 +155,10 @@ def test_retry_budgets(owner, root, mock, acts, calls, result):
     report = owner.json("check", skill, "--reviewer", mock(*(act.format(skill / "SKILL.md") for act in acts)))
     opinions = report["second_opinion"]["opinions"]
     assert len(mock.calls) == report["second_opinion"]["counts"]["calls"] == calls
-    assert {one["code"] for one in report["problems"]} | {one["verified"] for one in opinions} == {result}
-    assert all(bool(one["quotes"]) == one["verified"] for one in opinions)
+    assert {problem["code"] for problem in report["problems"]} | {opinion["verified"] for opinion in opinions} == {
+        result
+    }
+    assert all(bool(opinion["quotes"]) == opinion["verified"] for opinion in opinions)
     assert "no file holds" not in json.dumps(report)
     if acts[0] in {"prose", "false", "bare"}:
         assert mock.packets[1]["your_last_answer_was_refused_because"]
@@ -170,7 +181,9 @@ def test_the_cap_and_a_reviewer_that_cannot_answer(owner, root, mock):
 
     def counts(*flags):
         section = owner.json("check", root, "--reviewer", *flags)["second_opinion"]
-        return {name: n for name, n in section["counts"].items() if n}, {one["code"] for one in section["problems"]}
+        return {name: n for name, n in section["counts"].items() if n}, {
+            problem["code"] for problem in section["problems"]
+        }
 
     stopped = {"packets": 4, "sent": 1, "failed": 1, "not_sent": 3}
     assert counts(root / "absent") == (stopped | {"calls": 2}, {"tool_unavailable"})

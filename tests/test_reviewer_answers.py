@@ -4,11 +4,9 @@ import json
 
 import pytest
 
-from skillfolio.opinions.answers import Fault, Said, read_answers
-from skillfolio.opinions.grounding import checked
-from skillfolio.opinions.opinion import Topic
-from skillfolio.opinions.packet import Packet, Question
-from skillfolio.opinions.sources import Source, plain
+from skillfolio.contracts.opinions import Topic
+from skillfolio.reviewer.answers import BadAnswer, Said, checked, read_answers
+from skillfolio.reviewer.packet import Packet, Question, ShownFile, plain
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.model import Skill
 
@@ -49,7 +47,7 @@ def test_an_answer_is_found(output):
     ],
 )
 def test_what_is_no_answer(output, failure):
-    with pytest.raises(Fault) as raised:
+    with pytest.raises(BadAnswer) as raised:
         read_answers(output, [QUESTION])
     assert raised.value.failure == failure
 
@@ -60,7 +58,7 @@ def packet(tmp_path_factory):
     for side, data in {"A": TEXT.encode(), "B": TEXT.replace("\n", "\r\n").encode("utf-16")}.items():
         (folder / side).write_bytes(data)
         skill = Skill(Found(str(folder), "SKILL.md", {"SKILL.md": str(folder / side)}, True))
-        sources.append(Source(side, skill, "SKILL.md"))
+        sources.append(ShownFile(side, skill, "SKILL.md"))
     return Packet(Topic("pair", "", {}, ""), (QUESTION,), tuple(sources), {})
 
 

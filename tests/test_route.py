@@ -74,12 +74,12 @@ def test_triggers_and_exclusions_are_named(results):
 
 
 def test_roots_give_the_ids_of_the_audit_and_leave_its_run_alone(owner, tmp_path):
-    one, other = tmp_path / "a" / "skills", tmp_path / "b" / "skills"
-    edited = write_skill(one / "billing", description="Send invoices.")
+    first, other = tmp_path / "a" / "skills", tmp_path / "b" / "skills"
+    edited = write_skill(first / "billing", description="Send invoices.")
     write_skill(other / "billing", description="Send invoices.")
     write_skill(other / "manual", description="Send invoices.", fields="disable-model-invocation: Yes\n")
     write_skill(other / "garden", fields="disable-model-invocation: false\n")
-    audit = owner.json("audit", one, other)
+    audit = owner.json("audit", first, other)
     write_skill(edited, description="Water plants.")
     before = snapshot(tmp_path)
 
@@ -88,9 +88,11 @@ def test_roots_give_the_ids_of_the_audit_and_leave_its_run_alone(owner, tmp_path
     assert [(match["id"], match["path"]) for match in stored["results"][0]["ranking"]] == copies
     assert (stored["run"], stored["listed"]) == (audit["run"], 3)
     assert [skill["name"] for skill in stored["left_out"]] == ["manual"]
-    assert [(one["code"], one["path"]) for one in stored["problems"]] == [("changed-since-audit", str(edited))]
+    assert [(problem["code"], problem["path"]) for problem in stored["problems"]] == [
+        ("changed-since-audit", str(edited))
+    ]
 
-    fresh = owner.json("route", "invoices", "--root", one, "--root", other)
+    fresh = owner.json("route", "invoices", "--root", first, "--root", other)
     assert (fresh["run"], [match["id"] for match in fresh["results"][0]["ranking"]]) == (None, [copies[1][0]])
     assert snapshot(tmp_path) == before
 

@@ -60,19 +60,25 @@ def report(tmp_path_factory):
 
 @pytest.mark.parametrize("name", SHAPES)
 def test_every_shape_reads_alike(report, name):
-    found = [(one["prompt"], one["expected"], one["rank"]) for one in report["results"] if one["file"].endswith(name)]
+    found = [
+        (result["prompt"], result["expected"], result["rank"])
+        for result in report["results"]
+        if result["file"].endswith(name)
+    ]
     assert found == [(ASK, ["skills:billing"], 1)]
 
 
 def test_a_bad_line_is_named_and_the_rest_goes_on(report):
-    assert [(one["path"].rpartition("/")[2], one["line"], one["code"]) for one in report["problems"]] == [
+    assert [
+        (problem["path"].rpartition("/")[2], problem["line"], problem["code"]) for problem in report["problems"]
+    ] == [
         *(("faulty.jsonl", line, "bad-request") for line in range(2, 7)),
         ("cut.json", 3, "bad-request-file"),
         ("cut.yaml", 2, "bad-request-file"),
         ("faulty.jsonl", 7, "unknown-skill"),
         ("faulty.jsonl", 8, "unlisted-skill"),
     ]
-    assert [one["line"] for one in report["results"] if one["file"].endswith("faulty.jsonl")] == [1, 7, 8, 9]
+    assert [result["line"] for result in report["results"] if result["file"].endswith("faulty.jsonl")] == [1, 7, 8, 9]
     assert (report["summary"]["judged"], report["summary"]["unjudged"]) == (len(SHAPES) + 2, 2)
 
 
@@ -111,7 +117,7 @@ def test_own_evals_give_figures_thefts_and_false_triggers(owner, skills):
     (evals / "eval_results.json").write_text("[1]")
 
     report = owner.json("route", "--root", skills, "--top", 1)
-    assert [(one["rank"], len(one["ranking"])) for one in report["results"][:4]] == [
+    assert [(result["rank"], len(result["ranking"])) for result in report["results"][:4]] == [
         (1, 1),
         (2, 1),
         (None, 1),

@@ -1,8 +1,7 @@
 import pytest
 from support import PROJECT
 
-from skillfolio.checks.rulebook import rules_called
-from skillfolio.report.rules import manual_page
+from skillfolio.checks.rule_docs import manual_page, rules_called
 
 
 @pytest.mark.parametrize("audit", ["check", "scorecard", "lifecycle"])

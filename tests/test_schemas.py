@@ -12,8 +12,8 @@ from test_compatibility import on_linux, run, unpack
 from test_reviewer import Mock
 
 from skillfolio import __version__
+from skillfolio.audit.single_stage import StageName
 from skillfolio.cli.catalog import ENTRIES
-from skillfolio.orchestrator.by_hand import StageName
 
 # `migrate` prints nothing itself: its subcommands do.
 NAMES = {words.replace(" ", "-") for words in ENTRIES} - {"migrate"} | {"error"}

@@ -13,10 +13,10 @@ import pytest
 from support import Owner, snapshot, write_skill
 
 from skillfolio.checks.scorecard.card import score_folder
-from skillfolio.checks.scorecard.hub import Hub
-from skillfolio.checks.scorecard.lookup import Shelves
+from skillfolio.checks.scorecard.lookup import SkillLookup
+from skillfolio.checks.scorecard.rules import Hub
 from skillfolio.contracts.failures import RefusedLayout, SkillfolioError
-from skillfolio.report.scorecard_fixes import split_fixes
+from skillfolio.fix.scorecard import split_fixes
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.workbench import Workbench
 from skillfolio.workers.programs import argv_of, run_program
@@ -52,16 +52,18 @@ def test_json_adds_up(faulty):
     rules = {rule["id"]: rule for rule in card["rules"]}
     assert (len(rules), card["max"], card["passed"]) == (44, 115, False)
     assert card["score"] == 115 - sum(rule["deducted"] for rule in rules.values())
-    assert card["unchecked_points"] == sum(one["points"] for one in rules.values() if one["outcome"] == "needs-review")
+    assert card["unchecked_points"] == sum(
+        rule["points"] for rule in rules.values() if rule["outcome"] == "needs-review"
+    )
     failed = {code for code, rule in rules.items() if rule["outcome"] == "fail"}
     assert failed == {"D2-W1", "D3-E1", "D5-E1", "D7-W1", "D7-W2"}
     assert all(rule["evidence"] for rule in rules.values() if rule["outcome"] in {"fail", "needs-review"})
     assert rules["D7-W2"]["level"] == "ERR"
-    assert [(one["skill"], one["status"]) for one in card["dependencies"]] == [
+    assert [(dependency["skill"], dependency["status"]) for dependency in card["dependencies"]] == [
         ("nowhere", "not-found"),
         ("published", "on-hub"),
     ]
-    assert [one["file"] for one in card["advisories"]] == ["SKILL.md", "AUDIT-2020-01-01.md"]
+    assert [advisory["file"] for advisory in card["advisories"]] == ["SKILL.md", "AUDIT-2020-01-01.md"]
 
 
 def test_the_file_is_whole_inert_and_without_secrets(faulty):
@@ -92,7 +94,7 @@ def test_names_are_never_guessed(owner, root, monkeypatch):
     mail = write_skill(root / "office" / "mail")
     for folder in (root, owner.home / ".claude" / "skills"):
         write_skill(folder / "twin")
-    shelves = Shelves(Settings(roots={"team": str(root)}), Workbench(root / "state"))
+    shelves = SkillLookup(Settings(roots={"team": str(root)}), Workbench(root / "state"))
     assert shelves.find("mail") == shelves.find(str(mail / "SKILL.md")) == mail.resolve()
     for reference, said in {"twin": "2 skills", "mial": "Did you mean mail", str(root): "not a skill"}.items():
         with pytest.raises(SkillfolioError, match=said):
@@ -107,7 +109,7 @@ def test_names_are_never_guessed(owner, root, monkeypatch):
 def test_only_what_fix_mends_is_automatic(head, is_automatic, root):
     folder = write_skill(root / "demo", files={"SKILL.md": f"---\n{head}\n---\n{SOUND}"})
     fixes = split_fixes(score_folder(folder, Settings()), Settings())
-    assert [one.id for one in fixes.automatic] == ["D4-E1"] * is_automatic
+    assert [entry.id for entry in fixes.automatic] == ["D4-E1"] * is_automatic
 
 
 @pytest.mark.parametrize(

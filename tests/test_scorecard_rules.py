@@ -4,10 +4,8 @@ import pytest
 from support import write_skill
 
 from skillfolio.checks.locate import find_skills
-from skillfolio.checks.scorecard.card import judge, score_folder
-from skillfolio.checks.scorecard.catalog import SCORECARD, TERMS, points_of
-from skillfolio.checks.scorecard.hub import Answer, Hub
-from skillfolio.checks.scorecard.subject import Depth, Subject
+from skillfolio.checks.scorecard.card import SCORECARD, TERMS, judge, points_of, score_folder
+from skillfolio.checks.scorecard.rules import Depth, Hub, HubAnswer, Subject
 from skillfolio.skill.model import Skill
 from skillfolio.workbench.settings import Settings
 
@@ -17,7 +15,7 @@ RANDOM = "".join(("q7Zp", "L2vX", "9bKd", "4TfR", "8mWy", "3NcH"))
 
 class KnowsDemo(Hub):
     def ask(self, name):
-        return Answer(name == "demo")
+        return HubAnswer(name == "demo")
 
 
 def result_of(code, example, root):
@@ -166,7 +164,7 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("code", "suffix", "text", "outcome"), CASES, ids=[f"{one[0]}-{one[1]}" for one in CASES])
+@pytest.mark.parametrize(("code", "suffix", "text", "outcome"), CASES, ids=[f"{case[0]}-{case[1]}" for case in CASES])
 def test_cases(code, suffix, text, outcome, root):
     assert result_of(code, {f"scripts/run.{suffix}": text + "\n"}, root).outcome == outcome
 
@@ -195,7 +193,7 @@ def test_references_are_not_code(root):
 def test_a_line_is_charged_once(root):
     script = "import requests\nrequests.put('https://ops:" + "tulip@db.acme.net/a')\nprint('Saved')\n"
     card = score_folder(write_skill(root / "demo", files={"scripts/run.py": script}), Settings())
-    costs = {one.id: card.deducted(one) for one in card.errors}
+    costs = {error.id: card.deducted(error) for error in card.errors}
     assert (costs["D5-E3"], costs["D1-E1"]) == (3, 0)
 
 
@@ -211,11 +209,11 @@ def test_the_three_step_join(root):
     body = "It is similar to the mail skill. It requires the `gone-away` skill to sign.\n"
     folder = write_skill(root / "demo", body=body, files={"scripts/run.py": script, "scripts/own.py": ""})
     card = score_folder(folder, Settings(), "l2", KnowsDemo())
-    assert [(one.skill, one.status, one.is_soft) for one in card.dependencies] == [
+    assert [(dependency.skill, dependency.status, dependency.is_soft) for dependency in card.dependencies] == [
         ("a or b", "ambiguous", False),
         ("gone-away", "not-found", False),
         ("maps", "installed", True),
         ("post", "installed", False),
     ]
-    assert "D7-W2" in [one.id for one in card.errors]
-    assert "D7-W2" not in [one.id for one in score_folder(folder, Settings(), "l2").errors]
+    assert "D7-W2" in [error.id for error in card.errors]
+    assert "D7-W2" not in [error.id for error in score_folder(folder, Settings(), "l2").errors]

@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 from skillfolio.stages.verification.sources import split_words
 from skillfolio.text.language import language_of
-from skillfolio.text.purpose import backup_of, base_name, split_purpose, subject_of
+from skillfolio.text.purpose import backup_of, base_name, split_purpose, subject_of, triggers
 from skillfolio.text.references import references
-from skillfolio.text.triggers import triggers
 from skillfolio.text.words import words
 
 

@@ -12,10 +12,9 @@ from support import snapshot, write_skill
 from skillfolio.contracts.failures import RefusedLayout, SkillfolioError, StageFailure
 from skillfolio.migration import transaction
 from skillfolio.migration.backups import latest_backup
-from skillfolio.migration.caches import InPluginCache
 from skillfolio.migration.changes import ChangeSet, Draft, ThroughLink
-from skillfolio.migration.guards import Edited
-from skillfolio.migration.recovery import recover
+from skillfolio.migration.guards import Edited, InPluginCache
+from skillfolio.migration.transaction import recover
 from skillfolio.migration.unfinished import has_unfinished
 from skillfolio.workbench.workbench import Workbench
 

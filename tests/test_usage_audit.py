@@ -14,11 +14,11 @@ TDD = ("tdd-workflow", "test-driven-development")
 
 
 def skill(report, name):
-    return next(one for one in report["skills"] if one["path"].endswith(f"/{name}"))
+    return next(skill for skill in report["skills"] if skill["path"].endswith(f"/{name}"))
 
 
 def proposal(report, name):
-    return next(one for one in report["proposals"] if skill(report, name)["id"] in one["skills"])
+    return next(proposal for proposal in report["proposals"] if skill(report, name)["id"] in proposal["skills"])
 
 
 @pytest.fixture(scope="module")
@@ -59,13 +59,13 @@ def test_counts_come_with_their_window_and_no_data_is_not_zero(story):
     report = story.first
     assert report["usage"]["windows"]["claude-code"] == {"first": "2026-11-01", "last": DAY}
     used, unused, unseen = (
-        skill(report, one) for one in ("release-notes", "csv-cleanup", f".kimi-code/skills/{TDD[0]}")
+        skill(report, entry) for entry in ("release-notes", "csv-cleanup", f".kimi-code/skills/{TDD[0]}")
     )
     assert (used["usage"]["count"], used["usage"]["last"], unused["usage"]["count"]) == (4, DAY, 0)
     assert unseen["usage"] is None
-    assert ["how often it is used" in one["maturity"]["unavailable"] for one in (unused, unseen)] == [False, True]
+    assert ["how often it is used" in entry["maturity"]["unavailable"] for entry in (unused, unseen)] == [False, True]
     assert skill(report, "commit-messages")["usage"]["agents"]["kimi"] is None
-    assert [(one["code"], one["line"]) for one in report["problems"]] == [("log-line-broken", 4)]
+    assert [(problem["code"], problem["line"]) for problem in report["problems"]] == [("log-line-broken", 4)]
     assert report["status"] == "accepted"
 
 
@@ -87,7 +87,9 @@ def test_usage_picks_the_keeper_of_an_overlap_and_keeps_the_name_of_an_older_cop
 
 
 def test_usage_ranks_proposals_and_makes_none(story):
-    assert {one["id"] for one in story.first["proposals"]} == {one["id"] for one in story.plain["proposals"]}
+    assert {proposal["id"] for proposal in story.first["proposals"]} == {
+        proposal["id"] for proposal in story.plain["proposals"]
+    }
     backup, unused = (
         proposal(story.first, name)["gain"] / proposal(story.plain, name)["gain"]
         for name in ("code-review.backup", "release-notes")
@@ -96,7 +98,7 @@ def test_usage_ranks_proposals_and_makes_none(story):
 
 
 def test_new_usage_redoes_only_the_proposals(story):
-    assert [one["name"] for one in story.second["stages"] if one["pid"] is None] == ["similarity"]
+    assert [stage["name"] for stage in story.second["stages"] if stage["pid"] is None] == ["similarity"]
     assert [line for line in story.screen.splitlines() if line.startswith("Usage:")] == [story.screen.splitlines()[1]]
     assert "5 used" in story.screen
     assert "claude-code 2026-11-01 to 2026-11-12" in story.screen
@@ -106,8 +108,8 @@ def test_new_usage_redoes_only_the_proposals(story):
 def test_a_run_without_the_flag_shows_no_usage(story):
     assert by_stage(story.plain, "pid")["similarity"] is None
     assert (story.plain["usage"], story.plain["problems"]) == (None, [])
-    assert all(one["usage"] is None for one in story.plain["skills"])
-    assert all("how often it is used" in one["maturity"]["unavailable"] for one in story.plain["skills"])
+    assert all(skill["usage"] is None for skill in story.plain["skills"])
+    assert all("how often it is used" in skill["maturity"]["unavailable"] for skill in story.plain["skills"])
     assert "that you use" not in json.dumps(story.plain)
 
 
@@ -126,12 +128,12 @@ def test_a_saving_is_stated_for_each_agent(story):
     assert (backup["savings"]["gemini"], backup["savings"]["codex"]) == (backup["tokens_saved"], 0)
     unlisted = proposal(story.plain, "code-review.backup")
     assert (unlisted["tokens_saved"], unlisted["savings"]) == (0, {"claude-code": 0})
-    assert "tokens a prompt in claude-code." in " ".join(story.shown.split())
+    assert "tokens per prompt in claude-code." in " ".join(story.shown.split())
 
 
 def test_an_overlap_that_no_agent_loads_together_ranks_below_one_that_collides(story):
-    colliding, apart = (one for one in story.plain["proposals"] if one["kind"] == "overlap")
-    assert {one.partition(":")[0] for one in colliding["skills"]} == {"claude-code-user"}
+    colliding, apart = (proposal for proposal in story.plain["proposals"] if proposal["kind"] == "overlap")
+    assert {skill.partition(":")[0] for skill in colliding["skills"]} == {"claude-code-user"}
     assert apart["savings"] == {"claude-code": 0, "kimi": 0}
     assert colliding["gain"] > 5 * apart["gain"]
 
@@ -139,12 +141,12 @@ def test_an_overlap_that_no_agent_loads_together_ranks_below_one_that_collides(s
 def test_providers_counts_for_each_agent(story):
     report, screen = story.owner.json("providers", "--usage"), story.owner.run("providers", "--usage").stdout
     counts = {
-        agent["name"]: one["usage"] and one["usage"]["count"]
+        agent["name"]: skill["usage"] and skill["usage"]["count"]
         for agent in report["providers"]
-        for one in agent["skills"]
-        if one["name"] == "commit-messages"
+        for skill in agent["skills"]
+        if skill["name"] == "commit-messages"
     }
     assert [counts[agent] for agent in ("github-copilot", "codex", "kimi")] == [1, 0, None]
-    assert [one["code"] for one in report["problems"]] == ["log-line-broken"]
+    assert [problem["code"] for problem in report["problems"]] == ["log-line-broken"]
     assert f"{TDD[1]}: 20 uses, last on 2026-11-12" in screen
     assert PRIVATE not in json.dumps(report) + screen

@@ -22,10 +22,9 @@ from usage_logs import (
 )
 
 from skillfolio.contracts.usage import Uses, Window
-from skillfolio.providers.machine import Machine
-from skillfolio.providers.usage import records
-from skillfolio.providers.usage.counting import count_usage
-from skillfolio.providers.usage.matching import Owned
+from skillfolio.providers.config import Machine
+from skillfolio.providers.usage import logs
+from skillfolio.providers.usage.counting import Owned, count_usage
 
 LOGS = {
     "claude-code": ".claude/projects/-app/s.jsonl",
@@ -137,7 +136,9 @@ def test_a_use_goes_to_the_skill_that_the_log_means(tmp_path):
     paths = (f"~/{folder}/pdf/SKILL.md" for folder in ("b", "foreign/skills"))
     write_log(tmp_path / LOGS["codex"], *(codex_injected("pdf", path) for path in paths))
     found = count(tmp_path, *skills).usage.skills
-    assert [(one["claude-code"].count, one["claude-code"].ambiguous, one["codex"].count) for one in found.values()] == [
+    assert [
+        (entry["claude-code"].count, entry["claude-code"].ambiguous, entry["codex"].count) for entry in found.values()
+    ] == [
         (1, True, 0),
         (1, True, 1),
         (2, False, 0),
@@ -146,7 +147,9 @@ def test_a_use_goes_to_the_skill_that_the_log_means(tmp_path):
 
 def test_a_folder_given_by_path_has_data_only_once_an_agent_shows_that_it_loads_it(tmp_path):
     folders = ("mine/pdf", "mine/csv", "download/xls", ".claude/skills/doc")
-    skills = [owned(tmp_path, one, one[-3:], ("custom-filesystem",), given_root=one[:-4]) for one in folders]
+    skills = [
+        owned(tmp_path, folder, folder[-3:], ("custom-filesystem",), given_root=folder[:-4]) for folder in folders
+    ]
     write_log(tmp_path / LOGS["claude-code"], claude_used("pdf"))
     totals = map(count(tmp_path, *skills).usage.total, folders)
     assert [uses and uses.count for uses in totals] == [1, 0, None, 0]
@@ -160,14 +163,14 @@ def test_broken_logs_are_named_and_the_rest_is_counted(tmp_path):
     write_log(tmp_path / LOGS["gemini"].removesuffix("l"), '{"messages": ["PRIVATE')
     usage, problems = count(tmp_path)
     assert usage.skills["skills/pdf"] == dict.fromkeys(LOGS) | {"claude-code": Uses(count=2, last=DAY)}
-    places = [(os.path.basename(one.path), one.line) for one in problems]
+    places = [(os.path.basename(problem.path), problem.line) for problem in problems]
     assert places == [("s.jsonl", 3), ("t.jsonl", None), ("rollout-1.jsonl.zst", None), ("session-1.json", None)]
     assert "2 more" in problems[0].message
     assert "PRIVATE" not in repr(problems)
 
 
 def test_a_huge_line_is_never_held(tmp_path, monkeypatch):
-    monkeypatch.setattr(records, "LONGEST_RECORD", 2**16)
+    monkeypatch.setattr(logs, "LONGEST_RECORD", 2**16)
     write_log(tmp_path / LOGS["claude-code"], claude_used("pdf"))
     count(tmp_path)
     write_log(tmp_path / LOGS["claude-code"], b"x" * 20_000_000, claude_used("pdf"))
@@ -176,14 +179,14 @@ def test_a_huge_line_is_never_held(tmp_path, monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8_000_000
-    assert [(one.code, one.line) for one in problems] == [("log-line-too-long", 2)]
+    assert [(problem.code, problem.line) for problem in problems] == [("log-line-too-long", 2)]
     assert usage.total("skills/pdf").count == 2
 
 
 def test_a_compressed_log_counts_as_the_plain_one_does(tmp_path):
     log = write_log(tmp_path / LOGS["codex"], codex_ran(cmd=f"cat {ENTRY}"))
     plain = count(tmp_path).usage.skills
-    log.with_suffix(".jsonl.zst").write_bytes(records.zstd.compress(log.read_bytes()))
+    log.with_suffix(".jsonl.zst").write_bytes(logs.zstd.compress(log.read_bytes()))
     log.unlink()
     assert count(tmp_path).usage.skills == plain
     assert plain["skills/pdf"]["codex"].count == 1

@@ -12,7 +12,7 @@ from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.jobs import NoOptions
 from skillfolio.contracts.relations import Action, Dimension, Relation
 from skillfolio.contracts.verdicts import MEANING, Verdicts
-from skillfolio.skill.folders import Fence
+from skillfolio.skill.folders import PathFilter
 from skillfolio.stages.verification import stage
 from skillfolio.stages.verification.sources import measure, reread
 from skillfolio.workbench.workbench import Workbench
@@ -52,8 +52,8 @@ class Stored:
         del artifacts["wiki"]
         hashes = {header.producer: header.payload_sha256 for header in map(self.store.header, artifacts.values())}
         stages = (
-            changed(one, sha256=hashes[one.name]) if one.name in {"boundary", "verification"} else one
-            for one in self.run.stages
+            changed(stage, sha256=hashes[stage.name]) if stage.name in {"boundary", "verification"} else stage
+            for stage in self.run.stages
         )
         self.workbench.save_run(changed(self.run, artifacts=artifacts, stages=tuple(stages)))
 
@@ -65,7 +65,9 @@ def stored(returning):
 
 def duplicate(stored, relation=Relation.VARIANT, overlap=None):
     """Two unrelated skills as copies, with true quotes from their bodies and, by default, true counts."""
-    files = [reread(stored.manifest.by_id()[skill], Fence(stored.manifest.scope), masked=False) for skill in STRANGERS]
+    files = [
+        reread(stored.manifest.by_id()[skill], PathFilter(stored.manifest.scope), masked=False) for skill in STRANGERS
+    ]
     analysis, cited = stored.analysis, []
     for skill, file in zip(STRANGERS, files, strict=True):
         body = [(at, text[:100]) for at, text in enumerate(file.lines, 1) if at > file.body_start and text.strip()]
@@ -81,7 +83,7 @@ def duplicate(stored, relation=Relation.VARIANT, overlap=None):
         overlap=overlap or Overlap(a.shared_runs(b), len(a.runs), len(b.runs)),
         aspects=tuple(Aspect(dimension, "same", *lines) for dimension, *lines in zip(Dimension, *cited, strict=True)),
     )
-    claims = (*(one for one in analysis.claims if one.pair != STRANGERS), claim)
+    claims = (*(claim for claim in analysis.claims if claim.pair != STRANGERS), claim)
     return changed(analysis, claims=claims, proposals=(*analysis.proposals, merging(STRANGERS)))
 
 
@@ -167,7 +169,7 @@ def test_a_forgery_is_rejected(stored, forge, code):
 )
 def test_true_quotes_and_true_counts_do_not_make_a_duplicate(stored, relation, code, outcome):
     verdicts = stored.rule_on(duplicate(stored, relation))
-    assert [(one.about, one.code) for one in verdicts.objections] == [(STRANGERS, code)]
+    assert [(objection.about, objection.code) for objection in verdicts.objections] == [(STRANGERS, code)]
     assert verdicts.claims[-1] == verdicts.proposals[proposal_id(STRANGERS)] == outcome
 
 
@@ -182,7 +184,7 @@ def test_an_earlier_acceptance_covers_only_the_same_words(stored):
 def test_a_stale_source_takes_its_claims_and_proposals_with_it(stored):
     with edited(Path(stored.manifest.by_id()[VERSIONS[0]].path, "SKILL.md"), " "):
         verdicts = stored.rule_on(only_proposing(merging(VERSIONS))(stored))
-    assert [(one.about, one.code) for one in verdicts.objections] == [(VERSIONS[:1], "stale-source")]
+    assert [(objection.about, objection.code) for objection in verdicts.objections] == [(VERSIONS[:1], "stale-source")]
     assert verdicts.proposals == {proposal_id(VERSIONS): "rejected"}
 
 

@@ -11,9 +11,8 @@ from wikis import assert_links_are_whole, files, rendered
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.relations import Relation
-from skillfolio.secrets.markdown import as_text
-from skillfolio.stages.wiki.diagrams import MOST_EDGES, MOST_NODES, Tie, diagram
-from skillfolio.stages.wiki.markup import page_name
+from skillfolio.output.sharing import as_text
+from skillfolio.stages.wiki.markup import MOST_EDGES, MOST_NODES, Connection, diagram, page_name
 from skillfolio.stages.wiki.staging import synchronize
 
 SECRET = "ghp_" + "4eK9xQ2mZ7vB1nT8cW5rY3uL6pD0"
@@ -41,7 +40,7 @@ def test_there_is_a_page_for_each_skill_cluster_and_open_proposal(first_audit):
 
 
 def test_a_line_that_a_reason_quotes_is_not_published(first_audit):
-    proposal = next(one for one in first_audit.report["proposals"] if one["kind"] == "redirect")
+    proposal = next(proposal for proposal in first_audit.report["proposals"] if proposal["kind"] == "redirect")
     lead, _, quote = proposal["reason"].partition("“")
     assert quote
     assert f"\n{lead}so.\n" in (first_audit.wiki / "_staging" / "proposals" / f"{proposal['id']}.md").read_text()
@@ -173,7 +172,7 @@ def test_a_copy_of_a_page_is_a_persons(tmp_path):
     assert (tmp_path / "skills/my-draft.md").is_file()
 
 
-def test_pages_with_the_first_releases_seal_are_taken_over(tmp_path):
+def test_pages_with_the_first_releases_checksum_are_taken_over(tmp_path):
     (tmp_path / "skills").mkdir()
     for name in ("index.md", "skills/gone-0123abcd.md", "skills/copied.md"):
         (tmp_path / name).write_text(f"# Old\n<!-- skillfolio {sha256(b'# Old')[:16]} -->\n")
@@ -189,14 +188,14 @@ def test_pages_with_the_first_releases_seal_are_taken_over(tmp_path):
     ['a"] --> b["c', "```", "a\nclick n0 x", "%%{init}%%", "<b>", "$$x$$", "fa:fa-x", "direction TB", "#35;", ""],
 )
 def test_no_name_breaks_out_of_its_label(name):
-    lines = diagram([Tie(name, "b", Relation.OVERLAP, "")], str).markdown.split("\n")
+    lines = diagram([Connection(name, "b", Relation.OVERLAP, "")], str).markdown.split("\n")
     assert lines[:2] + lines[3:] == ["```mermaid", "flowchart LR", '  n1["b"]', "  n0 ---|overlap| n1", "```"]
     assert re.fullmatch(r'  n0\["(?:[a-zA-Z0-9 …-]|#\d+;)+"\]', lines[2])
     assert "direction " not in lines[2]
 
 
 def test_a_diagram_is_bounded_and_says_so():
-    ties = [Tie(f"s{a}", f"s{b}", Relation.SIBLING, "") for a in range(60) for b in range(a)]
+    ties = [Connection(f"s{a}", f"s{b}", Relation.SIBLING, "") for a in range(60) for b in range(a)]
     text = diagram(ties, str).markdown
     assert (text.count('["'), text.count("|sibling|")) == (MOST_NODES, MOST_EDGES)
     assert text.endswith(f"shows {MOST_EDGES} of 1,770 relations.")

@@ -13,8 +13,7 @@ from wikis import assert_links_are_whole, files, rendered
 from skillfolio.contracts.analysis import Analysis
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.contracts.wiki import Annals, Event, LogEntry
-from skillfolio.stages.wiki import index_pages
+from skillfolio.contracts.wiki import Event, LogEntry, WikiHistory
 from skillfolio.stages.wiki.markup import page_name
 from skillfolio.stages.wiki.pages import render_pages
 from skillfolio.stages.wiki.staging import synchronize
@@ -169,14 +168,17 @@ def test_a_workbench_without_a_log_gets_one_from_its_runs(returning, first_audit
 
 
 def test_long_lists_and_old_changes_get_pages_of_their_own(story, tmp_path, monkeypatch):
-    monkeypatch.setattr(index_pages, "_FEW_SKILLS", 2)
-    monkeypatch.setattr(index_pages, "_ROWS_A_PAGE", 2)
+    monkeypatch.setattr("skillfolio.stages.wiki.pages._FEW_SKILLS", 2)
+    monkeypatch.setattr("skillfolio.stages.wiki.pages._ROWS_A_PAGE", 2)
     workbench = Workbench(story.owner.workbench)
-    run = [workbench.store.get(workbench.load_run().artifacts[one.kind], one) for one in (Manifest, Analysis, Verdicts)]
+    run = [
+        workbench.store.get(workbench.load_run().artifacts[entry.kind], entry)
+        for entry in (Manifest, Analysis, Verdicts)
+    ]
     days = (datetime.date(2026, 1, 25) + datetime.timedelta(days) for days in range(40))
     events = (Event("changed", "team:travel"),)
     log = tuple(LogEntry(root="", label="team", date=day, counts={"changed": 3}, events=events) for day in days)
-    pages = render_pages(*run, Annals(log=log))
+    pages = render_pages(*run, WikiHistory(log=log))
     synchronize(tmp_path / "_staging", pages)
 
     assert_links_are_whole(tmp_path)

@@ -8,7 +8,7 @@ from support import snapshot, write_skill
 
 from skillfolio.migration import transaction
 from skillfolio.migration.changes import Draft
-from skillfolio.migration.hard_links import HardLinked
+from skillfolio.migration.guards import HardLinked
 from skillfolio.workbench.workbench import Workbench
 
 

@@ -11,7 +11,7 @@ def at(day):
 
 def write_log(path, *records):
     """A string or bytes is written as it is."""
-    lines = (one if isinstance(one, str | bytes) else json.dumps(one) for one in records)
+    lines = (record if isinstance(record, str | bytes) else json.dumps(record) for record in records)
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("ab") as file:
         file.writelines((line.encode() if isinstance(line, str) else line) + b"\n" for line in lines)

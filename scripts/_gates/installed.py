@@ -45,7 +45,7 @@ def smoke_faults(programs: Path, bundle: Path, audit: dict, folder: Path) -> Ite
     origin = python("-c", "import skillfolio; print(skillfolio.__file__)").stdout.strip()
     if not Path(origin).is_relative_to(programs.parent):
         yield f"skillfolio is imported from {origin or 'nowhere'}, not from the new environment."
-    if audit["status"] != "accepted" or "variant" not in {one["relation"] for one in audit["pairs"]}:
+    if audit["status"] != "accepted" or "variant" not in {pair["relation"] for pair in audit["pairs"]}:
         yield f"The audit of the example portfolio is {audit['status']}, or misses its variants."
     if not answer(python, bundle / "scripts" / "provider_adapter.py", "--provider", "codex").get("providers"):
         yield "The bundle's provider_adapter.py resolves no provider."
@@ -57,7 +57,10 @@ def bundle_faults(run: Run, bundle: Path) -> Iterator[str]:
         checked = answer(run, "check", bundle, "--surface", surface)
         if (scores := [skill["score"] for skill in checked["skills"]]) != [100]:
             yield f"`check` for {surface} scores {scores}, not 100."
-            yield from (f"{one['code']}, {Path(one['path']).name}: {one['message']}" for one in checked["findings"])
+            yield from (
+                f"{finding['code']}, {Path(finding['path']).name}: {finding['message']}"
+                for finding in checked["findings"]
+            )
     card = answer(run, "scorecard", bundle)
     if not card["passed"]:
         yield f"`scorecard` fails, on {', '.join(rule['id'] for rule in card['rules'] if rule['outcome'] == 'fail')}."

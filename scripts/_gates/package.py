@@ -42,7 +42,7 @@ def members(package: Path) -> dict[str, bytes]:
         with zipfile.ZipFile(package) as wheel:
             return {name: wheel.read(name) for name in wheel.namelist()}
     with tarfile.open(package) as sdist:
-        return {one.name.partition("/")[2]: sdist.extractfile(one).read() for one in sdist if one.isfile()}
+        return {entry.name.partition("/")[2]: sdist.extractfile(entry).read() for entry in sdist if entry.isfile()}
 
 
 def rebuild_faults(built: Packages, folder: Path) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
-from skillfolio.contracts.decoding import decode
+from skillfolio.text.decoding import decode
 
 PASS_MARK = 9
 MAX_REVISION_CYCLES = 2
@@ -51,7 +51,7 @@ def review_faults(file: Path | None, wheel_sha256: str) -> Iterator[str]:
         yield f"Cannot read {file}: {error.strerror}."
         return
     except ValidationError as error:
-        yield from (f"{'.'.join(map(str, one['loc'])) or file.name}: {one['msg']}." for one in error.errors())
+        yield from (f"{'.'.join(map(str, other['loc'])) or file.name}: {other['msg']}." for other in error.errors())
         return
     if review.package_sha256.lower() != wheel_sha256:
         yield f"The review is of another package: this wheel's SHA-256 is {wheel_sha256}."

@@ -101,4 +101,4 @@ class Gates:
 
     def _behaviour(self) -> list[str]:
         self.cases = [outcome(self._bench, case) for case in self._evals["evals"]]
-        return [f"{one['id']}: {one['reason']}" for one in self.cases if one["outcome"] == "failed"]
+        return [f"{case['id']}: {case['reason']}" for case in self.cases if case["outcome"] == "failed"]

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-from skillfolio.contracts.decoding import decode
 from skillfolio.secrets.detector import secret_spans
+from skillfolio.text.decoding import decode
 
 _SUFFIXES = {".css", ".in", ".j2", ".js", ".json", ".md", ".png", ".py", ".toml", ".tsv", ".yml"}
 _NAMES = re.compile(
@@ -39,10 +39,10 @@ def sanitation_faults(files: Mapping[str, bytes], private: Iterable[Path]) -> It
         text = decode(data).text
         secrets = () if name.endswith((".png", ".dist-info/RECORD")) else secret_spans(text)
         found = [(start, "a secret") for start, _ in secrets]
-        found += [(one.start(), "a path of this machine") for one in machine.finditer(text)]
-        found += [(one.start(), "a package registry's host") for one in _REGISTRY.finditer(text)]
+        found += [(entry.start(), "a path of this machine") for entry in machine.finditer(text)]
+        found += [(entry.start(), "a package registry's host") for entry in _REGISTRY.finditer(text)]
         allowed = examples if _RULES.search(name) else ()
-        found += [(one.start(), "a home path") for one in _HOME.finditer(text) if one[0] not in allowed]
+        found += [(entry.start(), "a home path") for entry in _HOME.finditer(text) if entry[0] not in allowed]
         for start, what in sorted(found):
             number = text.count("\n", 0, start) + 1
             yield f"{name}:{number} holds {what}."

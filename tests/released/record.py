@@ -50,7 +50,7 @@ def play(run, version):
         file.write("\nKeep the original file.\n")
     shutil.rmtree(ROOT / "code-review")
     yield "audit-next", (audit := run("audit", ROOT, "--wiki", PLACE / "wiki"))
-    [copies] = [one["id"] for one in audit["proposals"] if f"skills:{COPY}" in one["skills"]]
+    [copies] = [proposal["id"] for proposal in audit["proposals"] if f"skills:{COPY}" in proposal["skills"]]
     yield "show-all", run("show")
     yield "show-one", run("show", copies)
     yield "verify", run("verify")

@@ -7,8 +7,8 @@ from pathlib import Path
 from string import Template
 
 from skillfolio import __version__
-from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.failures import Failure, StageFailure
+from skillfolio.text.decoding import decode
 
 PAGES = (
     "analysis-worker-contract.md",

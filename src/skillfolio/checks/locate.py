@@ -54,7 +54,8 @@ def _own_copies(folders: Collection[str], settings: Settings) -> list[str]:
     """The workbench holds parts of skills, which a search from above it, as of a home folder, would take for skills."""
     kept = [to_text(workbench_path(None, settings) / name) for name in ("backups", "drafts")]
     return [
-        one
-        for one in kept
-        if any(is_within(one, folder) for folder in folders) and not any(is_within(folder, one) for folder in folders)
+        entry
+        for entry in kept
+        if any(is_within(entry, folder) for folder in folders)
+        and not any(is_within(folder, entry) for folder in folders)
     ]

@@ -1,11 +1,12 @@
-"""A rule: what it looks for, why that matters, and examples that the manual prints and the tests run."""
+"""The rule engine: a rule with its documentation and examples, and facts that are computed once."""
 
 import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Generic, NamedTuple, TypeVar
+from functools import wraps
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from skillfolio.skill.place import Place
 
@@ -91,3 +92,24 @@ class RuleSet(Generic[Subject]):
 
     def apply(self, subject: Subject) -> Iterator[tuple[Rule[Subject], Hit]]:
         return ((rule, hit) for rule in self for hit in rule.detect(subject))
+
+
+class _HoldsFacts(Protocol):
+    facts: dict[object, Any]
+
+
+Holder = TypeVar("Holder", bound=_HoldsFacts)
+Value = TypeVar("Value")
+
+
+def fact(detect: Callable[[Holder], Value]) -> Callable[[Holder], Value]:
+    """The value is kept with the skill, file or script that it is about, and is freed with it."""
+
+    @wraps(detect)
+    def remembered(holder: Holder) -> Value:
+        if detect not in holder.facts:
+            holder.facts[detect] = detect(holder)
+        value: Value = holder.facts[detect]
+        return value
+
+    return remembered

@@ -14,9 +14,9 @@ from typer.core import TyperCommand
 from skillfolio import __version__
 from skillfolio.cli.arguments import as_meant, require_working_folder
 from skillfolio.cli.catalog import COMMANDS, ENTRIES, FIRST_STEPS
-from skillfolio.cli.streams import prepare_streams
 from skillfolio.contracts.failures import SkillfolioError, StageFailure
 from skillfolio.contracts.paths import to_text
+from skillfolio.output.streams import prepare_streams
 
 
 class _Command(TyperCommand):
@@ -89,11 +89,11 @@ def _wants_json() -> bool:
 
 def _fail(error: SkillfolioError) -> NoReturn:
     # Help and completion are spared what this imports.
-    from skillfolio.cli.shell import print_json, warn
+    from skillfolio.cli.common import print_json, warn
 
     message = to_text(str(error))
     if _wants_json():
-        from skillfolio.report.json_output import ErrorJson, ErrorOutput
+        from skillfolio.output.models import ErrorJson, ErrorOutput
 
         print_json(ErrorOutput(error=ErrorJson(code=error.code, message=message)))
     warn(f"{error.code}: {message}" if error.code != SkillfolioError.code else message)

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import as_on_disk
+from skillfolio.text.decoding import decode
 
 # Words for people, which are stored or compared as text.
 _PROSE = frozenset({"rationale", "owner", "prompt"})
@@ -14,7 +14,7 @@ _PATH_OR_NAME = frozenset({"inputs", "previous", "model", "packets"})
 
 def as_meant(name: str, value: object) -> object:
     if isinstance(value, list | tuple):
-        return type(value)(as_meant(name, one) for one in value)
+        return type(value)(as_meant(name, entry) for entry in value)
     if isinstance(value, Path):
         return Path(as_on_disk(value))
     if isinstance(value, str) and name in _PROSE:

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.cli import options, reviewer_flags, shell
+from skillfolio.audit.inventory import AuditRequest
+from skillfolio.audit.run import run_audit
+from skillfolio.audit.scope import Selection
+from skillfolio.cli import common, options, reviewer_flags
 from skillfolio.contracts.run import FailOn, Mode
-from skillfolio.orchestrator import audit as orchestrator
-from skillfolio.orchestrator.scope import Selection
-from skillfolio.orchestrator.survey import Request
-from skillfolio.providers.given import as_folders
+from skillfolio.providers.exports import as_folders
 from skillfolio.workbench.settings import real_path
 
 
@@ -18,7 +18,7 @@ def audit(
     roots: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[ROOT]...",
+            metavar="ROOT",
             readable=False,
             help="Folders or zips of skills. By default, those of every agent on this machine.",
         ),
@@ -39,7 +39,7 @@ def audit(
         typer.Option(
             "--fail-on",
             case_sensitive=False,
-            help="Exit 1 if a proposal asks for action and has no decision record (new), or none that holds (open).",
+            help="Exit 1 if a proposal needs action and has no decision (new), or none that still applies (open).",
         ),
     ] = None,
     reviewer: reviewer_flags.Command = None,
@@ -49,13 +49,13 @@ def audit(
     reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
     """Inventory skills, show what changed, and propose what to do. It never changes a skill."""
-    settings = shell.read_settings(wiki_all_skills=all_skills)
+    settings = common.read_settings(wiki_all_skills=all_skills)
     asking = reviewer_flags.asked_for(reviewer, second_opinion, packets, max_packets, reviewer_timeout, settings)
-    opened = shell.open_workbench(workbench, settings)
+    opened = common.open_workbench(workbench, settings)
     with as_folders(roots or (), same_place=True) as folders:
         if asking:
             asking.require_outside(folders)
-        request = Request(
+        request = AuditRequest(
             Selection(list(folders), provider or (), allow_link_root or (), settings),
             mode=mode,
             pair_budget=settings.pair_budget if pair_budget is None else pair_budget,
@@ -65,26 +65,26 @@ def audit(
             usage=usage,
             fail_on=fail_on,
         )
-        with shell.progress_on_long_work() as progress:
-            results = orchestrator.audit(request, opened, progress)
+        with common.progress_on_long_work() as progress:
+            results = run_audit(request, opened, progress)
         # A zip is unpacked only as long as this block lasts.
         consultation = asking.on_pairs(results.findings, opened) if asking and results.findings else None
     if as_json:
-        from skillfolio.report.audit_json import audit_json
+        from skillfolio.audit.output import audit_json
 
-        shell.print_json(audit_json(results, consultation))
+        common.print_json(audit_json(results, consultation))
     else:
         # A scheduled run with --json is spared the terminal's library.
-        from skillfolio.report.audit_screen import print_audit
-        from skillfolio.report.screen import Screen
+        from skillfolio.audit.view import print_audit
+        from skillfolio.output.screen import Screen
 
         # `show` reads the last accepted run unless it is told another.
         run_flag = "" if results.run.status == "accepted" else f" --run {results.run.id}"
         print_audit(
             results,
             Screen(),
-            lambda proposal: shell.command_line(f"show {proposal}".strip() + run_flag, workbench),
-            "" if run_flag else shell.command_line("review", workbench),
+            lambda proposal: common.command_line(f"show {proposal}".strip() + run_flag, workbench),
+            "" if run_flag else common.command_line("review", workbench),
         )
         reviewer_flags.print_opinions(consultation)
     raise typer.Exit(results.exit_code)

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.bundle.target import place_for
-from skillfolio.bundle.writing import write_bundle
-from skillfolio.cli import options, shell
-from skillfolio.report.screen import Screen
+from skillfolio.bundle.writing import place_for, write_bundle
+from skillfolio.cli import common, options
+from skillfolio.output.screen import Screen
 from skillfolio.text.display import counted, listed
 from skillfolio.workbench.settings import real_path
 
@@ -26,9 +25,9 @@ def bundle(
     """Write skillfolio itself as an agent skill, so that you can ask your agent for an audit."""
     made = write_bundle(place_for(real_path(folder)))
     if as_json:
-        from skillfolio.report.bundle_json import bundle_json
+        from skillfolio.bundle.output import bundle_json
 
-        shell.print_json(bundle_json(made))
+        common.print_json(bundle_json(made))
         return
     screen = Screen()
     if made.written or made.removed:

@@ -5,19 +5,19 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.cli import options, shell
+from skillfolio.audit.decided import named_keeper
+from skillfolio.cli import common, options
 from skillfolio.contracts.decisions import Answer
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.orchestrator.deciding import Desk, Ruling
-from skillfolio.orchestrator.keepers import named_keeper
-from skillfolio.report.decisions import next_step, print_recorded
-from skillfolio.report.screen import Screen
+from skillfolio.decisions.view import next_step, print_recorded
+from skillfolio.output.screen import Screen
+from skillfolio.review.deciding import DecisionRecorder, OwnersAnswer
 
 
 def decide(
     proposal: Annotated[str, typer.Argument(help="A proposal's id, or its beginning.")],
     decision: Annotated[Answer, typer.Option("--decision", case_sensitive=False, help="Your answer.")],
-    rationale: Annotated[str, typer.Option("--rationale", metavar="TEXT", help="Why, for whoever reads it later.")],
+    rationale: Annotated[str, typer.Option("--rationale", metavar="TEXT", help="The reason for the decision.")],
     keep: Annotated[
         str | None,
         typer.Option("--keep", metavar="ID", help="The skill or pack that stays, by id, name or path."),
@@ -25,7 +25,7 @@ def decide(
     owner: options.Owner = None,
     until: Annotated[
         datetime | None,
-        typer.Option("--until", metavar="DATE", formats=["%Y-%m-%d"], help="Raise a deferred proposal again then."),
+        typer.Option("--until", metavar="DATE", formats=["%Y-%m-%d"], help="Reopen a deferred proposal on this date."),
     ] = None,
     run: options.RunFlag = None,
     workbench: options.WorkbenchFlag = None,
@@ -40,17 +40,17 @@ def decide(
         raise SkillfolioError(f"With --decision {decision}, every skill stays.", "Drop --keep, or accept.")
     if until and decision is not Answer.DEFER:
         raise SkillfolioError("Only a deferral has an end.", "Drop --until, or pass --decision defer.")
-    settings = shell.read_settings()
-    desk = Desk(shell.open_workbench(workbench, settings), settings, run, owner)
-    asked = desk.findings.proposal(proposal)
-    keeper = None if keep is None else named_keeper(keep, asked, desk.findings)
-    known = {one.id for one in desk.findings.proposals}
-    recorded = desk.decide(asked, Ruling(decision, rationale, keeper, until.date() if until else None))
-    raised = [one for one in desk.findings.open_proposals if one.id not in known]
+    settings = common.read_settings()
+    recorder = DecisionRecorder(common.open_workbench(workbench, settings), settings, run, owner)
+    asked = recorder.findings.proposal(proposal)
+    keeper = None if keep is None else named_keeper(keep, asked, recorder.findings)
+    known = {proposal.id for proposal in recorder.findings.proposals}
+    recorded = recorder.decide(asked, OwnersAnswer(decision, rationale, keeper, until.date() if until else None))
+    raised = [proposal for proposal in recorder.findings.open_proposals if proposal.id not in known]
     if as_json:
-        from skillfolio.report.decide_json import decide_json
+        from skillfolio.decisions.output import decide_json
 
         words = next_step(recorded)
-        shell.print_json(decide_json(recorded, words and shell.command_line(words, workbench), raised))
+        common.print_json(decide_json(recorded, words and common.command_line(words, workbench), raised))
     else:
-        print_recorded(recorded, raised, Screen(), lambda words: shell.command_line(words, workbench))
+        print_recorded(recorded, raised, Screen(), lambda words: common.command_line(words, workbench))

@@ -8,9 +8,9 @@ from typing import NoReturn
 import typer
 
 from skillfolio.checks.rule import Severity
-from skillfolio.checks.static.outcome import Outcome
-from skillfolio.cli import shell
-from skillfolio.report.check_words import LABELS, where
+from skillfolio.checks.static.labels import LABELS, where
+from skillfolio.checks.static.results import CheckOutcome
+from skillfolio.cli import common
 from skillfolio.secrets.redaction import redact
 from skillfolio.text.display import printable
 
@@ -25,20 +25,26 @@ def edited_files() -> list[Path]:
         file = event["tool_input"].get("file_path")
         return [Path(event.get("cwd") or "", file)] if file else []
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        shell.warn(
+        common.warn(
             "--hook found no tool event on standard input. Run it as a PostToolUse hook, or give a PATH instead."
         )
         raise typer.Exit(1) from None
 
 
-def answer(outcome: Outcome) -> NoReturn:
+def answer(outcome: CheckOutcome) -> NoReturn:
     """An error interrupts the agent, a warning informs it, and otherwise it hears nothing."""
-    findings = [one for report in outcome.reports for one in report.new_findings if one.severity is not Severity.INFO]
+    findings = [
+        finding
+        for report in outcome.reports
+        for finding in report.new_findings
+        if finding.severity is not Severity.INFO
+    ]
     lines = [
         *(f"{problem.path}: {problem.message}" for problem in outcome.problems if problem.blocking),
         *(
-            f"[{LABELS[one.severity]}] {one.code} @ {where(one, Path.cwd())}: {one.message} {one.fix}"
-            for one in findings
+            f"[{LABELS[finding.severity]}] {finding.code} @ {where(finding, Path.cwd())}:"
+            f" {finding.message} {finding.fix}"
+            for finding in findings
         ),
     ]
     more = [f"`skillfolio check` lists {len(lines) - _MOST_TOLD:,} more."] if len(lines) > _MOST_TOLD else []

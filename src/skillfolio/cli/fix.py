@@ -6,17 +6,17 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.cli import options, shell
-from skillfolio.cli.fix_questions import Questions
+from skillfolio.audit.layout import check_workbench_apart
+from skillfolio.cli import common, options
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
 from skillfolio.contracts.paths import to_text
+from skillfolio.fix import view
+from skillfolio.fix.survey import Mirroring, RepairSurvey, find_subjects, survey
+from skillfolio.fix.view import Questions
 from skillfolio.migration import transaction
 from skillfolio.migration.backups import Backup, load_backup
-from skillfolio.migration.recovery import recover
-from skillfolio.migration.repairs.survey import Mirroring, Survey, find_subjects, survey
-from skillfolio.orchestrator.layout import check_workbench_apart
-from skillfolio.report import fix_screen
-from skillfolio.report.screen import Screen
+from skillfolio.migration.transaction import recover
+from skillfolio.output.screen import Screen
 from skillfolio.text.display import listed
 from skillfolio.workbench.workbench import Workbench
 
@@ -24,16 +24,20 @@ from skillfolio.workbench.workbench import Workbench
 def fix(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="PATH...", readable=False, help="Skills, folders of skills, or a project."),
+        typer.Argument(metavar="PATH", readable=False, help="Skills, folders of skills, or a project."),
     ] = None,
     apply: Annotated[
         bool, typer.Option("--apply", help="Back up, make the safe repairs, and ask about each risky one.")
     ] = False,
     accept: Annotated[
         list[str] | None,
-        typer.Option("--accept", metavar="ID", help="Take this risky repair, and ask about none. May be repeated."),
+        typer.Option(
+            "--accept",
+            metavar="ID",
+            help="Make this risky repair, and skip the other risky ones without asking. May be repeated.",
+        ),
     ] = None,
-    undo: Annotated[str | None, typer.Option("--undo", metavar="ID", help="Put back what an --apply changed.")] = None,
+    undo: Annotated[str | None, typer.Option("--undo", metavar="ID", help="Undo an earlier --apply.")] = None,
     mirrors: Annotated[
         bool, typer.Option("--mirrors", help="PATH is a project: also copy its canonical skills to their mirrors.")
     ] = False,
@@ -42,17 +46,21 @@ def fix(
     ] = None,
     mirror: Annotated[
         list[Path] | None,
-        typer.Option("--mirror", metavar="DIR", help="A mirror root, in place of the usual three. May be repeated."),
+        typer.Option(
+            "--mirror",
+            metavar="DIR",
+            help="A mirror root, instead of .agents/skills, .claude/skills and .github/skills. May be repeated.",
+        ),
     ] = None,
     allow_link_root: options.LinkRoots = None,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Show repairs to skills as a diff; with --apply, make them after a verified backup."""
-    settings = shell.read_settings()
-    opened = shell.open_workbench(workbench, settings)
-    if recovery := recover(opened, shell.warn):
-        shell.warn(str(recovery))
+    settings = common.read_settings()
+    opened = common.open_workbench(workbench, settings)
+    if recovery := recover(opened, common.warn):
+        common.warn(str(recovery))
     mirroring = Mirroring(bool(mirrors or canonical or mirror), canonical, mirror or None)
     if undo is not None:
         if paths or accept or mirroring.asked:
@@ -65,27 +73,27 @@ def fix(
     subjects = find_subjects(paths, mirroring, settings, allow_link_root or ())
     if apply:
         check_workbench_apart(opened.path, subjects.roots)
-    ids = {one.strip().lower() for given in accept or () for one in given.split(",")}
+    ids = {entry.strip().lower() for given in accept or () for entry in given.split(",")}
     found = survey(subjects, settings, Questions() if apply and not ids else lambda item: item.id in ids)
     if unknown := sorted(ids - {item.id for item in found.plan.taken}):
         cause = f"No repair has the id {listed(unknown)}, so nothing was written."
         raise SkillfolioError(cause, "It may be made already. `skillfolio fix PATH` lists today's ids.")
     backup = _apply(opened, found, quiet=as_json) if apply else None
-    way_back = shell.command_line(f"fix --undo {backup.record.id}", workbench) if backup else None
+    way_back = common.command_line(f"fix --undo {backup.record.id}", workbench) if backup else None
     command = _as_typed(paths, mirroring, allow_link_root or [], workbench)
     if as_json:
-        from skillfolio.report.fix_json import fix_json
+        from skillfolio.fix.output import fix_json
 
-        shell.print_json(fix_json(found, applying=apply, backup=backup, undo=way_back))
+        common.print_json(fix_json(found, applying=apply, backup=backup, undo=way_back))
     elif apply:
-        fix_screen.print_applied(found, way_back, command, Screen())
+        view.print_applied(found, way_back, command, Screen())
     else:
-        fix_screen.print_preview(found, command, Screen())
+        view.print_preview(found, command, Screen())
     if found.subjects.problems or (apply and found.plan.refused):
         raise typer.Exit(ExitCode.GATE_FAILED)
 
 
-def _apply(workbench: Workbench, found: Survey, *, quiet: bool) -> Backup | None:
+def _apply(workbench: Workbench, found: RepairSurvey, *, quiet: bool) -> Backup | None:
     plan = found.plan
     if plan.refused and not plan.taken and not plan.left:
         raise next(iter(plan.refused.values()))
@@ -98,8 +106,8 @@ def _apply(workbench: Workbench, found: Survey, *, quiet: bool) -> Backup | None
         draft.contents,
         command="fix",
         save_sources=True,
-        tell=shell.warn,
-        on_backup=lambda backup: fix_screen.print_backup(backup, Screen(errors=quiet)),
+        tell=common.warn,
+        on_backup=lambda backup: view.print_backup(backup, Screen(errors=quiet)),
     )
 
 
@@ -109,18 +117,16 @@ def _undo(workbench: Workbench, backup_id: str, *, as_json: bool) -> None:
     if record.command != "fix":
         remedy = f"Run `skillfolio {record.command} rollback {record.subject}`."
         raise SkillfolioError(f"{record.id} was not made by `fix`.", remedy)
-    backup = transaction.rollback(workbench, record.id, tell=shell.warn)
+    backup = transaction.rollback(workbench, record.id, tell=common.warn)
     if as_json:
-        from skillfolio.report.fix_json import undo_json
+        from skillfolio.fix.output import undo_json
 
-        shell.print_json(undo_json(backup))
+        common.print_json(undo_json(backup))
     else:
-        fix_screen.print_undone(backup, Screen())
+        view.print_undone(backup, Screen())
 
 
-def _as_typed(
-    paths: list[Path], mirroring: Mirroring, link_roots: list[Path], workbench: Path | None
-) -> fix_screen.Command:
+def _as_typed(paths: list[Path], mirroring: Mirroring, link_roots: list[Path], workbench: Path | None) -> view.Command:
     roots = ["--canonical", str(mirroring.canonical)] if mirroring.canonical else []
     roots += [word for folder in mirroring.mirrors or () for word in ("--mirror", str(folder))]
     links = [word for folder in link_roots for word in ("--allow-link-root", str(folder))]
@@ -128,6 +134,6 @@ def _as_typed(
 
     def command(name: str, more: str) -> str:
         words = shlex.join([name, *map(to_text, paths), *flags.get(name, roots)])
-        return shell.command_line(f"{words} {more}".rstrip(), workbench if name == "fix" else None)
+        return common.command_line(f"{words} {more}".rstrip(), workbench if name == "fix" else None)
 
     return command

@@ -10,10 +10,10 @@ import typer
 from skillfolio.checks.lifecycle.audit import audit_lifecycle
 from skillfolio.checks.lifecycle.project import open_project
 from skillfolio.checks.lifecycle.schema import MAX_REVIEW_AGE_DAYS
-from skillfolio.cli import options, shell
+from skillfolio.checks.lifecycle.view import print_lifecycle
+from skillfolio.cli import common, options
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
-from skillfolio.report.lifecycle_screen import print_lifecycle
-from skillfolio.report.screen import Screen
+from skillfolio.output.screen import Screen
 from skillfolio.workbench.settings import own_settings
 
 
@@ -25,7 +25,7 @@ def lifecycle(
             "--canonical",
             metavar="DIR",
             readable=False,
-            help="The root that is edited, from PROJECT. By default, .gzkit/skills.",
+            help="The folder where skills are edited, relative to PROJECT. By default, .gzkit/skills.",
         ),
     ] = None,
     mirrors: Annotated[
@@ -34,17 +34,23 @@ def lifecycle(
             "--mirror",
             metavar="DIR",
             readable=False,
-            help="A copy of it. May be repeated. By default, .agents/skills, .claude/skills and .github/skills.",
+            help="A mirror folder. May be repeated. By default, .agents/skills, .claude/skills and .github/skills.",
         ),
     ] = None,
     no_mirrors: Annotated[bool, typer.Option("--no-mirrors", help="Audit the canonical root alone.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     max_review_age_days: Annotated[
-        int, typer.Option("--max-review-age-days", min=1, metavar="N", help="An older last_reviewed blocks.")
+        int,
+        typer.Option(
+            "--max-review-age-days",
+            min=1,
+            metavar="N",
+            help="Fail a skill whose last_reviewed is more than N days old.",
+        ),
     ] = MAX_REVIEW_AGE_DAYS,
     today: Annotated[
         datetime | None,
-        typer.Option("--today", formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Measure ages from this day."),
+        typer.Option("--today", formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Use this date as today."),
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -56,11 +62,11 @@ def lifecycle(
     opened = open_project(project, canonical, () if no_mirrors else mirrors or None)
     audit = audit_lifecycle(opened, today.date() if today else date.today(), max_review_age_days)
     if as_json:
-        from skillfolio.report.lifecycle_json import lifecycle_json
+        from skillfolio.checks.lifecycle.output import lifecycle_json
 
-        shell.print_json(lifecycle_json(audit, strict=strict))
+        common.print_json(lifecycle_json(audit, strict=strict))
     else:
         words = ["fix", str(project), "--mirrors", *(["--canonical", str(canonical)] if canonical else [])]
         words += [word for mirror in mirrors or () for word in ("--mirror", str(mirror))]
-        print_lifecycle(audit, Screen(), strict=strict, fix_command=shell.command_line(shlex.join(words), None))
+        print_lifecycle(audit, Screen(), strict=strict, fix_command=common.command_line(shlex.join(words), None))
     raise typer.Exit(ExitCode.OK if audit.passes(strict=strict) else ExitCode.GATE_FAILED)

@@ -8,20 +8,17 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.cli import options, shell
-from skillfolio.cli.asking import YES, ask
+from skillfolio.cli import common, options
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
-from skillfolio.migration import transaction
+from skillfolio.migration import applying, plan_store, transaction
 from skillfolio.migration.backups import Backup, latest_backup
-from skillfolio.migration.plans import applying, shelf
-from skillfolio.migration.plans.acceptance import accepting
-from skillfolio.migration.plans.authority import read_kind
-from skillfolio.migration.plans.plan import Kind
-from skillfolio.migration.recovery import subject_under_way
-from skillfolio.report.migration_outcome import print_outcome, print_plans
-from skillfolio.report.migration_screen import PlanView
-from skillfolio.report.migration_words import next_words
-from skillfolio.report.screen import Screen
+from skillfolio.migration.plan import PlanKind
+from skillfolio.migration.planner.allowed_changes import read_kind
+from skillfolio.migration.planner.safety.losses import accepting
+from skillfolio.migration.transaction import subject_under_way
+from skillfolio.migration.view import PlanView, next_words, print_outcome, print_plans
+from skillfolio.output.questions import YES, ask
+from skillfolio.output.screen import Screen
 from skillfolio.text.display import counted
 from skillfolio.workbench.settings import workbench_path
 from skillfolio.workbench.workbench import Workbench
@@ -33,30 +30,32 @@ PlanId = Annotated[str, typer.Argument(metavar="PLAN", help="A plan's id, or its
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 Accepted = Annotated[
     list[str] | None,
-    typer.Option("--accept-loss", metavar="NAME", help="Accept the regression of this name. May be repeated."),
+    typer.Option(
+        "--accept-loss", metavar="NAME", help="Accept this loss, named as the plan prints it. May be repeated."
+    ),
 ]
 
 
-def _print(stored: shelf.Shelved, flag: Path | None, *, as_json: bool, whole: bool = False) -> None:
+def _print(stored: plan_store.PlanEntry, flag: Path | None, *, as_json: bool, whole: bool = False) -> None:
     if as_json:
-        from skillfolio.report.migration_json import plan_json
+        from skillfolio.migration.output import plan_json
 
         words = next_words(stored)
-        shell.print_json(plan_json(stored, words and shell.command_line(words, flag)))
+        common.print_json(plan_json(stored, words and common.command_line(words, flag)))
     else:
-        PlanView(stored, Screen(), partial(shell.command_line, workbench_flag=flag), whole=whole).print()
+        PlanView(stored, Screen(), partial(common.command_line, workbench_flag=flag), whole=whole).print()
 
 
-def _print_outcome(stored: shelf.Shelved, flag: Path | None, *, as_json: bool, already: bool) -> None:
+def _print_outcome(stored: plan_store.PlanEntry, flag: Path | None, *, as_json: bool, already: bool) -> None:
     if as_json:
-        from skillfolio.report.migration_json import outcome_json
+        from skillfolio.migration.output import outcome_json
 
-        shell.print_json(outcome_json(stored, stored.status, changed=not already))
+        common.print_json(outcome_json(stored, stored.status, changed=not already))
     else:
-        print_outcome(stored, Screen(), partial(shell.command_line, workbench_flag=flag), already=already)
+        print_outcome(stored, Screen(), partial(common.command_line, workbench_flag=flag), already=already)
 
 
-def _view(stored: shelf.Shelved) -> PlanView:
+def _view(stored: plan_store.PlanEntry) -> PlanView:
     return PlanView(stored, Screen(errors=True), str)
 
 
@@ -77,8 +76,8 @@ def plan(
         typer.Option(
             "--kind",
             metavar="KIND",
-            autocompletion=lambda: [str(kind) for kind in Kind],
-            help="retire, update, absorb, link, deprecate, sync or draft. Copies: retire.",
+            autocompletion=lambda: [str(kind) for kind in PlanKind],
+            help="retire, update, absorb, link, deprecate, sync or draft. The default for copies is retire.",
         ),
     ] = None,
     accept_loss: Accepted = None,
@@ -96,14 +95,14 @@ def plan(
 ) -> None:
     """List what a decision would write and what would be lost. It changes no skill."""
     # It brings the static check and the router with it.
-    from skillfolio.migration.plans.planning import Asked, make_plan
+    from skillfolio.migration.planner.planning import Asked, make_plan
 
-    settings = shell.read_settings()
+    settings = common.read_settings()
     evals = settings.eval_command if eval_command is None else eval_command
     argv = () if evals is None else argv_of(evals, "--eval-command")
     asked = Asked(decision, None if kind is None else read_kind(kind), prompts or (), argv, accept_loss or (), run)
-    with shell.progress_on_long_work() as progress:
-        stored = make_plan(asked, shell.open_workbench(workbench, settings), settings, progress)
+    with common.progress_on_long_work() as progress:
+        stored = make_plan(asked, common.open_workbench(workbench, settings), settings, progress)
     _print(stored, workbench, as_json=as_json)
     raise typer.Exit(ExitCode.GATE_FAILED if stored.status in {"blocked", "rejected"} else ExitCode.OK)
 
@@ -117,9 +116,9 @@ def apply(
     as_json: options.AsJson = False,
 ) -> None:
     """Back up, write what the plan lists, and check the result."""
-    settings = shell.read_settings()
-    opened = shell.open_workbench(workbench, settings)
-    stored = shelf.find(opened, plan_id)
+    settings = common.read_settings()
+    opened = common.open_workbench(workbench, settings)
+    stored = plan_store.find(opened, plan_id)
     if not (already := stored.status == "applied"):
         applying.require_applicable(stored.filed)
         stored = stored._replace(filed=accepting(stored.filed, accept_loss or ()), backup=None)
@@ -130,13 +129,13 @@ def apply(
             accepted = len(stored.filed.accepted)
             giving_up = f", with {counted(accepted, 'accepted loss', 'accepted losses')}" if accepted else ""
             _confirm(f"Back up and apply this{giving_up}?", _view(stored).print_before_applying)
-        with shell.progress_on_long_work() as progress:
+        with common.progress_on_long_work() as progress:
             progress("Checking the plan against the disk")
             contents = applying.prepare(stored.filed, opened, settings)
             if accept_loss:
-                shelf.save(opened, stored.filed)
+                plan_store.save(opened, stored.filed)
             progress("Backing up and writing")
-            stored = applying.apply(stored, contents, opened, shell.warn)
+            stored = applying.apply(stored, contents, opened, common.warn)
     _print_outcome(stored, workbench, as_json=as_json, already=already)
 
 
@@ -145,14 +144,14 @@ def rollback(
     plan_id: PlanId, yes: Yes = False, workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False
 ) -> None:
     """Put back every byte, mode and link that a plan changed. It never overwrites a later edit."""
-    settings = shell.read_settings()
+    settings = common.read_settings()
     # Opening the workbench undoes an apply that was cut short, which is all that is asked for then.
     cut_short = subject_under_way(workbench_path(workbench, settings))
-    opened = shell.open_workbench(workbench, settings)
+    opened = common.open_workbench(workbench, settings)
     try:
-        stored = shelf.find(opened, plan_id)
+        stored = plan_store.find(opened, plan_id)
     except SkillfolioError:
-        if (backup := latest_backup(opened.path, shelf.COMMAND, plan_id)) is None:
+        if (backup := latest_backup(opened.path, plan_store.COMMAND, plan_id)) is None:
             raise
         return _roll_back_without_plan(opened, backup, yes=yes, as_json=as_json)
     if cut_short == stored.filed.id and stored.status in {"planned", "rolled-back"}:
@@ -161,15 +160,15 @@ def rollback(
     if not (already := stored.status == "rolled-back"):
         if not yes:
             _confirm("Put these files back as they were?", _view(stored).print_before_rolling_back)
-        stored = applying.roll_back(stored, opened, shell.warn)
+        stored = applying.roll_back(stored, opened, common.warn)
     return _print_outcome(stored, workbench, as_json=as_json, already=already)
 
 
-def _print_restored(stored: shelf.Shelved, *, as_json: bool) -> None:
+def _print_restored(stored: plan_store.PlanEntry, *, as_json: bool) -> None:
     if as_json:
-        from skillfolio.report.migration_json import outcome_json
+        from skillfolio.migration.output import outcome_json
 
-        shell.print_json(outcome_json(stored, "rolled-back", changed=True))
+        common.print_json(outcome_json(stored, "rolled-back", changed=True))
     else:
         Screen().line(f"{stored.filed.id} was cut short, and is rolled back: bytes, modes and links are as before.")
 
@@ -179,11 +178,11 @@ def _roll_back_without_plan(workbench: Workbench, backup: Backup, *, yes: bool, 
     plan_id = backup.record.subject
     if not yes:
         _confirm(f"The plan {plan_id} cannot be read. Restore its backup?")
-    restored = transaction.rollback(workbench, backup.record.id, tell=shell.warn)
+    restored = transaction.rollback(workbench, backup.record.id, tell=common.warn)
     if as_json:
-        from skillfolio.report.migration_json import backup_rollback_json
+        from skillfolio.migration.output import backup_rollback_json
 
-        shell.print_json(backup_rollback_json(restored))
+        common.print_json(backup_rollback_json(restored))
     else:
         Screen().line(f"{plan_id} is rolled back, from its backup alone.")
 
@@ -191,20 +190,20 @@ def _roll_back_without_plan(workbench: Workbench, backup: Backup, *, yes: bool, 
 @migrate.command("show")
 def show(plan_id: PlanId, workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False) -> None:
     """Show a plan whole: every write, and every loss with its name."""
-    stored = shelf.find(shell.open_workbench(workbench, shell.read_settings()), plan_id)
+    stored = plan_store.find(common.open_workbench(workbench, common.read_settings()), plan_id)
     _print(stored, workbench, as_json=as_json, whole=True)
 
 
 @migrate.command("list")
 def list_plans(workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False) -> None:
     """List the plans in the workbench, oldest first."""
-    plans, faults = shelf.everything(shell.open_workbench(workbench, shell.read_settings()))
+    plans, faults = plan_store.everything(common.open_workbench(workbench, common.read_settings()))
     for fault in faults:
-        shell.warn(fault)
+        common.warn(fault)
     if as_json:
-        from skillfolio.report.migration_json import plan_list_json
+        from skillfolio.migration.output import plan_list_json
 
-        shell.print_json(plan_list_json(plans, faults))
+        common.print_json(plan_list_json(plans, faults))
     else:
         print_plans(plans, Screen())
     raise typer.Exit(ExitCode.GATE_FAILED if faults else ExitCode.OK)

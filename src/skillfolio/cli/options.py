@@ -19,7 +19,9 @@ WorkbenchFlag = Annotated[
     Path | None,
     Option("--workbench", metavar="DIR", readable=False, help="Where runs and baselines are kept, outside every root."),
 ]
-RunFlag = Annotated[str | None, Option("--run", metavar="RUN", help="By default, the last accepted run.")]
+RunFlag = Annotated[
+    str | None, Option("--run", metavar="RUN", help="The run to use. The default is the last accepted run.")
+]
 Owner = Annotated[
     str | None, Option("--owner", metavar="NAME", help="Who decides. By default, your git name or your login.")
 ]
@@ -41,12 +43,15 @@ ModeFlag = Annotated[
     Option(
         "--mode",
         case_sensitive=False,
-        help="daily analyses what changed; weekly, everything; manual, everything, with a larger budget and packets.",
+        help="daily analyses what changed, and weekly everything. manual also compares more pairs"
+        " and puts the full evidence in the JSON.",
     ),
 ]
-PairBudget = Annotated[int | None, Option("--pair-budget", min=0, metavar="N", help="Judge at most so many pairs.")]
+PairBudget = Annotated[
+    int | None, Option("--pair-budget", min=0, metavar="N", help="Compare at most N pairs of skills.")
+]
 Previous = Annotated[
-    str | None, Option("--previous", metavar="RUN|FILE", help="Take the delta against this run or manifest.")
+    str | None, Option("--previous", metavar="RUN|FILE", help="Show changes since this run or manifest.")
 ]
 Wiki = Annotated[Path | None, Option("--wiki", metavar="DIR", readable=False, help="Stage wiki pages in DIR/_staging.")]
 AllSkills = Annotated[
@@ -56,5 +61,5 @@ UsageFlag = Annotated[
     bool, Option("--usage", help="Count each skill's uses in the agents' local logs. Only counts and dates are kept.")
 ]
 AcceptRemovals = Annotated[
-    bool, Option("--accept-removals", help="Take a root that is now missing or empty as removed on purpose.")
+    bool, Option("--accept-removals", help="Treat a missing or empty root as removed on purpose.")
 ]

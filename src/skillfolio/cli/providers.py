@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.cli import options, shell
+from skillfolio.cli import common, options
 
 
 def providers(
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[FOLDER|ZIP]...", readable=False, help="An export, or other skills, in place of the agent's roots."
+            metavar="FOLDER|ZIP", readable=False, help="Folders or zips to read instead of the agent's own folders."
         ),
     ] = None,
     provider: options.Providers = None,
@@ -24,13 +24,13 @@ def providers(
     # Every command imports this module, and only this one needs these.
     from skillfolio.providers.survey import survey
 
-    found = survey(provider or (), paths or (), shell.read_settings().glm_host, usage=usage)
+    found = survey(provider or (), paths or (), common.read_settings().glm_host, usage=usage)
     if as_json:
-        from skillfolio.report.providers_json import providers_json
+        from skillfolio.providers.output import providers_json
 
-        shell.print_json(providers_json(found))
+        common.print_json(providers_json(found))
         return
-    from skillfolio.report.providers_screen import print_providers
-    from skillfolio.report.screen import Screen
+    from skillfolio.output.screen import Screen
+    from skillfolio.providers.view import print_providers
 
     print_providers(found, Screen(), asked_for=bool(provider or paths), everything=everything)

@@ -8,15 +8,12 @@ from typing import Annotated
 import typer
 
 from skillfolio.checks.locate import find_skills, folder_of
-from skillfolio.checks.ratings.collection import Collection, rate_collection
-from skillfolio.checks.ratings.destination import report_path
-from skillfolio.checks.ratings.findings import cross_cutting
-from skillfolio.cli import options, shell
+from skillfolio.checks.ratings.collection import Collection, cross_cutting, rate_collection, report_path
+from skillfolio.checks.ratings.report import note_on, ratings_markdown, summary
+from skillfolio.cli import common, options
 from skillfolio.contracts.failures import ExitCode, RefusedLayout, SkillfolioError
 from skillfolio.contracts.paths import to_text
-from skillfolio.report.ratings_markdown import ratings_markdown
-from skillfolio.report.ratings_summary import note_on, summary
-from skillfolio.report.screen import Screen
+from skillfolio.output.screen import Screen
 from skillfolio.text.display import counted, listed
 from skillfolio.workbench.files import write_atomically
 
@@ -44,12 +41,12 @@ def rate(
     allow_link_root: options.LinkRoots = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Rate each skill for visibility, determinism and composability, with the lines that show it."""
+    """Rate each skill for visibility, determinism and composability, with quoted evidence."""
     folder = folder_of(root)
     path = report_path(output, folder) if output and str(output) != "-" else None
-    with shell.progress_on_long_work() as progress:
+    with common.progress_on_long_work() as progress:
         progress("Rating the skills")
-        discovery = find_skills([folder], shell.read_settings(), allow_link_root or ())
+        discovery = find_skills([folder], common.read_settings(), allow_link_root or ())
         collection = rate_collection(folder, discovery, recursive=recursive)
     if not (collection.skills or collection.unstructured or collection.problems):
         raise SkillfolioError(
@@ -63,9 +60,9 @@ def rate(
     if path:
         write_atomically(path, ratings_markdown(collection, findings, directory, day).encode())
     if as_json:
-        from skillfolio.report.ratings_json import ratings_json
+        from skillfolio.checks.ratings.output import ratings_json
 
-        shell.print_json(ratings_json(collection, findings, paragraph, day, path))
+        common.print_json(ratings_json(collection, findings, paragraph, day, path))
     else:
         if not path and collection.skills:
             print(ratings_markdown(collection, findings, directory, day))
@@ -78,22 +75,23 @@ def _default_path(root: Path) -> Path | None:
     try:
         return report_path(_DEFAULT_FILE, root)
     except RefusedLayout as refusal:
-        shell.warn(f"The report was not saved: {refusal}")
+        common.warn(f"The report was not saved: {refusal}")
         return None
 
 
 def _print_summary(collection: Collection, paragraph: str, saved: Path | None) -> None:
     screen = Screen()
     screen.paragraph(paragraph)
-    if bare := [one.name for one in collection.unstructured if not one.skills_below]:
+    if bare := [folder.name for folder in collection.unstructured if not folder.skills_below]:
         screen.line(f"No SKILL.md: {listed(bare, 10)}.")
-    categories = [one for one in collection.unstructured if one.skills_below]
+    categories = [folder for folder in collection.unstructured if folder.skills_below]
     if len(categories) == 1:
         screen.line(f"{categories[0].name} is {note_on(categories[0])}.")
     elif categories:
-        held = counted(sum(one.skills_below for one in categories), "skill")
+        held = counted(sum(folder.skills_below for folder in categories), "skill")
         screen.line(
-            f"{listed([one.name for one in categories])} are categories, of {held}: rate one, or pass --recursive."
+            f"{listed([folder.name for folder in categories])} are categories, of {held}:"
+            " rate one, or pass --recursive."
         )
     for problem in collection.problems:
         screen.line(("Not rated: ", "yellow"), f"{problem.path}: {problem.message}")

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.cli import options, shell
+from skillfolio.cli import common, options
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import to_text
-from skillfolio.report.decisions import print_broken
-from skillfolio.report.screen import Screen
+from skillfolio.decisions.view import print_broken
+from skillfolio.output.screen import Screen
 from skillfolio.text.display import counted, printable
 
 _MEGABYTE = 1_000_000
@@ -22,40 +22,39 @@ def report(
     run: options.RunFlag = None,
     max_text: Annotated[
         int,
-        typer.Option("--max-text", metavar="MB", min=0, help="How much text of compared skills the page may hold."),
+        typer.Option("--max-text", metavar="MB", min=0, help="The maximum size of skill text in the page."),
     ] = 4,
-    check: Annotated[bool, typer.Option("--check/--no-check", help="Give each skill's findings.")] = True,
+    check: Annotated[bool, typer.Option("--check/--no-check", help="Include the findings of `check`.")] = True,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Write an audit as one page that works offline and can be sent to others."""
     # Help imports this module, and needs none of these.
-    from skillfolio.orchestrator.dossier import Dossier
-    from skillfolio.report.html.page import PAGE_START, build_page
-    from skillfolio.workbench.files import write_atomically
-    from skillfolio.workbench.outputs import require_replaceable
+    from skillfolio.html_report.page import PAGE_START, build_page
+    from skillfolio.html_report.report_data import ReportData
+    from skillfolio.workbench.files import require_replaceable, write_atomically
 
-    settings = shell.read_settings()
-    opened = shell.open_workbench(workbench, settings)
-    with shell.progress_on_long_work() as progress:
-        dossier = Dossier(opened, opened.load_run(run), settings)
-        path = dossier.destination(html)
+    settings = common.read_settings()
+    opened = common.open_workbench(workbench, settings)
+    with common.progress_on_long_work() as progress:
+        report_data = ReportData(opened, opened.load_run(run), settings)
+        path = report_data.destination(html)
         require_replaceable(path, PAGE_START, "a report that skillfolio wrote", "--html")
-        page = build_page(dossier, max_text * _MEGABYTE, check=check, progress=progress)
+        page = build_page(report_data, max_text * _MEGABYTE, check=check, progress=progress)
     try:
         write_atomically(path, page.content)
     except OSError as error:
         cause = f"{to_text(path)} cannot be written ({error.strerror})."
         raise SkillfolioError(cause, "Pass --html with another path.") from None
     if as_json:
-        from skillfolio.report.report_json import report_json
+        from skillfolio.html_report.output import report_json
 
-        shell.print_json(report_json(page, path, dossier))
+        common.print_json(report_json(page, path, report_data))
         return
     counts = page.counts
     holds = f"{counted(counts['skills'], 'skill')}, {counted(counts['open_proposals'], 'open proposal')}"
     print(f"Wrote {printable(to_text(path))}: {holds}, {len(page.content) / _MEGABYTE:.1f} MB.")
-    print_broken(dossier.findings.ledger, Screen())
+    print_broken(report_data.findings.ledger, Screen())
     if counts["texts_left_out"] and max_text:
         left_out = counted(counts["texts_left_out"], "compared skill")
         print(f"The text of {left_out} is left out, of the last proposals first. Raise --max-text to include it.")

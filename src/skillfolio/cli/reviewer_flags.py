@@ -9,7 +9,7 @@ from skillfolio.workbench.settings import Settings
 
 if TYPE_CHECKING:
     from skillfolio.cli.second_opinion import SecondOpinion
-    from skillfolio.opinions.opinion import Consultation
+    from skillfolio.contracts.opinions import Consultation
 
 CAP, TIMEOUT_SECONDS = 20, 180
 _PANEL = "A second opinion, which decides nothing"
@@ -19,7 +19,7 @@ Command = Annotated[
     Option(
         "--reviewer",
         metavar="COMMAND",
-        help="Send what needs judgment, redacted, to this program, such as 'claude -p'.",
+        help="Send unclear cases, with secrets masked, to this program, such as 'claude -p'.",
         rich_help_panel=_PANEL,
     ),
 ]
@@ -32,14 +32,18 @@ Packets = Annotated[
     Option(
         "--packets",
         metavar="DIR|-",
-        help="Call nothing: write the packets to DIR, or print them.",
+        help="Do not run the reviewer. Write its requests to DIR, or print them.",
         rich_help_panel=_PANEL,
     ),
 ]
 Cap = Annotated[
     int | None,
     Option(
-        "--max-packets", min=0, metavar="N", help=f"Send at most so many; {CAP} by default.", rich_help_panel=_PANEL
+        "--max-packets",
+        min=0,
+        metavar="N",
+        help=f"Send at most N requests. The default is {CAP}.",
+        rich_help_panel=_PANEL,
     ),
 ]
 Timeout = Annotated[
@@ -47,7 +51,7 @@ Timeout = Annotated[
     Option(
         "--reviewer-timeout",
         metavar="SECONDS",
-        help=f"For one call; {TIMEOUT_SECONDS} by default.",
+        help=f"The time limit for one call. The default is {TIMEOUT_SECONDS}.",
         rich_help_panel=_PANEL,
     ),
 ]
@@ -74,7 +78,7 @@ def asked_for(
 
 def print_opinions(consultation: "Consultation | None", *, errors: bool = False) -> None:
     if consultation is not None:
-        from skillfolio.report.opinions_screen import print_consultation
-        from skillfolio.report.screen import Screen
+        from skillfolio.output.screen import Screen
+        from skillfolio.reviewer.view import print_consultation
 
         print_consultation(consultation, Screen(errors=errors))

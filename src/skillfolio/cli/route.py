@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from skillfolio.cli import options, shell
+from skillfolio.audit.scope import Selection
+from skillfolio.cli import common, options
 from skillfolio.contracts.failures import ExitCode
-from skillfolio.orchestrator.scope import Selection
-from skillfolio.report.screen import Screen
+from skillfolio.output.screen import Screen
 
 _Prompt = Annotated[str | None, Argument(help="A request, in quotes. With none, the skills' own evals are used.")]
 _Roots = Annotated[
@@ -41,8 +41,10 @@ def route(
     provider: options.Providers = None,
     prompts: _Files = None,
     evals: Annotated[bool, Option("--evals", help="Use the requests in the skills' own evals files.")] = False,
-    top: Annotated[int, Option("--top", min=1, metavar="N", help="Rank so many skills for each request.")] = 5,
-    everything: Annotated[bool, Option("--all", help="Show every ranking, theft, problem and skill left out.")] = False,
+    top: Annotated[int, Option("--top", min=1, metavar="N", help="Show the top N skills for each request.")] = 5,
+    everything: Annotated[
+        bool, Option("--all", help="Show all rankings, misrouted requests, problems and excluded skills.")
+    ] = False,
     semantic: Annotated[
         bool, Option("--semantic", help="Add a small local embedding model, which is downloaded once.")
     ] = False,
@@ -51,13 +53,13 @@ def route(
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Simulate which skills a request would draw, and show which steal the requests of others."""
+    """Simulate which skills an agent would pick for a request, and show which skills win requests meant for others."""
     # Imported here, so that no other command pays for them.
-    from skillfolio.orchestrator import route as orchestrator
-    from skillfolio.report.route_screen import print_route
+    from skillfolio.route.simulation import RouteQuery, simulate
+    from skillfolio.route.view import print_route
 
-    settings = shell.read_settings()
-    question = orchestrator.Question(
+    settings = common.read_settings()
+    question = RouteQuery(
         Selection(root or (), provider or (), allow_link_root or (), settings),
         prompt=prompt,
         files=[path.expanduser() for path in prompts or ()],
@@ -66,12 +68,12 @@ def route(
         semantic=semantic or model is not None,
         model=model,
     )
-    with shell.progress_on_long_work() as progress:
-        simulation = orchestrator.route(question, shell.open_workbench(workbench, settings), progress)
+    with common.progress_on_long_work() as progress:
+        simulation = simulate(question, common.open_workbench(workbench, settings), progress)
     if as_json:
-        from skillfolio.report.route_json import route_json
+        from skillfolio.route.output import route_json
 
-        shell.print_json(route_json(simulation))
+        common.print_json(route_json(simulation))
     else:
         print_route(simulation, Screen(), everything=everything)
     raise Exit(ExitCode.OK if simulation.skills.complete else ExitCode.GATE_FAILED)

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.checks.rulebook import RULES, rules_called
-from skillfolio.cli import options, shell
-from skillfolio.report.rules import manual_page, print_list, print_rule
-from skillfolio.report.screen import Screen
+from skillfolio.checks.rule_docs import RULES, manual_page, print_list, print_rule, rules_called
+from skillfolio.cli import common, options
+from skillfolio.output.screen import Screen
 
 
 def rules(
@@ -24,9 +23,9 @@ def rules(
     """List the rules, or explain one with a bad and a good example."""
     chosen = rules_called(code) if code else list(RULES.values())
     if as_json:
-        from skillfolio.report.rules_json import rules_json
+        from skillfolio.checks.rule_output import rules_json
 
-        shell.print_json(rules_json(chosen))
+        common.print_json(rules_json(chosen))
     elif markdown:
         print(*(manual_page(list(own)) for _, own in groupby(chosen, key=lambda rule: rule.audit)), sep="\n", end="")
     elif len(chosen) == 1:

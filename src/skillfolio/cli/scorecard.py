@@ -9,14 +9,13 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.checks.scorecard.subject import Depth
-from skillfolio.cli import options, reviewer_flags, shell
+from skillfolio.checks.scorecard.rules import Depth
+from skillfolio.cli import common, options, reviewer_flags
 from skillfolio.contracts.failures import ExitCode, RefusedLayout
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.paths import to_text
 from skillfolio.secrets.redaction import redact
-from skillfolio.workbench.files import write_atomically
-from skillfolio.workbench.outputs import require_replaceable
+from skillfolio.workbench.files import require_replaceable, write_atomically
 from skillfolio.workbench.settings import real_path
 
 _Output = Annotated[
@@ -27,7 +26,11 @@ _Output = Annotated[
 ]
 _HubCommand = Annotated[
     str | None,
-    typer.Option("--hub-command", metavar="CMD", help="At L2, is given a skill's name: exit 0 if published, 1 if not."),
+    typer.Option(
+        "--hub-command",
+        metavar="CMD",
+        help="For --depth l2: a command that takes a skill's name and exits 0 if it is published, or 1 if not.",
+    ),
 ]
 
 
@@ -51,40 +54,39 @@ def scorecard(
     """Score one skill on 44 rules in seven dimensions. It passes at 90 with no ERR."""
     # Help imports every command, and needs none of the rules.
     from skillfolio.checks.scorecard.card import score_folder
-    from skillfolio.checks.scorecard.hub import Hub
-    from skillfolio.checks.scorecard.lookup import Shelves
-    from skillfolio.report.scorecard_fixes import split_fixes
-    from skillfolio.report.scorecard_page import PAGE_START, card_page
-    from skillfolio.report.scorecard_screen import print_card
+    from skillfolio.checks.scorecard.lookup import SkillLookup
+    from skillfolio.checks.scorecard.rules import Hub
+    from skillfolio.checks.scorecard.view import PAGE_START, card_page, print_card
+    from skillfolio.fix.scorecard import split_fixes
     from skillfolio.workers.programs import argv_of
 
-    settings, now = shell.read_settings(), datetime.now().astimezone()
+    settings, now = common.read_settings(), datetime.now().astimezone()
     asking = reviewer_flags.asked_for(reviewer, second_opinion, packets, max_packets, reviewer_timeout, settings)
-    opened = shell.open_workbench(workbench, settings)
-    shelves, command = Shelves(settings, opened), hub_command or settings.hub_command
+    opened = common.open_workbench(workbench, settings)
+    lookup, command = SkillLookup(settings, opened), hub_command or settings.hub_command
     hub = Hub(argv_of(command, "The hub command") if command else ())
-    folder, name = shelves.find(skill), f"AUDIT-{now:%Y-%m-%d}.md"
+    folder, name = lookup.find(skill), f"AUDIT-{now:%Y-%m-%d}.md"
     if output is None:
-        shelves.require_workbench_outside(folder)
+        lookup.require_workbench_outside(folder)
     path = _chosen(output, name, folder) if output else opened.path / "scorecards" / _shelf_of(folder) / name
     if output:
         require_replaceable(path, PAGE_START, "a scorecard that skillfolio wrote", "--output")
-    with shell.progress_on_long_work():
-        card = score_folder(folder, settings, depth, hub, shelves.installed, tuple(allow_link_root or ()))
+    with common.progress_on_long_work():
+        card = score_folder(folder, settings, depth, hub, lookup.installed, tuple(allow_link_root or ()))
     fixes = split_fixes(card, settings)
     page = card_page(card, fixes, now).encode()
     if output:
         write_atomically(path, page)
     else:
-        with opened.writing(shell.warn):
+        with opened.writing(common.warn):
             write_atomically(path, page)
     consultation = asking.on_rules(card, allow_link_root or (), opened) if asking else None
     if as_json:
-        from skillfolio.report.scorecard_json import card_json
+        from skillfolio.checks.scorecard.output import card_json
 
-        shell.print_json(card_json(card, fixes, to_text(path), consultation))
+        common.print_json(card_json(card, fixes, to_text(path), consultation))
     else:
-        print_card(card, fixes, to_text(path), shell.command_line(f"fix {shlex.quote(card.folder)}", workbench))
+        print_card(card, fixes, to_text(path), common.command_line(f"fix {shlex.quote(card.folder)}", workbench))
         reviewer_flags.print_opinions(consultation)
     raise typer.Exit(ExitCode.OK if card.passed else ExitCode.GATE_FAILED)
 

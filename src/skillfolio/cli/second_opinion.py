@@ -6,29 +6,28 @@ from contextlib import chdir
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillfolio.cli import shell
+from skillfolio.audit.layout import contains, root_folders
+from skillfolio.cli import common
 from skillfolio.cli.reviewer_flags import CAP, TIMEOUT_SECONDS
 from skillfolio.contracts.failures import Failure, RefusedLayout, SkillfolioError
 from skillfolio.contracts.inventory import Problem, Scope
+from skillfolio.contracts.opinions import Consultation
 from skillfolio.contracts.paths import from_text, to_text
-from skillfolio.opinions.consulting import Consulting, draw_up
-from skillfolio.opinions.opinion import Consultation
-from skillfolio.opinions.packet import Packet
-from skillfolio.opinions.pairs import pair_packets
-from skillfolio.opinions.reviewer import Reviewer
-from skillfolio.opinions.shelf import Shelf
-from skillfolio.orchestrator.findings import Findings
-from skillfolio.orchestrator.layout import contains, root_folders
+from skillfolio.decisions.verified_analysis import VerifiedAnalysis
+from skillfolio.reviewer.cache import OpinionCache
+from skillfolio.reviewer.consulting import Consulting, Reviewer, draw_up
+from skillfolio.reviewer.packet import Packet
+from skillfolio.reviewer.pair_packets import pair_packets
 from skillfolio.skill.discovery import Discovery
-from skillfolio.skill.folders import Fence, is_skill
+from skillfolio.skill.folders import PathFilter, is_skill
 from skillfolio.workbench.settings import Settings, real_path, user_file, workbench_path
 from skillfolio.workbench.workbench import Workbench
 from skillfolio.workers.programs import argv_of
 
 # Each command loads only its own rules.
 if TYPE_CHECKING:
-    from skillfolio.checks.scorecard.results import Card
-    from skillfolio.checks.static.finding import SkillReport
+    from skillfolio.checks.scorecard.results import Scorecard
+    from skillfolio.checks.static.results import SkillReport
 
 _LONGEST_TIMEOUT = 86_400
 
@@ -56,21 +55,21 @@ class SecondOpinion:
             cause = f"{to_text(self._folder)} is inside {to_text(root)}, and an audit writes nothing among skills."
             raise RefusedLayout(cause, "Pass --packets with a folder outside it, or - to print them.")
 
-    def on_pairs(self, findings: Findings, workbench: Workbench) -> Consultation:
+    def on_pairs(self, findings: VerifiedAnalysis, workbench: Workbench) -> Consultation:
         return self._on(pair_packets(findings), workbench, root_folders(findings.manifest.scope))
 
     def on_areas(
         self, reports: Sequence["SkillReport"], scope: Scope, found: Discovery, workbench_flag: Path | None
     ) -> Consultation:
-        from skillfolio.opinions.areas import area_packets
+        from skillfolio.reviewer.check_packets import area_packets
 
         roots = _roots_around(Path(from_text(root.path)) for root in scope.roots)
         self.require_outside(roots)
         workbench = Workbench(workbench_path(workbench_flag, self._settings))
-        return self._on(area_packets(reports, found.skills, Fence(scope).excludes), workbench, roots)
+        return self._on(area_packets(reports, found.skills, PathFilter(scope).excludes), workbench, roots)
 
-    def on_rules(self, card: "Card", link_roots: Sequence[Path], workbench: Workbench) -> Consultation:
-        from skillfolio.opinions.rules import rule_packets
+    def on_rules(self, card: "Scorecard", link_roots: Sequence[Path], workbench: Workbench) -> Consultation:
+        from skillfolio.reviewer.check_packets import rule_packets
 
         roots = _roots_around([Path(from_text(card.folder))])
         self.require_outside(roots)
@@ -88,9 +87,9 @@ class SecondOpinion:
                 problem = Problem(path=to_text(self._folder or ""), code=code.value, message=message)
                 return Consultation(None, self._cap, problems=[problem])
         root = _holder(workbench.path, roots)
-        with shell.progress_on_long_work() as progress:
+        with common.progress_on_long_work() as progress:
             cap = CAP if self._cap is None else self._cap
-            result = Consulting(self._reviewer, None if root else Shelf(workbench), cap, progress).on(packets)
+            result = Consulting(self._reviewer, None if root else OpinionCache(workbench), cap, progress).on(packets)
         if root and result.opinions:
             message = f"No opinion was kept: the workbench is inside {to_text(root)}. Pass another --workbench."
             result.problems.append(Problem(path=to_text(workbench.path), code="reviewer-not-cached", message=message))
@@ -104,7 +103,7 @@ def _roots_around(folders: Iterable[Path]) -> list[Path]:
 
 
 def _holder(folder: Path, roots: Iterable[Path]) -> Path | None:
-    skills = (one for one in (folder, *folder.parents) if is_skill(str(one)))
+    skills = (path for path in (folder, *folder.parents) if is_skill(str(path)))
     return next((root for root in roots if contains(real_path(root), folder)), None) or next(skills, None)
 
 

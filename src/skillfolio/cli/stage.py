@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.cli import options, shell
+from skillfolio.audit.inventory import AuditRequest
+from skillfolio.audit.scope import Selection
+from skillfolio.audit.single_stage import Made, StageName, run_stage
+from skillfolio.cli import common, options
 from skillfolio.contracts.failures import ExitCode
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.orchestrator.by_hand import Made, StageName, run_stage
-from skillfolio.orchestrator.scope import Selection
-from skillfolio.orchestrator.survey import Request
-from skillfolio.report.screen import Screen
+from skillfolio.output.screen import Screen
 from skillfolio.workbench.settings import real_path
 
 _MOST_FAULTS = 20
@@ -27,7 +27,7 @@ def stage(
         list[str] | None,
         typer.Argument(
             metavar="[INPUT]...",
-            help="Roots, for inventory and delta. Else an artifact's file or a run; by default the newest.",
+            help="Roots, for inventory and delta. For other stages, an artifact file or a run; by default the newest.",
         ),
     ] = None,
     provider: options.Providers = None,
@@ -40,20 +40,20 @@ def stage(
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Run one worker by hand. Its artifact is stored, but nothing is accepted."""
-    settings = shell.read_settings(wiki_all_skills=all_skills)
-    request = Request(
+    """Run a single stage of the audit. Its output is stored, but the baseline is not updated."""
+    settings = common.read_settings(wiki_all_skills=all_skills)
+    request = AuditRequest(
         Selection((), provider or (), allow_link_root or (), settings),
         pair_budget=settings.pair_budget if pair_budget is None else pair_budget,
         previous=previous,
         wiki=real_path(wiki) if wiki else None,
         accept_removals=accept_removals,
     )
-    opened = shell.open_workbench(workbench, settings)
-    with shell.progress_on_long_work() as progress:
+    opened = common.open_workbench(workbench, settings)
+    with common.progress_on_long_work() as progress:
         made = run_stage(name, inputs or (), request, opened, progress)
     if as_json:
-        # The stored bytes, which match their hash. report/stage_json.py describes them.
+        # The stored bytes, which match their hash. StageOutput describes them.
         sys.stdout.buffer.write(opened.store.read_bytes(made.address) + b"\n")
     else:
         _print_summary(made, to_text(opened.store.path(made.address)))
@@ -69,12 +69,15 @@ def _print_summary(made: Made, path: str) -> None:
     ]
     screen.line((payload.kind, "bold"), f": {', '.join(sizes)}")
     faults = (
-        [f"{one.path}: {one.message}" for one in payload.problems if one.blocking]
+        [f"{problem.path}: {problem.message}" for problem in payload.problems if problem.blocking]
         if isinstance(payload, Manifest)
         else []
     )
     if isinstance(payload, Verdicts):
-        faults = [f"{one.outcome} {' and '.join(one.about[:2])}: {one.reason}" for one in payload.objections]
+        faults = [
+            f"{objection.outcome} {' and '.join(objection.about[:2])}: {objection.reason}"
+            for objection in payload.objections
+        ]
     for fault in faults[:_MOST_FAULTS]:
         screen.line(fault, indent=2)
     screen.line(path)

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.cli import options, shell
+from skillfolio.audit.recheck import recheck
+from skillfolio.cli import common, options
 from skillfolio.contracts.failures import ExitCode
 from skillfolio.contracts.verdicts import MEANING
-from skillfolio.orchestrator.recheck import recheck
-from skillfolio.report.screen import Screen
+from skillfolio.output.screen import Screen
 from skillfolio.text.display import counted, listed
 
 _MOST_FAULTS = 20
@@ -20,14 +20,14 @@ def verify(
     as_json: options.AsJson = False,
 ) -> None:
     """Check a stored run again: its chain of hashes, and each claim against the files."""
-    settings, screen = shell.read_settings(), Screen()
-    with shell.progress_on_long_work() as progress:
-        result = recheck(run, shell.open_workbench(workbench, settings), settings, progress)
+    settings, screen = common.read_settings(), Screen()
+    with common.progress_on_long_work() as progress:
+        result = recheck(run, common.open_workbench(workbench, settings), settings, progress)
     run, claims, faults = result
     if as_json:
-        from skillfolio.report.verify_json import verify_json
+        from skillfolio.audit.output import verify_json
 
-        shell.print_json(verify_json(result))
+        common.print_json(verify_json(result))
     elif faults:
         screen.line((f"The run {run} is not valid: {counted(len(faults), 'fault')}.", "bold red"))
         for fault in faults[:_MOST_FAULTS]:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from skillfolio.cli import options, shell
+from skillfolio.cli import common, options
 from skillfolio.contracts.failures import ExitCode
 
 _Path = Annotated[Path, Argument(metavar="PATH", readable=False, help="A skill, a folder of skills, or a zip.")]
@@ -34,29 +34,29 @@ def vet(
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Say what a skill, pack or zip would add, before you install it. It passes harmless new skills and upgrades."""
+    """Check a skill, pack or zip against your skills before you install it. It exits 0 for new skills and upgrades."""
     # Imported here, so that no other command pays for them.
-    from skillfolio.orchestrator.scope import Selection
-    from skillfolio.orchestrator.vetting import run
-    from skillfolio.orchestrator.vetting.settings import owners_settings
+    from skillfolio.audit.scope import Selection
+    from skillfolio.vet import run
+    from skillfolio.vet.portfolio import owners_settings
 
     settings, warnings = owners_settings(Path.cwd(), path, root or ())
     for warning in warnings:
-        shell.warn(warning)
+        common.warn(warning)
     selection = Selection(root or (), provider or (), allow_link_root or (), settings)
-    with shell.progress_on_long_work() as progress:
-        vetting = run.vet(path, selection, shell.open_workbench(workbench, settings), progress)
+    with common.progress_on_long_work() as progress:
+        vetting = run.vet(path, selection, common.open_workbench(workbench, settings), progress)
     vetting = replace(vetting, strict=strict)
     if as_json:
-        from skillfolio.report.vet_json import vet_json
+        from skillfolio.vet.output import vet_json
 
-        shell.print_json(vet_json(vetting))
+        common.print_json(vet_json(vetting))
     else:
-        from skillfolio.report.screen import Screen
-        from skillfolio.report.vet_screen import VetScreen
+        from skillfolio.output.screen import Screen
+        from skillfolio.vet.view import VetScreen
 
         def command(*words: str) -> str:
-            return shell.command_line(shlex.join(words), None)
+            return common.command_line(shlex.join(words), None)
 
         VetScreen(vetting, Screen(), command, everything=everything).print()
     raise Exit(ExitCode.OK if vetting.passed else ExitCode.GATE_FAILED)

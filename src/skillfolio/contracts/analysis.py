@@ -237,13 +237,13 @@ class ClaimIndex:
     def first_of(self, skill: str) -> str:
         return self._copies[skill][0] if skill in self._copies else skill
 
-    def find(self, one: str, other: str) -> Claim | None:
-        a, b = sorted((self.first_of(one), self.first_of(other)))
+    def find(self, first: str, other: str) -> Claim | None:
+        a, b = sorted((self.first_of(first), self.first_of(other)))
         # A group of copies has one claim, between its first two.
         return self._claims.get((a, self._copies[a][1]) if a == b and a in self._copies else (a, b))
 
-    def edge(self, one: str, other: str) -> Edge | None:
-        claim = self.find(one, other)
+    def edge(self, first: str, other: str) -> Edge | None:
+        claim = self.find(first, other)
         if claim is None:
             return None
-        return Edge(one, other, claim) if self.first_of(one) == claim.a else Edge(other, one, claim)
+        return Edge(first, other, claim) if self.first_of(first) == claim.a else Edge(other, first, claim)

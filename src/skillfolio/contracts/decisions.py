@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field, StringConstraints
 
 from skillfolio.contracts.base import Contract, Sha256
-from skillfolio.contracts.projects import Fingerprint
+from skillfolio.contracts.inventory import Fingerprint
 from skillfolio.contracts.relations import Action, Relation
 
 Pair = tuple[str, str]
@@ -79,7 +79,7 @@ class Record(Contract):
         return self.date, self.time, self.id
 
 
-class Filed(NamedTuple):
+class StoredRecord(NamedTuple):
     record: Record
     path: str
 

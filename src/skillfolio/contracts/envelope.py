@@ -27,7 +27,7 @@ class Header(Contract):
     payload_sha256: Sha256
 
 
-def seal(payload: Payload, inputs: Mapping[str, str], settings: object) -> bytes:
+def wrap(payload: Payload, inputs: Mapping[str, str], settings: object) -> bytes:
     body = canonical_json(payload)
     header = Header(
         kind=payload.kind,
@@ -56,7 +56,7 @@ def split(data: bytes) -> tuple[Header, bytes]:
     return header, body
 
 
-def unseal(data: bytes, contract: type[P]) -> tuple[Header, P]:
+def unwrap(data: bytes, contract: type[P]) -> tuple[Header, P]:
     header, body = split(data)
     if (header.kind, header.producer) != (contract.kind, contract.producer):
         raise StageFailure(

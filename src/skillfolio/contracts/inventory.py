@@ -1,12 +1,62 @@
-"""What the inventory stage takes and gives."""
+"""The inventory stage's input and output: roots, skills with their origin and project, and the delta."""
 
 from typing import Literal, NamedTuple
 
 from skillfolio.contracts.base import Contract, Payload, Sha256
 from skillfolio.contracts.limits import DEFAULTS, Limits
-from skillfolio.contracts.origin import Origin
-from skillfolio.contracts.projects import Site
 from skillfolio.contracts.skill_ids import pack_of
+
+# A lock file, provenance fields in the frontmatter, or the plugin that holds the skill.
+Record = Literal["lock", "frontmatter", "plugin"]
+
+
+class Origin(Contract):
+    recorded_in: Record
+    # A repository, an address, a local folder, or `plugin@marketplace`.
+    source: str
+    ref: str | None = None
+    # Where the skill lies within the source.
+    path: str | None = None
+    # What a lock file holds of the folder as it was installed: a git tree id, or the installer's own SHA-256.
+    digest: str | None = None
+    # In seconds since 1970: when a lock file says that it was first installed, and last fetched.
+    installed: int | None = None
+    updated: int | None = None
+
+
+class Fingerprint(Contract):
+    """Identifies a project, or a root outside any project, without naming a path or an address."""
+
+    # A short hash of the real path. A worktree has that of its main checkout.
+    folder: str
+    project: bool = True
+    # A short hash of the repository that it was cloned from.
+    origin: str = ""
+    first_commit: str = ""
+
+
+class Site(NamedTuple):
+    """What the folders above a skill say about who loads it. An empty field sets no limit."""
+
+    # The project or package in which it is loaded.
+    base: str = ""
+    # An agent's folder such as `.claude`, or `source` for a `skills` folder beside one.
+    folder: str = ""
+    # The main checkout of its repository, and its own checkout. They differ in a worktree.
+    repository: str = ""
+    checkout: str = ""
+
+    def covers(self, other: "Site") -> bool:
+        """Whether a skill here is loaded wherever one at the other site is."""
+        same_folder = self.folder == other.folder or not (self.folder and other.folder)
+        same_checkout = self.checkout == other.checkout or self.repository != other.repository
+        above = not self.base or f"{other.base}/".startswith(f"{self.base}/")
+        return same_folder and same_checkout and above
+
+    def meets(self, other: "Site") -> bool:
+        """Whether an agent can load skills from both at once."""
+        return self.covers(other) or other.covers(self)
+
 
 Tier = Literal["native", "compatible", "export-only", "custom"]
 

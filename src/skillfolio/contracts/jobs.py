@@ -9,7 +9,7 @@ from skillfolio.contracts.failures import Failure
 from skillfolio.contracts.inventory import Problem, Scope
 from skillfolio.contracts.limits import Limits, in_force
 from skillfolio.contracts.paths import from_text
-from skillfolio.contracts.wiki import Annals
+from skillfolio.contracts.wiki import WikiHistory
 
 
 class InventoryOptions(Contract):
@@ -38,7 +38,7 @@ class BoundaryOptions(Contract):
 
 class WikiOptions(Contract):
     folder: str
-    annals: Annals | None = None
+    history: WikiHistory | None = None
     # Only compare, and keep the artifacts in this folder instead of the workbench.
     check_into: str | None = None
 
@@ -71,3 +71,11 @@ class Reply(Contract):
     failure: Failure | None = None
     cause: str = ""
     remedy: str = ""
+
+
+class FocusedSearch(SimilarityOptions):
+    """It finds what a full search would, less every pair that holds none of these ids."""
+
+    focus: tuple[str, ...]
+    # Another workbench, whose documents and features are read where the job's own lacks them.
+    lender: str

@@ -40,7 +40,7 @@ def as_on_disk(typed: str | Path) -> str:
 
 def _only_twin(name: str, folder: Path) -> str:
     try:
-        twins = [one for one in os.listdir(folder) if composed(to_text(one)) == composed(to_text(name))]
+        twins = [entry for entry in os.listdir(folder) if composed(to_text(entry)) == composed(to_text(name))]
     except OSError:
         return name
     return twins[0] if len(twins) == 1 else name

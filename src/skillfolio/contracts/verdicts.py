@@ -6,7 +6,7 @@ from skillfolio.contracts.base import Contract, Payload
 
 Outcome = Literal["accepted", "returned", "rejected"]
 
-MEANING = "Verified means grounded in the files, not wise: the choice is yours."
+MEANING = "The quotes and hashes were checked against the files. Review the advice before you act on it."
 
 
 class Objection(Contract):

@@ -38,7 +38,7 @@ class Reception(Contract):
     open_because: str
 
 
-class Annals(Contract):
+class WikiHistory(Contract):
     """All that the pages say beyond the run itself. Whatever depends on a clock is settled in here, and hashed."""
 
     # Both oldest first.

@@ -1,24 +1,114 @@
-"""Every decision against one run, and which proposals that leaves open."""
+"""Every decision against one run: which record holds, and which proposals stay open."""
 
 import datetime
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from skillfolio.contracts.analysis import Proposal
-from skillfolio.contracts.decisions import Answer, Decision, Pair, Standing
+from skillfolio.contracts.decisions import Answer, Decision, Pair, Standing, StoredRecord
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.relations import Action
-from skillfolio.decisions.folder import BROKEN, Records
 from skillfolio.decisions.members import Finder
-from skillfolio.decisions.precedence import superseded, with_precedence
+from skillfolio.decisions.records import BROKEN, Records
 from skillfolio.decisions.standing import Placed, RelationOf, ordered, recorded_pairs, topic
 from skillfolio.text.display import counted, listed
 
+_NO_RUN = "No accepted run has read its skills."
 
-class Status(NamedTuple):
+
+def superseded(filed: Sequence[StoredRecord]) -> dict[str, str]:
+    """By a record's id, the one that names it as superseded. Of records that name each other, the newest holds."""
+    successors: dict[str, str] = {}
+    for record, _ in reversed(filed):
+        later, last = {record.id}, record.id
+        while last in successors:
+            later.add(last := successors[last])
+        for name in set(record.supersedes) - later:
+            successors.setdefault(name, record.id)
+    return successors
+
+
+def with_precedence(filed: Sequence[StoredRecord], placed: Sequence[Placed]) -> list[Decision]:
+    decisions = {decision.record.id: decision.decision() for decision in placed} or {
+        stored.record.id: _unchecked(stored) for stored in filed
+    }
+
+    def update(name: str, **facts: object) -> None:
+        decisions[name] = decisions[name].model_copy(update=facts)
+
+    successors = superseded(filed)
+    for first, *others in _rivals([decision for decision in placed if decision.record.id not in successors]):
+        winner = decisions[first.record.id]
+        against = [
+            other.record.id
+            for other in others
+            if not (other.shifted or other.lapsed) and _verdict(decisions[other.record.id]) != _verdict(winner)
+        ]
+        successors |= dict.fromkeys((other.record.id for other in others), winner.id)
+        update(winner.id, disagrees_with=tuple(against))
+        for name in against:
+            update(name, disagrees_with=(winner.id,))
+    for name in successors.keys() & decisions.keys():
+        update(name, standing=Standing.SUPERSEDED, superseded_by=successors[name], changes=())
+    for name, sentence in _overruled(
+        [decision for decision in placed if decision.record.id not in successors], decisions
+    ).items():
+        if decisions[name].standing is Standing.CURRENT:
+            update(name, standing=Standing.CARRIED, changes=(sentence, *decisions[name].changes))
+    return list(decisions.values())
+
+
+def _unchecked(filed: StoredRecord) -> Decision:
+    members = dict.fromkeys(filed.record.source_hashes)
+    return Decision(**filed._asdict(), standing=Standing.UNCHECKED, members=members, changes=(_NO_RUN,))
+
+
+def _verdict(decision: Decision) -> Hashable:
+    return decision.record.decision, decision.keeper, decision.keeper_pack
+
+
+def _rivals(placed: Sequence[Placed]) -> list[list[Placed]]:
+    """Records on the same skills. The newest comes first, unless it was made about a relation that has since gone."""
+    questions = defaultdict(list)
+    for decision in placed:
+        members = frozenset(decision.found.ids.get(member, member) for member in decision.record.source_hashes)
+        questions[members].append(decision)
+    groups = []
+    for about in questions.values():
+        by_topic = defaultdict(list)
+        # A record that was written by hand names no kind, and answers what the others do.
+        usual = next((placement.record.kind for placement in reversed(about) if placement.record.kind), "")
+        for decision in about:
+            by_topic[topic(decision.record.kind or usual)].append(decision)
+        groups += [group for group in by_topic.values() if len(group) > 1]
+    return [
+        sorted(group, key=lambda placement: (not placement.shifted, placement.record.age), reverse=True)
+        for group in groups
+    ]
+
+
+def _overruled(placed: Sequence[Placed], decisions: dict[str, Decision]) -> dict[str, str]:
+    """Records of which a later one, on other members too, has answered a pair in another way."""
+    newest: dict[tuple[Pair, str], Decision] = {}
+    overruled = {}
+    for decision in reversed(placed):
+        own = decisions[decision.record.id]
+        for a, b in decision.pairs:
+            later = newest.setdefault(((a, b), topic(decision.record.kind)), own)
+            reversed_move = any(later.replacements.get(stays) == goes for goes, stays in _moves(own, a, b))
+            if later.record.decision != own.record.decision or reversed_move:
+                overruled[own.id] = f"{later.id} decided otherwise on {a} and {b}."
+    return overruled
+
+
+def _moves(decision: Decision, a: str, b: str) -> list[Pair]:
+    return [(goes, stays) for goes, stays in ((a, b), (b, a)) if decision.replacements.get(goes) == stays]
+
+
+class ProposalStatus(NamedTuple):
     """What the records say of one proposal."""
 
     # None while it is open.
@@ -59,13 +149,13 @@ class Ledger:
         self.decisions = with_precedence(self.records.filed, placed)
         self._by_id = {decision.id: decision for decision in self.decisions}
         self._about: dict[str, list[Placed]] = defaultdict(list)
-        for one in reversed(placed):
-            if self._by_id[one.record.id].standing is not Standing.SUPERSEDED:
-                for skill in one.skills:
-                    self._about[skill].append(one)
+        for placement in reversed(placed):
+            if self._by_id[placement.record.id].standing is not Standing.SUPERSEDED:
+                for skill in placement.skills:
+                    self._about[skill].append(placement)
         # The ids of the records that were left out, since the run did not read their projects.
         self.foreign: set[str] = set()
-        self._statuses: dict[str, Status] = {}
+        self._statuses: dict[str, ProposalStatus] = {}
 
     @classmethod
     def against(
@@ -77,7 +167,7 @@ class Ledger:
         ledger.foreign = foreign
         return ledger
 
-    def status(self, proposal: Proposal) -> Status:
+    def status(self, proposal: Proposal) -> ProposalStatus:
         if proposal.id not in self._statuses:
             self._statuses[proposal.id] = self._status(proposal)
         return self._statuses[proposal.id]
@@ -89,41 +179,41 @@ class Ledger:
     def asks_for_action(self, proposal: Proposal) -> bool:
         return self.is_open(proposal) and proposal.action is not Action.DEFER
 
-    def _status(self, proposal: Proposal) -> Status:
+    def _status(self, proposal: Proposal) -> ProposalStatus:
         if broken := self.records.held.get(proposal.id):
-            return Status(new=False, broken=broken)
+            return ProposalStatus(new=False, broken=broken)
         answers = dict(self._answers(proposal))
         if not answers:
-            return Status()
-        newest = max(answers.values(), key=lambda one: one.record.age)
+            return ProposalStatus()
+        newest = max(answers.values(), key=lambda placement: placement.record.age)
         if unanswered := [pair for pair in proposal.rests_on if pair not in answers]:
-            known = {skill for one in answers.values() for skill in one.skills}
+            known = {skill for placement in answers.values() for skill in placement.skills}
             joined = [skill for skill in proposal.skills if skill not in known]
             what = listed(joined) if joined else counted(len(unanswered), "of its pairs", "of its pairs")
-            return Status(None, self._by_id[newest.record.id], f"{newest.record.id} did not decide on {what}.")
-        for pair, one in answers.items():
-            if one.lapsed or pair in one.shifted:
-                why = one.shifted.get(pair) or f"It was deferred until {one.record.until}."
-                return Status(None, self._by_id[one.record.id], why, new=False)
-        return Status(newest.record.decision, self._by_id[newest.record.id], new=False)
+            return ProposalStatus(None, self._by_id[newest.record.id], f"{newest.record.id} did not decide on {what}.")
+        for pair, decision in answers.items():
+            if decision.lapsed or pair in decision.shifted:
+                why = decision.shifted.get(pair) or f"It was deferred until {decision.record.until}."
+                return ProposalStatus(None, self._by_id[decision.record.id], why, new=False)
+        return ProposalStatus(newest.record.decision, self._by_id[newest.record.id], new=False)
 
     def _answers(self, proposal: Proposal) -> Iterator[tuple[Pair, Placed]]:
         for pair in proposal.rests_on:
-            speaking = [one for one in self._about.get(pair[0], ()) if one.speaks_of(pair, proposal)]
+            speaking = [decision for decision in self._about.get(pair[0], ()) if decision.speaks_of(pair, proposal)]
             if speaking:
-                yield pair, next((one for one in speaking if pair not in one.shifted), speaking[0])
+                yield pair, next((decision for decision in speaking if pair not in decision.shifted), speaking[0])
 
     def replaced_by_deciding(self, proposal: Proposal) -> tuple[str, ...]:
         """The records of which a decision on this proposal leaves nothing, with those that they outranked."""
         skills = set(proposal.skills)
-        near = {one.record.id: one for skill in skills for one in self._about.get(skill, ())}
+        near = {decision.record.id: decision for skill in skills for decision in self._about.get(skill, ())}
         replaced = {
-            name: one.record.supersedes
-            for name, one in near.items()
-            if (one.skills == skills and topic(one.record.kind) == topic(proposal.kind))
-            or (one.skills <= skills and any(one.speaks_of(pair, proposal) for pair in proposal.rests_on))
+            name: decision.record.supersedes
+            for name, decision in near.items()
+            if (decision.skills == skills and topic(decision.record.kind) == topic(proposal.kind))
+            or (decision.skills <= skills and any(decision.speaks_of(pair, proposal) for pair in proposal.rests_on))
         }
-        followed = ((one.id, one.superseded_by) for one in self.decisions if one.superseded_by)
+        followed = ((decision.id, decision.superseded_by) for decision in self.decisions if decision.superseded_by)
         outranked = (name for name, later in followed if later in replaced and name not in replaced[later])
         return tuple(sorted({*replaced, *outranked}))
 
@@ -131,8 +221,8 @@ class Ledger:
         """By its id, or by a beginning of it that no other has."""
         self.require_whole()
         start = reference.strip()
-        matches = [one for one in self.decisions if one.id == start]
-        matches = matches or [one for one in self.decisions if one.id.startswith((start, f"d-{start}"))]
+        matches = [decision for decision in self.decisions if decision.id == start]
+        matches = matches or [decision for decision in self.decisions if decision.id.startswith((start, f"d-{start}"))]
         if start and not matches and any(record.startswith((start, f"d-{start}")) for record in self.foreign):
             raise SkillfolioError(f"{start} belongs to another project.", "Go to that project's folder.")
         if len(matches) != 1 or not start:

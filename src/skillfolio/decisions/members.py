@@ -1,4 +1,4 @@
-"""Finding a record's skills again: after a move, an edit, or in a clone whose roots have other labels."""
+"""Find a record's skills again after a move, an edit or a clone, and check that they are unchanged on disk."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
@@ -6,12 +6,14 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
-from skillfolio.contracts.decisions import Filed, Member, Record
+from skillfolio.contracts.decisions import Member, Record, StoredRecord
 from skillfolio.contracts.hashing import digest
-from skillfolio.contracts.inventory import Manifest, SkillRecord
+from skillfolio.contracts.inventory import Manifest, Scope, SkillRecord
+from skillfolio.contracts.paths import from_text
 from skillfolio.contracts.skill_ids import label_of, place_of
 from skillfolio.decisions.ownership import Ownership
-from skillfolio.skill.files import package_hash
+from skillfolio.skill.files import package_hash, read_file
+from skillfolio.skill.folders import PathFilter, Remarks, list_package
 from skillfolio.skill.installer_files import has_hash
 
 
@@ -56,17 +58,17 @@ def _key(*marks: str) -> Hashable:
 
 # Strongest first.
 _CLUES = (
-    _Clue(lambda one: _key(one.content, one.place), True),
-    _Clue(lambda one: _key(one.content, one.place.rpartition("/")[2]), True),
-    _Clue(lambda one: _key(one.content), True),
-    _Clue(lambda one: _key(one.place), False),
-    _Clue(lambda one: _key(one.name, one.description), False),
-    _Clue(lambda one: _key(one.body), False),
-    _Clue(lambda one: _key(one.name, one.place.rpartition("/")[2]), False),
+    _Clue(lambda marks: _key(marks.content, marks.place), True),
+    _Clue(lambda marks: _key(marks.content, marks.place.rpartition("/")[2]), True),
+    _Clue(lambda marks: _key(marks.content), True),
+    _Clue(lambda marks: _key(marks.place), False),
+    _Clue(lambda marks: _key(marks.name, marks.description), False),
+    _Clue(lambda marks: _key(marks.body), False),
+    _Clue(lambda marks: _key(marks.name, marks.place.rpartition("/")[2]), False),
 )
 
 
-class Found(NamedTuple):
+class FoundMember(NamedTuple):
     # Present ids by recorded ones.
     ids: dict[str, str]
     # Recorded ids that fitted several copies equally well.
@@ -91,7 +93,7 @@ class Finder:
         for skill in self.skills.values():
             marks = _marks(skill.id, describe(skill))
             # A record written by hand has only the full hash.
-            forms = [marks, *(marks._replace(content=one) for one in {skill.hash, _hash_with_lf(skill)})]
+            forms = [marks, *(marks._replace(content=member) for member in {skill.hash, _hash_with_lf(skill)})]
             for key in {(at, clue.key(form)) for form in forms for at, clue in enumerate(_CLUES)}:
                 index[key].append(skill.id)
         return index
@@ -99,36 +101,40 @@ class Finder:
     def lookalikes(self, skills: Collection[str]) -> tuple[str, ...]:
         """The other skills that one of these could be taken for."""
         marks = [_marks(skill, describe(self.skills[skill])) for skill in skills]
-        keys = {(at, key) for one in marks for at, clue in enumerate(_CLUES) if (key := clue.key(one))}
+        keys = {(at, key) for mark in marks for at, clue in enumerate(_CLUES) if (key := clue.key(mark))}
         return tuple(sorted({other for key in keys for other in self._index[key]}.difference(skills)))
 
-    def find(self, filed: Filed) -> Found:
+    def find(self, filed: StoredRecord) -> FoundMember:
         def admits(member: str, skill: str) -> bool:
             return skill in self.skills and self.ownership.admits(filed, member, self.skills[skill])
 
         record = filed.record
-        found = Found({member: member for member in record.source_hashes if admits(member, member)}, set())
+        found = FoundMember({member: member for member in record.source_hashes if admits(member, member)}, set())
         # With part of a decision in sight, the rest is in its own root and not in some copy here.
         out_of_sight = self.elsewhere if found.ids else ()
-        lost = [one for one in record.source_hashes if one not in found.ids and label_of(one) not in out_of_sight]
+        lost = [
+            entry for entry in record.source_hashes if entry not in found.ids and label_of(entry) not in out_of_sight
+        ]
         if not lost:
             return found
         taken = {*found.ids, *record.bystanders}
-        relabelled = {place_of(one) for one in record.bystanders if label_of(one) not in self._labels}
+        relabelled = {place_of(bystander) for bystander in record.bystanders if label_of(bystander) not in self._labels}
         for at, clue in enumerate(_CLUES):
             wanted = defaultdict(list)
-            for one in sorted(set(lost) - found.ids.keys()):
-                member = record.members.get(one) or Member(content=record.source_hashes[one])
-                wanted[clue.key(_marks(one, member))].append(one)
+            for other in sorted(set(lost) - found.ids.keys()):
+                member = record.members.get(other) or Member(content=record.source_hashes[other])
+                wanted[clue.key(_marks(other, member))].append(other)
             wanted.pop(None, None)
             for key, members in wanted.items():
                 places = relabelled - set(map(place_of, members))
                 free = [
-                    one for one in self._index.get((at, key), ()) if one not in taken and place_of(one) not in places
+                    skill_id
+                    for skill_id in self._index.get((at, key), ())
+                    if skill_id not in taken and place_of(skill_id) not in places
                 ]
                 free = [skill for skill in free if all(admits(member, skill) for member in members)]
                 if not clue.same_content:
-                    free = [one for one in free if self._may_be_edited(members[0], one, record)]
+                    free = [skill_id for skill_id in free if self._may_be_edited(members[0], skill_id, record)]
                 if clue.same_content or len(members) == len(free):
                     taken.update(_pair_off(members, free, found))
         return found
@@ -143,7 +149,7 @@ def _marks(skill: str, member: Member) -> _Marks:
     return _Marks(label_of(skill), place_of(skill), member.content, member.name, member.description, member.body)
 
 
-def _pair_off(members: list[str], free: Iterable[str], found: Found) -> list[str]:
+def _pair_off(members: list[str], free: Iterable[str], found: FoundMember) -> list[str]:
     """Among equals, a root goes where its other skills went, or else to the label that is most like its own."""
     went_to = {(label_of(was), label_of(now)) for was, now in found.ids.items() if was not in found.guessed}
     candidates = defaultdict(list)
@@ -168,3 +174,20 @@ def _pair_off(members: list[str], free: Iterable[str], found: Found) -> list[str
                 found.guessed.add(member)
             matched.append(skill)
     return matched
+
+
+def changed_on_disk(skills: Iterable[SkillRecord], scope: Scope) -> list[str]:
+    """The ids of those that were edited, are gone or cannot be read."""
+    path_filter = PathFilter(scope)
+    return [skill.id for skill in skills if hash_on_disk(from_text(skill.path), path_filter) != skill.hash]
+
+
+def hash_on_disk(folder: str, path_filter: PathFilter) -> str | None:
+    """None unless the skill can be read whole."""
+    remarks = Remarks()
+    files = list_package(folder, path_filter, remarks).files
+    try:
+        found = package_hash(read_file(name, path)[0] for name, path in files.items())
+    except OSError:
+        return None
+    return None if any(problem.blocking for problem in remarks.problems) else found

@@ -5,11 +5,10 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from skillfolio.contracts.decisions import Filed
-from skillfolio.contracts.inventory import Manifest, SkillRecord
+from skillfolio.contracts.decisions import StoredRecord
+from skillfolio.contracts.inventory import Fingerprint, Manifest, SkillRecord
 from skillfolio.contracts.paths import from_text, is_within
-from skillfolio.contracts.projects import Fingerprint
-from skillfolio.projects import fingerprint, is_same_project, main_checkout, project_of, short_hash
+from skillfolio.projects.locate import fingerprint, is_same_project, main_checkout, project_of, short_hash
 from skillfolio.workbench.pointers import Pointers
 
 
@@ -43,7 +42,7 @@ class Ownership:
         self._projects: dict[Path, Path | None] = {}
         self._in_run: dict[Fingerprint, bool] = {}
 
-    def _owner(self, filed: Filed, member: str) -> Fingerprint | None:
+    def _owner(self, filed: StoredRecord, member: str) -> Fingerprint | None:
         return (filed.record.belongs_to or self._owners_when_decided(filed.record.id)).get(member)
 
     def _project(self, folder: Path) -> Path | None:
@@ -72,7 +71,7 @@ class Ownership:
             self._in_run[owner] = any(self._owns(owner, folder) for folder in self._folders)
         return self._in_run[owner]
 
-    def _is_beside(self, filed: Filed, folder: Path) -> bool:
+    def _is_beside(self, filed: StoredRecord, folder: Path) -> bool:
         """A record that is kept with the skills travels with them, into a copy without git too."""
         records = Path(from_text(filed.path)).parent
         if records.is_relative_to(self._workbench):
@@ -80,7 +79,7 @@ class Ownership:
         project = self._project(folder)
         return project in {self._project(records), records.parent} if project else folder.is_relative_to(records.parent)
 
-    def admits(self, filed: Filed, member: str, skill: SkillRecord) -> bool:
+    def admits(self, filed: StoredRecord, member: str, skill: SkillRecord) -> bool:
         """Whether a skill may be that member. It may have moved, but not from one project to another."""
         owner, folder = self._owner(filed, member), _folder(skill).parent
         if owner is None or self._owns(owner, folder) or self._is_beside(filed, folder):
@@ -88,13 +87,13 @@ class Ownership:
         in_projects = [owner.project, self._project(folder) is not None]
         return not any(in_projects) or (not all(in_projects) and self._is_in_run(owner))
 
-    def is_foreign(self, filed: Filed) -> bool:
+    def is_foreign(self, filed: StoredRecord) -> bool:
         """Whether the record is about a project that this run did not read."""
         owners = {self._owner(filed, member) for member in filed.record.source_hashes}
         unread = any(owner and owner.project and not self._is_in_run(owner) for owner in owners)
         return unread and not any(self._is_beside(filed, folder) for folder in self._folders)
 
-    def decided_in(self, filed: Filed, member: str, skill: SkillRecord) -> str | None:
+    def decided_in(self, filed: StoredRecord, member: str, skill: SkillRecord) -> str | None:
         """Return the root that a record was made on, if that is still there and the skill is only a copy from it."""
         owner = self._owner(filed, member)
         if owner is None or owner.project or self._is_in_run(owner) or self._is_beside(filed, _folder(skill).parent):

@@ -9,13 +9,13 @@ from pydantic import ValidationError
 
 from skillfolio.contracts.analysis import proposal_id
 from skillfolio.contracts.decisions import PAST, Answer, Record
-from skillfolio.contracts.decoding import with_plain_gaps
 from skillfolio.contracts.relations import Action
 from skillfolio.contracts.skill_ids import pack_of, place_of
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.checkout import find_placeholder
 from skillfolio.skill.frontmatter import find_bounds
 from skillfolio.skill.yaml_limits import PastLimit, gauged
+from skillfolio.text.decoding import with_plain_gaps
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)")
@@ -157,7 +157,7 @@ def _normalized(fields: dict[str, Any], body: str) -> dict[str, Any]:
     if isinstance(hashes := known.get("source_hashes"), dict):
         known.setdefault("proposal", proposal_id(hashes))
     known |= {key: [known[key]] for key in ("supersedes", "spared") if isinstance(known.get(key), str)}
-    if isinstance(owners := known.get("owner"), list) and all(isinstance(one, str) for one in owners):
+    if isinstance(owners := known.get("owner"), list) and all(isinstance(owner, str) for owner in owners):
         known["owner"] = ", ".join(owners)
     known["rationale"] = f"{known.get('rationale', '')}\n\n{body}".strip()
     prose = [key for key in ("rationale", "owner", "title") if isinstance(known.get(key), str)]
@@ -168,14 +168,14 @@ def _with_own_members(record: Record, places: dict[tuple[object, ...], int]) -> 
     """A keeper may be written by its name or its path."""
     ids, keeper, pack = record.source_hashes.keys(), record.keeper, record.keeper_pack
     if keeper and keeper not in ids:
-        named = [one for one in ids if place_of(one) == keeper]
-        named = named or [one for one, member in record.members.items() if member.name == keeper and one in ids]
+        named = [skill_id for skill_id in ids if place_of(skill_id) == keeper]
+        named = named or [skill for skill, member in record.members.items() if member.name == keeper and skill in ids]
         if len(named) != 1:
             raise Broken(places["keeper",], "`keeper` must be one of the ids under `source_hashes`")
         keeper = named[0]
     if pack:
         packs = sorted(set(map(pack_of, ids)))
-        if not (named := [one for one in packs if pack in (one, one.removesuffix(":"))]):
+        if not (named := [other for other in packs if pack in (other, other.removesuffix(":"))]):
             raise Broken(places["keeper_pack",], f"`keeper_pack` must be {' or '.join(packs)}")
         pack = named[0]
     # A member that was struck out by hand takes its pairs with it.

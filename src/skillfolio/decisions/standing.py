@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import combinations
 
 from skillfolio.contracts.analysis import Proposal
-from skillfolio.contracts.decisions import Answer, Decision, Filed, Pair, Record, Standing
+from skillfolio.contracts.decisions import Answer, Decision, Pair, Record, Standing, StoredRecord
 from skillfolio.contracts.relations import REDUNDANT, Action, Relation
 from skillfolio.contracts.skill_ids import label_of, pack_of, place_of
-from skillfolio.decisions.members import Finder, Found, is_unchanged
+from skillfolio.decisions.members import Finder, FoundMember, is_unchanged
 
 RelationOf = Callable[[str, str], Relation]
 
@@ -25,8 +25,8 @@ def topic(kind: str) -> str:
     return kind if kind in _OWN_QUESTIONS else ""
 
 
-def ordered(one: str, other: str) -> Pair:
-    return (one, other) if one < other else (other, one)
+def ordered(first: str, other: str) -> Pair:
+    return (first, other) if first < other else (other, first)
 
 
 def recorded_pairs(record: Record) -> Iterator[tuple[Pair, Relation | None]]:
@@ -36,7 +36,7 @@ def recorded_pairs(record: Record) -> Iterator[tuple[Pair, Relation | None]]:
         return
     hashes = record.source_hashes
     first, *others = members = sorted(hashes)
-    pairs = combinations(members, 2) if len(members) <= _MOST_MEMBERS_PAIRED else ((first, one) for one in others)
+    pairs = combinations(members, 2) if len(members) <= _MOST_MEMBERS_PAIRED else ((first, other) for other in others)
     yield from (((a, b), Relation.IDENTICAL if hashes[a] == hashes[b] else None) for a, b in pairs)
 
 
@@ -44,7 +44,7 @@ def recorded_pairs(record: Record) -> Iterator[tuple[Pair, Relation | None]]:
 class Placed:
     """A record among the skills of a run. Its pairs and sets hold present ids."""
 
-    filed: Filed
+    filed: StoredRecord
     finder: Finder
     relation_of: RelationOf
     today: datetime.date
@@ -56,7 +56,7 @@ class Placed:
         return self.filed.record
 
     @cached_property
-    def found(self) -> Found:
+    def found(self) -> FoundMember:
         return self.finder.find(self.filed)
 
     @cached_property
@@ -134,18 +134,18 @@ class Placed:
     def _standing(self) -> tuple[Standing, list[str]]:
         record, (ids, guessed) = self.record, self.found
         missing = [member for member in record.source_hashes if member not in ids]
-        unseen = [one for one in missing if not self.complete or label_of(one) in self.finder.elsewhere]
+        unseen = [skill for skill in missing if not self.complete or label_of(skill) in self.finder.elsewhere]
         plan = self.finder.carried_out.get(record.id)
         carried_out = [f"It was carried out by {plan}."] if plan else []
         lapsed = [f"It was deferred until {record.until}."] if self.lapsed else []
         # The first that has anything to say gives the standing.
         reasons = {
-            Standing.CLOSED: [*carried_out, *(f"{one} is gone." for one in missing if one not in unseen)],
+            Standing.CLOSED: [*carried_out, *(f"{skill} is gone." for skill in missing if skill not in unseen)],
             Standing.REOPENED: [*self.shifted.values(), *lapsed],
-            Standing.UNCHECKED: [f"The run did not read {one}." for one in (*unseen, *sorted(self._unread))],
+            Standing.UNCHECKED: [f"The run did not read {skill}." for skill in (*unseen, *sorted(self._unread))],
             Standing.CARRIED: [
-                *(f"{one} was edited." for one in sorted(self._edited - self._unread)),
-                *(f"Several copies could be {one}." for one in sorted(guessed)),
+                *(f"{skill} was edited." for skill in sorted(self._edited - self._unread)),
+                *(f"Several copies could be {skill}." for skill in sorted(guessed)),
             ],
             Standing.CURRENT: [f"{was} is now {now}." for was, now in ids.items() if place_of(was) != place_of(now)],
         }
@@ -166,6 +166,6 @@ def moves_to(
 ) -> dict[str, str]:
     """Each skill that goes, and the one that replaces it."""
     if keeper:
-        return {one: keeper for one in skills if one != keeper and one not in spared}
+        return {skill: keeper for skill in skills if skill != keeper and skill not in spared}
     ways = (way for pair in pairs for way in (pair, pair[::-1]) if pack_of(way[1]) == pack != pack_of(way[0]))
     return dict((stays, goes) if goes in spared else (goes, stays) for goes, stays in ways)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from skillfolio.contracts.decisions import Filed, Record
+from skillfolio.contracts.decisions import Record, StoredRecord
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.skill_ids import place_of
@@ -39,7 +39,7 @@ def _text(record: Record) -> str:
     return f"---\n{frontmatter}---\n\n{record.rationale}\n"
 
 
-def file_record(record: Record, folder: Path) -> Filed:
+def file_record(record: Record, folder: Path) -> StoredRecord:
     """Always a new file, which is on the disk whole when this returns."""
     subject = place_of(record.keeper or record.keeper_pack or min(record.source_hashes)).rpartition("/")[2]
     words = "-".join(re.findall(r"[a-z0-9]+", subject.lower()))[:40].rstrip("-")
@@ -49,4 +49,4 @@ def file_record(record: Record, folder: Path) -> Filed:
     except OSError as error:
         remedy = "Make it a folder that you can write in, or set another `decisions_dir`."
         raise SkillfolioError(f"The decision could not be saved in {folder} ({error.strerror}).", remedy) from None
-    return Filed(record, to_text(path))
+    return StoredRecord(record, to_text(path))

@@ -1,1 +1,1 @@
-"""Backups, and the only code that writes in a skills root."""
+"""Plans, their verification, and the transaction: the only code that writes in a skills root."""

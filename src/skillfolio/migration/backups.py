@@ -14,8 +14,7 @@ from pydantic import ValidationError
 from skillfolio.contracts.base import Contract, describe_errors
 from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
 from skillfolio.contracts.paths import to_text
-from skillfolio.migration.changes import ChangeSet
-from skillfolio.migration.states import ABSENT, State, observe, unspell
+from skillfolio.migration.changes import ABSENT, ChangeSet, PathState, observe, unspell
 from skillfolio.migration.unfinished import BACKUPS
 from skillfolio.migration.writing import copy_durably, sync_folders
 from skillfolio.workbench.files import write_atomically
@@ -30,7 +29,7 @@ _PRIVATE = 0o700
 Status = Literal["applying", "applied", "rolling-back", "rolled-back", "conflicted"]
 
 
-class Record(Contract):
+class BackupRecord(Contract):
     format_version: Literal[1] = 1
     id: str
     # The command that made it, and what that command calls the change, such as a plan's id.
@@ -52,15 +51,15 @@ class Record(Contract):
 @dataclass(frozen=True)
 class Backup:
     folder: Path
-    record: Record
+    record: BackupRecord
 
     @cached_property
-    def _shelves(self) -> list[tuple[Path, Path]]:
+    def _lookup(self) -> list[tuple[Path, Path]]:
         roots = enumerate(self.record.change.root_folders, 1)
         return [(root, self.folder / "files" / str(number) / root.name) for number, root in roots]
 
     def copy_of(self, path: Path) -> Path:
-        return next(shelf / path.relative_to(root) for root, shelf in self._shelves if path.is_relative_to(root))
+        return next(shelf / path.relative_to(root) for root, shelf in self._lookup if path.is_relative_to(root))
 
     @cached_property
     def hard_links(self) -> dict[Path, tuple[Path, ...]]:
@@ -71,7 +70,7 @@ class Backup:
     def fill(self, *, with_sources: bool) -> None:
         saved = dict(self._befores())
         for source in self.record.change.sources if with_sources else ():
-            if source.state.kind == "file" and any(source.location.is_relative_to(root) for root, _ in self._shelves):
+            if source.state.kind == "file" and any(source.location.is_relative_to(root) for root, _ in self._lookup):
                 saved[source.location] = source.state
         self.folder.mkdir(_PRIVATE)
         for path, state in sorted(saved.items()):
@@ -92,11 +91,11 @@ class Backup:
         store(self.folder / RECORD, marked.record)
         return marked
 
-    def _befores(self) -> Iterator[tuple[Path, State]]:
+    def _befores(self) -> Iterator[tuple[Path, PathState]]:
         return ((write.location, write.before) for write in self.record.change.writes if write.before != ABSENT)
 
 
-def _save(path: Path, state: State, copy: Path) -> None:
+def _save(path: Path, state: PathState, copy: Path) -> None:
     (copy if state.kind == "folder" else copy.parent).mkdir(_PRIVATE, parents=True, exist_ok=True)
     if state.kind == "link":
         os.symlink(unspell(state.target or ""), copy)
@@ -105,7 +104,7 @@ def _save(path: Path, state: State, copy: Path) -> None:
             copy_durably(content, copy, (state.mode or 0) & _PRIVATE | 0o600)
 
 
-def _holds(copy: Path, state: State) -> bool:
+def _holds(copy: Path, state: PathState) -> bool:
     # The copy is private, so its mode is the record's to keep.
     found = observe(copy)
     return (found.kind, found.sha256, found.target) == (state.kind, state.sha256, state.target)
@@ -146,10 +145,14 @@ def load_backup(workbench_path: Path, backup_id: str) -> Backup:
     if not re.match(ID_PATTERN, backup_id) or not (folder / RECORD).is_file():
         remedy = f"Ids are the folder names in {to_text(folder.parent)}. Pass the --workbench that the change used."
         raise SkillfolioError(f"There is no backup {backup_id}.", remedy)
-    return Backup(folder, read_stored(folder / RECORD, Record))
+    return Backup(folder, read_stored(folder / RECORD, BackupRecord))
 
 
 def latest_backup(workbench_path: Path, command: str, subject: str) -> Backup | None:
     records = backups_folder(workbench_path).glob(f"{command}-*/{RECORD}")
-    backups = (Backup(path.parent, read_stored(path, Record)) for path in records)
-    return max((one for one in backups if one.record.subject == subject), key=lambda one: one.record.made, default=None)
+    backups = (Backup(path.parent, read_stored(path, BackupRecord)) for path in records)
+    return max(
+        (backup for backup in backups if backup.record.subject == subject),
+        key=lambda backup: backup.record.made,
+        default=None,
+    )

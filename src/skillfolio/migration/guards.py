@@ -1,19 +1,104 @@
-"""Why a change may not be made. Every check only reads."""
+"""Reasons to refuse a change: edited files, hard links and agents' plugin caches. Every check only reads."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from skillfolio.contracts.failures import Failure, RefusedLayout, SkillfolioError, StageFailure
 from skillfolio.contracts.paths import to_text
-from skillfolio.migration.caches import PluginCaches
-from skillfolio.migration.changes import ChangeSet, ThroughLink, Write
-from skillfolio.migration.hard_links import HardLinked
-from skillfolio.migration.states import ABSENT, is_real_folder, observe
+from skillfolio.migration.changes import ABSENT, ChangeSet, ThroughLink, Write, is_real_folder, observe, spell
 from skillfolio.migration.writing import Step
+from skillfolio.providers.agents import AGENTS
+from skillfolio.providers.config import ConfigFiles, Machine
+from skillfolio.providers.description import Agent
+from skillfolio.providers.roots import find_plugins
 from skillfolio.text.display import listed
 from skillfolio.workbench.files import is_hard_linked
+
+_SWITCHED_OFF = {
+    "plugin-table": 'set "{plugin}": false under {key} in {settings}',
+    "plugin-entries": 'set enabled = false under [{key}."{plugin}"] in {settings}',
+    "plugin-records": "set enabled to false for {plugin} in {file}",
+    "plugin-folders": "disable the extension {plugin}, which {agent} records in {file}",
+}
+
+
+class InPluginCache(RefusedLayout):
+    """Its `remedy` is the agent's own way to turn the plugin off."""
+
+
+class _Cache(NamedTuple):
+    agent: Agent
+    folder: Path
+
+
+class PluginCaches:
+    def __init__(self) -> None:
+        self._machine = machine = Machine.current()
+        # A plugin that lies in a project, or among the owner's own skills, is the owner's to edit.
+        self._caches = [
+            _Cache(agent, Path(os.path.realpath(folder)))
+            for agent in AGENTS.values()
+            for rule in agent.plugins
+            if rule.layout != "marked" and not rule.path.startswith("{project}")
+            for folder in (machine.from_variable(rule.variable), machine.expand(rule.path.partition("/*")[0], agent))
+            if folder
+        ]
+
+    def refusal(self, path: Path) -> InPluginCache | None:
+        """For a real path."""
+        cache = next((cache for cache in self._caches if path.is_relative_to(cache.folder)), None)
+        # Another profile's or another user's cache is known by its shape.
+        if cache is None and ("plugins", "cache") not in pairwise(path.parts):
+            return None
+        whose = f"the plugin cache of {cache.agent.name}" if cache else "an agent's plugin cache"
+        way_off = self._way_off(cache.agent, path) if cache else "disable it in the agent"
+        return InPluginCache(
+            f"{to_text(path)} lies in {whose}, where the next update would undo any change.",
+            f"Change the plugin at its source, or {way_off}.",
+        )
+
+    def _way_off(self, agent: Agent, path: Path) -> str:
+        plugins = find_plugins(agent, self._machine, ConfigFiles())
+        label = next((plugin.label for plugin in plugins if path.is_relative_to(os.path.realpath(plugin.folder))), None)
+        switch = next((switch for switch in agent.switches if switch.kind in _SWITCHED_OFF), None)
+        settings = next((name for name in agent.settings if name.startswith("{config}")), "{config}")
+        if not (label and switch):
+            return f"disable it in {agent.name}"
+        return _SWITCHED_OFF[switch.kind].format(
+            agent=agent.name,
+            plugin=label.removesuffix(f"@{agent.name}"),
+            key=switch.key,
+            file=to_text(self._machine.expand(switch.key, agent)),
+            settings=to_text(self._machine.expand(settings, agent)),
+        )
+
+
+class HardLinked(RefusedLayout):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{to_text(path)} is a hard link, and replacing it would separate it from the file's other names.",
+            "Edit it in place, or replace it with a copy of itself and run again.",
+        )
+
+
+def find_hard_links(change: ChangeSet) -> tuple[tuple[str, ...], ...]:
+    """Return all names within the roots of each hard-linked file that a change removes."""
+    removed = {_inode(write.location) for write in change.writes if is_hard_linked(write.location)}
+    names = defaultdict(set)
+    for root in change.root_folders if removed else ():
+        for path in (Path(folder, name) for folder, _, files in os.walk(root) for name in files):
+            if is_hard_linked(path) and (inode := _inode(path)) in removed:
+                names[inode].add(spell(path))
+    return tuple(sorted(tuple(sorted(group)) for group in names.values()))
+
+
+def _inode(path: Path) -> tuple[int, int]:
+    status = path.lstat()
+    return status.st_dev, status.st_ino
 
 
 class Edited(SkillfolioError):
@@ -81,7 +166,7 @@ def tidied_away(change: ChangeSet) -> list[Path]:
     """Folders of a root that held listed paths and are gone, as one that a change emptied may be. Parents first."""
     roots, gone = change.root_folders, set()
     for folder in _folders_lacking(change):
-        missing = list(takewhile(lambda one: not os.path.lexists(one), (folder, *folder.parents)))
+        missing = list(takewhile(lambda path: not os.path.lexists(path), (folder, *folder.parents)))
         if missing and is_real_folder(missing[-1].parent) and any(map(missing[-1].is_relative_to, roots)):
             gone.update(missing)
     return sorted(gone)

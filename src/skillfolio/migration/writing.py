@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from skillfolio.migration.states import ABSENT, State, is_real_folder, observe, unspell
+from skillfolio.migration.changes import ABSENT, PathState, is_real_folder, observe, unspell
 
 _OWNER_ALL = 0o700
 _CHUNK_BYTES = 1 << 20
@@ -15,8 +15,8 @@ _CHUNK_BYTES = 1 << 20
 
 class Step(NamedTuple):
     path: Path
-    origin: State
-    goal: State
+    origin: PathState
+    goal: PathState
     # The names of the file that it was a hard link to. It is linked to one that still has the goal's state.
     hard_links: tuple[Path, ...] = ()
 
@@ -25,7 +25,7 @@ class Step(NamedTuple):
         """A file or link replaces another in one move; a folder does not."""
         return self.goal == ABSENT or (self.origin.kind == "folder") != (self.goal.kind == "folder")
 
-    def explains(self, found: State) -> bool:
+    def explains(self, found: PathState) -> bool:
         """Whether this step, or its reverse, could have left that state. Any other is someone's edit."""
         if found in (self.origin, self.goal):
             return True
@@ -56,7 +56,7 @@ def take_steps(steps: Iterable[Step], content_of: Callable[[Step], IO[bytes]], t
     return [step.path for step in ordered if observe(step.path) != step.goal]
 
 
-def _unfinished(step: Step) -> State | None:
+def _unfinished(step: Step) -> PathState | None:
     """What is there now, if the step may still change it."""
     found = observe(step.path)
     return found if found != step.goal and step.explains(found) else None

@@ -3,10 +3,10 @@
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.providers.description import (
     Agent,
-    Fault,
     Limit,
     ListRule,
-    Naming,
+    LoadFault,
+    NameRule,
     Parsing,
     PluginRule,
     RootRule,
@@ -25,10 +25,10 @@ TRUSTED = "Loaded only in a folder that you have trusted; it is taken as trusted
 _OLD_LOCATION = "Named by older documentation; whether current builds load it is unconfirmed."
 _NO_BUDGET = "it has none"
 
-_NEEDS_FIELDS = Fault.NO_FRONTMATTER | Fault.NO_NAME | Fault.NO_DESCRIPTION
-_BAD_YAML = Fault.UNQUOTED_COLON | Fault.INVALID_YAML
-_ODD_TEXT = Fault.LEGACY_ENCODING | Fault.NOT_TEXT
-_ANY_DOUBT = Fault.FILE_NAME | Fault.BOM | _NEEDS_FIELDS | _BAD_YAML | _ODD_TEXT
+_NEEDS_FIELDS = LoadFault.NO_FRONTMATTER | LoadFault.NO_NAME | LoadFault.NO_DESCRIPTION
+_BAD_YAML = LoadFault.UNQUOTED_COLON | LoadFault.INVALID_YAML
+_ODD_TEXT = LoadFault.LEGACY_ENCODING | LoadFault.NOT_TEXT
+_ANY_DOUBT = LoadFault.FILE_NAME | LoadFault.BOM | _NEEDS_FIELDS | _BAD_YAML | _ODD_TEXT
 
 CODEX = Agent(
     "codex",
@@ -48,10 +48,14 @@ CODEX = Agent(
     settings=("{config}/config.toml",),
     search=Search(6, follows_links=True, no_links_in=("bundled",), linked_entry=False, dot_folders="skipped"),
     parsing=Parsing(
-        skips=Fault.FILE_CASE | Fault.BOM | Fault.NO_FRONTMATTER | Fault.NO_DESCRIPTION | Fault.LONG_NAME,
-        unconfirmed=Fault.INVALID_YAML | _ODD_TEXT,
+        skips=LoadFault.FILE_CASE
+        | LoadFault.BOM
+        | LoadFault.NO_FRONTMATTER
+        | LoadFault.NO_DESCRIPTION
+        | LoadFault.LONG_NAME,
+        unconfirmed=LoadFault.INVALID_YAML | _ODD_TEXT,
     ),
-    naming=Naming("both", "Each is listed, and typing the name selects none of them.", plugins="prefixed"),
+    naming=NameRule("both", "Each is listed, and typing the name selects none of them.", plugins="prefixed"),
     switches=(
         Switch("plugin-entries", "plugins"),
         Switch("flag", "skills.bundled.enabled", scope="bundled"),
@@ -97,8 +101,8 @@ CLAUDE_CODE = Agent(
         "{managed}/managed-settings.json",
     ),
     search=Search(1, follows_links=True, dot_folders="searched", root_itself=False),
-    parsing=Parsing(skips=Fault.FILE_NAME | Fault.TOO_LARGE, describes_from_body=True, closes_anywhere=True),
-    naming=Naming("first", by_folder=True, plugins="prefixed"),
+    parsing=Parsing(skips=LoadFault.FILE_NAME | LoadFault.TOO_LARGE, describes_from_body=True, closes_anywhere=True),
+    naming=NameRule("first", by_folder=True, plugins="prefixed"),
     switches=(Switch("plugin-table", "enabledPlugins"), Switch("modes", "skillOverrides")),
     listing=ListRule(
         8000,
@@ -128,8 +132,8 @@ GEMINI = Agent(
     plugins=(PluginRule("folders", "{config}/extensions/*"),),
     settings=("{config}/settings.json", ".gemini/settings.json"),
     search=Search(1, follows_links=True, dot_folders="skipped"),
-    parsing=Parsing(skips=Fault.FILE_NAME | Fault.BOM | _NEEDS_FIELDS, unconfirmed=_ODD_TEXT),
-    naming=Naming("first", replaces=':\\/<>*?"|'),
+    parsing=Parsing(skips=LoadFault.FILE_NAME | LoadFault.BOM | _NEEDS_FIELDS, unconfirmed=_ODD_TEXT),
+    naming=NameRule("first", replaces=':\\/<>*?"|'),
     switches=(
         Switch("flag", "admin.skills.enabled"),
         Switch("flag", "skills.enabled"),
@@ -159,8 +163,8 @@ ANTIGRAVITY = Agent(
     ),
     plugins=(PluginRule("folders", "{project}/.agents/plugins/*"), PluginRule("folders", "{config}/plugins/*")),
     settings=("{config}/skills.json", ".agents/skills.json"),
-    parsing=Parsing(unconfirmed=_ANY_DOUBT & ~Fault.NO_NAME),
-    naming=Naming("first"),
+    parsing=Parsing(unconfirmed=_ANY_DOUBT & ~LoadFault.NO_NAME),
+    naming=NameRule("first"),
     unconfirmed=("depth", "links", "YAML leniency", "disabling", "budget", "the form of skills.json"),
     note="Closed source: most facts are second-hand.",
 )
@@ -184,12 +188,12 @@ COPILOT = Agent(
     settings=("{config}/config.json", "{config}/settings.json", ".github/copilot/settings.json"),
     search=Search(any_depth_confirmed=True, follows_links=True),
     parsing=Parsing(
-        skips=Fault.LONG_NAME | Fault.NAME_CHARACTERS | Fault.LONG_DESCRIPTION,
-        unconfirmed=Fault.FILE_NAME | Fault.NO_FRONTMATTER | _BAD_YAML | _ODD_TEXT,
+        skips=LoadFault.LONG_NAME | LoadFault.NAME_CHARACTERS | LoadFault.LONG_DESCRIPTION,
+        unconfirmed=LoadFault.FILE_NAME | LoadFault.NO_FRONTMATTER | _BAD_YAML | _ODD_TEXT,
         name_pattern=r"[A-Za-z0-9_. -]+",
         describes_from_body=True,
     ),
-    naming=Naming("first", plugins="coexist"),
+    naming=NameRule("first", plugins="coexist"),
     switches=(Switch("plugin-table", "enabledPlugins"), Switch("names", "disabledSkills")),
     listing=ListRule(
         15_000,
@@ -223,11 +227,11 @@ QWEN = Agent(
         1, follows_links=True, dot_folders="searched", root_itself=False, ignores=r"\.(backup|installing)-\d+-\d+$"
     ),
     parsing=Parsing(
-        skips=Fault.FILE_NAME | _NEEDS_FIELDS | Fault.NAME_CHARACTERS,
-        unconfirmed=Fault.INVALID_YAML | _ODD_TEXT,
+        skips=LoadFault.FILE_NAME | _NEEDS_FIELDS | LoadFault.NAME_CHARACTERS,
+        unconfirmed=LoadFault.INVALID_YAML | _ODD_TEXT,
         name_pattern=r"[\w:.-]+",
     ),
-    naming=Naming("first", plugins="prefixed"),
+    naming=NameRule("first", plugins="prefixed"),
     switches=(
         Switch("levels", "skills.disabledLevels"),
         Switch("plugin-folders", "{config}/extensions/extension-enablement.json"),
@@ -261,11 +265,11 @@ KIMI = Agent(
     settings=("{config}/config.toml",),
     search=Search(8, follows_links=True, dot_folders="own", nesting_field="has-sub-skill", loose_files=True),
     parsing=Parsing(
-        skips=Fault.FILE_NAME | _NEEDS_FIELDS | _BAD_YAML | Fault.UNKNOWN_TYPE,
+        skips=LoadFault.FILE_NAME | _NEEDS_FIELDS | _BAD_YAML | LoadFault.UNKNOWN_TYPE,
         unconfirmed=_ODD_TEXT,
         types=("prompt", "inline", "flow", "reference"),
     ),
-    naming=Naming("first", any_case=True),
+    naming=NameRule("first", any_case=True),
     switches=(Switch("plugin-records", "{config}/plugins/installed.json"),),
     listing=ListRule(basis=_NO_BUDGET, with_path=True, with_when_to_use=True, cut_at=250, opt_out="field"),
     note="Describes Kimi Code. For the archived Kimi CLI, give ~/.kimi/skills as a root.",
@@ -287,9 +291,10 @@ ZAI = Agent(
     settings=("{config}/config.json", "{config}/cli/config.json", ".zcode/config.json"),
     search=Search(1, follows_links=True),
     parsing=Parsing(
-        skips=Fault.FILE_NAME | Fault.NO_NAME | Fault.NO_DESCRIPTION | Fault.LONG_DESCRIPTION, reads_by_line=True
+        skips=LoadFault.FILE_NAME | LoadFault.NO_NAME | LoadFault.NO_DESCRIPTION | LoadFault.LONG_DESCRIPTION,
+        reads_by_line=True,
     ),
-    naming=Naming("both", "Each is listed, and a call by name takes the first.", plugins="prefixed"),
+    naming=NameRule("both", "Each is listed, and a call by name takes the first.", plugins="prefixed"),
     switches=(Switch("paths", "skill"),),
     listing=ListRule(
         20_000,
@@ -320,8 +325,12 @@ CUSTOM = Agent(
     FACTS_AS_OF,
     search=Search(any_depth_confirmed=True, dot_folders="searched"),
     parsing=Parsing(
-        skips=_NEEDS_FIELDS | _BAD_YAML | Fault.LONG_NAME | Fault.LONG_DESCRIPTION,
-        unconfirmed=Fault.FILE_NAME | Fault.BOM | _ODD_TEXT | Fault.NAME_CHARACTERS | Fault.NAME_NOT_FOLDER,
+        skips=_NEEDS_FIELDS | _BAD_YAML | LoadFault.LONG_NAME | LoadFault.LONG_DESCRIPTION,
+        unconfirmed=LoadFault.FILE_NAME
+        | LoadFault.BOM
+        | _ODD_TEXT
+        | LoadFault.NAME_CHARACTERS
+        | LoadFault.NAME_NOT_FOLDER,
         name_pattern=r"[^\W_A-Z]+(-[^\W_A-Z]+)*",
     ),
     listing=ListRule(basis=_NO_BUDGET),
@@ -344,7 +353,7 @@ CURSOR = Agent(
         RootRule("user", "{home}/.codex/skills", "codex"),
     ),
     search=Search(any_depth_confirmed=True),
-    parsing=Parsing(unconfirmed=_ANY_DOUBT | Fault.NAME_NOT_FOLDER),
+    parsing=Parsing(unconfirmed=_ANY_DOUBT | LoadFault.NAME_NOT_FOLDER),
     listing=ListRule(opt_out="field"),
     unconfirmed=("precedence", "links", "plugins", "disabling", "YAML leniency", "budget"),
     note="Closed source: the facts are second-hand.",
@@ -374,10 +383,10 @@ OPENCODE = Agent(
     ),
     search=Search(any_depth_confirmed=True, follows_links=True, dot_folders="searched"),
     parsing=Parsing(
-        skips=Fault.FILE_NAME | Fault.NO_FRONTMATTER | Fault.NO_NAME,
-        unconfirmed=Fault.BOM | Fault.INVALID_YAML | _ODD_TEXT,
+        skips=LoadFault.FILE_NAME | LoadFault.NO_FRONTMATTER | LoadFault.NO_NAME,
+        unconfirmed=LoadFault.BOM | LoadFault.INVALID_YAML | _ODD_TEXT,
     ),
-    naming=Naming("either", "One survives, and which one can change from start to start."),
+    naming=NameRule("either", "One survives, and which one can change from start to start."),
     switches=(
         Switch("variable", "OPENCODE_DISABLE_EXTERNAL_SKILLS", owners=("claude-code", SHARED)),
         Switch("variable", "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS", owners=("claude-code",)),

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillfolio.contracts.paths import to_text
-from skillfolio.providers.agent_settings import AgentSettings
+from skillfolio.providers.config import AgentSettings
 from skillfolio.providers.description import ListRule
-from skillfolio.providers.standing import Standing
+from skillfolio.providers.skill_state import SkillState
 from skillfolio.skill.folders import ENTRY
 
 _BYTES_A_TOKEN = 4
@@ -47,11 +47,11 @@ class Budget:
         return None if self.limit is None else self.size > self.limit
 
 
-def estimate(skills: Sequence[Standing], settings: AgentSettings) -> Budget:
+def estimate(skills: Sequence[SkillState], settings: AgentSettings) -> Budget:
     rule = settings.agent.listing
     costs, total_bytes = [], 0
     sizes, counts = Counter[str](), Counter[str]()
-    for skill in (one for one in skills if one.listed):
+    for skill in (state for state in skills if state.listed):
         text = skill.name + skill.description + (to_text(skill.path / ENTRY) if rule.with_path else "")
         total_bytes += rule.markup + len(text.encode())
         costs.append(SkillCost(skill.name, skill.path, rule.markup + len(text.encode() if rule.in_bytes else text)))

@@ -63,7 +63,7 @@ class Search:
     loose_files: bool = False
 
 
-class Fault(Flag):
+class LoadFault(Flag):
     """What can be wrong with a SKILL.md."""
 
     NONE = 0
@@ -90,8 +90,8 @@ class Fault(Flag):
 class Parsing:
     """The faults for which an agent skips a skill, and those for which it may. It loads one with any other."""
 
-    skips: Fault = Fault.NONE
-    unconfirmed: Fault = Fault.NONE
+    skips: LoadFault = LoadFault.NONE
+    unconfirmed: LoadFault = LoadFault.NONE
     name_pattern: str = ""
     # The values that the `type` field may have.
     types: tuple[str, ...] = ()
@@ -103,7 +103,7 @@ class Parsing:
 
 
 @dataclass(frozen=True)
-class Naming:
+class NameRule:
     # Of two skills with one name: the `first` root's wins, `both` are listed, or `either` survives.
     clash: Literal["first", "both", "either"] | None = None
     # What follows from a name that stays shared.
@@ -184,7 +184,7 @@ class Agent:
     settings: tuple[str, ...] = ()
     search: Search = field(default_factory=Search)
     parsing: Parsing = field(default_factory=Parsing)
-    naming: Naming = field(default_factory=Naming)
+    naming: NameRule = field(default_factory=NameRule)
     switches: tuple[Switch, ...] = ()
     listing: ListRule = field(default_factory=ListRule)
     # The topics on which no first-party source speaks.

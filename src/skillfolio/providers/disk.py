@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from skillfolio.contracts.limits import Name, how_to_raise, in_force, the_limit
 from skillfolio.contracts.paths import is_within
-from skillfolio.providers.config_files import ConfigFiles
+from skillfolio.providers.config import ConfigFiles
 from skillfolio.skill.checkout import linked_folder_fault
 from skillfolio.skill.files import read_text_file
-from skillfolio.skill.folders import CLUTTER, ENTRY, Fence, entry_among
+from skillfolio.skill.folders import CLUTTER, ENTRY, PathFilter, entry_among
 from skillfolio.skill.walk import Folder, is_folder, walk
 
 if TYPE_CHECKING:
     from skillfolio.providers.entry_file import EntryFile
 
 
-class Candidate(NamedTuple):
+class SkillFolder(NamedTuple):
     # As it is reached from the root: a folder, or a single file that acts as a skill.
     path: Path
     real: str
@@ -47,24 +47,24 @@ class _Step(NamedTuple):
 
 
 class Disk:
-    def __init__(self, files: ConfigFiles, fence: Fence | None = None) -> None:
+    def __init__(self, files: ConfigFiles, path_filter: PathFilter | None = None) -> None:
         """With a fence, nothing outside it or excluded by it is read."""
         self.files = files
-        self._fence = fence
-        self._walks: dict[Path, list[Candidate]] = {}
+        self._path_filter = path_filter
+        self._walks: dict[Path, list[SkillFolder]] = {}
         self._entries: dict[Path, EntryFile] = {}
 
-    def skills_under(self, root: Path) -> list[Candidate]:
+    def skills_under(self, root: Path) -> list[SkillFolder]:
         """Shallowest first."""
         if root not in self._walks:
             self._walks[root] = list(self._walk(root)) if os.path.isdir(root) else []
         return self._walks[root]
 
-    def files_in(self, root: Path) -> list[Candidate]:
+    def files_in(self, root: Path) -> list[SkillFolder]:
         children = self._children(Folder(str(root))) if os.path.isdir(root) else []
         names = (child.name for child in children if child.name.endswith(".md") and os.path.isfile(child.path))
         paths = [root / name for name in names if name.lower() not in {ENTRY.lower(), "readme.md"}]
-        return [Candidate(path, os.path.realpath(path), path) for path in paths]
+        return [SkillFolder(path, os.path.realpath(path), path) for path in paths]
 
     def entry(self, path: Path) -> "EntryFile":
         # An audit with nothing switched off by name never gets here, and is spared the YAML parser.
@@ -78,7 +78,7 @@ class Disk:
         return read_text_file(path)
 
     def _may_read(self, real: str) -> bool:
-        return self._fence is None or (self._fence.allows(real) and not self._fence.excludes(real))
+        return self._path_filter is None or (self._path_filter.allows(real) and not self._path_filter.excludes(real))
 
     def _children(self, folder: Folder) -> list[os.DirEntry[str]]:
         if folder.is_past_limit:
@@ -93,7 +93,7 @@ class Disk:
         message = f"It is past {the_limit(name)}, and was not searched in full. {how_to_raise(name)}."
         self.files.report(Path(folder), code, message)
 
-    def _walk(self, root: Path) -> Iterator[Candidate]:
+    def _walk(self, root: Path) -> Iterator[SkillFolder]:
         steps = {str(root): _Step(str(root), (os.path.realpath(root),))}
         limits, skills, folders = in_force(), 0, 1
         for folder in walk(Folder(str(root)), shallowest_first=True):
@@ -103,7 +103,7 @@ class Disk:
                     self._refuse(root, "root_skills")
                     return
                 path = Path(step.path)
-                yield Candidate(path, step.trail[-1], path / name, step.parts, step.through_link, step.within)
+                yield SkillFolder(path, step.trail[-1], path / name, step.parts, step.through_link, step.within)
                 step = step._replace(within=(*step.within, path / name))
             for deeper in filter(None, (self._step_to(child, step) for child in children)):
                 # Links can multiply the paths under a root, or lead to a whole disk.
@@ -118,7 +118,7 @@ class Disk:
     def _step_to(self, child: os.DirEntry[str], step: _Step) -> _Step | None:
         linked = child.is_symlink()
         if linked and not step.within and not os.path.exists(child.path):
-            self.files.report(Path(child.path), "dangling-link", "The link leads nowhere. Mend or delete it.")
+            self.files.report(Path(child.path), "dangling-link", "The link is broken. Repair or delete it.")
         if not is_folder(child):
             if not step.within and not linked and (fault := linked_folder_fault(child.path)):
                 self.files.report(Path(child.path), fault.code, str(fault))

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skillfolio.contracts.decoding import UTF8
 from skillfolio.contracts.limits import how_to_raise, the_limit
-from skillfolio.providers.description import Fault, Parsing
+from skillfolio.providers.description import LoadFault, Parsing
 from skillfolio.skill.checkout import find_fault
 from skillfolio.skill.files import read_text_file
 from skillfolio.skill.folders import ENTRY
 from skillfolio.skill.frontmatter import Frontmatter
 from skillfolio.skill.text_file import TextFile
+from skillfolio.text.decoding import UTF8
 
 # These are agents' own limits, so no setting changes them.
 MAX_BYTES = 1_000_000
@@ -38,7 +38,7 @@ class EntryFile:
 
     fields: dict[str, str] = field(default_factory=dict)
     first_paragraph: str = ""
-    faults: dict[Fault, Reason] = field(default_factory=dict)
+    faults: dict[LoadFault, Reason] = field(default_factory=dict)
     unreadable: Reason | None = None
     # The frontmatter's lines, with the opening fence.
     head: tuple[str, ...] = ()
@@ -46,15 +46,21 @@ class EntryFile:
     def says(self, key: str) -> bool:
         return self.fields.get(key, "").lower() in {"true", "yes", "on", "1"}
 
-    def faults_under(self, parsing: Parsing, folder: str) -> Iterator[tuple[Fault, Reason]]:
+    def faults_under(self, parsing: Parsing, folder: str) -> Iterator[tuple[LoadFault, Reason]]:
         yield from self.faults.items()
         name, kind = self.fields.get("name"), self.fields.get("type")
         if name and parsing.name_pattern and not re.fullmatch(parsing.name_pattern, name):
-            yield Fault.NAME_CHARACTERS, ("Its name has other characters than allowed.", "Use a-z, 0-9 and hyphens.")
+            yield (
+                LoadFault.NAME_CHARACTERS,
+                ("Its name has other characters than allowed.", "Use a-z, 0-9 and hyphens."),
+            )
         if name and name != folder:
-            yield Fault.NAME_NOT_FOLDER, ("Its name is not its folder's.", "Make the two agree.")
+            yield LoadFault.NAME_NOT_FOLDER, ("Its name is not its folder's.", "Make the two agree.")
         if kind and kind not in parsing.types:
-            yield Fault.UNKNOWN_TYPE, (f"Its type is none of {', '.join(parsing.types)}.", "Delete the `type` field.")
+            yield (
+                LoadFault.UNKNOWN_TYPE,
+                (f"Its type is none of {', '.join(parsing.types)}.", "Delete the `type` field."),
+            )
 
 
 def read_entry(path: Path, read: Callable[[Path], bytes] = read_text_file) -> EntryFile:
@@ -68,15 +74,15 @@ def read_entry(path: Path, read: Callable[[Path], bytes] = read_text_file) -> En
     frontmatter, lines = file.frontmatter, file.lines
     faults = dict(_file_faults(path, file.encoding))
     if len(data) > MAX_BYTES:
-        faults[Fault.TOO_LARGE] = (
+        faults[LoadFault.TOO_LARGE] = (
             f"It is larger than {MAX_BYTES:,} bytes.",
             "Move most of its text to reference files.",
         )
     for note in frontmatter.notes:
         if note.code in _FENCES:
-            faults.setdefault(Fault.NO_FRONTMATTER, _FENCES[note.code])
+            faults.setdefault(LoadFault.NO_FRONTMATTER, _FENCES[note.code])
     # Past a frontmatter that is not found, no loader sees a field.
-    if Fault.NO_FRONTMATTER not in faults:
+    if LoadFault.NO_FRONTMATTER not in faults:
         faults |= _field_faults(frontmatter, lines)
     if (checkout := find_fault(str(path.parent), file)) and checkout.hides_fields:
         cause = checkout.cause if checkout.is_placeholder else f"Line {checkout.line} is a marker of a merge conflict."
@@ -85,33 +91,33 @@ def read_entry(path: Path, read: Callable[[Path], bytes] = read_text_file) -> En
     return EntryFile(frontmatter.values, next(filter(None, body), ""), faults, head=tuple(file.head))
 
 
-def _file_faults(path: Path, encoding: str) -> Iterator[tuple[Fault, Reason]]:
+def _file_faults(path: Path, encoding: str) -> Iterator[tuple[LoadFault, Reason]]:
     if path.name != ENTRY and path.name.lower() == ENTRY.lower():
         misnamed = (f"Its file is named {path.name}.", f"Rename it to {ENTRY}.")
-        yield Fault.FILE_CASE, misnamed
+        yield LoadFault.FILE_CASE, misnamed
         if not os.path.exists(path.with_name(ENTRY)):
-            yield Fault.FILE_NAME, misnamed
+            yield LoadFault.FILE_NAME, misnamed
     if encoding != UTF8:
         # Read as UTF-8, a wider encoding shows no fence.
-        other = Fault.NO_FRONTMATTER if encoding in {"UTF-16", "UTF-32"} else Fault.LEGACY_ENCODING
-        fault = Fault.BOM if encoding.startswith(UTF8) else other
+        other = LoadFault.NO_FRONTMATTER if encoding in {"UTF-16", "UTF-32"} else LoadFault.LEGACY_ENCODING
+        fault = LoadFault.BOM if encoding.startswith(UTF8) else other
         yield fault, (f"It is saved as {encoding}.", "Save it as plain UTF-8.")
 
 
-def _field_faults(frontmatter: Frontmatter, lines: list[str]) -> Iterator[tuple[Fault, Reason]]:
+def _field_faults(frontmatter: Frontmatter, lines: list[str]) -> Iterator[tuple[LoadFault, Reason]]:
     for note in frontmatter.notes:
         if note.code == "invalid-yaml" and frontmatter.past_limit:
             cause, _, fix = note.message.partition(". ")
-            yield Fault.INVALID_YAML, (f"{cause}.", fix)
+            yield LoadFault.INVALID_YAML, (f"{cause}.", fix)
         elif note.code == "invalid-yaml" and _UNQUOTED_COLON.match(lines[note.line - 1]):
-            yield Fault.UNQUOTED_COLON, (f"Line {note.line} has a colon in an unquoted value.", "Quote the value.")
+            yield LoadFault.UNQUOTED_COLON, (f"Line {note.line} has a colon in an unquoted value.", "Quote the value.")
         elif note.code == "invalid-yaml":
-            yield Fault.INVALID_YAML, (f"Line {note.line} is not valid YAML.", "Quote values; indent with spaces.")
+            yield LoadFault.INVALID_YAML, (f"Line {note.line} is not valid YAML.", "Quote values; indent with spaces.")
         elif note.code == "field-not-text":
-            yield Fault.NOT_TEXT, (f"YAML does not read the value on line {note.line} as text.", "Quote the value.")
+            yield LoadFault.NOT_TEXT, (f"YAML does not read the value on line {note.line} as text.", "Quote the value.")
     for key, most, missing, long in (
-        ("name", MAX_NAME, Fault.NO_NAME, Fault.LONG_NAME),
-        ("description", MAX_DESCRIPTION, Fault.NO_DESCRIPTION, Fault.LONG_DESCRIPTION),
+        ("name", MAX_NAME, LoadFault.NO_NAME, LoadFault.LONG_NAME),
+        ("description", MAX_DESCRIPTION, LoadFault.NO_DESCRIPTION, LoadFault.LONG_DESCRIPTION),
     ):
         length = len(frontmatter.fields[key].value) if key in frontmatter.fields else 0
         if not length:

@@ -1,4 +1,4 @@
-"""A zip of skills, unpacked for as long as it is read. Nothing is written outside a private temporary folder."""
+"""Roots that the owner names: folders, or zips that are unpacked into a private temporary folder."""
 
 import io
 import os
@@ -8,8 +8,8 @@ import stat
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from skillfolio.contracts.failures import RefusedLayout, SkillfolioError
@@ -81,7 +81,7 @@ def _unpack(archive: Path, folder: Path) -> None:
         for member in members:
             if fault := _fault_of(member):
                 raise RefusedLayout(f"{archive} holds {redact(member.filename)}, which {fault}.", _REMEDY)
-        for member in (one for one in members if not one.filename.endswith(("/", "\\"))):
+        for member in (info for info in members if not info.filename.endswith(("/", "\\"))):
             target = folder.joinpath(*_parts(member))
             target.parent.mkdir(parents=True, exist_ok=True)
             with source.open(member) as packed, open(target, "xb") as file:
@@ -106,3 +106,21 @@ def _fault_of(member: zipfile.ZipInfo) -> str | None:
     if member.flag_bits & 1:
         return "is encrypted"
     return None if member.compress_type in _METHODS else "is packed by an unusual method"
+
+
+_ZIP_SUFFIXES = {".zip", ".skill"}
+
+
+@contextmanager
+def as_folders(paths: Sequence[Path], *, same_place: bool = False) -> Iterator[dict[Path, Path]]:
+    """From each folder to read, to the absolute path that was given for it."""
+    with ExitStack() as stack:
+        folders = {}
+        for path in dict.fromkeys(Path(os.path.abspath(os.path.expanduser(path))) for path in paths):
+            if path.suffix.lower() in _ZIP_SUFFIXES and os.path.isfile(path):
+                # Most runs have no zip, and are spared the import.
+
+                folders[stack.enter_context(unpacked(path, same_place=same_place))] = path
+            else:
+                folders[path] = path
+        yield folders

@@ -1,4 +1,4 @@
-"""Every asked-for agent's view of this machine, with what could not be read on the way."""
+"""Every requested agent's view of this machine, with its usage and what could not be read."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -6,26 +6,40 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.contracts.inventory import Problem
-from skillfolio.contracts.origin import Origin
+from skillfolio.contracts.inventory import Origin, Problem
 from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.usage import Usage
 from skillfolio.providers.agents import AGENTS, CUSTOM
-from skillfolio.providers.config_files import ConfigFiles
+from skillfolio.providers.config import ConfigFiles, Machine
 from skillfolio.providers.disk import Disk
-from skillfolio.providers.given import as_folders
-from skillfolio.providers.installers import read_installs
-from skillfolio.providers.machine import Machine
-from skillfolio.providers.places import resolve_agent
-from skillfolio.providers.provenance import make_origin, origin_in
-from skillfolio.providers.usage.views import count_in_views
-from skillfolio.providers.view import View, view_of
+from skillfolio.providers.exports import as_folders
+from skillfolio.providers.loaded import AgentView, view_of
+from skillfolio.providers.origins import make_origin, origin_in, read_installs
+from skillfolio.providers.roots import resolve_agent
+from skillfolio.providers.skill_state import SkillState
+from skillfolio.providers.usage.counting import Counted, Owned, count_usage, plugin_name
 from skillfolio.skill.folders import ENTRY
 
 
+def id_in(view: AgentView, skill: SkillState) -> str:
+    return f"{view.agent.name}:{to_text(skill.path)}"
+
+
+def count_in_views(views: Sequence[AgentView], *, given: bool) -> Counted:
+    """Only a live skill can answer to its name. `given`: the owner named the folders."""
+    owned = []
+    for view in views:
+        for skill in (skill for skill in view.skills if skill.state == "live" and not skill.single_file):
+            plugin = plugin_name(skill.place.plugin.label) if skill.place.plugin else ""
+            name, folders = skill.name.removeprefix(f"{plugin}:"), (str(skill.path), skill.real)
+            root = skill.place.label if given else ""
+            owned.append(Owned(id_in(view, skill), name, folders, (view.agent.name,), plugin, root))
+    return count_usage(owned, Machine.current())
+
+
 @dataclass(frozen=True)
-class Survey:
-    views: list[View]
+class AgentViews:
+    views: list[AgentView]
     problems: tuple[Problem, ...]
     # By real folder.
     origins: Mapping[str, Origin]
@@ -41,7 +55,7 @@ class Survey:
         return text
 
 
-def survey(names: Sequence[str], paths: Sequence[Path], glm_host: str, *, usage: bool = False) -> Survey:
+def survey(names: Sequence[str], paths: Sequence[Path], glm_host: str, *, usage: bool = False) -> AgentViews:
     names = names or ([CUSTOM.name] if paths else list(AGENTS))
     agents = {agent.name: agent for agent in (resolve_agent(name, glm_host) for name in names)}
     machine, disk = Machine.current(), Disk(ConfigFiles())
@@ -53,10 +67,10 @@ def survey(names: Sequence[str], paths: Sequence[Path], glm_host: str, *, usage:
         origins = _origins(views, machine, disk)
         counts, log_problems = count_in_views(views, given=bool(paths)) if usage else (None, ())
     zips = {folder: given for folder, given in folders.items() if folder != given}
-    return Survey(views, (*disk.files.problems, *log_problems), origins, zips, counts)
+    return AgentViews(views, (*disk.files.problems, *log_problems), origins, zips, counts)
 
 
-def _origins(views: list[View], machine: Machine, disk: Disk) -> dict[str, Origin]:
+def _origins(views: list[AgentView], machine: Machine, disk: Disk) -> dict[str, Origin]:
     roots = {str(place.path) for view in views for place in view.places if place.exists and not place.plugin}
     locked = read_installs(roots, machine, disk.files).origins
     origins = {}

@@ -7,33 +7,34 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from skillfolio.contracts.paths import to_text
-from skillfolio.providers.agent_settings import AgentSettings, Setting
-from skillfolio.providers.config_files import dig, strings
+from skillfolio.providers.config import AgentSettings, Setting, dig, strings
 from skillfolio.providers.description import Switch
-from skillfolio.providers.plugins import Plugin, manifest_of, name_of
-from skillfolio.providers.sighting import Sighting
+from skillfolio.providers.discovered_skill import DiscoveredSkill
+from skillfolio.providers.roots import Plugin, manifest_of, name_of
 
 Effect = Literal["off", "unlisted", "name-only", "unconfirmed"]
 
 
-class Ruling(NamedTuple):
+class SwitchState(NamedTuple):
     effect: Effect
     # The setting and its file.
     by: str
 
 
-Test = Callable[[Sighting], Ruling | None]
+Test = Callable[[DiscoveredSkill], SwitchState | None]
 
 _MODES: dict[str, Effect] = {"off": "off", "user-invocable-only": "unlisted", "name-only": "name-only"}
 
 
-def _off(by: Setting | str | None) -> Ruling | None:
-    return Ruling("off", str(by)) if by else None
+def _off(by: Setting | str | None) -> SwitchState | None:
+    return SwitchState("off", str(by)) if by else None
 
 
 def _flag(switch: Switch, settings: AgentSettings) -> Test:
     found = settings.strongest(switch.key, bool)
-    ruling = Ruling("off" if switch.kind == "flag" else "unlisted", str(found)) if found and not found.value else None
+    ruling = (
+        SwitchState("off" if switch.kind == "flag" else "unlisted", str(found)) if found and not found.value else None
+    )
     return lambda _: ruling
 
 
@@ -46,21 +47,21 @@ def _names(switch: Switch, settings: AgentSettings) -> Test:
     fold: Callable[[str], str] = str.lower if switch.any_case else str
     spared = set(map(fold, settings.united(switch.unless) if switch.unless else ()))
     names = {fold(name): found for name, found in settings.united(switch.key).items() if fold(name) not in spared}
-    return lambda one: _off(names.get(fold(one.name))) if names else None
+    return lambda skill: _off(names.get(fold(skill.name))) if names else None
 
 
 def _levels(switch: Switch, settings: AgentSettings) -> Test:
     levels = settings.united(switch.key)
-    return lambda one: _off(levels.get("extension" if one.place.plugin else one.place.scope))
+    return lambda skill: _off(levels.get("extension" if skill.place.plugin else skill.place.scope))
 
 
 def _modes(switch: Switch, settings: AgentSettings) -> Test:
     rulings = {
-        name: Ruling(effect, str(found))
+        name: SwitchState(effect, str(found))
         for name, found in settings.merged(switch.key).items()
         if (effect := _MODES.get(str(found.value)))
     }
-    return lambda one: None if one.place.plugin else rulings.get(one.name)
+    return lambda skill: None if skill.place.plugin else rulings.get(skill.name)
 
 
 def _real(path: str, found: Setting, settings: AgentSettings) -> str:
@@ -69,7 +70,7 @@ def _real(path: str, found: Setting, settings: AgentSettings) -> str:
 
 def _entries(switch: Switch, settings: AgentSettings) -> Test:
     """Each entry selects by exactly one of path and name, and the last that applies wins."""
-    latest: dict[str, dict[str, tuple[int, Ruling | None]]] = {"path": {}, "name": {}}
+    latest: dict[str, dict[str, tuple[int, SwitchState | None]]] = {"path": {}, "name": {}}
     entries = ((found, entry) for found in settings.every(switch.key, list) for entry in found.value)
     for order, (found, entry) in enumerate(entries):
         selectors = [(key, value) for key in latest for value in strings(dig(entry, key))]
@@ -78,9 +79,9 @@ def _entries(switch: Switch, settings: AgentSettings) -> Test:
             target = _real(value, found, settings) if key == "path" else value.strip()
             latest[key][target] = order, _off(found if entry.get("enabled") is False else None)
 
-    def test(one: Sighting) -> Ruling | None:
-        by_path = latest["path"].get(os.path.realpath(one.skill.entry)) if latest["path"] else None
-        by_name = latest["name"].get(one.name) if latest["name"] else None
+    def test(skill: DiscoveredSkill) -> SwitchState | None:
+        by_path = latest["path"].get(os.path.realpath(skill.skill.entry)) if latest["path"] else None
+        by_name = latest["name"].get(skill.name) if latest["name"] else None
         return max(filter(None, (by_path, by_name)), key=lambda entry: entry[0], default=(0, None))[1]
 
     return test
@@ -89,7 +90,7 @@ def _entries(switch: Switch, settings: AgentSettings) -> Test:
 def _paths(switch: Switch, settings: AgentSettings) -> Test:
     entries = settings.merged(switch.key).items()
     off = {_real(path, found, settings): found for path, found in entries if dig(found.value, "enable") is False}
-    return lambda one: _off(off.get(os.path.realpath(one.skill.entry))) if off else None
+    return lambda skill: _off(off.get(os.path.realpath(skill.skill.entry))) if off else None
 
 
 def _permission(switch: Switch, settings: AgentSettings) -> Test:
@@ -99,17 +100,19 @@ def _permission(switch: Switch, settings: AgentSettings) -> Test:
         for found in settings.every(switch.key)
         for pattern, action in (found.value if isinstance(found.value, dict) else {"*": found.value}).items()
     ]
-    return lambda one: _off(next((found for pattern, found in reversed(rules) if fnmatchcase(one.name, pattern)), None))
+    return lambda skill: _off(
+        next((found for pattern, found in reversed(rules) if fnmatchcase(skill.name, pattern)), None)
+    )
 
 
-def _for_plugins(test: Callable[[Plugin], Ruling | None]) -> Test:
-    return lambda one: test(one.place.plugin) if one.place.plugin else None
+def _for_plugins(test: Callable[[Plugin], SwitchState | None]) -> Test:
+    return lambda skill: test(skill.place.plugin) if skill.place.plugin else None
 
 
 def _plugin_table(switch: Switch, settings: AgentSettings) -> Test:
     table = settings.merged(switch.key)
 
-    def test(plugin: Plugin) -> Ruling | None:
+    def test(plugin: Plugin) -> SwitchState | None:
         if found := table.get(plugin.label) or table.get(plugin.label.removesuffix("@_direct")):
             return _off(found if found.value is False else None)
         by_default = manifest_of(plugin, settings.files).get("defaultEnabled") is False
@@ -121,10 +124,10 @@ def _plugin_table(switch: Switch, settings: AgentSettings) -> Test:
 def _plugin_entries(switch: Switch, settings: AgentSettings) -> Test:
     table = settings.merged(switch.key)
 
-    def test(plugin: Plugin) -> Ruling | None:
+    def test(plugin: Plugin) -> SwitchState | None:
         if found := table.get(plugin.label):
             return _off(found if dig(found.value, "enabled") is False else None)
-        return Ruling("unconfirmed", "Whether a cached plugin with no entry in the settings loads is unconfirmed.")
+        return SwitchState("unconfirmed", "Whether a cached plugin with no entry in the settings loads is unconfirmed.")
 
     return _for_plugins(test)
 
@@ -147,9 +150,11 @@ def _plugin_folders(switch: Switch, settings: AgentSettings) -> Test:
     table = settings.files.table(path := _records_file(switch, settings))
     here = settings.machine.cwd.as_posix()
 
-    def test(plugin: Plugin) -> Ruling | None:
+    def test(plugin: Plugin) -> SwitchState | None:
         patterns = strings(dig(table, name_of(plugin, settings.files), "overrides"))
-        matching = [one for one in patterns if any(fnmatchcase(here + end, one.lstrip("!")) for end in ("", "/"))]
+        matching = [
+            pattern for pattern in patterns if any(fnmatchcase(here + end, pattern.lstrip("!")) for end in ("", "/"))
+        ]
         return _off(f"overrides in {to_text(path)}" if matching and matching[-1].startswith("!") else None)
 
     return _for_plugins(test)
@@ -176,13 +181,13 @@ class Switches:
     def __init__(self, settings: AgentSettings) -> None:
         self._tests = [(switch, _READERS[switch.kind](switch, settings)) for switch in settings.agent.switches]
 
-    def rulings(self, one: Sighting) -> dict[Effect, str]:
+    def rulings(self, skill: DiscoveredSkill) -> dict[Effect, str]:
         """For each effect, the first setting that has it on this skill."""
         found: dict[Effect, str] = {}
         for switch, test in self._tests:
-            applies = switch.scope in {None, one.place.scope} and (
-                not switch.owners or one.place.owner in switch.owners
+            applies = switch.scope in {None, skill.place.scope} and (
+                not switch.owners or skill.place.owner in switch.owners
             )
-            if applies and (ruling := test(one)):
+            if applies and (ruling := test(skill)):
                 found.setdefault(*ruling)
         return found

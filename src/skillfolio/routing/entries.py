@@ -7,7 +7,7 @@ from typing import NamedTuple
 from skillfolio.contracts.inventory import SkillRecord
 
 
-class Entry(NamedTuple):
+class ListEntry(NamedTuple):
     skill: SkillRecord
     # Skills that read the same, in the lists of other agents. They never compete with it.
     mirrors: tuple[SkillRecord, ...] = ()
@@ -22,15 +22,15 @@ class LeftOut(NamedTuple):
     reason: str
 
 
-def entries_of(skills: Iterable[SkillRecord]) -> tuple[Entry, ...]:
+def entries_of(skills: Iterable[SkillRecord]) -> tuple[ListEntry, ...]:
     """In the order of their ids, which settles a tie."""
-    alike: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    alike: dict[tuple[str, str], list[ListEntry]] = defaultdict(list)
     for skill in sorted(skills, key=lambda skill: skill.id):
         known = alike[skill.name, skill.description]
         for at, entry in enumerate(known):
             if not any(map(skill.is_loaded_with, entry.copies)):
-                known[at] = Entry(entry.skill, (*entry.mirrors, skill))
+                known[at] = ListEntry(entry.skill, (*entry.mirrors, skill))
                 break
         else:
-            known.append(Entry(skill))
+            known.append(ListEntry(skill))
     return tuple(sorted((entry for known in alike.values() for entry in known), key=lambda entry: entry.skill.id))

@@ -1,11 +1,16 @@
-"""Which skills a request means by the names that it gives."""
+"""Which skills a request expects, and the requests that skills ship for themselves."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from skillfolio.contracts.inventory import Problem, SkillRecord
-from skillfolio.routing.entries import Entry, LeftOut
-from skillfolio.routing.requests import Request
+from skillfolio.contracts.limits import past
+from skillfolio.contracts.paths import from_text
+from skillfolio.routing.entries import LeftOut, ListEntry
+from skillfolio.routing.requests import Request, Requests
+from skillfolio.skill.evals import is_evals_file
+from skillfolio.skill.files import read_file
 from skillfolio.text.display import counted, shorten
 from skillfolio.text.purpose import slug
 
@@ -30,11 +35,11 @@ class _Names:
 
 
 def resolve(
-    requests: Sequence[Request], entries: Sequence[Entry], left_out: Sequence[LeftOut]
+    requests: Sequence[Request], entries: Sequence[ListEntry], left_out: Sequence[LeftOut]
 ) -> tuple[list[list[int]], list[Problem]]:
     """For each request, the places of its skills in the list; and a problem for each name that is not there."""
     listed = _Names((at, skill) for at, entry in enumerate(entries) for skill in entry.copies)
-    unlisted = _Names(enumerate(one.skill for one in left_out))
+    unlisted = _Names(enumerate(entry.skill for entry in left_out))
     places = []
     missing: dict[str, list[Request]] = defaultdict(list)
     for request in requests:
@@ -56,3 +61,27 @@ def _problem(name: str, naming: list[Request], unlisted: bool) -> Problem:
         code="unlisted-skill" if unlisted else "unknown-skill",
         message=f"{shorten(name, 80)}, named by {counted(len(naming), 'request')}, {fault}.",
     )
+
+
+def read_own_evals(entries: Iterable[ListEntry], requests: Requests) -> None:
+    """Only files that the inventory reached, and only as it saw them."""
+    for entry in entries:
+        files = {
+            file.sha256: f"{skill.path}/{file.path}"
+            for skill in reversed(entry.copies)
+            for file in skill.files
+            if is_evals_file(file.path)
+        }
+        for known, path in files.items():
+            try:
+                record, data = read_file(os.path.basename(path), from_text(path))
+            except OSError as error:
+                fault = f"It cannot be read: {error.strerror}."
+            else:
+                if data is not None and record.sha256 == known:
+                    requests.read(data, path, entry.skill)
+                    continue
+                fault = (
+                    f"It is {past('file_bytes')}." if data is None else "It has changed since the audit. Audit again."
+                )
+            requests.problems.append(Problem(path=path, code="bad-request-file", message=fault))

@@ -1,14 +1,68 @@
-"""Scoring by shared words: BM25 over names and descriptions, with trigger phrases for and exclusions against."""
+"""Score by shared words: BM25 over names and descriptions, with trigger phrases for and exclusions against."""
 
 import math
+import re
+import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from skillfolio.routing.signals import Key, readable, signals
-from skillfolio.text.purpose import split_purpose
-from skillfolio.text.triggers import triggers
-from skillfolio.text.weights import weight
+from skillfolio.secrets.redaction import MASK
+from skillfolio.text.purpose import split_purpose, triggers
+from skillfolio.text.words import UNSPACED_RUN, spelled_terms, weight
+
+# One stem, or two in sorted order: "review code" asks for a "code review".
+Key = tuple[str, ...]
+
+_CLAUSE_END = re.compile(r'[,;:!?\n()"“”、。「」]|\.\s')
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
+_LATIN_WORD = re.compile(r"[A-Za-z]+")
+# Hiragana alone is mostly grammar, as stop words are.
+_HIRAGANA = re.compile("[\u3040-\u309f]+")
+
+
+class Signal(NamedTuple):
+    key: Key
+    spelling: str
+    # How many terms come before it.
+    position: int
+
+
+def signals(text: str) -> Iterator[Signal]:
+    position = 0
+    for clause in _CLAUSE_END.split(unicodedata.normalize("NFKC", text.replace(MASK, ","))):
+        found = [(stem, word) for stem, word in spelled_terms(clause) if not _HIRAGANA.fullmatch(stem)]
+        singles = [Signal((stem,), word, at) for at, (stem, word) in enumerate(found, position)]
+        yield from singles
+        # Pairs of characters are pairs already.
+        for first, other in pairwise(single for single in singles if not UNSPACED_RUN.match(single.spelling)):
+            if first.key != other.key:
+                yield Signal(tuple(sorted(first.key + other.key)), f"{first.spelling} {other.spelling}", first.position)
+        yield from (Signal((stem,), word, position) for stem, word in _identifier_parts(clause))
+        position += len(found)
+
+
+def _identifier_parts(clause: str) -> Iterator[tuple[str, str]]:
+    """`OutputPath` also says "output" and "path"."""
+    for word in _LATIN_WORD.findall(clause) if _HUMP.search(clause) else ():
+        if _HUMP.search(word):
+            yield from ((stem, word.lower()) for stem, _ in spelled_terms(_HUMP.sub(" ", word)))
+
+
+def readable(spellings: list[str], text: str) -> list[str]:
+    """Without a word that a pair already shows, and with overlapping pairs of characters joined as in the text."""
+    paired = {word for spelling in spellings if " " in spelling for word in spelling.split()}
+    pairs, runs = set(filter(UNSPACED_RUN.match, spellings)), []
+    for run in UNSPACED_RUN.findall(unicodedata.normalize("NFKC", text)) if pairs else ():
+        hits = "".join("x" if run[at : at + 2] in pairs else " " for at in range(len(run)))
+        runs += [run[hit.start() : hit.end() + 1] for hit in re.finditer("x+", hits)]
+    whole = (
+        next((run for run in runs if spelling in run), spelling) if spelling in pairs else spelling
+        for spelling in spellings
+    )
+    return list(dict.fromkeys(entry for entry in whole if entry not in paired))
+
 
 # Round values from a broad plateau; references/routing.md names the packs that they were chosen on.
 _NAME_REPEATS = 3
@@ -45,8 +99,8 @@ class Query:
     def __init__(self, text: str) -> None:
         self.text = text
         found = list(signals(text))
-        counts, first = Counter(one.key for one in found), {one.key: one for one in reversed(found)}
-        self.spellings = {key: one.spelling for key, one in first.items()}
+        counts, first = Counter(signal.key for signal in found), {signal.key: signal for signal in reversed(found)}
+        self.spellings = {key: signal.spelling for key, signal in first.items()}
         self.stems = {key[0] for key in counts if len(key) == 1}
         self.weights = {
             key: 2 * count / (count + 1) / (1 + min(first[key].position, _LATEST_POSITION) / _HALF_WEIGHT_POSITION)
@@ -57,11 +111,13 @@ class Query:
 class _Wording:
     def __init__(self, name: str, description: str) -> None:
         stated, exclusions = split_purpose(description)
-        self.counts = Counter(one.key for one in signals(stated))
+        self.counts = Counter(signal.key for signal in signals(stated))
         self.length = 1 + sum(count for key, count in self.counts.items() if len(key) == 1)
-        for one in signals(name):
-            self.counts[one.key] += _NAME_REPEATS
-        self.excluded = {one.key for one in signals("\n".join(exclusions)) if len(one.key) == 1} - self.counts.keys()
+        for signal in signals(name):
+            self.counts[signal.key] += _NAME_REPEATS
+        self.excluded = {
+            signal.key for signal in signals("\n".join(exclusions)) if len(signal.key) == 1
+        } - self.counts.keys()
         self.triggers = triggers(description)
 
 
@@ -88,7 +144,7 @@ class Index:
                 (_TRIGGER * math.fsum(worth.get((stem,), 0) for stem in stems), stems, trigger.phrase)
                 for stems, trigger in wording.triggers.items()
             )
-            self._triggers.append(sorted(valued, key=lambda one: -one[0]))
+            self._triggers.append(sorted(valued, key=lambda entry: -entry[0]))
 
     def _worth(self, key: Key, users: int) -> float:
         """Up to 1, for a word that is rare both in this list and among skills at large."""
@@ -114,7 +170,7 @@ class Index:
     def why(self, query: Query, at: int) -> Why:
         shares = {key: emphasis * self._points.get(key, {}).get(at, 0) for key, emphasis in query.weights.items()}
         # A pair stands for its words too, so it is ranked by all that they gave.
-        ranked = sorted(shares, key=lambda key: -sum(abs(shares[one]) for one in {key, key[:1], key[-1:]}))
+        ranked = sorted(shares, key=lambda key: -sum(abs(shares[entry]) for entry in {key, key[:1], key[-1:]}))
         return Why(
             readable([query.spellings[key] for key in ranked if shares[key] > 0], query.text)[:_MOST_WORDS],
             self._best_trigger(query, at)[1],

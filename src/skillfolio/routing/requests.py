@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.inventory import Problem, SkillRecord
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.checkout import find_placeholder
+from skillfolio.text.decoding import decode
 from skillfolio.text.purpose import slug
 
 # Keys are compared in lower case, without `_`, `-` or spaces.

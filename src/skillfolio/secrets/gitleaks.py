@@ -43,7 +43,7 @@ class Allowlist(NamedTuple):
         return all(checks) if self.needs_all else any(checks)
 
 
-class Rule(NamedTuple):
+class GitleaksRule(NamedTuple):
     id: str
     # Empty if the rule judges a file by its path alone.
     pattern: str
@@ -57,7 +57,7 @@ class Rule(NamedTuple):
 
 
 class Leak(NamedTuple):
-    rule: Rule
+    rule: GitleaksRule
     secret: Span
     match: Span
     # Whether gitleaks would keep quiet for the file's path or for an allowlist.
@@ -70,11 +70,11 @@ def _allowlist(table: dict[str, Any]) -> Allowlist:
     return Allowlist(paths, regexes, table.get("regexTarget", "secret"), table.get("stopwords", ()), needs_all)
 
 
-def _rule(table: dict[str, Any], global_allowlist: Allowlist) -> Rule:
+def _rule(table: dict[str, Any], global_allowlist: Allowlist) -> GitleaksRule:
     pattern = table.get("regex", "")
     if table["id"] != GENERIC_RULE:
         pattern = pattern.replace(_KEY_END, _WIDER_KEY_END)
-    return Rule(
+    return GitleaksRule(
         id=table["id"],
         pattern=pattern.replace(_ANY_NAME, ""),
         path=table.get("path", ""),
@@ -87,7 +87,7 @@ def _rule(table: dict[str, Any], global_allowlist: Allowlist) -> Rule:
 
 
 @cache
-def rules() -> list[Rule]:
+def rules() -> list[GitleaksRule]:
     """Return every rule. The package is located and never imported: only its data is used."""
     import tomllib
 
@@ -103,12 +103,12 @@ def rules() -> list[Rule]:
 
 
 @cache
-def _keyword_index() -> tuple[list[tuple[str, Rule]], Callable[[bytes], list[int]]]:
+def _keyword_index() -> tuple[list[tuple[str, GitleaksRule]], Callable[[bytes], list[int]]]:
     pairs = [(keyword, rule) for rule in rules() for keyword in rule.keywords]
     return pairs, pattern_set(tuple(re.escape(keyword) for keyword, _ in pairs))
 
 
-def keywords_in(data: bytes) -> list[tuple[str, Rule]]:
+def keywords_in(data: bytes) -> list[tuple[str, GitleaksRule]]:
     """Return each keyword that the text holds, with its rule."""
     pairs, search = _keyword_index()
     return [pairs[index] for index in sorted(search(data.lower()))]
@@ -119,7 +119,7 @@ def entropy(value: bytes) -> float:
     return -sum(count / len(value) * math.log2(count / len(value)) for count in Counter(value).values())
 
 
-def leaks(rule: Rule, data: bytes, region: Span, path: str) -> Iterator[Leak]:
+def leaks(rule: GitleaksRule, data: bytes, region: Span, path: str) -> Iterator[Leak]:
     """Yield the rule's matches in a region of the text. An empty `path` is unknown, and fits a rule for any file."""
     for match in compiled(rule.pattern.encode()).finditer(data, *region):
         groups = (group for group in range(1, len(match.groups()) + 1) if match[group])

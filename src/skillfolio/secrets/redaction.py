@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from skillfolio.contracts.hashing import sha256
-from skillfolio.secrets import labels
+from skillfolio.secrets.candidate import ANY_LABEL
 from skillfolio.secrets.detector import secret_spans
 from skillfolio.text.search import compiled
 
@@ -15,7 +15,7 @@ _JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
 # Most strings of a document are hashes and single words.
 _PLAIN_STRING = re.compile(rb'"(?:[0-9a-f]*+|[a-z_-]*+)"')
 _ASSIGNED_VALUE = (
-    rf"""({labels.ANY}["'`*]{{0,2}}(?: ?[:=]|\)? (?:or|\|\|))\*{{0,2}} ?)"""
+    rf"""({ANY_LABEL}["'`*]{{0,2}}(?: ?[:=]|\)? (?:or|\|\|))\*{{0,2}} ?)"""
     r"""(?:(")\w[^"\n]*"|(')\w[^'\n]*'|(`)\w[^`\n]*`|(\w[\w!@#%^&*+-]{3,}([.(\[]\w)?))"""
 )
 

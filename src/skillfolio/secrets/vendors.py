@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from skillfolio.secrets import gitleaks
-from skillfolio.secrets.candidate import Candidate, Kind, Label
+from skillfolio.secrets.candidate import Label, SecretCandidate, SecretKind
 from skillfolio.secrets.values import is_generated, is_placeholder, looks_like_key, looks_random
 from skillfolio.text.search import Span, spans
 
@@ -82,19 +82,19 @@ def _stands_alone(data: bytes, start: int) -> bool:
     return is_after_an_escape or not (before[-1:].isalnum() or before.endswith(b"+"))
 
 
-def _by_format(data: bytes, word: Span) -> Iterator[Candidate]:
+def _by_format(data: bytes, word: Span) -> Iterator[SecretCandidate]:
     for match in _formats().finditer(data, *word):
         if _stands_alone(data, match.start()) and looks_like_key(match[0].decode()):
-            yield Candidate(*match.span(), Kind.VENDOR_KEY, vendor=_VENDORS[(match.lastindex or 1) - 1])
+            yield SecretCandidate(*match.span(), SecretKind.VENDOR_KEY, vendor=_VENDORS[(match.lastindex or 1) - 1])
 
 
-def _by_prefix(data: bytes, region: Span, prefix: str, rule: gitleaks.Rule) -> Iterator[Candidate]:
+def _by_prefix(data: bytes, region: Span, prefix: str, rule: gitleaks.GitleaksRule) -> Iterator[SecretCandidate]:
     """Yield keys of any length after a rule's prefix: vendors lengthen their keys, and people cut them short."""
     for start, end in spans(rf"(?i){re.escape(prefix)}[\w-]{{20,}}", data, *region):
         tail = _text(data, start + len(prefix), end)
         is_mixed = is_generated(tail) and not tail.islower() and not tail.isupper()
         if is_mixed and looks_like_key(tail) and _stands_alone(data, start):
-            yield Candidate(start, end, Kind.VENDOR_KEY, vendor=rule.id.partition("-")[0])
+            yield SecretCandidate(start, end, SecretKind.VENDOR_KEY, vendor=rule.id.partition("-")[0])
 
 
 def _secret_in(leak: gitleaks.Leak, data: bytes) -> Span:
@@ -108,15 +108,17 @@ def _secret_in(leak: gitleaks.Leak, data: bytes) -> Span:
     return end - len(secret.lstrip(b"\"'")), start + len(secret.rstrip(b"\"'"))
 
 
-def _from_leak(leak: gitleaks.Leak, data: bytes) -> Candidate | None:
+def _from_leak(leak: gitleaks.Leak, data: bytes) -> SecretCandidate | None:
     rule, (start, end) = leak.rule, _secret_in(leak, data)
     value, name = _text(data, start, end), data[leak.match[0] : start]
     if rule.id in _BROAD_RULES:
         is_secret = not leak.allowed and looks_random(value) and value.count(" ") <= 6
-        return Candidate(start, end, Kind.ASSIGNMENT, Label.AMBIGUOUS, mask_only=True) if is_secret else None
+        return (
+            SecretCandidate(start, end, SecretKind.ASSIGNMENT, Label.AMBIGUOUS, mask_only=True) if is_secret else None
+        )
     mask_only = leak.allowed or bool(_PUBLIC_RULE.search(rule.id))
     if rule.path:
-        candidate = Candidate(start, end, Kind.ASSIGNMENT, Label.PASSWORD, mask_only=mask_only)
+        candidate = SecretCandidate(start, end, SecretKind.ASSIGNMENT, Label.PASSWORD, mask_only=mask_only)
         return candidate if looks_random(value) else None
     if is_placeholder(value) or not (looks_like_key(value) or sum(map(str.isdigit, value)) >= 5):
         return None
@@ -132,7 +134,7 @@ def _from_leak(leak: gitleaks.Leak, data: bytes) -> Candidate | None:
         label = Label.NONE
     else:
         return None
-    return Candidate(start, end, Kind.VENDOR_KEY, label, rule.id.partition("-")[0], mask_only=mask_only)
+    return SecretCandidate(start, end, SecretKind.VENDOR_KEY, label, rule.id.partition("-")[0], mask_only=mask_only)
 
 
 def _regions(words: list[Span], size: int) -> list[Span]:
@@ -143,7 +145,7 @@ def _regions(words: list[Span], size: int) -> list[Span]:
     return regions
 
 
-def vendor_keys(data: bytes, path: str) -> Iterator[Candidate]:
+def vendor_keys(data: bytes, path: str) -> Iterator[SecretCandidate]:
     """Yield the keys in UTF-8 text, by byte offsets. They may overlap."""
     words = [
         (start, end)

@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from skillfolio.contracts.decoding import decode
 from skillfolio.secrets.redaction import redact
+from skillfolio.text.decoding import decode
 
 if TYPE_CHECKING:
     from skillfolio.skill.text_file import TextFile

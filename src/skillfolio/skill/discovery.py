@@ -8,15 +8,7 @@ from skillfolio.contracts.inventory import Root, Scope
 from skillfolio.contracts.limits import Name, in_force
 from skillfolio.contracts.paths import from_text, is_within, to_text
 from skillfolio.skill.checkout import linked_folder_fault
-from skillfolio.skill.folders import (
-    Fence,
-    Listing,
-    Remarks,
-    entry_among,
-    is_skill,
-    list_folder,
-    list_package,
-)
+from skillfolio.skill.folders import Listing, PathFilter, Remarks, entry_among, is_skill, list_folder, list_package
 
 
 @dataclass
@@ -41,7 +33,7 @@ class Discovery:
 class _Walk:
     def __init__(self, scope: Scope, outputs: tuple[str, ...]) -> None:
         self.result = Discovery()
-        self._fence = Fence(scope)
+        self._path_filter = PathFilter(scope)
         self._outputs = [from_text(folder) for folder in outputs]
         self._holds_skills: dict[str, bool] = {}
         self._root, self._skills_before, self._folders_before, self._stopped = "", 0, 0, False
@@ -74,7 +66,7 @@ class _Walk:
         if len(self._holds_skills) - self._folders_before > limits.root_folders:
             return self._stop("root_folders")
         before = len(remarks.problems)
-        listing = list_folder(folder, self._fence, remarks)
+        listing = list_folder(folder, self._path_filter, remarks)
         if entry := entry_among(listing.files):
             if len(self.result.skills) - self._skills_before >= limits.root_skills:
                 return self._stop("root_skills")
@@ -101,10 +93,10 @@ class _Walk:
     def _add_skill(self, folder: str, entry: str, listing: Listing, problems_before: int, depth: int) -> None:
         original = os.path.dirname(listing.files[entry])
         only_links = listing.links == {*listing.files, *listing.folders}
-        if only_links and original != folder and self._fence.allows(original) and is_skill(original):
+        if only_links and original != folder and self._path_filter.allows(original) and is_skill(original):
             self._follow(folder, original, depth)
             return
-        package = list_package(folder, self._fence, self.result.remarks, listing)
+        package = list_package(folder, self._path_filter, self.result.remarks, listing)
         for target in package.link_targets:
             self._refuse_outputs(target)
         whole = not any(problem.blocking for problem in self.result.remarks.problems[problems_before:])

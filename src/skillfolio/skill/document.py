@@ -3,13 +3,13 @@
 import zlib
 from collections.abc import Iterable
 
-from skillfolio.contracts.decoding import UTF8
 from skillfolio.contracts.document import Document, Field
 from skillfolio.secrets.detector import secret_spans
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.frontmatter import Note
 from skillfolio.skill.outline import read_outline
 from skillfolio.skill.text_file import TextFile
+from skillfolio.text.decoding import UTF8
 
 # Shorter lines recur by chance.
 TELLING_LINE_LENGTH = 40

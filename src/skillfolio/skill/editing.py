@@ -9,11 +9,11 @@ from itertools import pairwise
 
 import yaml
 
-from skillfolio.contracts.decoding import GUESSED
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.skill.folders import ENTRY
 from skillfolio.skill.frontmatter import LOADER
 from skillfolio.skill.text_file import TextFile
+from skillfolio.text.decoding import GUESSED
 from skillfolio.text.display import shorten
 
 # The line ends that `decode` knows, so that its line numbers hold here.

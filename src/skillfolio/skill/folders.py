@@ -26,7 +26,7 @@ CLUTTER = frozenset(
 _RESOURCE_FOLDERS = frozenset({"assets", "commands", "docs", "examples", "references", "rules", "scripts", "templates"})
 
 
-class Fence:
+class PathFilter:
     """Answers what may be read."""
 
     def __init__(self, scope: Scope) -> None:
@@ -106,11 +106,11 @@ def is_skill(folder: str) -> bool:
     return entry is not None and not os.path.isdir(os.path.join(folder, entry))
 
 
-def list_folder(path: str, fence: Fence, remarks: Remarks) -> Listing:
-    return _listing_of(Folder(path), fence, remarks)
+def list_folder(path: str, path_filter: PathFilter, remarks: Remarks) -> Listing:
+    return _listing_of(Folder(path), path_filter, remarks)
 
 
-def _listing_of(folder: Folder, fence: Fence, remarks: Remarks) -> Listing:
+def _listing_of(folder: Folder, path_filter: PathFilter, remarks: Remarks) -> Listing:
     listing = Listing(folder)
     if folder.is_past_limit:
         remarks.past_limit(folder.path, "folder_entries")
@@ -118,13 +118,13 @@ def _listing_of(folder: Folder, fence: Fence, remarks: Remarks) -> Listing:
         remarks.unreadable(folder.path, folder.error.strerror)
     for child in folder.children:
         if _is_clutter(child):
-            listing.clutter += [] if fence.excludes(child.path) else [child.name]
+            listing.clutter += [] if path_filter.excludes(child.path) else [child.name]
             if child.is_dir(follow_symlinks=False):
                 remarks.skip(child.path, "clutter")
-        elif fence.excludes(child.path):
+        elif path_filter.excludes(child.path):
             remarks.skip(child.path, "excluded")
         elif child.is_symlink():
-            _add_link(child, listing, fence, remarks)
+            _add_link(child, listing, path_filter, remarks)
         elif child.is_dir():
             listing.folders[child.name] = child.path
         elif child.is_file():
@@ -142,7 +142,7 @@ def _is_clutter(child: os.DirEntry[str]) -> bool:
     return child.name in CLUTTER or child.name.startswith("._")
 
 
-def _add_link(link: os.DirEntry[str], listing: Listing, fence: Fence, remarks: Remarks) -> None:
+def _add_link(link: os.DirEntry[str], listing: Listing, path_filter: PathFilter, remarks: Remarks) -> None:
     target = os.path.realpath(link.path)
     try:
         mode = os.stat(link.path).st_mode
@@ -150,12 +150,12 @@ def _add_link(link: os.DirEntry[str], listing: Listing, fence: Fence, remarks: R
         remarks.unreadable(link.path, error.strerror)
         return
     except OSError:
-        message = f"The link leads nowhere ({to_text(target)}). Mend or delete it."
+        message = f"The link is broken ({to_text(target)}). Repair or delete it."
         remarks.problem(link.path, "dangling-link", message, blocking=False)
         return
-    if fence.excludes_on_the_way(target):
+    if path_filter.excludes_on_the_way(target):
         remarks.skip(link.path, "excluded")
-    elif not fence.allows(target):
+    elif not path_filter.allows(target):
         folder = to_text(target if stat.S_ISDIR(mode) else os.path.dirname(target))
         message = (
             f"The link leads out of the roots, to {to_text(target)}, and was not followed. "
@@ -200,16 +200,16 @@ def _is_child_skill(name: str, path: str) -> bool:
     return is_skill(path) and (name.partition("/")[0] not in _RESOURCE_FOLDERS or ENTRY in os.listdir(path))
 
 
-def list_package(folder: str, fence: Fence, remarks: Remarks, listing: Listing | None = None) -> Package:
+def list_package(folder: str, path_filter: PathFilter, remarks: Remarks, listing: Listing | None = None) -> Package:
     """`listing` is that of the folder itself, if the caller has it already."""
-    listing = listing or list_folder(folder, fence, remarks)
+    listing = listing or list_folder(folder, path_filter, remarks)
     package, limits, size = Package(), in_force(), 0
     problems_before = len(remarks.problems)
     # Each folder is entered once through a link, so that links can neither loop nor multiply.
     linked: set[str] = set()
     for current in walk(listing.folder):
         prefix, here, current.subfolders = current.prefix, current.path, {}
-        found = _listing_of(current, fence, remarks) if prefix else listing
+        found = _listing_of(current, path_filter, remarks) if prefix else listing
         if not package.past and len(package.files) + len(found.files) > limits.skill_files:
             package.past = "skill_files"
         # Past a limit, the walk goes on only for the skills inside this one.

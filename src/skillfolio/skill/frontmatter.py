@@ -13,7 +13,7 @@ from skillfolio.contracts.limits import in_force
 from skillfolio.skill.yaml_limits import PastLimit, gauged
 
 FENCE = "---"
-# Of a frontmatter that is not valid YAML, so many fields are recovered.
+# Of a frontmatter that is not valid YAML, this many fields are recovered.
 _MAX_KEYS = 1000
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

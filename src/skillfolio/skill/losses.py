@@ -9,8 +9,8 @@ from rapidfuzz.distance import LCSseq
 
 from skillfolio.contracts.inventory import FileRecord
 from skillfolio.skill.sections import Section, Unit, plain
+from skillfolio.text.purpose import triggers
 from skillfolio.text.rewording import is_rewording
-from skillfolio.text.triggers import triggers
 from skillfolio.text.words import terms
 
 # `moved` stands in the keeper too, but in another order or under another heading.
@@ -22,7 +22,7 @@ _BEHAVIOUR = frozenset({"hooks", "allowed-tools", "disable-model-invocation", "c
 _LISTS = frozenset({"allowed-tools", "paths"})
 # Each with its default. A keeper that sets one is called on less.
 _RESTRICTIONS = {"disable-model-invocation": "false", "user-invocable": "true", "paths": ""}
-# Of the keeper's sentences between two that are held, so many are tried as a rewording.
+# Of the keeper's sentences between two that are held, this many are tried as a rewording.
 _MOST_REWORDINGS = 50
 
 

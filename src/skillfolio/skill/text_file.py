@@ -9,12 +9,12 @@ from operator import add
 from posixpath import splitext
 from typing import Any, Literal
 
-from skillfolio.contracts.decoding import Decoded, decode
 from skillfolio.skill.fences import Block, find_fenced_blocks
 from skillfolio.skill.frontmatter import Frontmatter, find_bounds, read_frontmatter
 from skillfolio.skill.outline import Outline, read_outline
 from skillfolio.skill.place import Context, Place
 from skillfolio.skill.sections import Section, sections_of
+from skillfolio.text.decoding import Decoded, decode
 from skillfolio.text.search import one_byte_each
 
 Language = Literal["markdown", "text", "python", "shell", "javascript", "typescript", "other-code", "data"]

@@ -1,7 +1,13 @@
-"""Words and terms. A word is a run of letters and digits; in a script without spaces, each character is one."""
+"""Words, their stems and their weights. A word is a run of letters and digits, or one character of an unspaced script.
 
+A portfolio of twenty skills cannot show that "workflow" is common and "terraform" is not. `background.tsv` does:
+it holds, per thousand public skills, how many use each common term. evals/background.py writes it.
+"""
+
+import math
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.resources import files
 
 import Stemmer
 
@@ -100,3 +106,18 @@ def character_pairs(text: str) -> list[str]:
     if text.isascii():
         return []
     return [run[at : at + 2] for run in UNSPACED_RUN.findall(text) for at in range(len(run) - 1)]
+
+
+RAREST_SHARE = 1 / 500
+
+
+@cache
+def background_shares() -> dict[str, float]:
+    rows = (line.split("\t") for line in files(__package__).joinpath("background.tsv").read_text("utf-8").splitlines())
+    return {stem: int(per_thousand) / 1000 for per_thousand, stems in rows for stem in stems.split()}
+
+
+@lru_cache(maxsize=50_000)
+def weight(stem: str) -> float:
+    """From 0 for a term that every skill uses, to 1 for a rare one."""
+    return math.log(max(background_shares().get(stem, 0), RAREST_SHARE)) / math.log(RAREST_SHARE)

@@ -1,4 +1,4 @@
-"""The artifacts of older runs, compressed.
+"""The artifacts of older runs, compressed with Zstandard, which is loaded on first use.
 
 A pack holds all that the runs on one manifest need, an artifact a line. Most of that is the same from day to day, so a
 pack is stored as its difference from a base: the whole content of an earlier pack, which many share. A pack's first
@@ -6,15 +6,50 @@ line names its base and the beginning of each address in it.
 """
 
 import re
+import sys
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import sha256
-from skillfolio.workbench.compression import compress, expand
 from skillfolio.workbench.files import discard_unfinished, names_in, write_atomically
+
+_LEVEL = 1
+_WINDOW_LOGS = range(17, 31)
+
+
+def compress(data: bytes, like: bytes = b"") -> bytes:
+    """What `data` shares with `like` costs next to nothing, and `like` is needed to expand it."""
+    zstd = _zstd()
+    names = zstd.CompressionParameter
+    window = min(max((len(data) + len(like)).bit_length(), _WINDOW_LOGS[0]), _WINDOW_LOGS[-1])
+    options = {names.compression_level: _LEVEL, names.window_log: window, names.enable_long_distance_matching: 1}
+    return bytes(zstd.compress(data, options=options | {names.checksum_flag: 1}, zstd_dict=_prefix(like)))
+
+
+def expand(data: bytes, like: bytes = b"") -> bytes | None:
+    """None if either is damaged."""
+    zstd = _zstd()
+    options = {zstd.DecompressionParameter.window_log_max: _WINDOW_LOGS[-1]}
+    try:
+        return bytes(zstd.decompress(data, zstd_dict=_prefix(like), options=options))
+    except (zstd.ZstdError, ValueError):
+        return None
+
+
+def _prefix(like: bytes) -> Any:
+    return _zstd().ZstdDict(like, is_raw=True).as_prefix if like else None
+
+
+def _zstd() -> Any:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    return zstd
+
 
 _FILE = re.compile(r"([0-9a-f]{64})\.(pack|base)")
 _SHORT = 8

@@ -11,11 +11,11 @@ import platformdirs
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError
 
 from skillfolio.contracts.base import Contract, describe_errors
-from skillfolio.contracts.decoding import decode, with_plain_gaps
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.limits import DEFAULTS, Limits, put_in_force
 from skillfolio.contracts.paths import as_on_disk, to_text
-from skillfolio.workbench.inputs import read_input
+from skillfolio.text.decoding import decode, with_plain_gaps
+from skillfolio.workbench.files import read_input
 
 FILE_NAME = "skillfolio.toml"
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from skillfolio.contracts.base import Payload
-from skillfolio.contracts.envelope import Header, P, seal, split, unseal
+from skillfolio.contracts.envelope import Header, P, split, unwrap, wrap
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import sha256
 from skillfolio.workbench.files import discard_unfinished, names_in, write_atomically
@@ -27,7 +27,7 @@ class Store:
         return self._folder / f"{address[:2]}/{address}.json"
 
     def put(self, payload: Payload, inputs: Mapping[str, str], settings: object = None) -> str:
-        return self.put_bytes(seal(payload, inputs, settings))
+        return self.put_bytes(wrap(payload, inputs, settings))
 
     def put_bytes(self, data: bytes) -> str:
         address = sha256(data)
@@ -72,7 +72,7 @@ class Store:
 
     def open(self, address: str, contract: type[P], made_from: Mapping[str, str] | None = None) -> tuple[Header, P]:
         """Read an artifact, checking that it names `made_from` as its inputs."""
-        header, payload = unseal(self.read_bytes(address), contract)
+        header, payload = unwrap(self.read_bytes(address), contract)
         for name, expected in (made_from or {}).items():
             if header.inputs.get(name) != expected:
                 cause = f"The {header.kind} {address[:12]} was not made from the {name} {expected[:12]}."
@@ -86,7 +86,7 @@ class Store:
         """Of the artifacts that are files of their own, by address."""
         return {
             name[:64]: os.stat(os.path.join(shelf, name)).st_size
-            for shelf in self._shelves()
+            for shelf in self._lookup()
             for name in filter(_FILE.fullmatch, names_in(shelf))
         }
 
@@ -94,11 +94,11 @@ class Store:
         """Under the workbench's lock, since what killed writers left goes too."""
         for address in addresses:
             self.path(address).unlink(missing_ok=True)
-        for shelf in self._shelves():
+        for shelf in self._lookup():
             discard_unfinished(shelf)
             # Only an empty one goes. In a small workbench these would outweigh the artifacts.
             with suppress(OSError):
                 os.rmdir(shelf)
 
-    def _shelves(self) -> list[str]:
+    def _lookup(self) -> list[str]:
         return [os.path.join(self._folder, name) for name in names_in(self._folder) if _SHELF.fullmatch(name)]

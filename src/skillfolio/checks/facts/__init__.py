@@ -1,1 +1,1 @@
-"""What can be observed in a skill, a module a fact. No fact knows a code, a severity or a score."""
+"""What can be observed in a skill. No fact knows a rule's code, severity or score."""

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillfolio.checks.lifecycle import schema
-from skillfolio.checks.lifecycle.assets import WHOLE, Asset, assets_of
-from skillfolio.checks.lifecycle.project import Member, Project, members_of
+from skillfolio.checks.lifecycle.project import WHOLE, Asset, Project, ProjectSkill, assets_of, members_of
 from skillfolio.contracts.inventory import FileRecord
 from skillfolio.skill.checkout import placeholder_at
 from skillfolio.skill.folders import ENTRY
@@ -22,7 +21,7 @@ _LINE_END = re.compile(rb"\r\r\n|\r\n|\r|\n")
 _ONLY_LINE_ENDINGS = "only in line endings"
 
 
-class Kind(StrEnum):
+class DriftKind(StrEnum):
     DIR_MISSING = "dir-missing"
     DIR_UNEXPECTED = "dir-unexpected"
     DIR_NOT_KEBAB = "dir-not-kebab"
@@ -44,7 +43,7 @@ class Copy(NamedTuple):
 
 
 class Drift(NamedTuple):
-    kind: Kind
+    kind: DriftKind
     # Either may not exist. Both are folders for the DIR kinds and for SKILL_FILE_MISSING.
     canonical: Path
     mirror: Path
@@ -60,7 +59,7 @@ def mirror_drift(project: Project) -> list[Drift]:
     found: list[Drift] = []
     for root in project.mirrors:
         if sources and placeholder_at(str(root)):
-            found.append(Drift(Kind.DIR_MISSING, project.canonical, root, _obstacle(root, "")))
+            found.append(Drift(DriftKind.DIR_MISSING, project.canonical, root, _obstacle(root, "")))
             continue
         mirrored = members_of(root)
         for name in sorted({*sources, *mirrored}):
@@ -69,11 +68,13 @@ def mirror_drift(project: Project) -> list[Drift]:
                 continue
             folders = project.canonical / name, root / name
             if mirror and not is_kebab(name):
-                found.append(Drift(Kind.DIR_NOT_KEBAB, *folders))
+                found.append(Drift(DriftKind.DIR_NOT_KEBAB, *folders))
             if not source:
-                found.append(Drift(Kind.DIR_UNEXPECTED, *folders))
+                found.append(Drift(DriftKind.DIR_UNEXPECTED, *folders))
             elif not mirror:
-                found.append(Drift(Kind.DIR_MISSING, *folders, _obstacle(root, name), source.copies_into(root / name)))
+                found.append(
+                    Drift(DriftKind.DIR_MISSING, *folders, _obstacle(root, name), source.copies_into(root / name))
+                )
             elif not source.member.checkout_fault:
                 found += source.compare(mirror)
     return found
@@ -92,7 +93,7 @@ def _obstacle(root: Path, name: str) -> str:
 class _Source:
     """A canonical skill, read once for all its mirrors."""
 
-    def __init__(self, member: Member, project: Project) -> None:
+    def __init__(self, member: ProjectSkill, project: Project) -> None:
         self.member = member
         self._project = project
         self._assets = assets_of(member, project) if member.has_file and project.mirrors else {}
@@ -103,26 +104,30 @@ class _Source:
         names = [ENTRY, *(name for name, asset in self._assets.items() if asset.record)]
         return tuple(Copy(self.member.folder / name, folder / name) for name in names)
 
-    def compare(self, mirror: Member) -> Iterator[Drift]:
+    def compare(self, mirror: ProjectSkill) -> Iterator[Drift]:
         ours = self.member
         if not mirror.has_file:
-            yield Drift(Kind.SKILL_FILE_MISSING, ours.folder, mirror.folder, copies=self.copies_into(mirror.folder))
+            yield Drift(
+                DriftKind.SKILL_FILE_MISSING, ours.folder, mirror.folder, copies=self.copies_into(mirror.folder)
+            )
         elif mirror.frontmatter_fault:
             copies = self.copies_into(mirror.folder)
-            yield Drift(Kind.FRONTMATTER_MISSING, ours.file, mirror.file, mirror.frontmatter_fault, copies)
+            yield Drift(DriftKind.FRONTMATTER_MISSING, ours.file, mirror.file, mirror.frontmatter_fault, copies)
         else:
             for kind, detail in _entry_differences(ours, mirror):
-                inherited = kind in {Kind.NAME_MISSING, Kind.NAME_MISMATCH} and ours.value("name") != ours.name
+                inherited = (
+                    kind in {DriftKind.NAME_MISSING, DriftKind.NAME_MISMATCH} and ours.value("name") != ours.name
+                )
                 copies = (Copy(ours.file, mirror.file),) if ours.fields and not inherited else ()
                 yield Drift(kind, ours.file, mirror.file, detail, copies)
             if ours.has_file:
                 yield from self._compare_assets(mirror)
 
-    def _compare_assets(self, mirror: Member) -> Iterator[Drift]:
+    def _compare_assets(self, mirror: ProjectSkill) -> Iterator[Drift]:
         theirs = assets_of(mirror, self._project)
         if refused := self._assets.get(WHOLE) or theirs.get(WHOLE):
             detail = f"perhaps: one of the two was not read ({refused.unread})"
-            yield Drift(Kind.ASSET, self.member.folder, mirror.folder, detail)
+            yield Drift(DriftKind.ASSET, self.member.folder, mirror.folder, detail)
             return
         placeholders = {
             name: fault
@@ -132,7 +137,7 @@ class _Source:
         }
         for name, fault in placeholders.items():
             detail = f"because it{fault.cause.removeprefix('It').removesuffix('.')}"
-            yield Drift(Kind.ASSET, self.member.folder / name, mirror.folder / name, detail)
+            yield Drift(DriftKind.ASSET, self.member.folder / name, mirror.folder / name, detail)
         behind = tuple(f"{name}/" for name in placeholders)
         for name, asset in self._assets.items():
             if f"{name}/".startswith(behind):
@@ -140,30 +145,30 @@ class _Source:
             paths = Copy(asset.path, mirror.folder / name)
             copies = (paths,) if asset.record else ()
             if name not in theirs:
-                yield Drift(Kind.ASSET_MISSING, *paths, asset.unread, copies)
+                yield Drift(DriftKind.ASSET_MISSING, *paths, asset.unread, copies)
             elif difference := _asset_difference(asset, theirs[name]):
                 yield Drift(difference[0], *paths, difference[1], copies if theirs[name].record else ())
         for name, asset in theirs.items():
             if name not in self._assets and name not in placeholders:
-                yield Drift(Kind.ASSET_UNEXPECTED, self.member.folder / name, asset.path)
+                yield Drift(DriftKind.ASSET_UNEXPECTED, self.member.folder / name, asset.path)
 
 
-def _entry_differences(ours: Member, mirror: Member) -> Iterator[tuple[Kind, str]]:
+def _entry_differences(ours: ProjectSkill, mirror: ProjectSkill) -> Iterator[tuple[DriftKind, str]]:
     if not mirror.value("name"):
-        yield Kind.NAME_MISSING, ""
+        yield DriftKind.NAME_MISSING, ""
     elif mirror.value("name") != mirror.name:
-        yield Kind.NAME_MISMATCH, mirror.value("name")
+        yield DriftKind.NAME_MISMATCH, mirror.value("name")
     if ours.skill.hash == mirror.skill.hash:
         return
     declared = [key for key in ours.fields if key in _WHEN_DECLARED or key.startswith("metadata.")]
     for key in (*schema.REQUIRED, *declared):
         if ours.fields.get(key) != mirror.fields.get(key):
-            yield Kind.FIELD, key
+            yield DriftKind.FIELD, key
     if _body_bytes(ours) != _body_bytes(mirror):
-        yield Kind.BODY, _body_difference(ours, mirror)
+        yield DriftKind.BODY, _body_difference(ours, mirror)
 
 
-def _body_bytes(member: Member) -> bytes:
+def _body_bytes(member: ProjectSkill) -> bytes:
     if ENTRY not in member.skill.texts:
         return b""
     data, encoding, mark = member.skill.entry.data, member.skill.entry.encoding, b""
@@ -175,7 +180,7 @@ def _body_bytes(member: Member) -> bytes:
     return mark + b"".join(parts[skipped:]).rstrip()
 
 
-def _body_difference(ours: Member, mirror: Member) -> str:
+def _body_difference(ours: ProjectSkill, mirror: ProjectSkill) -> str:
     a, b = ("\n".join(member.skill.body).rstrip() for member in (ours, mirror))
     if a == b:
         same_but_for_ends = _LINE_END.split(_body_bytes(ours)) == _LINE_END.split(_body_bytes(mirror))
@@ -187,15 +192,15 @@ def _body_difference(ours: Member, mirror: Member) -> str:
     return f"from line {line}"
 
 
-def _asset_difference(ours: Asset, theirs: Asset) -> tuple[Kind, str] | None:
+def _asset_difference(ours: Asset, theirs: Asset) -> tuple[DriftKind, str] | None:
     if not ours.record or not theirs.record:
         if os.path.realpath(ours.path) == os.path.realpath(theirs.path):
             return None
-        return Kind.ASSET, f"perhaps: one of the two was not read ({ours.unread or theirs.unread})"
+        return DriftKind.ASSET, f"perhaps: one of the two was not read ({ours.unread or theirs.unread})"
     if ours.record.sha256 != theirs.record.sha256:
-        return Kind.ASSET, _ONLY_LINE_ENDINGS if _with_lf(ours.record) == _with_lf(theirs.record) else ""
+        return DriftKind.ASSET, _ONLY_LINE_ENDINGS if _with_lf(ours.record) == _with_lf(theirs.record) else ""
     if ours.record.executable != theirs.record.executable:
-        return Kind.RUN_BIT, "executable" if ours.record.executable else "not executable"
+        return DriftKind.RUN_BIT, "executable" if ours.record.executable else "not executable"
     return None
 
 

@@ -2,9 +2,19 @@
 
 from collections.abc import Iterator
 
-from skillfolio.checks.lifecycle.drift import Kind
-from skillfolio.checks.lifecycle.examples import BODY, EXECUTABLE, MIRROR, SOURCE, entry, mirrored, skill
-from skillfolio.checks.lifecycle.rules import PARITY, Mirrors, quoted
+from skillfolio.checks.lifecycle.drift import DriftKind
+from skillfolio.checks.lifecycle.rules import (
+    BODY,
+    EXECUTABLE,
+    MIRROR,
+    PARITY,
+    SOURCE,
+    Mirrors,
+    entry,
+    mirrored,
+    quoted,
+    skill,
+)
 from skillfolio.checks.rule import Hit, Severity
 
 _OURS, _THEIRS = f"{SOURCE}/notes.md", f"{MIRROR}/notes.md"
@@ -26,13 +36,13 @@ def folder_missing(mirrors: Mirrors) -> Iterator[Hit]:
     Why: the agent that reads that mirror does not have the skill.
     Limits: retired skills are mirrored too. Name the mirrors that you keep with --mirror.
     """
-    for one in mirrors.of(Kind.DIR_MISSING):
-        if one.detail:
+    for drift in mirrors.of(DriftKind.DIR_MISSING):
+        if drift.detail:
             yield mirrors.hit(
-                one, f"This mirror lacks the skill. {one.detail}", "Replace it with a folder or a sound link."
+                drift, f"This mirror lacks the skill. {drift.detail}", "Replace it with a folder or a sound link."
             )
         else:
-            yield mirrors.hit(one, "This mirror lacks the skill.")
+            yield mirrors.hit(drift, "This mirror lacks the skill.")
 
 
 @PARITY.rule(
@@ -47,8 +57,8 @@ def folder_unexpected(mirrors: Mirrors) -> Iterator[Hit]:
 
     Why: one agent loads a skill that nobody audits, often one that was renamed or removed.
     """
-    for one in mirrors.of(Kind.DIR_UNEXPECTED):
-        yield mirrors.hit(one, "No canonical skill has this name.", "Move it to the canonical root, or delete it.")
+    for drift in mirrors.of(DriftKind.DIR_UNEXPECTED):
+        yield mirrors.hit(drift, "No canonical skill has this name.", "Move it to the canonical root, or delete it.")
 
 
 @PARITY.rule(
@@ -63,8 +73,8 @@ def folder_not_kebab(mirrors: Mirrors) -> Iterator[Hit]:
 
     Why: agents refuse other forms of name.
     """
-    for one in mirrors.of(Kind.DIR_NOT_KEBAB):
-        yield mirrors.hit(one, "The folder's name is not kebab-case.", "Rename it, or move it out of the mirror.")
+    for drift in mirrors.of(DriftKind.DIR_NOT_KEBAB):
+        yield mirrors.hit(drift, "The folder's name is not kebab-case.", "Rename it, or move it out of the mirror.")
 
 
 @PARITY.rule("SKA-MIRROR-SKILL-FILE-MISSING", "mirror", Severity.ERROR, bad=skill() | {_THEIRS: BODY}, good=mirrored())
@@ -74,8 +84,8 @@ def file_missing(mirrors: Mirrors) -> Iterator[Hit]:
     Why: the folder looks mirrored, but the agent does not load it.
     Limits: nothing else in that folder is compared.
     """
-    for one in mirrors.of(Kind.SKILL_FILE_MISSING):
-        yield mirrors.hit(one, "The mirror's folder has no SKILL.md.")
+    for drift in mirrors.of(DriftKind.SKILL_FILE_MISSING):
+        yield mirrors.hit(drift, "The mirror's folder has no SKILL.md.")
 
 
 @PARITY.rule(
@@ -91,8 +101,8 @@ def frontmatter_missing(mirrors: Mirrors) -> Iterator[Hit]:
     Why: the agent that reads that mirror skips the skill.
     Limits: nothing else in that folder is compared.
     """
-    for one in mirrors.of(Kind.FRONTMATTER_MISSING):
-        yield mirrors.hit(one, one.detail)
+    for drift in mirrors.of(DriftKind.FRONTMATTER_MISSING):
+        yield mirrors.hit(drift, drift.detail)
 
 
 @PARITY.rule("SKA-MIRROR-NAME-MISSING", "mirror", Severity.ERROR, bad=mirrored(name=None), good=mirrored())
@@ -101,8 +111,8 @@ def name_missing(mirrors: Mirrors) -> Iterator[Hit]:
 
     Why: some agents skip a skill without one.
     """
-    for one in mirrors.of(Kind.NAME_MISSING):
-        yield mirrors.hit(one, "The mirror has no name.")
+    for drift in mirrors.of(DriftKind.NAME_MISSING):
+        yield mirrors.hit(drift, "The mirror has no name.")
 
 
 @PARITY.rule("SKA-MIRROR-NAME-MISMATCH", "mirror", Severity.ERROR, bad=mirrored(name="row-counter"), good=mirrored())
@@ -111,8 +121,8 @@ def name_mismatch(mirrors: Mirrors) -> Iterator[Hit]:
 
     Why: the skill answers to another name on that agent, or is refused.
     """
-    for one in mirrors.of(Kind.NAME_MISMATCH):
-        yield mirrors.hit(one, f"The mirror's name is {quoted(one.detail)}, unlike its folder's.")
+    for drift in mirrors.of(DriftKind.NAME_MISMATCH):
+        yield mirrors.hit(drift, f"The mirror's name is {quoted(drift.detail)}, unlike its folder's.")
 
 
 @PARITY.rule("SKA-MIRROR-FIELD-DRIFT", "mirror", Severity.ERROR, bad=mirrored(owner="web-team"), good=mirrored())
@@ -122,8 +132,8 @@ def field_drift(mirrors: Mirrors) -> Iterator[Hit]:
     Why: agents would pick the skill on different descriptions, or disagree on its state.
     Limits: values are compared as YAML reads them. Other fields, such as one agent's `model`, may differ.
     """
-    for one in mirrors.of(Kind.FIELD):
-        yield mirrors.hit(one, f"The field {quoted(one.detail)} differs from the canonical skill's.")
+    for drift in mirrors.of(DriftKind.FIELD):
+        yield mirrors.hit(drift, f"The field {quoted(drift.detail)} differs from the canonical skill's.")
 
 
 @PARITY.rule(
@@ -139,8 +149,8 @@ def body_drift(mirrors: Mirrors) -> Iterator[Hit]:
     Why: agents follow different instructions under one name.
     Limits: only blank space at the very end is ignored. A difference in line endings counts, and is called that.
     """
-    for one in mirrors.of(Kind.BODY):
-        yield mirrors.hit(one, f"The body differs from the canonical skill's {one.detail}.")
+    for drift in mirrors.of(DriftKind.BODY):
+        yield mirrors.hit(drift, f"The body differs from the canonical skill's {drift.detail}.")
 
 
 @PARITY.rule("SKA-MIRROR-ASSET-MISSING", "mirror", Severity.ERROR, bad=mirrored() | {_OURS: BODY}, good=_WITH_ASSET)
@@ -150,9 +160,9 @@ def asset_missing(mirrors: Mirrors) -> Iterator[Hit]:
     Why: the mirrored instructions point at a file that is not there.
     Limits: every file counts, caches included, but for an installer's own records.
     """
-    for one in mirrors.of(Kind.ASSET_MISSING):
-        unread = f" The canonical one was not read: {one.detail}." if one.detail else ""
-        yield mirrors.hit(one, f"The mirror lacks this file.{unread}")
+    for drift in mirrors.of(DriftKind.ASSET_MISSING):
+        unread = f" The canonical one was not read: {drift.detail}." if drift.detail else ""
+        yield mirrors.hit(drift, f"The mirror lacks this file.{unread}")
 
 
 @PARITY.rule(
@@ -168,9 +178,9 @@ def asset_drift(mirrors: Mirrors) -> Iterator[Hit]:
     Why: one agent runs an older script, or reads an older reference.
     Limits: a file that cannot be read is reported too, since it cannot be shown to match.
     """
-    for one in mirrors.of(Kind.ASSET):
-        message = f"The file differs from the canonical one {one.detail}".rstrip() + "."
-        yield mirrors.hit(one, message, "Make both plain, readable files.")
+    for drift in mirrors.of(DriftKind.ASSET):
+        message = f"The file differs from the canonical one {drift.detail}".rstrip() + "."
+        yield mirrors.hit(drift, message, "Make both plain, readable files.")
 
 
 @PARITY.rule(
@@ -181,8 +191,8 @@ def asset_unexpected(mirrors: Mirrors) -> Iterator[Hit]:
 
     Why: it is either work that the other agents lack, or a leftover.
     """
-    for one in mirrors.of(Kind.ASSET_UNEXPECTED):
-        yield mirrors.hit(one, "Only this mirror has the file.", "Move it to the canonical skill, or delete it.")
+    for drift in mirrors.of(DriftKind.ASSET_UNEXPECTED):
+        yield mirrors.hit(drift, "Only this mirror has the file.", "Move it to the canonical skill, or delete it.")
 
 
 @PARITY.rule(
@@ -197,5 +207,5 @@ def run_bit_drift(mirrors: Mirrors) -> Iterator[Hit]:
 
     Why: a script that one agent can start fails for another.
     """
-    for one in mirrors.of(Kind.RUN_BIT):
-        yield mirrors.hit(one, f"The run bit differs: the canonical file is {one.detail}.")
+    for drift in mirrors.of(DriftKind.RUN_BIT):
+        yield mirrors.hit(drift, f"The run bit differs: the canonical file is {drift.detail}.")

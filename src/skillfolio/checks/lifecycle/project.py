@@ -1,24 +1,34 @@
-"""A project's canonical root and its mirrors. Each folder directly in a root is taken for a skill."""
+"""A project's canonical root and its mirrors. Each folder directly in a root is taken for a skill.
+
+They are the ones that py-gzkit delivers to its projects, which would otherwise pass its audit and fail this one.
+An entry may be removed or lowered, never added or raised, and no setting adds one.
+"""
 
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
 
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.contracts.limits import in_force, refusal
-from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.inventory import FileRecord
+from skillfolio.contracts.limits import in_force, past, refusal
+from skillfolio.contracts.paths import is_within, to_text
 from skillfolio.skill.checkout import CheckoutFault
 from skillfolio.skill.discovery import Found
-from skillfolio.skill.folders import CLUTTER, ENTRY, entry_among
+from skillfolio.skill.files import read_file
+from skillfolio.skill.folders import CLUTTER, ENTRY, entry_among, size_of
+from skillfolio.skill.installer_files import is_installer_file
 from skillfolio.skill.model import Skill
+from skillfolio.skill.walk import Folder, is_folder, walk
 
 CANONICAL = Path(".gzkit/skills")
 MIRRORS = (Path(".agents/skills"), Path(".claude/skills"), Path(".github/skills"))
 
 
-class Member:
+class ProjectSkill:
     """One folder of a root, which may not be much of a skill."""
 
     def __init__(self, folder: Path) -> None:
@@ -84,13 +94,13 @@ class Member:
         return self.value("lifecycle_state")
 
 
-def members_of(root: Path) -> dict[str, Member]:
+def members_of(root: Path) -> dict[str, ProjectSkill]:
     if not root.is_dir():
         return {}
     folders = sorted(child for child in root.iterdir() if child.name not in CLUTTER and os.path.isdir(child))
     if len(folders) > in_force().root_skills:
         raise refusal(to_text(root), "root_skills")
-    return {folder.name: Member(folder) for folder in folders}
+    return {folder.name: ProjectSkill(folder) for folder in folders}
 
 
 @dataclass(frozen=True)
@@ -102,7 +112,7 @@ class Project:
     mirrors: tuple[Path, ...]
 
     @cached_property
-    def members(self) -> dict[str, Member]:
+    def members(self) -> dict[str, ProjectSkill]:
         return members_of(self.canonical)
 
     def shown(self, path: Path) -> str:
@@ -128,3 +138,74 @@ def _root(project: Path, given: Path) -> Path:
     """Relative to the project, unless it was plainly completed from the working directory: `app/skills` for `app`."""
     within, typed = _absolute(project / os.path.expanduser(given)), _absolute(given)
     return typed if typed.is_relative_to(project) and typed.exists() and not within.exists() else within
+
+
+WHOLE = ""
+
+
+class Asset(NamedTuple):
+    path: Path
+    record: FileRecord | None = None
+    # Why there is no record.
+    unread: str = ""
+
+
+def assets_of(member: ProjectSkill, project: Project) -> dict[str, Asset]:
+    """By posix name within the skill. A link is followed only inside the project, its roots and the skill.
+
+    A skill that is past a limit has one asset, named `WHOLE`.
+    """
+    allowed = [member.real, *map(os.path.realpath, (project.folder, project.canonical, *project.mirrors))]
+    assets: dict[str, Asset] = {}
+    limits, size = in_force(), 0
+    # Each folder is entered once through a link, so that links can neither loop nor multiply.
+    linked: set[str] = set()
+    for folder in walk(Folder(str(member.folder))):
+        folder.subfolders = {}
+        if folder.error:
+            assets[folder.prefix[:-1]] = Asset(Path(folder.path), unread=folder.error.strerror or "it cannot be read")
+        for child in reversed(folder.children):
+            name, path = folder.prefix + child.name, Path(child.path)
+            if name == ENTRY or is_installer_file(child.path):
+                continue
+            target = os.path.realpath(path) if child.is_symlink() else None
+            if target and not any(is_within(target, place) for place in allowed):
+                assets[name] = Asset(path, unread="it is a link that leads out of the project")
+            elif target and (target in linked or is_within(os.path.realpath(folder.path), target)):
+                continue
+            elif not is_folder(child):
+                assets[name], size = Asset(path), size + size_of(child.path)
+            elif name.count("/") >= limits.folder_depth:
+                assets[name] = Asset(path, unread=f"it is {past('folder_depth')}")
+            else:
+                linked.update([target] if target else [])
+                folder.subfolders[child.name] = child.path
+        if len(assets) > limits.skill_files or size > limits.skill_bytes:
+            reason = past("skill_bytes" if size > limits.skill_bytes else "skill_files")
+            return {WHOLE: Asset(member.folder, unread=f"it is {reason}")}
+    return {name: asset if asset.unread else _hashed(name, asset.path) for name, asset in sorted(assets.items())}
+
+
+def _hashed(name: str, path: Path) -> Asset:
+    try:
+        return Asset(path, read_file(name, str(path))[0])
+    except OSError as error:
+        return Asset(path, unread=error.strerror or "it cannot be read")
+
+
+CEILINGS = MappingProxyType(
+    {
+        "ghi-author": 380,
+        "ghi-close": 502,
+        "gz-adr-audit": 366,
+        "gz-adr-closeout-ceremony": 401,
+        "gz-adr-evaluate": 345,
+        "gz-obpi-pipeline": 1710,
+        "gz-obpi-specify": 365,
+        "gz-obpi-sync": 313,
+        "gz-patch-release": 438,
+        "gz-plan-audit": 323,
+        "gz-session-handoff": 497,
+        "gz-tech-debt-review": 367,
+    }
+)

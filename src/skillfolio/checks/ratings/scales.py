@@ -1,13 +1,11 @@
 """From what was read in a skill to its three ratings. The first level that fits wins."""
 
-from skillfolio.checks.facts.description import names_no_task
-from skillfolio.checks.facts.scripts import scripts
-from skillfolio.checks.ratings.contract import Contract
-from skillfolio.checks.ratings.effects import Effects
-from skillfolio.checks.ratings.page import Page
-from skillfolio.checks.ratings.people import Stops
+from skillfolio.checks.facts.code.scripts import scripts
+from skillfolio.checks.facts.package.frontmatter import names_no_task
+from skillfolio.checks.ratings.behaviour import Effects, Stops, WorkSplit
+from skillfolio.checks.ratings.interface import Interface
+from skillfolio.checks.ratings.page import SearchablePage
 from skillfolio.checks.ratings.rating import UNDETERMINED, Cap, Composability, Determinism, Rating, Visibility, rating
-from skillfolio.checks.ratings.work import Work
 from skillfolio.text.display import listed
 
 # In bytes, so that a few Chinese characters are enough.
@@ -19,11 +17,11 @@ _MOST_UNORDERED_COMMANDS = 3
 _MANY_JUDGMENTS = 3
 
 
-def _is_brief(page: Page) -> bool:
+def _is_brief(page: SearchablePage) -> bool:
     return sum(map(len, page.lines)) <= _LONGEST_ROUTINE
 
 
-def visibility(page: Page, contract: Contract, work: Work) -> Rating:
+def visibility(page: SearchablePage, contract: Interface, work: WorkSplit) -> Rating:
     output = contract.output
     parts = {
         "triggers": contract.triggers,
@@ -66,7 +64,7 @@ def visibility(page: Page, contract: Contract, work: Work) -> Rating:
     return rating(Visibility.POOR, f"It gives no workflow to follow. {account}", *cited, cap=cap)
 
 
-def determinism(page: Page, contract: Contract, work: Work, effects: Effects, stops: Stops) -> Rating:
+def determinism(page: SearchablePage, contract: Interface, work: WorkSplit, effects: Effects, stops: Stops) -> Rating:
     judgment = next(iter(work.judgments), None)
     thinking = work.prose or work.making or judgment or work.reasoning
     cap = Cap.SYNTHESIZED_PROSE if work.prose else None
@@ -98,7 +96,7 @@ def determinism(page: Page, contract: Contract, work: Work, effects: Effects, st
     return rating(Determinism.NON, reason, cited, work.live_data, cap=cap)
 
 
-def _scripted(page: Page, contract: Contract, work: Work, effects: Effects, stops: Stops) -> Rating:
+def _scripted(page: SearchablePage, contract: Interface, work: WorkSplit, effects: Effects, stops: Stops) -> Rating:
     menu = not work.fixed and len(page.blocks) > _MOST_UNORDERED_COMMANDS
     variations = {
         "the model words or sorts the result": work.rewording or next(iter(work.judgments), None),
@@ -119,7 +117,7 @@ def _scripted(page: Page, contract: Contract, work: Work, effects: Effects, stop
     return rating(Determinism.DETERMINISTIC, reason, work.commands, work.fixed)
 
 
-def composability(page: Page, contract: Contract, work: Work, effects: Effects, stops: Stops) -> Rating:
+def composability(page: SearchablePage, contract: Interface, work: WorkSplit, effects: Effects, stops: Stops) -> Rating:
     output = contract.output
     cap = Cap.WAITS_FOR_APPROVAL if stops.approval else None
     if stops.always:

@@ -1,32 +1,57 @@
-"""Applying the rules to one skill."""
+"""Apply all 44 rules to one skill, in the order of the scorecard."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.scripts import unparsed
-from skillfolio.checks.facts.secrets import secrets
-from skillfolio.checks.facts.syntax_faults import syntax_faults
+from skillfolio.checks.facts.code.scripts import syntax_faults, unparsed
+from skillfolio.checks.facts.package.secrets import secrets
 from skillfolio.checks.locate import find_skills
-from skillfolio.checks.rule import Confidence, Hit, Rule, Severity
-from skillfolio.checks.scorecard.catalog import SCORECARD, TERMS
+from skillfolio.checks.rule import Confidence, Hit, Rule, Severity, fact
+from skillfolio.checks.scorecard import (
+    closure,  # noqa: F401
+    conventions,  # noqa: F401
+    correctness,  # noqa: F401
+    documentation,  # noqa: F401
+    failures,  # noqa: F401
+    health,  # noqa: F401
+    operations,  # noqa: F401
+    packaging,  # noqa: F401
+    portability,  # noqa: F401
+    usability,  # noqa: F401
+)
 from skillfolio.checks.scorecard.documentation import vague_wording
 from skillfolio.checks.scorecard.health import dependencies
-from skillfolio.checks.scorecard.hub import Hub
 from skillfolio.checks.scorecard.packaging import SCORECARD_FILE
-from skillfolio.checks.scorecard.results import Card, Level, Observation, Outcome, Result
-from skillfolio.checks.scorecard.rules import unless, unsure
-from skillfolio.checks.scorecard.samples import is_sample_credential, sample_code
-from skillfolio.checks.scorecard.subject import Depth, Subject
+from skillfolio.checks.scorecard.results import Level, Observation, RuleOutcome, RuleResult, Scorecard
+from skillfolio.checks.scorecard.rules import (
+    SCORECARD,
+    TERMS,
+    Depth,
+    Hub,
+    Subject,
+    is_sample_credential,
+    sample_code,
+    unless,
+    unsure,
+)
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import from_text, relative_or_whole, to_text
-from skillfolio.secrets.markdown import sanitized
+from skillfolio.output.sharing import sanitized
 from skillfolio.secrets.redaction import redact, redact_assignments
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.model import Skill
 from skillfolio.skill.place import Place
 from skillfolio.text.display import shorten
 from skillfolio.workbench.settings import Settings, real_path
+
+__all__ = ["SCORECARD", "TERMS", "points_of"]
+
+SCORECARD.sort(sorted(SCORECARD.by_code))
+
+
+def points_of(code: str) -> int:
+    return TERMS[code].points
+
 
 _EVIDENCE_LENGTH = 160
 _CREDENTIAL_RULES = frozenset({"D5-E1", "D5-E3"})
@@ -41,11 +66,11 @@ def score_folder(
     hub: Hub | None = None,
     elsewhere: Callable[[], Mapping[str, str]] = dict,
     link_roots: tuple[Path, ...] = (),
-) -> Card:
+) -> Scorecard:
     """It writes nothing. `elsewhere` gives the folders of the owner's other skills, by name."""
     real = str(real_path(folder))
     discovery = find_skills([Path(real)], settings, link_roots)
-    problems = [one for one in discovery.remarks.problems if one.blocking]
+    problems = [problem for problem in discovery.remarks.problems if problem.blocking]
     if (found := discovery.skills.get(real)) is None:
         remedy = problems[0].message if problems else "Give the folder of one skill."
         raise SkillfolioError(f"{to_text(real)} holds no SKILL.md that can be read.", remedy)
@@ -59,41 +84,45 @@ def score_folder(
         Hit(Place(name), "This is an earlier scorecard.", "Leave it out when you publish the skill.")
         for name in sorted(found.files.keys() - files.keys())
     ]
-    return Card(
+    return Scorecard(
         name=shorten(sanitized(skill.name), 100),
         folder=to_text(real),
         depth=subject.depth,
         results=tuple(judge(rule, subject) for rule in SCORECARD),
         dependencies=tuple(
-            one._replace(skill=sanitized(one.skill), purpose=shorten(sanitized(one.purpose), 100))
-            for one in dependencies(subject)
+            dependency._replace(skill=sanitized(dependency.skill), purpose=shorten(sanitized(dependency.purpose), 100))
+            for dependency in dependencies(subject)
         ),
         advisories=tuple(_finding(skill, hit, Severity.INFO) for hit in (*vague_wording(skill), *reminders)),
         unread={_shown(name): redact(why) for name, why in skill.unread.items()},
     )
 
 
-def judge(rule: Rule[Subject], subject: Subject) -> Result:
+def judge(rule: Rule[Subject], subject: Subject) -> RuleResult:
     terms, level = TERMS[rule.code], _level(rule.severity)
 
     def result(
-        outcome: Outcome, reason: str = "", findings: tuple[Observation, ...] = (), level: Level = level
-    ) -> Result:
+        outcome: RuleOutcome, reason: str = "", findings: tuple[Observation, ...] = (), level: Level = level
+    ) -> RuleResult:
         impact = rule.explanation.why
-        return Result(rule.code, terms.title, level, terms.points, terms.depth, impact, outcome, reason, findings)
+        return RuleResult(rule.code, terms.title, level, terms.points, terms.depth, impact, outcome, reason, findings)
 
     if terms.depth is Depth.L2 and subject.depth is Depth.L1:
-        return result(Outcome.SKIPPED, "It runs at L2.")
+        return result(RuleOutcome.SKIPPED, "It runs at L2.")
     applies = bool(terms.scope.holds(subject))
     hits = [_weighed(subject.skill, rule, hit) for hit in rule.detect(subject)] if applies else []
     if terms.scope.reads_code and (applies or rule.code != "D2-E1"):
         hits += _blind_spots(subject.skill, with_broken=rule.code != "D6-E1")
     if not applies and not hits:
-        return result(Outcome.NOT_APPLICABLE, terms.scope.otherwise)
+        return result(RuleOutcome.NOT_APPLICABLE, terms.scope.otherwise)
     findings = tuple(_finding(subject.skill, hit, rule.severity) for hit in dict.fromkeys(hits))
-    if failures := [one for one in findings if one.fails]:
-        return result(Outcome.FAIL, "", findings, min(one.level for one in failures))
-    return result(Outcome.PASS if all(one.confirmed for one in findings) else Outcome.NEEDS_REVIEW, "", findings)
+    if failed := [observation for observation in findings if observation.fails]:
+        return result(RuleOutcome.FAIL, "", findings, min(observation.level for observation in failed))
+    return result(
+        RuleOutcome.PASS if all(observation.confirmed for observation in findings) else RuleOutcome.NEEDS_REVIEW,
+        "",
+        findings,
+    )
 
 
 def _weighed(skill: Skill, rule: Rule[Subject], hit: Hit) -> Hit:

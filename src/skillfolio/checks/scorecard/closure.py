@@ -4,17 +4,19 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.fates import Fate, fate_of, is_output, reports_success_after, result_fate
-from skillfolio.checks.facts.loops import is_retry
-from skillfolio.checks.facts.order import Marks
-from skillfolio.checks.facts.outside import Outside, outside_calls
-from skillfolio.checks.facts.script import Script
-from skillfolio.checks.facts.syntax import Node
-from skillfolio.checks.facts.writes import Write, writes, writes_in
-from skillfolio.checks.rule import Hit
-from skillfolio.checks.scorecard.rules import Scope, python, scored, unless, unsure
-from skillfolio.checks.scorecard.subject import Subject
+from skillfolio.checks.facts.code.control_flow import is_retry
+from skillfolio.checks.facts.code.result_usage import (
+    ResultUse,
+    is_output,
+    reports_success_after,
+    result_result_use,
+    result_use_of,
+)
+from skillfolio.checks.facts.code.script import Marks, Script
+from skillfolio.checks.facts.code.side_effects import Outside, SideEffect, outside_calls, writes, writes_in
+from skillfolio.checks.facts.code.syntax_tree import Node
+from skillfolio.checks.rule import Hit, fact
+from skillfolio.checks.scorecard.rules import Applicability, Subject, python, scored, unless, unsure
 
 _ALREADY = re.compile(
     r"exist|already|done|duplicate|seen|processed|found|not in |\.has\(|includes\(|grep |-[efs] ", re.I
@@ -24,32 +26,32 @@ _TALLY = re.compile(r"total|summary|succe|fail|skipped|processed|count|合计|�
 _AS_RECEIVED = re.compile(r".{1,300}\.(?:content|text|body|(?:json|read|text|arrayBuffer|blob)\(\))", re.DOTALL)
 
 
-def remote_writes(subject: Subject) -> list[tuple[Script, Write]]:
+def remote_writes(subject: Subject) -> list[tuple[Script, SideEffect]]:
     return [(script, write) for script in subject.scripts for write in writes_in(script) if write.remote]
 
 
-WRITES_REMOTELY = Scope(remote_writes, "No script writes to a server or a database.")
-WRITES = Scope(lambda subject: writes(subject.skill), "No script writes anything.")
+WRITES_REMOTELY = Applicability(remote_writes, "No script writes to a server or a database.")
+WRITES = Applicability(lambda subject: writes(subject.skill), "No script writes anything.")
 
 
 def _queries(script: Script) -> list[Outside]:
     written = {write.node for write in writes_in(script)}
     asking = {"list", "view", "get", "describe", "status", "show", "ls", "ls-remote"}
-    calls = (one for one in outside_calls(script).values() if one.node not in written)
-    return [one for one in calls if one.verb in {"GET", "HEAD", "SELECT", "POST"} or asking & set(one.words)]
+    calls = (call for call in outside_calls(script).values() if call.node not in written)
+    return [call for call in calls if call.verb in {"GET", "HEAD", "SELECT", "POST"} or asking & set(call.words)]
 
 
 @fact
 def _earlier_tests(script: Script) -> Marks:
-    tests = (one.child("condition") for one in script.by_kind["if"])
-    asked = (one.node for one in _queries(script))
-    return Marks(script, [*asked, *(one for one in tests if one and _ALREADY.search(one.text))])
+    tests = (node.child("condition") for node in script.by_kind["if"])
+    asked = (call.node for call in _queries(script))
+    return Marks(script, [*asked, *(node for node in tests if node and _ALREADY.search(node.text))])
 
 
 @fact
 def _tallies(script: Script) -> Marks:
     said = (call for call in script.calls.values() if is_output(call))
-    valued = {call.node: any(any(one.walk("name", "slot")) for one in call.arguments) for call in said}
+    valued = {call.node: any(any(argument.walk("name", "slot")) for argument in call.arguments) for call in said}
     return Marks(script, (node for node, has_value in valued.items() if has_value or _TALLY.search(node.text)))
 
 
@@ -69,18 +71,18 @@ def unverified_write(subject: Subject) -> Iterator[Hit]:
     review. Local files are not counted, and a client that raises on a bad status counts as a check.
     """
     for script in subject.scripts:
-        checks = [one.node for one in _queries(script)] + script.by_kind["assert"]
+        checks = [call.node for call in _queries(script)] + script.by_kind["assert"]
         checks += [node for node, call in script.calls.items() if _VERIFIES.search(call.method)]
         marks = Marks(script, checks)
         for write in (write for write in writes_in(script) if write.remote):
             outside = outside_calls(script).get(write.node)
-            fate = fate_of(script, outside) if outside else result_fate(script, write.node)
-            if fate in {Fate.CHECKED, Fate.USED_EARLY} or marks.after(write.node):
+            result_use = result_use_of(script, outside) if outside else result_result_use(script, write.node)
+            if result_use in {ResultUse.CHECKED, ResultUse.USED_EARLY} or marks.after(write.node):
                 continue
             if write.kind == "database" and script.mentions("row[cC]ount|lastrowid|changes"):
                 continue
             doubt = "" if reports_success_after(script, write.node) else "The write may be optional."
-            if fate is not Fate.DROPPED:
+            if result_use is not ResultUse.DROPPED:
                 doubt = "Its result is used, perhaps by code that checks it."
             elif outside is None or outside.kind != "http":
                 doubt = "Its client reports a failure, which may be enough."
@@ -88,7 +90,7 @@ def unverified_write(subject: Subject) -> Iterator[Hit]:
             yield unless(doubt, Hit(write.place, message, "Check its status, or read the record back."))
 
 
-def _unrepeatable(subject: Subject) -> list[tuple[Script, Write]]:
+def _unrepeatable(subject: Subject) -> list[tuple[Script, SideEffect]]:
     return [(script, write) for script in subject.scripts for write in writes_in(script) if not write.repeatable]
 
 
@@ -119,7 +121,7 @@ def _batches(subject: Subject) -> list[tuple[Script, Node]]:
     found: dict[Node, Script] = {}
     for script in subject.scripts:
         work = [write.node for write in writes_in(script) if write.remote or write.what not in {"rm", "unlink"}]
-        work += [one.node for one in outside_calls(script).values() if one.kind != "process" or not script.is_shell]
+        work += [call.node for call in outside_calls(script).values() if call.kind != "process" or not script.is_shell]
         for node in work:
             loops = [loop for loop in script.loops_around(node) if not is_retry(loop) and not loop.child("condition")]
             found |= dict.fromkeys(loops[-1:], script)
@@ -130,7 +132,7 @@ def _batches(subject: Subject) -> list[tuple[Script, Node]]:
     "D1-W1",
     "A batch ends with a tally",
     2,
-    Scope(_batches, "No script works through a batch."),
+    Applicability(_batches, "No script works through a batch."),
     bad=python("for name in names:\n    open(name, 'w').close()"),
     good=python("for name in names:\n    open(name, 'w').close()\nprint(f'{len(names)} made')"),
 )
@@ -150,7 +152,7 @@ def no_tally(subject: Subject) -> Iterator[Hit]:
 
 
 def _moves_data(subject: Subject) -> bool:
-    counts = ((len(_queries(script)), any(one.remote for one in writes_in(script))) for script in subject.scripts)
+    counts = ((len(_queries(script)), any(effect.remote for effect in writes_in(script))) for script in subject.scripts)
     return any(queries + is_writer > 1 for queries, is_writer in counts)
 
 
@@ -158,7 +160,7 @@ def _moves_data(subject: Subject) -> bool:
     "D1-W2",
     "No data is moved for nothing",
     2,
-    Scope(_moves_data, "No script both fetches and sends, or asks twice."),
+    Applicability(_moves_data, "No script both fetches and sends, or asks twice."),
     bad=python("import requests\nfile = requests.get(source)\nrequests.put(target, data=file.content)"),
     good=python("import requests\nprint(requests.get(source).text)"),
 )
@@ -169,12 +171,12 @@ def needless_move(subject: Subject) -> Iterator[Hit]:
     Limits: only a direct relay and an identical repeat fail. Other round trips take a reader.
     """
     for script in subject.scripts:
-        queries = {one.node: one for one in _queries(script)}
+        queries = {outside_call.node: outside_call for outside_call in _queries(script)}
         sent = [write for write in writes_in(script) if write.remote]
         for write in sent if queries else ():
             call = script.calls[write.node]
             bodies = map(script.value, [*call.arguments[1:], *call.options.values()])
-            if any(_AS_RECEIVED.fullmatch(one.text) and _comes_from(script, one, queries) for one in bodies):
+            if any(_AS_RECEIVED.fullmatch(node.text) and _comes_from(script, node, queries) for node in bodies):
                 yield Hit(write.place, "This sends on a download unchanged.", "Pass its address, or copy it in place.")
             else:
                 yield unsure(write.place, "It fetches and sends: see that the data changes between.", "Drop a relay.")

@@ -5,18 +5,16 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from skillfolio.checks.facts.fates import is_exit, is_output
-from skillfolio.checks.facts.literals import is_default, strings_on
-from skillfolio.checks.facts.negation import is_instruction
-from skillfolio.checks.facts.outside import Outside, outside_calls
-from skillfolio.checks.facts.passage import Passage
-from skillfolio.checks.facts.script import Script
-from skillfolio.checks.facts.syntax import Node
-from skillfolio.checks.facts.urls import Url, http_calls, urls
+from skillfolio.checks.facts.code.result_usage import is_exit, is_output
+from skillfolio.checks.facts.code.script import Script, is_default, strings_on
+from skillfolio.checks.facts.code.side_effects import Outside, outside_calls
+from skillfolio.checks.facts.code.syntax_tree import Node
+from skillfolio.checks.facts.prose.negation import is_instruction
+from skillfolio.checks.facts.prose.passage import Passage
+from skillfolio.checks.facts.prose.urls import Url, http_calls, urls
 from skillfolio.checks.rule import Hit
-from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, scored, unless, unsure
-from skillfolio.checks.scorecard.subject import Subject
-from skillfolio.checks.scorecard.tools import is_named_in, tools_of
+from skillfolio.checks.scorecard.dependencies import is_named_in, tools_of
+from skillfolio.checks.scorecard.rules import SCRIPTED, Applicability, Subject, python, scored, unless, unsure
 from skillfolio.skill.place import Context, Place
 
 _INPUT = re.compile(
@@ -44,7 +42,7 @@ def _domains(subject: Subject) -> list[str]:
     "D2-E1",
     "No direct call to a controlled domain",
     3,
-    Scope(_domains, "No controlled domain is set."),
+    Applicability(_domains, "No controlled domain is set."),
     bad=python("import requests\nrequests.get('https://hr.internal.example.com/staff')"),
     good=python("import subprocess\nsubprocess.run(['hr', 'staff'], check=True)"),
 )
@@ -57,9 +55,15 @@ def controlled_domain(subject: Subject) -> Iterator[Hit]:
     fix, entry = "Go through the tool that is approved for it.", subject.skill.entry
     for domain in _domains(subject):
         for script in subject.scripts:
-            web = [one for one in outside_calls(script).values() if one.kind in {"http", "browser"}]
-            direct = [one for one in web if domain in script.traced(one.node).lower()]
-            yield from (Hit(script.place(one.node), f"This calls {domain} directly.", fix) for one in direct)
+            web = [
+                outside_call
+                for outside_call in outside_calls(script).values()
+                if outside_call.kind in {"http", "browser"}
+            ]
+            direct = [outside_call for outside_call in web if domain in script.traced(outside_call.node).lower()]
+            yield from (
+                Hit(script.place(outside_call.node), f"This calls {domain} directly.", fix) for outside_call in direct
+            )
             for node in () if direct else script.strings:
                 if domain in node.text.lower() and not _is_message(script, node):
                     yield unsure(script.place(node), f"This names {domain}: see whether it is called.", fix)
@@ -69,8 +73,8 @@ def controlled_domain(subject: Subject) -> Iterator[Hit]:
 
 
 def _is_message(script: Script, node: Node) -> bool:
-    calls = [script.calls[one] for one in node.around("call")][:1]
-    is_help = any(one.text_of("name") in {"help", "description", "epilog"} for one in node.around("pair"))
+    calls = [script.calls[other] for other in node.around("call")][:1]
+    is_help = any(other.text_of("name") in {"help", "description", "epilog"} for other in node.around("pair"))
     return is_help or any(node.around("raise")) or any(is_output(call) or is_exit(call) for call in calls)
 
 
@@ -89,8 +93,8 @@ def assembled_command(subject: Subject) -> Iterator[Hit]:
     Limits: values are followed within one script. Where their source is not found, it takes a reader.
     """
     for script in subject.scripts:
-        for one in outside_calls(script).values():
-            if not one.through_shell or not (given := _interpreted(script, one)):
+        for outside_call in outside_calls(script).values():
+            if not outside_call.through_shell or not (given := _interpreted(script, outside_call)):
                 continue
             text = script.traced(*given)
             if _QUOTED.search(text):
@@ -98,13 +102,13 @@ def assembled_command(subject: Subject) -> Iterator[Hit]:
             is_read = script.is_shell and any(call.name == "read" for call in script.calls.values())
             doubt = "" if _INPUT.search(text) or is_read else "Its source was not traced."
             fix = "Pass the arguments as a list, without a shell."
-            yield unless(doubt, Hit(script.place(one.node), "A shell runs text that holds a variable.", fix))
+            yield unless(doubt, Hit(script.place(outside_call.node), "A shell runs text that holds a variable.", fix))
 
 
-def _interpreted(script: Script, one: Outside) -> list[Node]:
+def _interpreted(script: Script, call: Outside) -> list[Node]:
     """The arguments that are not fixed text."""
-    given = [script.value(node) for node in one.call.arguments[: None if script.is_shell else 1]]
-    if script.is_shell and one.call.name != "eval":
+    given = [script.value(node) for node in call.call.arguments[: None if script.is_shell else 1]]
+    if script.is_shell and call.call.name != "eval":
         given = [node for before, node in pairwise(given) if before.text == "-c"]
     return [node for node in given if any(script.value(name).literal is None for name in node.walk("name"))]
 
@@ -113,7 +117,7 @@ def _interpreted(script: Script, one: Outside) -> list[Node]:
     "D2-W2",
     "No fixed URL",
     2,
-    Scope(lambda _: True),
+    Applicability(lambda _: True),
     bad=python("API = 'https://api.example.com/v2'"),
     good=python("import os\nAPI = os.environ['API_URL']"),
 )
@@ -145,20 +149,20 @@ def _is_warned_against(url: Url, line: str) -> bool:
 
 
 def _is_in_use(script: Script, url: Url) -> bool:
-    holders = (one for one in strings_on(script, url.line) if url.host in one.text.lower())
-    return any(not _is_message(script, one) and not is_default(script, one) for one in holders)
+    holders = (node for node in strings_on(script, url.line) if url.host in node.text.lower())
+    return any(not _is_message(script, node) and not is_default(script, node) for node in holders)
 
 
 def _launches(subject: Subject) -> list[tuple[Script, Outside, str]]:
     """With the file name of the shell script that is started."""
-    calls = ((script, one) for script in subject.scripts for one in outside_calls(script).values())
-    starts = ((script, one) for script, one in calls if one.kind == "process")
+    calls = ((script, outside_call) for script in subject.scripts for outside_call in outside_calls(script).values())
+    starts = ((script, outside_call) for script, outside_call in calls if outside_call.kind == "process")
     found = []
-    for script, one in starts:
-        is_runner = one.program in {"bash", "sh", "zsh"} or re.search(r"\$|\.sh$", "".join(one.words[:1]))
-        given = one.node.children[:2] if script.is_shell else one.call.arguments[:2]
+    for script, call in starts:
+        is_runner = call.program in {"bash", "sh", "zsh"} or re.search(r"\$|\.sh$", "".join(call.words[:1]))
+        given = call.node.children[:2] if script.is_shell else call.call.arguments[:2]
         if is_runner and (name := re.search(r"(?<![\w.-])[\w.-]+\.(?:ba)?sh\b", script.traced(*given))):
-            found.append((script, one, name[0]))
+            found.append((script, call, name[0]))
     return found
 
 
@@ -166,7 +170,7 @@ def _launches(subject: Subject) -> list[tuple[Script, Outside, str]]:
     "D2-W3",
     "No call is hidden in a second script",
     2,
-    Scope(_launches, "No script starts a shell script."),
+    Applicability(_launches, "No script starts a shell script."),
     bad=python("import subprocess\nsubprocess.run(['bash', 'scripts/sync.sh'])") | {"scripts/sync.sh": 'curl "$API"\n'},
     good=python("import subprocess\nsubprocess.run(['bash', 'scripts/sync.sh'])") | {"scripts/sync.sh": "date\n"},
 )
@@ -177,8 +181,8 @@ def hidden_call(subject: Subject) -> Iterator[Hit]:
     Limits: one step is followed. A shell script from outside the skill takes a reader.
     """
     shells = {PurePosixPath(script.name).name: script for script in subject.scripts if script.is_shell}
-    for script, one, name in _launches(subject):
-        place, fix = script.place(one.node), "Make the call directly, or declare it in SKILL.md."
+    for script, outside_call, name in _launches(subject):
+        place, fix = script.place(outside_call.node), "Make the call directly, or declare it in SKILL.md."
         if (inner := shells.get(name)) is None:
             yield unsure(place, f"{name} is not in the skill, so what it calls is unknown.", fix)
         elif inner is script:

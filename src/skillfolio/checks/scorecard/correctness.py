@@ -1,19 +1,16 @@
-"""D6-E1 to D6-E3: whether the scripts parse, and whether their logic holds."""
+"""D6-E1 to D6-E3, D6-E6 and D6-E7: whether the scripts parse, their logic holds, and table data is handled."""
 
 import re
 from collections.abc import Iterator
 
-from skillfolio.checks.facts.fates import Fate, fate_of, is_caught, is_exit, result_fate
-from skillfolio.checks.facts.loops import can_be_left, is_forever
-from skillfolio.checks.facts.outside import Outside, outside_calls
-from skillfolio.checks.facts.script import Script
-from skillfolio.checks.facts.scripts import script_files
-from skillfolio.checks.facts.syntax import Node
-from skillfolio.checks.facts.syntax_faults import syntax_faults
-from skillfolio.checks.facts.writes import writes_in
+from skillfolio.checks.facts.code.control_flow import can_be_left, is_forever
+from skillfolio.checks.facts.code.result_usage import ResultUse, is_caught, is_exit, result_result_use, result_use_of
+from skillfolio.checks.facts.code.script import Script
+from skillfolio.checks.facts.code.scripts import script_files, syntax_faults
+from skillfolio.checks.facts.code.side_effects import Outside, outside_calls, writes_in
+from skillfolio.checks.facts.code.syntax_tree import Node
 from skillfolio.checks.rule import Hit
-from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, scored, unless, unsure
-from skillfolio.checks.scorecard.subject import Subject
+from skillfolio.checks.scorecard.rules import SCRIPTED, Applicability, Subject, python, scored, unless, unsure
 
 # These are hoisted, or are there for the compiler's sake.
 _NEVER_DEAD = frozenset(
@@ -29,7 +26,7 @@ _WAITS = re.compile(r"sleep|wait|read|input|setTimeout")
     "D6-E1",
     "Scripts parse",
     3,
-    Scope(lambda subject: script_files(subject.skill), "The skill has no scripts."),
+    Applicability(lambda subject: script_files(subject.skill), "The skill has no scripts."),
     bad=python("def main(:\n    pass"),
     good=python("def main():\n    return 0"),
 )
@@ -63,8 +60,8 @@ def _unreachable(script: Script) -> Iterator[Node]:
         parts = block.parts
         last = next((at for at, node in enumerate(parts) if _leaves(script, node)), len(parts))
         # `exit 1` and then `return` is belt and braces, and `return` and then `yield` makes a generator.
-        dead = (one for one in parts[last + 1 :] if one.type not in _NEVER_DEAD and one.text != "yield")
-        yield from [one for one in dead if not (parts[last].kind != "return" and _leaves(script, one))][:1]
+        dead = (node for node in parts[last + 1 :] if node.type not in _NEVER_DEAD and node.text != "yield")
+        yield from [node for node in dead if not (parts[last].kind != "return" and _leaves(script, node))][:1]
 
 
 def _can_fall_through(script: Script, node: Node) -> bool:
@@ -73,18 +70,22 @@ def _can_fall_through(script: Script, node: Node) -> bool:
         return not node.parts or _can_fall_through(script, node.parts[-1])
     if node.type not in {"if_statement", "elif_clause"}:
         return node.kind == "assign" or (node.type == "expression_statement" and node.children[0].kind == "assign")
-    branches = [one for one in node.children if one.field in {"consequence", "alternative"}]
-    has_else = node.type == "elif_clause" or any(one.type == "else_clause" for one in branches)
-    return not has_else or any(_can_fall_through(script, one) for one in branches)
+    branches = [child for child in node.children if child.field in {"consequence", "alternative"}]
+    has_else = node.type == "elif_clause" or any(branch.type == "else_clause" for branch in branches)
+    return not has_else or any(_can_fall_through(script, branch) for branch in branches)
 
 
 def _missing_returns(script: Script) -> Iterator[Hit]:
     for function, name in script.functions.items():
         body = function.child("body")
-        returns = [one for one in function.walk("return", into_functions=False) if one.parts]
+        returns = [node for node in function.walk("return", into_functions=False) if node.parts]
         if not (name and body and body.kind == "block" and returns and _can_fall_through(script, body)):
             continue
-        used = [call.node for call in script.callers(function) if result_fate(script, call.node) is not Fate.DROPPED]
+        used = [
+            call.node
+            for call in script.callers(function)
+            if result_result_use(script, call.node) is not ResultUse.DROPPED
+        ]
         if used:
             doubt = "" if any(_needs_a_value(script, node) for node in used) else "Its callers may expect that."
             doubt = "Its branches may cover every case." if any(body.walk("elif_clause", "else_clause")) else doubt
@@ -114,7 +115,7 @@ def _has_logic(subject: Subject) -> bool:
     "D6-E2",
     "The logic is whole",
     3,
-    Scope(_has_logic, "No script has a function or a branch."),
+    Applicability(_has_logic, "No script has a function or a branch."),
     bad=python("def save(path, text):\n    return path\n    path.write_text(text)"),
     good=python("def save(path, text):\n    path.write_text(text)\n    return path"),
 )
@@ -137,19 +138,19 @@ def broken_logic(subject: Subject) -> Iterator[Hit]:
             yield unsure(script.place(start), reason, "Mend what you find.")
 
 
-def _request_faults(script: Script, one: Outside) -> Iterator[Hit]:
-    place, text = script.place(one.node), script.traced(one.node)
+def _request_faults(script: Script, call: Outside) -> Iterator[Hit]:
+    place, text = script.place(call.node), script.traced(call.node)
     is_set_apart = script.mentions(r"setdefaulttimeout|\.setTimeout\(|defaults\.timeout|\btimeout \S+ (?:curl|wget)")
-    by_position = one.call.method == "urlopen" and len(one.call.arguments) > 2
-    if not (_TIMES_OUT.search(text) or is_set_apart or by_position or one.call.name.startswith(_OWN_TIMEOUT)):
+    by_position = call.call.method == "urlopen" and len(call.call.arguments) > 2
+    if not (_TIMES_OUT.search(text) or is_set_apart or by_position or call.call.name.startswith(_OWN_TIMEOUT)):
         fix = (
-            "Add --max-time." if one.words else "Pass timeout=." if script.is_python else "Pass AbortSignal.timeout()."
+            "Add --max-time." if call.words else "Pass timeout=." if script.is_python else "Pass AbortSignal.timeout()."
         )
-        if one.program != "wget":
+        if call.program != "wget":
             yield unsure(place, "This request has no timeout, so a server that stalls holds the script up.", fix)
-    fate = fate_of(script, one)
-    if fate in {Fate.USED, Fate.USED_EARLY}:
-        is_saved = fate is Fate.USED and _is_saved(script, one)
+    result_use = result_use_of(script, call)
+    if result_use in {ResultUse.USED, ResultUse.USED_EARLY}:
+        is_saved = result_use is ResultUse.USED and _is_saved(script, call)
         fix = "Add --fail, and stop if it fails." if script.is_shell else "Test the status first."
         hit = Hit(place, "The answer is used before its status is checked.", fix)
         yield unless("" if is_saved else "A body that is an error may be noticed later.", hit)
@@ -194,8 +195,8 @@ def unguarded_edge(subject: Subject) -> Iterator[Hit]:
     timeout, a divisor, null values, absent files and text that is used as a number need review.
     """
     for script in subject.scripts:
-        for one in outside_calls(script).values():
-            yield from _request_faults(script, one) if one.kind == "http" else ()
+        for outside_call in outside_calls(script).values():
+            yield from _request_faults(script, outside_call) if outside_call.kind == "http" else ()
         for loop in script.by_kind["loop"]:
             if is_forever(loop) and not can_be_left(script, loop):
                 serves = is_caught(script, loop) or script.mentions(r"accept\(|recv|trap |signal\.|SIGINT")
@@ -210,3 +211,105 @@ def unguarded_edge(subject: Subject) -> Iterator[Hit]:
         if start := next(inputs, None) or next(iter(script.by_kind["index"] or script.by_kind["call"]), None):
             reason = "Read it for null values, empty collections, absent files and text used as a number."
             yield unsure(script.place(start), reason, "Guard what you find.")
+
+
+_TABLE = re.compile(
+    r".*\b(?:read_(?:csv|excel|table|parquet|sql\w*)|load_workbook|open_workbook|sheet_to_json)|csv\.(?:reader|DictReader)"
+    r"|(?:csv-parse[\w/]*|papaparse|Papa)\.parse"
+)
+_KEY_COLUMN = re.compile(
+    r"(?:.*[_ -])?(?:date|period|month|amount|price|total|code)(?:[_ -].*)?|.*(?:日期|金额|期间|编码).*", re.I
+)
+_CHECKS_FORMAT = re.compile(
+    r"strptime|fromisoformat|to_datetime|to_numeric|parse_dates|re\.(?:full)?match|\.test\(|isinstance|isdigit|isNaN"
+    r"|isFinite|valid|ValueError|InvalidOperation|\.str\.(?:full)?match"
+)
+
+
+def _tables(script: Script) -> list[Node]:
+    return [node for node, call in script.calls.items() if _TABLE.fullmatch(call.name)]
+
+
+def _sources(script: Script) -> list[Node]:
+    others = [node for node, call in script.calls.items() if call.name in {"json.load", "yaml.safe_load", "JSON.parse"}]
+    others += [node for node, call in outside_calls(script).items() if call.verb in {"GET", "SELECT"}]
+    return _tables(script) + others
+
+
+def _meetings(script: Script) -> Iterator[Node]:
+    """Where fields of two values are compared or joined."""
+    fields = {"index"} if script.is_python else {"index", "member"}
+    for node, call in script.calls.items():
+        if call.method in {"merge", "isin"} or (call.method == "join" and "on" in call.options):
+            yield node
+    for node in script.by_kind["binary"]:
+        sides = node.parts
+        if len(sides) == 2 and all(side.kind in fields for side in sides):
+            sign = node.source[sides[0].end : sides[1].start].strip()
+            if sign in {b"==", b"===", b"!=", b"!==", b"in"} and sides[0].children[0].text != sides[1].children[0].text:
+                yield node
+
+
+def _joining(subject: Subject) -> list[Script]:
+    return [script for script in subject.scripts if len(_sources(script)) > 1]
+
+
+@scored(
+    "D6-E6",
+    "Joined fields have one format",
+    3,
+    Applicability(_joining, "No script reads two sources of data."),
+    bad=python("import pandas\npandas.read_csv(orders).merge(pandas.read_excel(clients), on='client')"),
+    good=python("import pandas\nprint(pandas.read_csv(orders, dtype=str))"),
+)
+def unmatched_formats(subject: Subject) -> Iterator[Hit]:
+    """Fields from two sources are joined or compared without being brought to one format.
+
+    Why: 007 in one file and 7 in the other never match, and rows vanish without an error.
+    Limits: it never fails, since only the data can show that the formats differ.
+    """
+    fix = "Bring both sides to one type, case and padding first."
+    for script in _joining(subject):
+        meetings = list(_meetings(script))
+        for node in meetings:
+            yield unsure(script.place(node), "Fields of two sources meet here: see that their formats agree.", fix)
+        if not meetings:
+            yield unsure(
+                script.place(_sources(script)[1]), "It reads a second source: see whether they are joined.", fix
+            )
+
+
+@scored(
+    "D6-E7",
+    "Key columns are validated",
+    3,
+    Applicability(lambda subject: any(map(_tables, subject.scripts)), "No script reads a table."),
+    bad=python("import csv\nfor row in csv.DictReader(file):\n    print(row['due_date'])"),
+    good=python("import csv\nfor row in csv.DictReader(file):\n    print(date.fromisoformat(row['due_date']))"),
+)
+def unvalidated_column(subject: Subject) -> Iterator[Hit]:
+    """A date, period, amount or code is taken from a table with no check of its format.
+
+    Why: a shifted column or another locale then gives wrong figures, not an error.
+    Limits: columns are known by their names. Where the script checks any format, it takes a reader.
+    """
+    fix = "Parse it, and name the row if that fails."
+    for script in filter(_tables, subject.scripts):
+        keys = (
+            string
+            for string in script.strings
+            if string.parent and (string.parent.kind == "index" or ".get(" in _called(string))
+        )
+        columns = [key for key in keys if _KEY_COLUMN.fullmatch((key.literal or "")[:60])]
+        doubt = "The script checks some formats: see that this is one." if _CHECKS_FORMAT.search(script.code) else ""
+        for node in columns:
+            yield unless(doubt, Hit(script.place(node), "This column is used, and its format may be wrong.", fix))
+        if not columns:
+            yield unsure(
+                script.place(_tables(script)[0]), "See whether it uses dates, amounts or codes unchecked.", fix
+            )
+
+
+def _called(argument: Node) -> str:
+    call = next(argument.around("call"), None)
+    return f"{call.text_of('function')}(" if call else ""

@@ -1,19 +1,32 @@
-"""D6-E4, D6-E5 and D6-W3: whether SKILL.md and the package agree."""
+"""D6-E4, D6-E5 and D6-W1 to D6-W3: whether SKILL.md is finished and agrees with the package."""
 
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from skillfolio.checks.facts.absent import absent_files
-from skillfolio.checks.facts.links import Reference, links
-from skillfolio.checks.facts.outside import outside_calls
-from skillfolio.checks.facts.script import Script
-from skillfolio.checks.facts.targets import BUNDLED_FOLDERS
-from skillfolio.checks.facts.writes import writes
+from skillfolio.checks.facts.code.script import Script, assigned
+from skillfolio.checks.facts.code.side_effects import outside_calls, writes
+from skillfolio.checks.facts.code.syntax_tree import Node
+from skillfolio.checks.facts.package.links import BUNDLED_FOLDERS, Reference, absent_files, links
 from skillfolio.checks.rule import Hit
-from skillfolio.checks.scorecard.packages import foreign_imports
-from skillfolio.checks.scorecard.rules import ALWAYS, SCRIPTED, python, remark, scored, unless, unsure
-from skillfolio.checks.scorecard.subject import Subject
+from skillfolio.checks.scorecard.dependencies import (
+    borrowed_modules,
+    distributions_of,
+    foreign_imports,
+    package_of,
+    tools_of,
+)
+from skillfolio.checks.scorecard.rules import (
+    ALWAYS,
+    SCRIPTED,
+    Applicability,
+    Subject,
+    python,
+    remark,
+    scored,
+    unless,
+    unsure,
+)
 from skillfolio.skill.model import Skill
 from skillfolio.skill.place import Context, Place
 
@@ -54,7 +67,7 @@ def _commands(skill: Skill, script: Script) -> Iterator[tuple[int, str]]:
 
 
 def _wrong_examples(subject: Subject, script: Script) -> Iterator[Hit]:
-    code, name = "\n".join(one.code for one in subject.scripts).replace("_", "-"), PurePosixPath(script.name).name
+    code, name = "\n".join(script.code for script in subject.scripts).replace("_", "-"), PurePosixPath(script.name).name
     if re.search(r'"\$@"|\$\*|parse-known-args|REMAINDER|\.\.\.args', script.code.replace("_", "-")):
         return
     if "argv[1:]" in script.code and "argparse" not in script.code and outside_calls(script):
@@ -90,10 +103,10 @@ def unimplemented_step(subject: Subject) -> Iterator[Hit]:
     example with an unknown flag or subcommand only warns.
     """
     skill, fix = subject.skill, "Implement the step, or take it out."
-    is_closed = not any(outside_calls(one) or foreign_imports(subject, one) for one in subject.scripts)
-    is_closed &= not any(one.remote for one in writes(skill))
-    is_closed &= not any(re.search(r"smtp|socket|ftp|http|\bnet\b", one.code) for one in subject.scripts)
-    names = ["the script", *(PurePosixPath(one.name).name.lower() for one in subject.scripts)]
+    is_closed = not any(outside_calls(script) or foreign_imports(subject, script) for script in subject.scripts)
+    is_closed &= not any(effect.remote for effect in writes(skill))
+    is_closed &= not any(re.search(r"smtp|socket|ftp|http|\bnet\b", script.code) for script in subject.scripts)
+    names = ["the script", *(PurePosixPath(script.name).name.lower() for script in subject.scripts)]
     for place, line in prose(skill) if is_closed else ():
         for sentence in line.lower().split(". "):
             named = min((at for name in names if (at := sentence.find(name)) >= 0), default=None)
@@ -112,26 +125,32 @@ def unimplemented_step(subject: Subject) -> Iterator[Hit]:
 def _absent(skill: Skill) -> Iterator[tuple[Reference, bool]]:
     """With whether the text calls it required."""
     linked = (link for link in links(skill) if link.place.file == skill.entry_name and not link.target.exists)
-    for one in (*absent_files(skill), *(link for link in linked if link.target.path.startswith(_FOLDERS))):
-        line = one.place.line or 1
+    for reference in (*absent_files(skill), *(link for link in linked if link.target.path.startswith(_FOLDERS))):
+        line = reference.place.line or 1
         # A list or a block takes its force from the line that introduces it.
         above = (text for text in reversed(skill.entry.lines[max(line - 8, 0) : line - 1]) if text.strip())
         lead = next((text for text in above if not re.match(r"\s*(?:[-*|]|```)", text)), "").rstrip("* ")
         sentences = re.split(r"(?<=[.!?]) |。", skill.entry.lines[line - 1])
-        sentence = next((sentence for sentence in sentences if one.written in sentence), "")
+        sentence = next((sentence for sentence in sentences if reference.written in sentence), "")
         text = f"{sentence} {lead if lead.endswith(':') or lead.startswith('#') else ''}"
-        text = text.replace(one.written, "")
-        yield one, bool(_REQUIRED.search(text)) and not _NOT_REQUIRED.search(text)
+        text = text.replace(reference.written, "")
+        yield reference, bool(_REQUIRED.search(text)) and not _NOT_REQUIRED.search(text)
 
 
 def _missing(skill: Skill, *, required: bool) -> Iterator[Hit]:
     found = list(_absent(skill))
-    insisted = {one.target.path for one, is_required in found if is_required}
-    for one, is_required in found:
-        if is_required == required and (required or one.target.path not in insisted):
-            fix = f"Write it as {one.target.actual}." if one.target.actual else "Add the file, or drop the mention."
-            is_shown = _ILLUSTRATES.search(skill.entry.lines[(one.place.line or 1) - 1].partition(one.written)[0])
-            hit = Hit(one.place, f"{one.target.path} is not in the skill.", fix)
+    insisted = {reference.target.path for reference, is_required in found if is_required}
+    for reference, is_required in found:
+        if is_required == required and (required or reference.target.path not in insisted):
+            fix = (
+                f"Write it as {reference.target.actual}."
+                if reference.target.actual
+                else "Add the file, or drop the mention."
+            )
+            is_shown = _ILLUSTRATES.search(
+                skill.entry.lines[(reference.place.line or 1) - 1].partition(reference.written)[0]
+            )
+            hit = Hit(reference.place, f"{reference.target.path} is not in the skill.", fix)
             yield unless("It may be an illustration." if is_shown else "", hit)
 
 
@@ -175,3 +194,111 @@ def missing_file(subject: Subject) -> Iterator[Hit]:
     Limits: outputs, illustrations and files of the user's project pass.
     """
     return _missing(subject.skill, required=False)
+
+
+_MARKER = re.compile(
+    r"(?:^|[#/*])[ \t]{0,9}(TODO|FIXME|HACK)\b(?![-/ ](?:comments?|markers?|items?|list|FIXME))|\b(TODO|FIXME|HACK)[:(]"
+)
+_STUB = re.compile(
+    r"pass|\.\.\.|raise NotImplementedError.*|throw new Error\(.{1,3}(?:not (?:yet )?implemented|todo).*", re.I
+)
+_PLACEHOLDER = re.compile(
+    r"TODO|TBD|FIXME|x{3,}|placeholder|(?:change|replace)[_ -]?me|lorem ipsum.*|your[_-]\w+[_-]here", re.I
+)
+_TEST_DATA = re.compile(r"(?:test|mock|dummy|fake)_?(?:data|users?|records?|rows|orders?|items)", re.IGNORECASE)
+_EXAMPLE = re.compile(r"example|\be\.g\.|\busage\b|for instance|`[^`\n ]+ [^`\n]+`|示例|例如|用法", re.IGNORECASE)
+_MANIFEST = re.compile(
+    r"(?:.*/)?(?:requirements[\w.-]*\.txt|pyproject\.toml|Pipfile|setup\.(?:py|cfg)|environment\.ya?ml)"
+)
+_VERSION = r"[`*\]]{0,2}(?:\[\w+\])?[ (|:,]{0,3}(?:(?:CLI|version|at least) ){0,2}(?:[=><~^≥@]{1,2} ?)?[`^v]?\d"
+
+
+def _is_stub(script: Script, function: Node) -> bool:
+    body = function.child("body")
+    if body is None or body.kind != "block" or not script.functions[function]:
+        return False
+    parts = [
+        node for node in body.parts if not (node.type == "expression_statement" and node.children[0].kind == "string")
+    ]
+    # A method may be abstract, or may silence the one that it overrides.
+    holder = next(function.around("class_definition", "class_declaration", "decorated_definition", "handler"), None)
+    return holder is None and len(parts) == 1 and bool(_STUB.fullmatch(parts[0].text))
+
+
+@scored(
+    "D6-W1",
+    "Nothing is left unfinished",
+    2,
+    Applicability(lambda _: True),
+    bad=python("# TODO: handle refunds\nprint('paid')"),
+    good="For example: `pay 12.50`.",
+)
+def unfinished(subject: Subject) -> Iterator[Hit]:
+    """A script has a TODO, FIXME or HACK, a stub, a placeholder or test data, or SKILL.md has no example at all.
+
+    Why: the agent takes the skill for finished.
+    Limits: methods are not taken for stubs. Any code block counts as an example.
+    """
+    fix = "Finish it, or take it out."
+    for script in subject.scripts:
+        marked = ((node, _MARKER.search(node.text)) for node in script.by_kind["comment"])
+        yield from (Hit(script.place(node), f"This is marked {at[1] or at[2]}.", fix) for node, at in marked if at)
+        stubs = (node for node in script.functions if _is_stub(script, node))
+        yield from (Hit(script.place(node), "This function is a stub.", fix) for node in stubs)
+        for assignment in assigned(script):
+            is_whole = assignment.node.parent is not None and assignment.node.parent.kind == "assign"
+            if (
+                is_whole
+                and _PLACEHOLDER.fullmatch(assignment.value)
+                and assignment.value.lower() not in assignment.name.lower()
+            ):
+                yield Hit(script.place(assignment.node), "This value is a placeholder.", fix)
+        data = (node for node in script.by_kind["assign"] if _TEST_DATA.fullmatch(node.text_of("left", "name")))
+        yield from (Hit(script.place(node), "This looks like test data.", fix) for node in data if _is_typed_in(node))
+    entry = subject.skill.entry
+    if not entry.outline.code and not _EXAMPLE.search("\n".join(subject.skill.body)):
+        yield Hit(Place(entry.name), "It has no example.", "Show one request and what it gives.")
+
+
+def _is_typed_in(assignment: Node) -> bool:
+    value = assignment.child("right", "value")
+    return value is not None and value.kind in {"list", "mapping"} and bool(value.parts)
+
+
+def _has_version(text: str, *names: str) -> bool:
+    return any(re.search(rf"(?<![A-Za-z0-9]){re.escape(name)}{_VERSION}", text, re.IGNORECASE) for name in names)
+
+
+@scored(
+    "D6-W2",
+    "Versions are declared",
+    2,
+    SCRIPTED,
+    bad=python("import openpyxl"),
+    good=python("import openpyxl") | {"requirements.txt": "openpyxl>=3.1\n"},
+)
+def undeclared_version(subject: Subject) -> Iterator[Hit]:
+    """A third-party package has no requirements file or version note, or an outside tool no lowest version.
+
+    Why: the next machine has another version, and the error does not say so.
+    Limits: the usual Unix tools, git, curl and the interpreters pass.
+    """
+    skill, borrowed = subject.skill, borrowed_modules(subject)
+    hits: dict[str, Hit] = {}
+    for script in subject.scripts:
+        notes = "\n".join([skill.entry.text, *(node.text for node in script.by_kind["comment"])])
+        manifests = (name for name in skill.paths if _MANIFEST.fullmatch(name) if script.is_python)
+        is_listed = any(manifests) or "# /// script" in notes
+        is_listed |= not script.is_python and any(name.endswith(("package.json", "deno.json")) for name in skill.paths)
+        for imported in () if is_listed else foreign_imports(subject, script):
+            module, distributions = package_of(script, imported), distributions_of(script, imported)
+            spellings = (module, module.replace("_", "-"), f"py{module}", *distributions)
+            if module not in borrowed and not _has_version(notes + imported.module, *spellings):
+                name = distributions[0] if distributions else f"the package that provides the module {module}"
+                fix = f"List {name} in {'requirements.txt' if script.is_python else 'package.json'}."
+                hits.setdefault(name, Hit(script.place(imported.node), f"No version of {name} is declared.", fix))
+        for name, node in tools_of(subject, script).items():
+            if not _has_version(notes, name):
+                fix = "Give the lowest version that works, in SKILL.md."
+                hits.setdefault(name, Hit(script.place(node), f"No version of {name} is declared.", fix))
+    yield from hits.values()

@@ -1,20 +1,25 @@
-"""D1-E3 and D3-W3: what a script does, and says, when something fails."""
+"""D1-E3, D3-W2 and D3-W3: how a script handles failures, and whether its branches can run."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
-from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.fates import Fate, fate_of, is_caught, is_tested, next_statement, reports_success_after
-from skillfolio.checks.facts.handlers import Handler, handlers
-from skillfolio.checks.facts.loops import is_retry
-from skillfolio.checks.facts.order import Marks
-from skillfolio.checks.facts.outside import Outside, outside_calls
-from skillfolio.checks.facts.script import Script
-from skillfolio.checks.facts.syntax import Node
-from skillfolio.checks.facts.writes import writes_in
-from skillfolio.checks.rule import Hit
-from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, scored, unless, unsure
-from skillfolio.checks.scorecard.subject import Subject
+from skillfolio.checks.facts.code.control_flow import Handler, handlers, is_retry
+from skillfolio.checks.facts.code.result_usage import (
+    ResultUse,
+    is_caught,
+    is_output,
+    is_tested,
+    next_statement,
+    reports_success_after,
+    result_use_of,
+)
+from skillfolio.checks.facts.code.script import Marks, Script
+from skillfolio.checks.facts.code.side_effects import Outside, outside_calls, writes_in
+from skillfolio.checks.facts.code.syntax_tree import Node
+from skillfolio.checks.facts.package.links import resolve
+from skillfolio.checks.rule import Hit, fact
+from skillfolio.checks.scorecard.rules import SCRIPTED, Applicability, Depth, Subject, python, scored, unless, unsure
 
 _TIDYING = re.compile(r"close|kill|terminate|unlink|remove|rmtree|\brm(?:Sync|dir)?\b|clean|chmod|dispose|quit", re.I)
 _CONTENTLESS = re.compile(
@@ -52,19 +57,19 @@ def unhandled_failure(subject: Subject) -> Iterator[Hit]:
 
 
 def _uncaught(script: Script, outside: Outside) -> Hit | None:
-    place, fate = script.place(outside.node), fate_of(script, outside)
-    is_misreported = fate is Fate.DROPPED and reports_success_after(script, outside.node)
+    place, result_use = script.place(outside.node), result_use_of(script, outside)
+    is_misreported = result_use is ResultUse.DROPPED and reports_success_after(script, outside.node)
     doubt = "" if is_misreported and not _TIDYING.search(outside.node.text) else "That may be harmless."
     if script.is_shell:
         matters = outside.kind != "process" or _work(script)[0].within(outside.node)
-        if not matters or fate is Fate.CHECKED or is_tested(script, outside.node):
+        if not matters or result_use is ResultUse.CHECKED or is_tested(script, outside.node):
             return None
         hit = Hit(place, "The script goes on if this command fails.", "Use set -e, or test it and exit with a message.")
         return unless(doubt, hit)
     if outside.kind in {"browser", "database"} or is_caught(script, outside.node):
         return None
     if outside.kind == "process":
-        if fate in {Fate.CHECKED, Fate.HANDED_ON}:
+        if result_use in {ResultUse.CHECKED, ResultUse.HANDED_ON}:
             return None
         hit = Hit(place, "Nothing looks at this program's exit status.", "Test the status, and stop if it is not 0.")
         is_optional = "check" in outside.call.options or outside.call.method in {"Popen", "spawn"}
@@ -76,7 +81,7 @@ def _uncaught(script: Script, outside: Outside) -> Hit | None:
 @fact
 def _work(script: Script) -> tuple[Marks, Marks]:
     """Its writes to the outside, and its other outside calls."""
-    outside = (node for node, one in outside_calls(script).items() if one.kind != "process" or not script.is_shell)
+    outside = (node for node, call in outside_calls(script).items() if call.kind != "process" or not script.is_shell)
     return Marks(script, (write.node for write in writes_in(script) if write.remote)), Marks(script, outside)
 
 
@@ -104,7 +109,7 @@ def _swallowed(script: Script, handler: Handler) -> Hit | None:
 
 
 def _excuse(script: Script, handler: Handler) -> str:
-    if any(len(one.text.split()) > 3 for one in handler.node.walk("comment")):
+    if any(len(node.text.split()) > 3 for node in handler.node.walk("comment")):
         return "A comment says that this is meant."
     leaves = any(handler.guarded.walk("return", "jump"))
     if (leaves and next_statement(handler.guarded.parent or handler.node)) or _has_default(script, handler.guarded):
@@ -115,20 +120,22 @@ def _excuse(script: Script, handler: Handler) -> str:
 
 
 def _has_default(script: Script, guarded: Node) -> bool:
-    names = (name for one in guarded.walk("assign") if (name := one.child("left", "name")))
+    names = (name for node in guarded.walk("assign") if (name := node.child("left", "name")))
     return any(not guarded.holds(value) for name in names for value in script.values_of(name))
 
 
 def _speaking(subject: Subject) -> list[tuple[Script, Handler]]:
-    return [(script, one) for script in subject.scripts for one in handlers(script) if one.messages]
+    return [(script, handler) for script in subject.scripts for handler in handlers(script) if handler.messages]
 
 
 def _is_vague(handler: Handler) -> bool:
     if any(name.text == handler.error for name in handler.body.walk("name")):
         return False
-    if any(any(one.walk("slot")) for one in handler.messages) or re.search(r"\.exception\(|_exc\b", handler.body.text):
+    if any(any(node.walk("slot")) for node in handler.messages) or re.search(
+        r"\.exception\(|_exc\b", handler.body.text
+    ):
         return False
-    words = " ".join(text.content for one in handler.messages for text in one.walk("string") if text.field != "name")
+    words = " ".join(text.content for node in handler.messages for text in node.walk("string") if text.field != "name")
     is_bare = len(words.split()) <= 4 and _FAILED.search(words) and not _NEXT_STEP.search(words)
     return bool(is_bare or not _CONTENTLESS.sub("", words))
 
@@ -137,7 +144,7 @@ def _is_vague(handler: Handler) -> bool:
     "D3-W3",
     "Errors say what to do",
     2,
-    Scope(_speaking, "No handler gives a message."),
+    Applicability(_speaking, "No handler gives a message."),
     bad=python("try:\n    load()\nexcept OSError:\n    raise SystemExit('Failed')"),
     good=python("try:\n    load()\nexcept OSError as error:\n    raise SystemExit(f'{error}. Check the path.')"),
 )
@@ -151,3 +158,75 @@ def vague_errors(subject: Subject) -> Iterator[Hit]:
     vague = [(script, handler) for script, handler in speaking if _is_vague(handler)]
     for script, handler in vague if len(vague) * 2 > len(speaking) else ():
         yield Hit(script.place(handler.messages[0]), "This message gives no cause.", "Add the error and a next step.")
+
+
+_FILE = re.compile(
+    r"(?:\./)?[\w-][\w./-]{0,200}\.(?:py|sh|[cm]?js|ts|json|ya?ml|toml|ini|conf|env|txt|md|csv|html|sql)"
+)
+_OWN_FOLDER = re.compile(r"(?:\./)?(?:scripts|references|assets|configs?|templates)/")
+_ASKS_FIRST = r"(?i)exists|is_?file|access\(|\[ +!? ?-[efrsx] "
+_ENVIRONMENT = re.compile(r"dev|development|test|qa|uat|sit|beta|stag(?:e|ing)|prod|production")
+
+
+def _branches(script: Script) -> list[Node]:
+    return [node for node in script.by_kind["if"] if "__name__" not in node.text_of("condition")]
+
+
+@scored(
+    "D3-W2",
+    "Every branch can run",
+    2,
+    SCRIPTED,
+    bad=python("if legacy:\n    rules = open('assets/legacy.json')"),
+    good=python("rules = open('assets/rules.json')") | {"assets/rules.json": "{}\n"},
+    depth=Depth.L2,
+)
+def dead_branch(subject: Subject) -> Iterator[Hit]:
+    """A script opens a file of the skill that is absent, with no fallback, or offers an environment with no entry.
+
+    Why: the branch that nobody tried fails on the day that it is needed.
+    Limits: only literal paths and tables are followed. Other branches take a reader.
+    """
+    for script in subject.scripts:
+        yield from _absent_files(subject, script)
+        yield from _bare_environments(script)
+        if branches := _branches(script):
+            reason = "See that each branch has the files and settings that it needs."
+            yield unsure(script.place(branches[0]), reason, "Ship them, or add a fallback.")
+
+
+def _absent_files(subject: Subject, script: Script) -> Iterator[Hit]:
+    written = "\n".join(script.traced(write.node) for write in writes_in(script))
+    shipped = {posixpath.basename(name) for name in subject.skill.paths}
+    for node in script.strings:
+        path, call = node.literal or "", next(node.around("call"), None)
+        if not _FILE.fullmatch(path) or path in written or (call and is_output(script.calls[call])):
+            continue
+        is_there = any(resolve(subject.skill, path, base).exists for base in ("", posixpath.dirname(script.name)))
+        if is_there or path in shipped or is_caught(script, node) or script.mentions(_ASKS_FIRST, node.scope):
+            continue
+        in_branch = any("__name__" not in branch.text_of("condition") for branch in node.around("if"))
+        is_opened = call is not None and re.search(r"open|read|load|source|cat", script.calls[call].name)
+        if _OWN_FOLDER.match(path) or (in_branch and is_opened):
+            doubt = "" if in_branch or is_opened else "It may belong to the user's project."
+            hit = Hit(script.place(node), f"{path} is not in the skill.", "Ship it, or test for it first.")
+            yield unless(doubt, hit)
+
+
+def _bare_environments(script: Script) -> Iterator[Hit]:
+    offered = [
+        (node.literal, node) for call in script.calls.values() for node in call.options.get("choices", call.node).parts
+    ]
+    offered += [
+        (node.literal, node)
+        for branch in _branches(script)
+        for node in (branch.child("condition") or branch).walk("string")
+    ]
+    for table in script.by_kind["mapping"]:
+        entries = {node.children[0].content: node.text_of("value") for node in table.parts if node.kind == "pair"}
+        if not entries or not all(map(_ENVIRONMENT.fullmatch, entries)):
+            continue
+        names = {name: node for name, node in offered if name and _ENVIRONMENT.fullmatch(name)}
+        for name in {**dict.fromkeys(entries), **names}:
+            if entries.get(name, "") in {"", '""', "''", "None", "null"}:
+                yield Hit(script.place(table), f"The environment {name} has no entry.", "Add it, or stop offering it.")

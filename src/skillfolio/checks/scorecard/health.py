@@ -5,9 +5,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from skillfolio.checks.rule import Confidence, Hit, Severity
-from skillfolio.checks.scorecard.dependencies import Use, uses
-from skillfolio.checks.scorecard.rules import ALWAYS, Scope, scored, unless, unsure
-from skillfolio.checks.scorecard.subject import Depth, Subject
+from skillfolio.checks.scorecard.dependencies import SkillUse, uses
+from skillfolio.checks.scorecard.rules import ALWAYS, Applicability, Depth, Subject, scored, unless, unsure
 from skillfolio.skill.place import Place
 from skillfolio.text.display import listed
 
@@ -16,7 +15,7 @@ CANNOT_VERIFY = "Cannot verify"
 _SET_A_HUB = "Pass --hub-command, or set hub_command, to a command that works."
 
 
-class Status(StrEnum):
+class Availability(StrEnum):
     INSTALLED = "installed"
     ON_HUB = "on-hub"
     NOT_FOUND = "not-found"
@@ -31,11 +30,11 @@ class Dependency(NamedTuple):
     how: str
     place: Place
     is_soft: bool
-    status: Status
+    status: Availability
 
 
 def dependencies(subject: Subject) -> list[Dependency]:
-    by_skills: dict[tuple[str, ...], list[Use]] = {}
+    by_skills: dict[tuple[str, ...], list[SkillUse]] = {}
     for use in uses(subject):
         by_skills.setdefault(use.skills, []).append(use)
     found = []
@@ -48,13 +47,15 @@ def dependencies(subject: Subject) -> list[Dependency]:
     return found
 
 
-def _status(subject: Subject, skills: tuple[str, ...]) -> Status:
+def _status(subject: Subject, skills: tuple[str, ...]) -> Availability:
     if len(skills) > 1:
-        return Status.AMBIGUOUS
+        return Availability.AMBIGUOUS
     if subject.is_installed(skills[0]):
-        return Status.INSTALLED
+        return Availability.INSTALLED
     published = subject.hub.ask(skills[0]).published if subject.depth is Depth.L2 else None
-    return Status.UNVERIFIED if published is None else Status.ON_HUB if published else Status.NOT_FOUND
+    return (
+        Availability.UNVERIFIED if published is None else Availability.ON_HUB if published else Availability.NOT_FOUND
+    )
 
 
 def _unverified(place: Place, what: str, reason: str) -> Hit:
@@ -87,7 +88,7 @@ def unpublished(subject: Subject) -> Iterator[Hit]:
     "D7-W2",
     "Dependencies are few, and there",
     2,
-    Scope(lambda _: True),
+    Applicability(lambda _: True),
     bad={"SKILL.md": "---\nname: demo\nmetadata:\n  requires: [mail, diary, maps, notes, bills]\n---\n"},
     good={"SKILL.md": "---\nname: demo\nmetadata:\n  requires: [mail]\n---\n", "../mail/SKILL.md": "# Mail\n"},
 )
@@ -98,17 +99,25 @@ def fragile_dependencies(subject: Subject) -> Iterator[Hit]:
     Limits: an import that several skills could own takes a reader, and so does an absent skill that is optional.
     """
     found = dependencies(subject)
-    certain = [one.skill for one in found if one.status is not Status.AMBIGUOUS]
+    certain = [dependency.skill for dependency in found if dependency.status is not Availability.AMBIGUOUS]
     if len(certain) >= MANY_DEPENDENCIES:
         yield Hit(Place(""), f"It depends on {len(certain)} skills: {listed(certain)}.", "Drop those that it can.")
-    for one in found:
-        doubt = "The skill may work without it." if one.is_soft else ""
-        if one.status is Status.AMBIGUOUS:
-            yield unsure(one.place, f"This import may be from {one.skill}.", "Name the skill in the path.")
-        elif one.status is Status.ON_HUB:
-            yield unless(doubt, Hit(one.place, f"{one.skill} is on the hub, but not installed.", "Install it."))
-        elif one.status is Status.NOT_FOUND:
-            message = f"{one.skill} is neither installed nor on the hub."
-            yield unless(doubt, Hit(one.place, message, "Mend its name, or drop it.", severity=Severity.ERROR))
-        elif one.status is Status.UNVERIFIED and subject.depth is Depth.L2:
-            yield _unverified(one.place, f"{one.skill}, which is not installed", subject.hub.ask(one.skill).reason)
+    for dependency in found:
+        doubt = "The skill may work without it." if dependency.is_soft else ""
+        if dependency.status is Availability.AMBIGUOUS:
+            yield unsure(
+                dependency.place, f"This import may be from {dependency.skill}.", "Name the skill in the path."
+            )
+        elif dependency.status is Availability.ON_HUB:
+            yield unless(
+                doubt, Hit(dependency.place, f"{dependency.skill} is on the hub, but not installed.", "Install it.")
+            )
+        elif dependency.status is Availability.NOT_FOUND:
+            message = f"{dependency.skill} is neither installed nor on the hub."
+            yield unless(doubt, Hit(dependency.place, message, "Mend its name, or drop it.", severity=Severity.ERROR))
+        elif dependency.status is Availability.UNVERIFIED and subject.depth is Depth.L2:
+            yield _unverified(
+                dependency.place,
+                f"{dependency.skill}, which is not installed",
+                subject.hub.ask(dependency.skill).reason,
+            )

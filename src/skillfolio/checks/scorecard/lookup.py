@@ -6,14 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from skillfolio.checks.locate import folder_of
-from skillfolio.checks.scorecard.subject import skills_in
+from skillfolio.checks.scorecard.rules import skills_in
 from skillfolio.contracts.failures import RefusedLayout, SkillfolioError
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.paths import as_on_disk, composed, from_text, to_text
 from skillfolio.providers.agents import AGENTS
-from skillfolio.providers.config_files import ConfigFiles
-from skillfolio.providers.machine import Machine
-from skillfolio.providers.places import places_of
+from skillfolio.providers.config import ConfigFiles, Machine
+from skillfolio.providers.roots import places_of
 from skillfolio.skill.folders import CLUTTER, is_skill
 from skillfolio.text.display import listed
 from skillfolio.workbench.settings import Settings, real_path
@@ -29,10 +28,10 @@ def _under(folder: str, depth: int = _CATEGORY_DEPTH) -> list[tuple[str, str]]:
         others = sorted(set(os.listdir(folder)) - found.keys() - CLUTTER) if depth else []
     except OSError:
         others = []
-    return [*found.items(), *(one for name in others for one in _under(os.path.join(folder, name), depth - 1))]
+    return [*found.items(), *(entry for name in others for entry in _under(os.path.join(folder, name), depth - 1))]
 
 
-class Shelves:
+class SkillLookup:
     """Where the owner keeps skills."""
 
     def __init__(self, settings: Settings, workbench: Workbench) -> None:
@@ -49,10 +48,14 @@ class Shelves:
 
     @cached_property
     def _by_name(self) -> dict[str, set[str]]:
-        named = [one for root in self.roots for one in _under(str(root))]
+        named = [entry for root in self.roots for entry in _under(str(root))]
         if run := self._workbench.pointers().current_run():
             manifest = self._workbench.store.get(self._workbench.load_run(run).artifacts["manifest"], Manifest)
-            named += [(name, from_text(one.path)) for one in manifest.skills for name in (one.id, one.name, one.folder)]
+            named += [
+                (name, from_text(skill.path))
+                for skill in manifest.skills
+                for name in (skill.id, skill.name, skill.folder)
+            ]
         found: dict[str, set[str]] = {}
         for name, folder in named:
             found.setdefault(composed(to_text(name)), set()).add(os.path.realpath(folder))
@@ -85,7 +88,7 @@ class Shelves:
 
     def require_workbench_outside(self, skill: Path) -> None:
         """A skill's root is any folder above it that is known to be one, or that is called `skills`."""
-        audited = (from_text(one.root.path) for one in self._workbench.pointers().baselines.values())
+        audited = (from_text(baseline.root.path) for baseline in self._workbench.pointers().baselines.values())
         known = {*self.roots, *map(Path, audited)}
         roots = [
             folder

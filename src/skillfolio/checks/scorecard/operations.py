@@ -1,19 +1,19 @@
-"""D5: writes that nobody confirmed, and writes without a bound."""
+"""D5: credentials in files, unconfirmed writes, and writes without a bound."""
 
 import re
 from collections.abc import Iterator
+from typing import Literal
 
-from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.loops import has_open_limit, head_of, is_retry, most_rounds, size_checks
-from skillfolio.checks.facts.order import Marks
-from skillfolio.checks.facts.outside import Outside, outside_calls
-from skillfolio.checks.facts.script import Call, Script
-from skillfolio.checks.facts.syntax import Node, word_set
-from skillfolio.checks.facts.writes import Write, writes_in
-from skillfolio.checks.rule import Hit
+from skillfolio.checks.facts.code.control_flow import has_open_limit, head_of, is_retry, most_rounds, size_checks
+from skillfolio.checks.facts.code.script import Call, Marks, Script
+from skillfolio.checks.facts.code.scripts import script_files
+from skillfolio.checks.facts.code.side_effects import Outside, SideEffect, outside_calls, writes_in
+from skillfolio.checks.facts.code.syntax_tree import Node, word_set
+from skillfolio.checks.facts.package.secrets import Secret, is_settings_file, secrets
+from skillfolio.checks.rule import Hit, fact
 from skillfolio.checks.scorecard.closure import WRITES, WRITES_REMOTELY, remote_writes
-from skillfolio.checks.scorecard.rules import SCRIPTED, python, scored, unless
-from skillfolio.checks.scorecard.subject import Subject
+from skillfolio.checks.scorecard.rules import SCRIPTED, Applicability, Subject, python, scored, unless
+from skillfolio.skill.model import Skill
 
 MOST_WRITES = 30
 
@@ -59,13 +59,13 @@ def _is_bare(read: Node) -> bool:
 @fact
 def _confirmations(script: Script) -> Marks:
     """The questions that can be answered with no."""
-    near = {one.node: script.file.lines[max(one.node.line - 2, 0) : one.node.line + 1] for one in _prompts(script)}
+    near = {call.node: script.file.lines[max(call.node.line - 2, 0) : call.node.line + 1] for call in _prompts(script)}
     return Marks(script, (node for node, lines in near.items() if _CONFIRMS.search(" ".join(lines))))
 
 
-def _forced(script: Script, one: Outside) -> str | None:
-    flag = next((word for word in one.words if word in _FORCES), None)
-    if one.program in _NOT_CONSENT or _READS & set(one.words[1:4]) or _confirmations(script).before(one.node):
+def _forced(script: Script, call: Outside) -> str | None:
+    flag = next((word for word in call.words if word in _FORCES), None)
+    if call.program in _NOT_CONSENT or _READS & set(call.words[1:4]) or _confirmations(script).before(call.node):
         return None
     return flag
 
@@ -90,20 +90,20 @@ def fixed_consent(subject: Subject) -> Iterator[Hit]:
     for script in subject.scripts:
         if _UNATTENDED.search(text) and _SAFEGUARD.search(text + script.code):
             continue
-        for one in outside_calls(script).values():
-            if flag := _forced(script, one):
-                tests = [test for test in one.node.around("if") if "__name__" not in test.text_of("condition")]
-                is_tested = any(not (test.child("condition") or one.node).holds(one.node) for test in tests)
+        for call in outside_calls(script).values():
+            if flag := _forced(script, call):
+                tests = [test for test in call.node.around("if") if "__name__" not in test.text_of("condition")]
+                is_tested = any(not (test.child("condition") or call.node).holds(call.node) for test in tests)
                 doubt = "It runs under a condition: see that this checks the state." if is_tested else ""
-                if not (_DESTROYS & set(one.words[1:4]) or (one.program == "git" and "push" in one.words)):
+                if not (_DESTROYS & set(call.words[1:4]) or (call.program == "git" and "push" in call.words)):
                     doubt = "It may only keep the tool from prompting."
-                elif one.node.scope is not script.root and not script.is_short:
+                elif call.node.scope is not script.root and not script.is_short:
                     doubt = "Its caller may have asked, or it may remove what the script made."
                 fix = "Ask first, or pass the flag on only when the caller gives it."
-                yield unless(doubt, Hit(script.place(one.node), f"{flag} is fixed into this command.", fix))
+                yield unless(doubt, Hit(script.place(call.node), f"{flag} is fixed into this command.", fix))
 
 
-def _batch_loops(script: Script, write: Write) -> list[Node]:
+def _batch_loops(script: Script, write: SideEffect) -> list[Node]:
     return [loop for loop in script.loops_around(write.node) if not is_retry(loop)]
 
 
@@ -155,7 +155,7 @@ def unconfirmed_write(subject: Subject) -> Iterator[Hit]:
     for script in subject.scripts:
         written = writes_in(script) if _prompts(script) else []
         if written and not any(_confirmations(script).before(write.node) for write in written):
-            write = max(written, key=lambda one: one.remote)
+            write = max(written, key=lambda effect: effect.remote)
             hit = Hit(
                 write.place, "The script prompts, but does not ask before it writes.", "Show the change, and ask."
             )
@@ -186,3 +186,77 @@ def unsized_bulk(subject: Subject) -> Iterator[Hit]:
             and not script.mentions(_IN_PIECES, write.node.scope)
         ):
             yield Hit(write.place, "Nothing tests how much this sends.", "Refuse, or ask, above a set number of items.")
+
+
+Where = Literal["assignment", "request", "settings"]
+
+# Apart from its name, so that no scanner takes it for a leak.
+_EXAMPLE = "tulip"
+_REPLACE = "Read it from the environment, and replace it, since it has been shared."
+
+
+def _settings_files(skill: Skill) -> list[str]:
+    return [name for name, file in skill.texts.items() if is_settings_file(file)]
+
+
+def _where(secret: Secret, skill: Skill) -> Where:
+    if (file := skill.texts.get(secret.place.file)) and is_settings_file(file):
+        return "settings"
+    return "request" if secret.in_request else "assignment"
+
+
+def _hits(subject: Subject, where: Where, message: str) -> Iterator[Hit]:
+    for secret in secrets(subject.skill):
+        if _where(secret, subject.skill) == where:
+            yield unless("" if secret.is_certain else "It may be made up.", Hit(secret.place, message, _REPLACE))
+
+
+@scored(
+    "D5-E1",
+    "No credential in a script",
+    3,
+    Applicability(lambda subject: script_files(subject.skill) or secrets(subject.skill), "The skill has no scripts."),
+    bad=python(f"DB_PASSWORD = '{_EXAMPLE}'"),
+    good=python("import os\nDB_PASSWORD = os.environ['DB_PASSWORD']"),
+)
+def assigned_credential(subject: Subject) -> Iterator[Hit]:
+    """A script holds a literal password or secret (3 characters or more), API key (10) or token (20).
+
+    Why: everyone who gets the skill gets the credential.
+    Limits: values are judged as by `hardcoded_secret`, in pages too. What is a warning there needs review here.
+    """
+    return _hits(subject, "assignment", "A credential is written here.")
+
+
+@scored(
+    "D5-E3",
+    "No credential in a request",
+    3,
+    Applicability(lambda _: True),
+    bad=python(f"session.auth = HTTPBasicAuth('ops', '{_EXAMPLE}')"),
+    good=python("session.auth = HTTPBasicAuth(user, password)"),
+)
+def credential_in_request(subject: Subject) -> Iterator[Hit]:
+    """A URL, an Authorization header or an auth pair holds a literal credential.
+
+    Why: it is shared with the skill, and a URL also ends up in logs.
+    Limits: values are judged as by `hardcoded_secret`. Placeholders and signed links to files pass.
+    """
+    return _hits(subject, "request", "A credential is written into a URL, a header or an auth pair.")
+
+
+@scored(
+    "D5-W3",
+    "No credential in a settings file",
+    3,
+    Applicability(lambda subject: _settings_files(subject.skill), "The skill has no settings file.", reads_code=False),
+    bad={"config.json": f'{{"password": "{_EXAMPLE}"}}\n'},
+    good={"config.json": '{"password": "<your password>"}\n'},
+)
+def credential_in_settings(subject: Subject) -> Iterator[Hit]:
+    """In a JSON, YAML, env, INI or TOML file, a token, secret, password or key has a real value.
+
+    Why: moving a credential out of the script does not help if its file is shipped too.
+    Limits: values are judged as by `hardcoded_secret`. In an example file, only a vendor's key fails.
+    """
+    return _hits(subject, "settings", "This setting holds a credential.")

@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from skillfolio.checks.facts.scripts import is_test, script_files
-from skillfolio.checks.facts.secrets import secrets
+from skillfolio.checks.facts.code.scripts import is_test, script_files
+from skillfolio.checks.facts.package.secrets import secrets
 from skillfolio.checks.rule import Hit
-from skillfolio.checks.scorecard.rules import ALWAYS, Scope, python, remark, scored, unless, unsure
-from skillfolio.checks.scorecard.subject import Subject
+from skillfolio.checks.scorecard.rules import ALWAYS, Applicability, Subject, python, remark, scored, unless, unsure
 from skillfolio.contracts.paths import to_text
 from skillfolio.skill.folders import CLUTTER, is_skill
 from skillfolio.skill.place import Place
@@ -23,7 +22,7 @@ MOST_LINES = 5000
 SCORECARD_FILE = re.compile(r"(?:.*/)?AUDIT-[^/]*\.md")
 _LITTER = re.compile(r"__pycache__|\.gitignore|\.DS_Store|.*\.py[co]")
 _BELONGS_AT_TOP = re.compile(r"(?:TEST|LICEN[CS]E.*|NOTICE.*)\.md", re.IGNORECASE)
-_HAS_CODE = Scope(lambda subject: script_files(subject.skill), "The skill has no scripts.", reads_code=False)
+_HAS_CODE = Applicability(lambda subject: script_files(subject.skill), "The skill has no scripts.", reads_code=False)
 
 
 def _everything(top: str) -> list[str]:

@@ -6,16 +6,13 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from skillfolio.checks.facts.fates import is_output
-from skillfolio.checks.facts.literals import Assigned, assigned, is_default, is_in_a_record
-from skillfolio.checks.facts.machine_paths import home_paths
-from skillfolio.checks.facts.outside import outside_calls
-from skillfolio.checks.facts.script import Script
-from skillfolio.checks.facts.syntax import Node, word_set
-from skillfolio.checks.facts.writes import writes_in
+from skillfolio.checks.facts.code.result_usage import is_output
+from skillfolio.checks.facts.code.script import Assigned, Script, assigned, is_default, is_in_a_record
+from skillfolio.checks.facts.code.side_effects import outside_calls, writes_in
+from skillfolio.checks.facts.code.syntax_tree import Node, word_set
+from skillfolio.checks.facts.package.requirements import home_paths
 from skillfolio.checks.rule import Hit
-from skillfolio.checks.scorecard.rules import SCRIPTED, Scope, python, remark, scored, unless, unsure
-from skillfolio.checks.scorecard.subject import Subject
+from skillfolio.checks.scorecard.rules import SCRIPTED, Applicability, Subject, python, remark, scored, unless, unsure
 from skillfolio.skill.files import read_file
 from skillfolio.skill.place import Context
 from skillfolio.text.display import listed
@@ -63,7 +60,7 @@ _SHARED_BY = 3
     "D3-E1",
     "No path of one machine",
     3,
-    Scope(lambda _: True),
+    Applicability(lambda _: True),
     bad=python("NOTES = '/Users/mhopper/notes'"),
     good=python("from pathlib import Path\nNOTES = Path.home() / 'notes'"),
 )
@@ -120,7 +117,7 @@ def _is_command(script: Script, node: Node) -> bool:
 
 def _fixed_files(subject: Subject, script: Script) -> Iterator[Hit]:
     own = {PurePosixPath(name).name for name in subject.skill.paths}
-    written = [script.calls[one.node] for one in writes_in(script) if one.node in script.calls]
+    written = [script.calls[effect.node] for effect in writes_in(script) if effect.node in script.calls]
     own |= {PurePosixPath(script.value(call.arguments[0]).content).name for call in written if call.arguments}
     for call in script.calls.values():
         path = script.value(call.arguments[0]).literal or "" if call.arguments else ""
@@ -132,9 +129,9 @@ def _fixed_files(subject: Subject, script: Script) -> Iterator[Hit]:
             yield unsure(place, "The name of this data file is fixed: see that it is there.", "Take it as an argument.")
 
 
-def _site_constant(one: Assigned) -> str:
+def _site_constant(assignment: Assigned) -> str:
     """What kind of thing it is, if it belongs to one site."""
-    value = one.value
+    value = assignment.value
     if len(value) > 300:
         return ""
     if address := re.fullmatch(r"(?:\w+://)?(\d{1,3}(?:\.\d{1,3}){3})(?::\d+)?(?:/\D.*|/)?", value):
@@ -143,10 +140,10 @@ def _site_constant(one: Assigned) -> str:
         except ValueError:
             return ""
         is_anywhere = parsed.is_loopback or parsed.is_unspecified or parsed.is_link_local or parsed.is_reserved
-        return "" if is_anywhere or "ver" in one.name.lower().replace("server", "") else "IP address"
+        return "" if is_anywhere or "ver" in assignment.name.lower().replace("server", "") else "IP address"
     if _EMAIL.fullmatch(value):
         return "e-mail address"
-    if (host := _HOST.fullmatch(value)) and (_HOST_NAME.search(one.name) or host[1] in _PRIVATE_ZONES):
+    if (host := _HOST.fullmatch(value)) and (_HOST_NAME.search(assignment.name) or host[1] in _PRIVATE_ZONES):
         return "host name" if host[1] not in {"py", "js", "ts", "sh", "json", "log", "txt", "pid", "md"} else ""
     return "system path" if _SITE_PATH.fullmatch(value) and not _STANDARD_PATH.match(value) else ""
 
@@ -183,14 +180,14 @@ def site_constant(subject: Subject) -> Iterator[Hit]:
     """
     fix = "Read it from the environment or a settings file."
     for script in subject.scripts:
-        for one in (one for one in assigned(script) if not is_default(script, one.node)):
-            place = script.place(one.node)
-            if kind := _site_constant(one):
+        for assignment in (literal for literal in assigned(script) if not is_default(script, literal.node)):
+            place = script.place(assignment.node)
+            if kind := _site_constant(assignment):
                 hit = Hit(place, f"This {kind} is fixed in the script.", fix)
-                yield unless(_why_not_of_a_site(script, one, kind), hit)
-            elif one.value.startswith("/tmp/"):
+                yield unless(_why_not_of_a_site(script, assignment, kind), hit)
+            elif assignment.value.startswith("/tmp/"):
                 yield remark(place, "This path under /tmp is fixed.", "Ask the system for a temporary folder.")
-            elif (port := re.match(r"\w+://[\w.-]+:(\d{4,5})\b", one.value)) and port[1] not in _USUAL_PORTS:
+            elif (port := re.match(r"\w+://[\w.-]+:(\d{4,5})\b", assignment.value)) and port[1] not in _USUAL_PORTS:
                 yield remark(place, f"Port {port[1]} is fixed.", fix)
 
 
@@ -203,7 +200,7 @@ def _numbered_columns(script: Script) -> Iterator[Node]:
     for node, call in script.calls.items():
         if call.method in {"cell", "cell_value", "getCell", "col_values", "getColumn"} and "value" not in call.options:
             column = call.options.get("column") or next(iter(call.arguments[call.method.startswith("cell") :]), None)
-            is_written = any(one.field == "left" for one in node.ancestors()) or len(call.arguments) > 2
+            is_written = any(ancestor.field == "left" for ancestor in node.ancestors()) or len(call.arguments) > 2
             if column and column.number is not None and not is_written:
                 yield node
         elif (columns := call.options.get("usecols")) and any(columns.walk("number")):

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from skillfolio.checks.scorecard.health import CANNOT_VERIFY, Dependency
-from skillfolio.checks.scorecard.subject import Depth
+from skillfolio.checks.scorecard.rules import Depth
 from skillfolio.skill.place import Place
 
 PASS_LINE = 90
@@ -14,7 +14,7 @@ PASS_LINE = 90
 _FIRST_CLAIM = ("D5-E1", "D5-E3", "D2-E1")
 
 
-class Outcome(StrEnum):
+class RuleOutcome(StrEnum):
     PASS = "pass"
     FAIL = "fail"
     NEEDS_REVIEW = "needs-review"
@@ -47,7 +47,7 @@ class Observation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Result:
+class RuleResult:
     id: str
     title: str
     # The rule's own, unless a finding raised it.
@@ -55,31 +55,37 @@ class Result:
     points: int
     depth: Depth
     impact: str
-    outcome: Outcome
+    outcome: RuleOutcome
     # Why it was skipped, or does not apply.
     reason: str = ""
     findings: tuple[Observation, ...] = ()
 
     @property
     def failures(self) -> list[Observation]:
-        return [one for one in self.findings if one.fails]
+        return [observation for observation in self.findings if observation.fails]
 
     @property
     def remarks(self) -> list[Observation]:
         """Warnings that cost nothing."""
-        return [one for one in self.findings if not one.fails and (one.confirmed or one.is_unverified)]
+        return [
+            observation
+            for observation in self.findings
+            if not observation.fails and (observation.confirmed or observation.is_unverified)
+        ]
 
     @property
     def doubts(self) -> list[Observation]:
-        return [one for one in self.findings if not one.confirmed]
+        return [observation for observation in self.findings if not observation.confirmed]
 
 
-def deductions(results: Iterable[Result]) -> dict[str, int]:
+def deductions(results: Iterable[RuleResult]) -> dict[str, int]:
     """By failed rule. One whose every line is already charged to another rule costs nothing."""
-    failed = [one for one in results if one.outcome is Outcome.FAIL]
+    failed = [rule_result for rule_result in results if rule_result.outcome is RuleOutcome.FAIL]
     charged: set[tuple[str, int]] = set()
     found = {}
-    for result in sorted(failed, key=lambda one: (one.id not in _FIRST_CLAIM, one.level, -one.points)):
+    for result in sorted(
+        failed, key=lambda rule_result: (rule_result.id not in _FIRST_CLAIM, rule_result.level, -rule_result.points)
+    ):
         places = [finding.place for finding in result.failures]
         is_new = any(place.line is None or (place.file, place.line) not in charged for place in places)
         found[result.id] = result.points * is_new
@@ -88,26 +94,28 @@ def deductions(results: Iterable[Result]) -> dict[str, int]:
 
 
 @dataclass(frozen=True)
-class Card:
+class Scorecard:
     name: str
     folder: str
     depth: Depth
-    results: tuple[Result, ...]
+    results: tuple[RuleResult, ...]
     dependencies: tuple[Dependency, ...]
     # D4-W5, and reminders.
     advisories: tuple[Observation, ...]
     # By path, why something in the skill was not read.
     unread: dict[str, str]
 
-    def having(self, outcome: Outcome) -> list[Result]:
-        return [one for one in self.results if one.outcome is outcome]
+    def having(self, outcome: RuleOutcome) -> list[RuleResult]:
+        return [result for result in self.results if result.outcome is outcome]
 
-    def deducted(self, result: Result) -> int:
+    def deducted(self, result: RuleResult) -> int:
         return deductions(self.results).get(result.id, 0)
 
     def max_of(self, dimension: str = "") -> int:
         return sum(
-            one.points for one in self.results if one.id.startswith(dimension) and one.outcome is not Outcome.SKIPPED
+            result.points
+            for result in self.results
+            if result.id.startswith(dimension) and result.outcome is not RuleOutcome.SKIPPED
         )
 
     def score_of(self, dimension: str = "") -> int:
@@ -115,24 +123,26 @@ class Card:
         return self.max_of(dimension) - sum(points for code, points in lost.items() if code.startswith(dimension))
 
     @property
-    def errors(self) -> list[Result]:
+    def errors(self) -> list[RuleResult]:
         """In the order in which to fix them, as `warnings` are."""
-        failed = (one for one in self.having(Outcome.FAIL) if one.level is Level.ERR)
-        return sorted(failed, key=lambda one: (-self.deducted(one), one.id not in _FIRST_CLAIM))
+        failed = (result for result in self.having(RuleOutcome.FAIL) if result.level is Level.ERR)
+        return sorted(failed, key=lambda result: (-self.deducted(result), result.id not in _FIRST_CLAIM))
 
     @property
-    def warnings(self) -> list[Result]:
-        warned = (one for one in self.results if one.remarks or (one.failures and one.level is Level.WARN))
-        return sorted(warned, key=lambda one: -self.deducted(one) * (one.level is Level.WARN))
+    def warnings(self) -> list[RuleResult]:
+        warned = (
+            result for result in self.results if result.remarks or (result.failures and result.level is Level.WARN)
+        )
+        return sorted(warned, key=lambda result: -self.deducted(result) * (result.level is Level.WARN))
 
     @property
-    def to_review(self) -> list[Result]:
-        return self.having(Outcome.NEEDS_REVIEW)
+    def to_review(self) -> list[RuleResult]:
+        return self.having(RuleOutcome.NEEDS_REVIEW)
 
     @property
     def unchecked_points(self) -> int:
         """Counted in the score, though nobody confirmed them."""
-        return sum(one.points for one in self.to_review)
+        return sum(result.points for result in self.to_review)
 
     @property
     def passed(self) -> bool:
@@ -141,11 +151,11 @@ class Card:
     @property
     def projected(self) -> int:
         """The score once every ERR is fixed."""
-        return self.max_of() - sum(deductions(one for one in self.results if one.level is Level.WARN).values())
+        return self.max_of() - sum(deductions(result for result in self.results if result.level is Level.WARN).values())
 
 
 class Fixes(NamedTuple):
     """A scorecard's faults, by whether `skillfolio fix` repairs them without asking."""
 
-    automatic: list[Result]
-    by_hand: list[Result]
+    automatic: list[RuleResult]
+    by_hand: list[RuleResult]

@@ -3,18 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from skillfolio.checks.facts.description import names_no_task
-from skillfolio.checks.facts.fates import is_caught, prints_in
-from skillfolio.checks.facts.header import breakage
-from skillfolio.checks.facts.loops import is_retry, most_rounds
-from skillfolio.checks.facts.outside import outside_calls
-from skillfolio.checks.facts.script import Call, Script
-from skillfolio.checks.facts.syntax import Node
-from skillfolio.checks.facts.writes import writes
+from skillfolio.checks.facts.code.control_flow import is_retry, most_rounds
+from skillfolio.checks.facts.code.result_usage import is_caught, prints_in
+from skillfolio.checks.facts.code.script import Call, Script
+from skillfolio.checks.facts.code.side_effects import outside_calls, writes
+from skillfolio.checks.facts.code.syntax_tree import Node
+from skillfolio.checks.facts.package.frontmatter import breakage, names_no_task
 from skillfolio.checks.rule import Hit
 from skillfolio.checks.scorecard.closure import WRITES
-from skillfolio.checks.scorecard.rules import ALWAYS, SCRIPTED, python, remark, scored, unless, unsure
-from skillfolio.checks.scorecard.subject import Subject
+from skillfolio.checks.scorecard.rules import ALWAYS, SCRIPTED, Subject, python, remark, scored, unless, unsure
 from skillfolio.skill.model import Skill
 from skillfolio.skill.place import Place
 
@@ -141,10 +138,10 @@ def _unguarded_arguments(script: Script) -> Iterator[Node]:
         return
     if script.is_shell:
         reads = [
-            one for one in script.by_kind["slot"] if re.match(r"\$\{?[1-9]", one.text) and one.scope is script.root
+            node for node in script.by_kind["slot"] if re.match(r"\$\{?[1-9]", node.text) and node.scope is script.root
         ]
-        guarded = {re.sub(r"\D", "", one.text)[:1] for one in reads if _is_guarded(script, one)}
-        yield from (one for one in reads if re.sub(r"\D", "", one.text)[:1] not in guarded)
+        guarded = {re.sub(r"\D", "", node.text)[:1] for node in reads if _is_guarded(script, node)}
+        yield from (node for node in reads if re.sub(r"\D", "", node.text)[:1] not in guarded)
         return
     reads = [node for node in script.by_kind["index"] if _ARGV.fullmatch(node.text_of("value", "object"))]
     tested = set() if script.is_python else {node.text for node in reads if _is_guarded(script, node)}
@@ -153,7 +150,7 @@ def _unguarded_arguments(script: Script) -> Iterator[Node]:
         is_argument = number >= (1 if script.is_python else 2)
         if is_argument and not (is_caught(script, node) if script.is_python else node.text in tested):
             yield node
-    yield from (one for one in script.by_kind["assign"] if _unpacks_arguments(one) and not is_caught(script, one))
+    yield from (node for node in script.by_kind["assign"] if _unpacks_arguments(node) and not is_caught(script, node))
 
 
 def _unpacks_arguments(node: Node) -> bool:
@@ -163,13 +160,15 @@ def _unpacks_arguments(node: Node) -> bool:
 def _is_guarded(script: Script, node: Node) -> bool:
     """Whether it has a default, or it or its variable is tested."""
     assignment = next(node.around("assign"), None)
-    for one in (node, *(script.uses(assignment.children[0]) if assignment else ())):
-        holder = one.outer.parent
-        if re.search(r"\$\{\w+:?[-=?+]|\|\||\?\?", holder.text[:200] if holder and one is not node else _own_text(one)):
+    for entry in (node, *(script.uses(assignment.children[0]) if assignment else ())):
+        holder = entry.outer.parent
+        if re.search(
+            r"\$\{\w+:?[-=?+]|\|\||\?\?", holder.text[:200] if holder and entry is not node else _own_text(entry)
+        ):
             return True
-        if any(above.field == "condition" or above.type == "test_command" for above in (one, *one.ancestors())):
+        if any(above.field == "condition" or above.type == "test_command" for above in (entry, *entry.ancestors())):
             return True
-        if any(case.children[0].holds(one) for case in one.around("case_statement", "switch_statement")):
+        if any(case.children[0].holds(entry) for case in entry.around("case_statement", "switch_statement")):
             return True
     return False
 
@@ -229,7 +228,7 @@ def no_guardrail(subject: Subject) -> Iterator[Hit]:
     Limits: it looks for the words, not for what they forbid.
     """
     if not _GUARDRAIL.search(subject.skill.entry.text):
-        write = max(writes(subject.skill), key=lambda one: one.remote)
+        write = max(writes(subject.skill), key=lambda effect: effect.remote)
         message = f"It sets no limits, though {write.place.file} writes on line {write.place.line}."
         yield Hit(Place(subject.skill.entry_name), message, "Say what must never be changed, and when to ask first.")
 
@@ -262,7 +261,7 @@ def silent_wait(subject: Subject) -> Iterator[Hit]:
         for call in (call for call in script.calls.values() if _SLEEP.fullmatch(call.name)):
             loop, seconds = next(call.node.around("loop"), None), _seconds(script, call)
             if loop and loop.child("condition") and seconds >= 1 and not is_retry(loop) and not prints_in(script, loop):
-                is_told = any(0 < loop.line - one.node.line <= 5 for one in prints_in(script, loop.scope))
+                is_told = any(0 < loop.line - call.node.line <= 5 for call in prints_in(script, loop.scope))
                 hit = Hit(script.place(loop), "This loop polls in silence.", fix)
                 yield unless("A message before it may be enough." if is_told else "", hit)
             elif seconds > LONGEST_SILENCE_SECONDS and not _is_announced(script, call, loop):
@@ -276,6 +275,8 @@ def silent_wait(subject: Subject) -> Iterator[Hit]:
 def _is_announced(script: Script, call: Call, loop: Node | None) -> bool:
     is_deadline = call.name == "setTimeout" and re.search(r"abort|reject|kill|Error|exit", call.node.text)
     near = (
-        one for one in prints_in(script, loop or call.node.scope) if loop or 0 <= call.node.line - one.node.line <= 5
+        other
+        for other in prints_in(script, loop or call.node.scope)
+        if loop or 0 <= call.node.line - other.node.line <= 5
     )
     return bool(is_deadline) or any(near)

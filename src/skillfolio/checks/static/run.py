@@ -1,23 +1,64 @@
-"""Applying the static check's rules to skills."""
+"""Apply every rule of the static check to skills, or only the errors that the inventory stores."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
 from skillfolio.checks.clutter import read_referenced_clutter
-from skillfolio.checks.rule import Hit, Rule
-from skillfolio.checks.static.catalog import STATIC
-from skillfolio.checks.static.efficiency import efficiency_notes
-from skillfolio.checks.static.finding import Finding, SkillReport, gravest_first
-from skillfolio.checks.static.neighbours import Card, among_neighbours, card
-from skillfolio.checks.static.rules import Checked, Surface
+from skillfolio.checks.rule import Hit, Rule, Severity
+from skillfolio.checks.static.results import Finding, SkillReport, gravest_first
+from skillfolio.checks.static.rule_set import STATIC, CheckedSkill, Surface
+from skillfolio.checks.static.rules import (
+    adversarial,  # noqa: F401
+    body,  # noqa: F401
+    description,  # noqa: F401
+    harm,  # noqa: F401
+    isolation,  # noqa: F401
+    links,  # noqa: F401
+    metadata,  # noqa: F401
+    network,  # noqa: F401
+    security,  # noqa: F401
+    structure,  # noqa: F401
+)
+from skillfolio.checks.static.rules.body import efficiency_notes
+from skillfolio.checks.static.rules.neighbours import NEIGHBOUR_RULES, Neighbour, among_neighbours, card
 from skillfolio.contracts.hashing import digest
 from skillfolio.contracts.paths import to_text
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.model import Skill
 from skillfolio.workers.pool import in_batches
+
+# The order of the manual and of `skillfolio rules`.
+_ORDER = """
+    adversarial_instruction hidden_instruction invisible_characters
+    missing_body body_too_long
+    conflict_markers lfs_pointer link_as_text
+    missing_description empty_description invalid_description_type description_contains_xml description_too_long
+    description_cut_short description_pov
+    vague_description catch_all_description description_without_trigger
+    inline_script inline_reference
+    credential_exfiltration remote_shell destructive_command login_key_added
+    missing_bundled_file undeclared_variable undeclared_tool
+    broken_link link_outside_skill
+    missing_name invalid_name_type name_contains_xml invalid_name_format reserved_name_term name_differs_from_folder
+    misspelled_field unsupported_field invalid_compatibility
+    network_access remote_code_execution
+    windows_path user_home_path
+    broad_allowed_tools
+    hardcoded_secret
+    unscanned_file misnamed_skill_file file_encoding missing_frontmatter frontmatter_not_first
+    invalid_frontmatter_yaml unsupported_yaml
+    path_traversal
+    time_sensitive_content
+    duplicate_name competing_description
+"""
+
+STATIC.sort(_ORDER.split())
+NEIGHBOUR_RULES.sort(_ORDER.split())
+CHECK: dict[str, Rule[Any]] = STATIC.by_code | NEIGHBOUR_RULES.by_code
+
 
 _BATCH = 40
 _LONGEST_NAME = 200
@@ -32,7 +73,7 @@ def check_skills(
 ) -> list[SkillReport]:
     """A report for each skill, in the same order. Everything in it is redacted."""
     task = partial(_check_batch, surface=surface, neighbours=neighbours)
-    checked = [one for batch in in_batches(task, skills, _BATCH) for one in batch]
+    checked = [entry for batch in in_batches(task, skills, _BATCH) for entry in batch]
     standings = among_neighbours([own_card for _, own_card in checked if own_card], excluded) if neighbours else {}
     reports = []
     for found, (report, _) in zip(skills, checked, strict=True):
@@ -44,7 +85,9 @@ def check_skills(
     return reports
 
 
-def _check_batch(batch: Sequence[Found], surface: Surface, neighbours: bool) -> list[tuple[SkillReport, Card | None]]:
+def _check_batch(
+    batch: Sequence[Found], surface: Surface, neighbours: bool
+) -> list[tuple[SkillReport, Neighbour | None]]:
     checked = []
     for found in batch:
         skill = Skill(found)
@@ -52,7 +95,7 @@ def _check_batch(batch: Sequence[Found], surface: Surface, neighbours: bool) -> 
         name = redact(to_text(" ".join(skill.name.split())))[:_LONGEST_NAME]
         whole = found.whole and not skill.unseen
         report = SkillReport(to_text(found.folder), name, skill.hash, whole, (), tuple(efficiency_notes(skill)))
-        hits = STATIC.apply(Checked(skill, surface))
+        hits = STATIC.apply(CheckedSkill(skill, surface))
         findings = tuple(_finding(report, rule, hit, _content(skill, hit)) for rule, hit in hits)
         checked.append((report._replace(all_findings=findings), card(skill) if neighbours else None))
     return checked
@@ -74,8 +117,25 @@ def _finding(report: SkillReport, rule: Rule[Any], hit: Hit, content: str) -> Fi
         hit.confidence,
         report.path,
         place,
-        redact(to_text(hit.message)),
-        redact(to_text(hit.fix)),
+        _printable(hit.message),
+        _printable(hit.fix),
         digest([rule.code, report.name, place.file, content])[:20],
         fails_gate=hit.fails_gate,
     )
+
+
+def error_codes(skill: Skill, too_large: Iterable[str] = ()) -> tuple[str, ...]:
+    """Bundled Markdown is not searched: it is most of a portfolio's text, and an audit must stay quick."""
+    pages = {name for name in skill.found.files if name.endswith(".md") and name != skill.entry_name}
+    checked = CheckedSkill(skill.passing_over(pages.union(too_large)), Surface.CLAUDE_CODE)
+    return tuple(
+        rule.code
+        for rule in sorted(STATIC, key=lambda rule: rule.code)
+        if rule.severity is Severity.ERROR
+        and any(hit.severity in {None, Severity.ERROR} for hit in rule.detect(checked))
+    )
+
+
+def _printable(text: str) -> str:
+    """Mask secrets, and spell out the bytes of any file name that is not UTF-8."""
+    return redact(text.encode(errors="surrogateescape").decode(errors="backslashreplace"))

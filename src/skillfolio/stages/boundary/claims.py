@@ -1,66 +1,95 @@
-"""From candidate pairs to claims, each with the lines that it quotes."""
+"""From candidate pairs to claims, with their quotes, their differences and the phrases that both ask for."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from skillfolio.contracts.analysis import Claim, Source
+from skillfolio.contracts.analysis import Claim, Extras, Source
 from skillfolio.contracts.candidates import Candidate, Overlap
+from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
-from skillfolio.stages.boundary.differences import contested_phrases, only_in
+from skillfolio.skill.losses import PageComparison, Renames, changed_behaviour, lost_files, lost_triggers
 from skillfolio.stages.boundary.judge import judge
-from skillfolio.stages.boundary.maturity import describe
 from skillfolio.stages.boundary.model import fitted_model
 from skillfolio.stages.boundary.newer import Newer, find_newer
-from skillfolio.stages.boundary.pair import Pair, Shelf
-from skillfolio.stages.boundary.profile import compare_dimensions
+from skillfolio.stages.boundary.pair import Pair, RunSkills
+from skillfolio.stages.boundary.profile import Profile, compare_dimensions, describe
 from skillfolio.stages.boundary.reasons import identical_reason, reason
 from skillfolio.stages.boundary.rules import Judgment
+from skillfolio.text.purpose import triggers
+
+MOST_LISTED = 30
+_MOST_PLACES = 10
+
+
+def only_in(own: Profile, other: Profile) -> Extras:
+    skill, keeper = own.skill, other.skill
+    renames = Renames({skill.folder: keeper.folder, skill.name: keeper.name})
+    losses = [loss for loss in PageComparison(own.parts, other.parts, renames, explain=False).losses() if loss.changes]
+    lines = [line for loss in losses for line in loss.changes]
+    fields = ({key: field.value for key, field in side.document.fields.items()} for side in (own, other))
+    return Extras(
+        sections=tuple(loss.section.title[:80] for loss in losses[:MOST_LISTED]),
+        files=tuple(dict.fromkeys(loss.name for loss in lost_files(skill.files, keeper.files, skill.entry))),
+        triggers=tuple(lost_triggers(skill.description, f"{keeper.name} {keeper.description}")[:MOST_LISTED]),
+        lines=len(lines),
+        at_lines=tuple(lines[:_MOST_PLACES]),
+        fields=tuple(changed_behaviour(next(fields), next(fields), renames)),
+    )
+
+
+def contested_phrases(a: SkillRecord, b: SkillRecord, *, from_one_template: bool) -> tuple[str, ...]:
+    """Trigger phrases of both descriptions. A single loose one is chance, and a template's are its frame."""
+    theirs = triggers(b.description)
+    shared = [(trigger, theirs[stems]) for stems, trigger in triggers(a.description).items() if stems in theirs]
+    weight = sum(2 if ours.quoted and other.quoted else not from_one_template for ours, other in shared)
+    return tuple(trigger.phrase for trigger, _ in shared) if weight > 1 else ()
+
 
 # Below this, two descriptions have too little in common to share a trigger.
 _COMPETING_PURPOSE = 0.2
 
 
 @dataclass
-class Findings:
+class ClaimSet:
     claims: list[Claim] = field(default_factory=list)
     # Pairs that were judged distinct and need no claim.
     distinct: list[tuple[str, str]] = field(default_factory=list)
     quotes: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     sources: dict[str, Source] = field(default_factory=dict)
 
-    def extend(self, other: "Findings") -> None:
+    def extend(self, other: "ClaimSet") -> None:
         self.claims += other.claims
         self.distinct += other.distinct
         self.sources |= other.sources
         for skill, quotes in other.quotes.items():
             self.quotes[skill] |= quotes
 
-    def add(self, claim: Claim, shelf: Shelf) -> None:
+    def add(self, claim: Claim, run_skills: RunSkills) -> None:
         self.claims.append(claim)
         for skill, line in claim.cited_lines():
             if line not in self.quotes[skill]:
-                self.quotes[skill][line] = shelf.profile(skill).quote(line)
+                self.quotes[skill][line] = run_skills.profile(skill).quote(line)
             if skill not in self.sources:
-                self.sources[skill] = describe(shelf.profile(skill))
+                self.sources[skill] = describe(run_skills.profile(skill))
 
 
 @dataclass
-class Judge:
-    shelf: Shelf
+class PairJudge:
+    run_skills: RunSkills
     explain_distinct: bool
 
-    def __call__(self, candidates: Sequence[Candidate]) -> Findings:
-        findings = Findings()
+    def __call__(self, candidates: Sequence[Candidate]) -> ClaimSet:
+        findings = ClaimSet()
         for candidate in candidates:
-            pair = Pair(candidate, self.shelf)
+            pair = Pair(candidate, self.run_skills)
             judgment = judge(pair, fitted_model())
             contested = _contested(pair, judgment)
             noteworthy = contested or pair.a.name == pair.b.name or self.explain_distinct
             if judgment.relation is Relation.DISTINCT and not noteworthy:
                 findings.distinct.append(candidate[:2])
             else:
-                findings.add(_claim(pair, judgment, contested), self.shelf)
+                findings.add(_claim(pair, judgment, contested), self.run_skills)
         return findings
 
 
@@ -100,12 +129,12 @@ def _claim(pair: Pair, judgment: Judgment, contested: tuple[str, ...]) -> Claim:
 class CopyJudge:
     """One claim stands for a whole group of identical skills."""
 
-    shelf: Shelf
+    run_skills: RunSkills
 
-    def __call__(self, groups: Sequence[tuple[str, ...]]) -> Findings:
-        findings = Findings()
+    def __call__(self, groups: Sequence[tuple[str, ...]]) -> ClaimSet:
+        findings = ClaimSet()
         for first, second, *_ in groups:
-            profile = self.shelf.profile(first)
+            profile = self.run_skills.profile(first)
             claim = Claim(
                 a=first,
                 b=second,
@@ -116,16 +145,16 @@ class CopyJudge:
                 overlap=Overlap(0, 0, 0),
                 aspects=compare_dimensions(profile, profile),
             )
-            findings.add(claim, self.shelf)
+            findings.add(claim, self.run_skills)
         return findings
 
 
 @dataclass
 class Describer:
-    shelf: Shelf
+    run_skills: RunSkills
 
-    def __call__(self, skills: Sequence[str]) -> Findings:
-        return Findings(sources={skill: describe(self.shelf.profile(skill)) for skill in skills})
+    def __call__(self, skills: Sequence[str]) -> ClaimSet:
+        return ClaimSet(sources={skill: describe(self.run_skills.profile(skill)) for skill in skills})
 
 
 def conceded(claim: Claim, objection: str) -> Claim:

@@ -77,7 +77,7 @@ def job_cues(pair: Pair) -> Cues:
     general, special = subjects_of(broad.name, narrow.name)
     said_broad, said_narrow = stated_terms(broad.description), stated_terms(narrow.description)
     one_affix = bool(affixes(broad.name) & affixes(narrow.name))
-    roles, naming = {one.role for one in pair.namings}, {one.skill for one in pair.namings}
+    roles, naming = {naming.role for naming in pair.namings}, {naming.skill for naming in pair.namings}
     return {
         "same name": pair.same_name,
         "similar name": signals.name,
@@ -110,6 +110,6 @@ def job_cues(pair: Pair) -> Cues:
         "one requires the other": "requires" in roles,
         "one calls the other, and is not named back": bool(roles & {"calls", "requires"}) and len(naming) == 1,
         "one follows the other": "follows" in roles,
-        "both say so": len({one.skill for one in pair.namings if one.role == "follows"}) > 1,
+        "both say so": len({naming.skill for naming in pair.namings if naming.role == "follows"}) > 1,
         "one sends requests to the other": "excludes" in roles,
     }

@@ -38,7 +38,10 @@ def find_groups(
     return (
         *(Group(relation=Relation.IDENTICAL, members=members) for members in candidates.copies),
         *(Group(relation=Relation.VARIANT, members=members) for members in near_copies),
-        *(Group(relation=Relation.SIBLING, members=one, apart=tuple(apart[at])) for at, one in enumerate(families)),
+        *(
+            Group(relation=Relation.SIBLING, members=family, apart=tuple(apart[at]))
+            for at, family in enumerate(families)
+        ),
     )
 
 
@@ -47,7 +50,11 @@ def _around_leaders(
 ) -> Iterator[tuple[str, ...]]:
     for leader, *others in crowds:
         found = (claims.get((leader, other)) for other in others)
-        members = [one.b for one in found if one and one.relation is relation and one.overlap.of_larger >= least_shared]
+        members = [
+            claim.b
+            for claim in found
+            if claim and claim.relation is relation and claim.overlap.of_larger >= least_shared
+        ]
         if len(members) + 1 >= SMALLEST_FAMILY:
             yield (leader, *members)
 
@@ -60,7 +67,11 @@ def _by_affix(claims: Sequence[Claim], skills: Mapping[str, SkillRecord]) -> Ite
             for affix in affixes(skills[claim.a].name) & affixes(skills[claim.b].name):
                 graphs[affix].add_edge(claim.a, claim.b)
     for graph in graphs.values():
-        yield from (tuple(sorted(one)) for one in nx.connected_components(graph) if len(one) >= SMALLEST_FAMILY)
+        yield from (
+            tuple(sorted(component))
+            for component in nx.connected_components(graph)
+            if len(component) >= SMALLEST_FAMILY
+        )
 
 
 def _without_subsets(families: list[tuple[str, ...]]) -> list[tuple[str, ...]]:

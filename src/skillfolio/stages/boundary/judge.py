@@ -4,11 +4,10 @@ from operator import lt
 
 from skillfolio.contracts.relations import Relation
 from skillfolio.stages.boundary.cues import broad_and_narrow, descent_cues, job_cues, translation_cues
+from skillfolio.stages.boundary.mentions import strongest
 from skillfolio.stages.boundary.model import Model
-from skillfolio.stages.boundary.naming import strongest
 from skillfolio.stages.boundary.pair import Pair
-from skillfolio.stages.boundary.rules import LARGE_BLOCK, NEARLY_ALL, Judgment, by_rule
-from skillfolio.stages.boundary.subjects import subjects_differ
+from skillfolio.stages.boundary.rules import LARGE_BLOCK, NEARLY_ALL, Judgment, by_rule, subjects_differ
 from skillfolio.text.purpose import affixes, subject_of, subjects_of, version_in_name
 
 # Shares of the shorter text. Less than a trace is chance; from a clear share on, descent needs no other sign.
@@ -55,8 +54,8 @@ def _by_job(pair: Pair, model: Model) -> Judgment:
     allowed = _allowed(pair)
     if _named_as_versions(pair) and pair.signals.topics >= _SAME_GROUND and Relation.OVERLAP in allowed:
         return Judgment(Relation.OVERLAP, 0.9)
-    relation = max(allowed, key=lambda one: odds[one] * _leaning(one, pair))
-    if relation is Relation.DISTINCT and (plain := strongest(one for one in pair.namings if one.plain)):
+    relation = max(allowed, key=lambda relation: odds[relation] * _leaning(relation, pair))
+    if relation is Relation.DISTINCT and (plain := strongest(naming for naming in pair.namings if naming.plain)):
         follows = plain.role == "follows"
         return Judgment(
             Relation.SEQUENTIAL if follows else Relation.SHARED_WORKER, 0.5, plain, None if follows else plain.skill

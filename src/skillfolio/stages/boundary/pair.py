@@ -7,7 +7,7 @@ from skillfolio.contracts.analysis import Naming
 from skillfolio.contracts.candidates import Candidate, Candidates
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.inventory import SkillRecord
-from skillfolio.stages.boundary.naming import read_namings
+from skillfolio.stages.boundary.mentions import read_namings
 from skillfolio.stages.boundary.profile import Profile
 from skillfolio.text.language import UNKNOWN
 from skillfolio.text.purpose import base_name
@@ -16,7 +16,7 @@ from skillfolio.workbench.store import Store
 PROFILES_HELD = 1200
 
 
-class Shelf:
+class RunSkills:
     """The skills of a run, and what the similarity stage found out about each."""
 
     def __init__(self, store: Store, skills: dict[str, SkillRecord], candidates: Candidates) -> None:
@@ -52,18 +52,18 @@ class Shelf:
 
 
 class Pair:
-    def __init__(self, candidate: Candidate, shelf: Shelf) -> None:
+    def __init__(self, candidate: Candidate, run_skills: RunSkills) -> None:
         self.candidate = candidate
         self.overlap = candidate.overlap
         self.signals, self.a_in_b, self.b_in_a = candidate.measures()
-        self.a, self.b = shelf.skills[candidate.a], shelf.skills[candidate.b]
-        self.languages = tuple(shelf.languages.get(skill, "English") for skill in candidate[:2])
-        self.namings = [*shelf.namings(candidate.a, candidate.b), *shelf.namings(candidate.b, candidate.a)]
-        self._shelf = shelf
+        self.a, self.b = run_skills.skills[candidate.a], run_skills.skills[candidate.b]
+        self.languages = tuple(run_skills.languages.get(skill, "English") for skill in candidate[:2])
+        self.namings = [*run_skills.namings(candidate.a, candidate.b), *run_skills.namings(candidate.b, candidate.a)]
+        self._run_skills = run_skills
 
     @property
     def profiles(self) -> tuple[Profile, Profile]:
-        return self._shelf.profile(self.a.id), self._shelf.profile(self.b.id)
+        return self._run_skills.profile(self.a.id), self._run_skills.profile(self.b.id)
 
     @property
     def same_name(self) -> bool:

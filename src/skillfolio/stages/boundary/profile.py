@@ -1,14 +1,15 @@
-"""What one skill says on each of the eight dimensions."""
+"""What one skill says on each of the eight dimensions, and its signs of maturity."""
 
 import re
 from bisect import bisect_right
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from skillfolio.contracts.analysis import QUOTE_LENGTH, Aspect, Likeness
+from skillfolio.contracts.analysis import HOW_OFTEN, QUOTE_LENGTH, Aspect, Likeness, Source
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import Dimension
+from skillfolio.secrets.redaction import MASK
 from skillfolio.skill.sections import Section, sections_of
 from skillfolio.text.purpose import Purpose, split_purpose
 from skillfolio.text.words import character_pairs, term, unnumbered, words
@@ -128,7 +129,10 @@ class Profile:
 
     def _from_fields(self) -> dict[Dimension, list[int]]:
         fields = self.document.fields
-        found = {one: [fields[key].line for key in _FIELDS.get(one, ()) if key in fields] for one in Dimension}
+        found = {
+            dimension: [fields[key].line for key in _FIELDS.get(dimension, ()) if key in fields]
+            for dimension in Dimension
+        }
         if description := fields.get("description") or fields.get("metadata.description"):
             # A folded value begins on the line after its key.
             folded = len(words(self.lines[description.line - 1])) < 2 and description.line + 2 < self.document.body_line
@@ -178,10 +182,53 @@ def _aspect(dimension: Dimension, a: list[Line], b: list[Line]) -> Aspect:
             dimension, "one-sided" if a or b else "absent", a[0].number if a else None, b[0].number if b else None
         )
     best, lines = 0.0, (a[0].number, b[0].number)
-    for one in a:
+    for line in a:
         for other in b:
-            likeness = 2 * len(one.terms & other.terms) / (len(one.terms) + len(other.terms))
+            likeness = 2 * len(line.terms & other.terms) / (len(line.terms) + len(other.terms))
             if likeness > best and likeness >= _SIMILAR_FROM:
-                best, lines = likeness, (one.number, other.number)
+                best, lines = likeness, (line.number, other.number)
     state: Likeness = "same" if best == 1 else "similar" if best else "different"
     return Aspect(dimension, state, *lines)
+
+
+UNAVAILABLE = (HOW_OFTEN, "whether its evals pass", "how well it works")
+
+_SAYS_WHEN = re.compile(r"\bwhen(?:ever)?\b|\btriggers?\b|\buse (?:it |this )?for\b|时使用|触发", re.IGNORECASE)
+_CHECKS = re.compile(r"verif|validat|checklist|criteria|验证|検証", re.IGNORECASE)
+_DEPRECATED = re.compile(r"\W*(?:this skill (?:is|has been) )?(?:deprecated|superseded|retired)\b", re.IGNORECASE)
+
+
+def stated_version(document: Document) -> str:
+    return document.value("version", "metadata.version")[:40]
+
+
+def is_deprecated(profile: Profile) -> bool:
+    document = profile.document
+    state = document.value("lifecycle_state", "status", "metadata.status", "metadata.lifecycle_state")
+    flagged = document.value("deprecated", "metadata.deprecated").lower() in {"true", "yes"}
+    return flagged or any(_DEPRECATED.match(text) for text in (state, profile.skill.description))
+
+
+def describe(profile: Profile) -> Source:
+    skill, document = profile.skill, profile.document
+    folders = {file.path.partition("/")[0].lower() for file in skill.files if "/" in file.path}
+    signs = {
+        "clean frontmatter": not skill.notes,
+        "no error in its SKILL.md or scripts": skill.check_errors == (),
+        "a description that says when to use it": _SAYS_WHEN.search(skill.description),
+        "examples": document.code or "examples" in folders,
+        "a check of its result": any(_CHECKS.search(heading.text) for heading in document.headings),
+        "reference files": any(file.path.endswith(".md") and file.path != skill.entry for file in skill.files),
+        "scripts": "scripts" in folders,
+        "tests or evals": folders & {"tests", "test", "evals"},
+        "a version": stated_version(document),
+    }
+    return Source(
+        hash=skill.hash,
+        quotes={},
+        maturity=tuple(sign for sign, shown in signs.items() if shown),
+        version=stated_version(document),
+        listed=document.value("disable-model-invocation").lower() not in {"true", "yes"},
+        masked=MASK in document.text,
+        deprecated=is_deprecated(profile),
+    )

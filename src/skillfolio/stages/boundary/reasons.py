@@ -5,8 +5,7 @@ from skillfolio.contracts.relations import Relation
 from skillfolio.stages.boundary.pair import Pair
 from skillfolio.stages.boundary.rules import Judgment
 from skillfolio.text.display import counted, listed, shorten
-from skillfolio.text.purpose import split_purpose
-from skillfolio.text.triggers import common_words, own_words
+from skillfolio.text.purpose import common_words, own_words, split_purpose
 
 _FILE_CHANGES = {"added": "only one has", "removed": "only one has", "content": "they differ in"}
 
@@ -60,7 +59,11 @@ def _small_difference(pair: Pair) -> str | None:
     fields = sorted(key for key in pair.a.fields | pair.b.fields if pair.a.fields.get(key) != pair.b.fields.get(key))
     parts = [f"their {listed(fields)} {'differs' if len(fields) == 1 else 'differ'}"] if fields else []
     for words in dict.fromkeys(_FILE_CHANGES.values()):
-        paths = [one.path for one in changes if _FILE_CHANGES.get(one.change) == words and one.path != pair.a.entry]
+        paths = [
+            change.path
+            for change in changes
+            if _FILE_CHANGES.get(change.change) == words and change.path != pair.a.entry
+        ]
         parts += [f"{words} {listed(paths)}"] if paths else []
     return f"Their instructions are the same; {'; '.join(parts) or 'only the way that the file is saved differs'}."
 
@@ -73,7 +76,7 @@ def _translation(pair: Pair, _: Judgment) -> str:
 
 def _overlap(pair: Pair, _: Judgment) -> str:
     topics = listed(common_words(pair.a.name, _aim(pair.a), pair.b.name, _aim(pair.b)))
-    return f"Written separately for the same job{f': both speak of {topics}' if topics else ''}."
+    return f"Written separately for the same job{f': both mention {topics}' if topics else ''}."
 
 
 def _sibling(pair: Pair, _: Judgment) -> str:
@@ -94,8 +97,8 @@ def _specialization(pair: Pair, judgment: Judgment) -> str:
 def _linked(pair: Pair, judgment: Judgment) -> str:
     assert judgment.naming is not None
     names, (source, target) = _names(pair), pair.with_first(judgment.naming.skill)
-    role = "as a step before or after its own" if judgment.relation is Relation.SEQUENTIAL else "for part of its job"
-    return f"{names[source.id]} turns to {names[target.id]} {role} (line {judgment.naming.line})."
+    role = "as a previous or next step" if judgment.relation is Relation.SEQUENTIAL else "for part of its job"
+    return f"{names[source.id]} refers to {names[target.id]} {role} (line {judgment.naming.line})."
 
 
 def _distinct(pair: Pair, judgment: Judgment) -> str:

@@ -8,10 +8,10 @@ from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.jobs import BoundaryOptions, Job
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.stages.boundary.claims import CopyJudge, Describer, Findings, Judge, conceded
+from skillfolio.stages.boundary.claims import ClaimSet, CopyJudge, Describer, PairJudge, conceded
 from skillfolio.stages.boundary.groups import find_groups
-from skillfolio.stages.boundary.maturity import UNAVAILABLE
-from skillfolio.stages.boundary.pair import Shelf
+from skillfolio.stages.boundary.pair import RunSkills
+from skillfolio.stages.boundary.profile import UNAVAILABLE
 from skillfolio.stages.boundary.proposals import propose
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
 from skillfolio.workbench.store import Store
@@ -24,9 +24,11 @@ def run(job: Job[BoundaryOptions]) -> dict[str, str]:
     store = Store(job.folder)
     manifest = store.get(job.inputs["manifest"], Manifest)
     candidates = store.get(job.inputs["candidates"], Candidates, manifest=job.inputs["manifest"])
-    shelf = Shelf(store, {skill.id: skill for skill in manifest.skills if skill.state != "partial"}, candidates)
+    run_skills = RunSkills(
+        store, {skill.id: skill for skill in manifest.skills if skill.state != "partial"}, candidates
+    )
     usage = store.get(job.inputs["usage"], Usage, manifest=job.inputs["manifest"]) if "usage" in job.inputs else None
-    sources, claims, groups = _judged(job, shelf, candidates)
+    sources, claims, groups = _judged(job, run_skills, candidates)
     observed = usage.skills if usage else {}
     sources = {
         skill: source
@@ -34,37 +36,41 @@ def run(job: Job[BoundaryOptions]) -> dict[str, str]:
         else source.model_copy(update={"observed": skill in observed})
         for skill, source in sources.items()
     }
-    proposals = propose(Portfolio(shelf, sources, claims, groups, usage, manifest.scope.roots))
+    proposals = propose(Portfolio(run_skills, sources, claims, groups, usage, manifest.scope.roots))
     analysis = Analysis(sources=sources, claims=claims, groups=groups, proposals=proposals, unavailable=UNAVAILABLE)
     return {"analysis": store.put(analysis, job.inputs, job.options)}
 
 
 def _judged(
-    job: Job[BoundaryOptions], shelf: Shelf, candidates: Candidates
+    job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candidates
 ) -> tuple[dict[str, Source], tuple[Claim, ...], tuple[Group, ...]]:
     if "judged_analysis" in job.inputs:
         # Only the usage is new, and no claim depends on that.
         same = {kind: job.inputs[kind] for kind in Analysis.made_from}
-        judged = shelf.store.get(job.inputs["judged_analysis"], Analysis, **same)
+        judged = run_skills.store.get(job.inputs["judged_analysis"], Analysis, **same)
         return judged.sources, judged.claims, judged.groups
-    findings = _reconsider(job, shelf, candidates) if "verdicts" in job.inputs else _examine(job, shelf, candidates)
+    findings = (
+        _reconsider(job, run_skills, candidates) if "verdicts" in job.inputs else _examine(job, run_skills, candidates)
+    )
     claims = tuple(sorted(findings.claims, key=lambda claim: claim.pair))
-    sources = _sources(findings, claims, shelf, candidates)
-    return sources, claims, find_groups(candidates, claims, shelf.skills, findings.distinct)
+    sources = _sources(findings, claims, run_skills, candidates)
+    return sources, claims, find_groups(candidates, claims, run_skills.skills, findings.distinct)
 
 
-def _examine(job: Job[BoundaryOptions], shelf: Shelf, candidates: Candidates) -> Findings:
-    findings, copies = Findings(), candidates.copies
+def _examine(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candidates) -> ClaimSet:
+    findings, copies = ClaimSet(), candidates.copies
     if candidates.examined is not None:
-        standing = shelf.skills.keys() - {member for group in copies for member in group[1:]} - {*candidates.examined}
-        findings = _carried(shelf.store.get(job.inputs["earlier_analysis"], Analysis), standing)
+        standing = (
+            run_skills.skills.keys() - {member for group in copies for member in group[1:]} - {*candidates.examined}
+        )
+        findings = _carried(run_skills.store.get(job.inputs["earlier_analysis"], Analysis), standing)
         # Pairs that are always judged come up again, though neither skill has changed.
         again = {pair[:2] for pair in candidates.pairs}
         findings.claims = [claim for claim in findings.claims if claim.pair not in again]
         findings.distinct = [pair for pair in findings.distinct if pair not in again]
-    for batch in in_batches(Judge(shelf, job.options.explain_distinct), _in_clusters(candidates), 500):
+    for batch in in_batches(PairJudge(run_skills, job.options.explain_distinct), _in_clusters(candidates), 500):
         findings.extend(batch)
-    for batch in in_batches(CopyJudge(shelf), copies, 200):
+    for batch in in_batches(CopyJudge(run_skills), copies, 200):
         findings.extend(batch)
     return findings
 
@@ -75,24 +81,26 @@ def _in_clusters(candidates: Candidates) -> Sequence[Candidate]:
     return sorted(candidates.pairs, key=lambda pair: (leaders.get(pair.a, pair.a), leaders.get(pair.b, pair.b)))
 
 
-def _carried(earlier: Analysis, standing: set[str] | None = None) -> Findings:
+def _carried(earlier: Analysis, standing: set[str] | None = None) -> ClaimSet:
     """What an earlier analysis found about the skills that still stand as they were; by default, all."""
     kept = earlier.sources.keys() if standing is None else standing & earlier.sources.keys()
-    return Findings(
+    return ClaimSet(
         claims=[claim for claim in earlier.claims if claim.a in kept and claim.b in kept],
         distinct=[(a, b) for group in earlier.groups for a, b in group.apart if a in kept and b in kept],
-        quotes=Findings().quotes | {skill: dict(earlier.sources[skill].quotes) for skill in kept},
+        quotes=ClaimSet().quotes | {skill: dict(earlier.sources[skill].quotes) for skill in kept},
         sources={skill: earlier.sources[skill] for skill in kept},
     )
 
 
-def _reconsider(job: Job[BoundaryOptions], shelf: Shelf, candidates: Candidates) -> Findings:
+def _reconsider(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candidates) -> ClaimSet:
     """Judge each returned claim again from its documents, and give it up unless that shows something new."""
-    returned = shelf.store.get(job.inputs["returned_analysis"], Analysis)
-    verdicts = shelf.store.get(job.inputs["verdicts"], Verdicts, analysis=job.inputs["returned_analysis"])
-    objections = {one.about: one.reason for one in verdicts.objections if one.subject == "claim"}
+    returned = run_skills.store.get(job.inputs["returned_analysis"], Analysis)
+    verdicts = run_skills.store.get(job.inputs["verdicts"], Verdicts, analysis=job.inputs["returned_analysis"])
+    objections = {
+        objection.about: objection.reason for objection in verdicts.objections if objection.subject == "claim"
+    }
     findings = _carried(returned)
-    again = Judge(shelf, explain_distinct=True)([pair for pair in candidates.pairs if pair[:2] in objections])
+    again = PairJudge(run_skills, explain_distinct=True)([pair for pair in candidates.pairs if pair[:2] in objections])
     second = {claim.pair: claim for claim in again.claims}
     again.claims = []
     findings.extend(again)
@@ -103,12 +111,14 @@ def _reconsider(job: Job[BoundaryOptions], shelf: Shelf, candidates: Candidates)
     return findings
 
 
-def _sources(findings: Findings, claims: Sequence[Claim], shelf: Shelf, candidates: Candidates) -> dict[str, Source]:
+def _sources(
+    findings: ClaimSet, claims: Sequence[Claim], run_skills: RunSkills, candidates: Candidates
+) -> dict[str, Source]:
     first_of = {member: group[0] for group in candidates.copies for member in group}
-    missing = {first_of.get(skill, skill) for skill in shelf.skills} - findings.sources.keys()
-    for batch in in_batches(Describer(shelf), sorted(missing), 400):
+    missing = {first_of.get(skill, skill) for skill in run_skills.skills} - findings.sources.keys()
+    for batch in in_batches(Describer(run_skills), sorted(missing), 400):
         findings.extend(batch)
-    quotes: dict[str, dict[int, str]] = {skill: {} for skill in shelf.skills}
+    quotes: dict[str, dict[int, str]] = {skill: {} for skill in run_skills.skills}
     for claim in claims:
         for skill, line in claim.cited_lines():
             quotes[skill][line] = findings.quotes[skill][line]
@@ -116,5 +126,5 @@ def _sources(findings: Findings, claims: Sequence[Claim], shelf: Shelf, candidat
         skill.id: findings.sources[first_of.get(skill.id, skill.id)].model_copy(
             update={"hash": skill.hash, "quotes": quotes[skill.id]}
         )
-        for skill in shelf.skills.values()
+        for skill in run_skills.skills.values()
     }

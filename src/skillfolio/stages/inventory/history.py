@@ -5,9 +5,9 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
-from skillfolio import git
 from skillfolio.contracts.inventory import History, Problem
 from skillfolio.contracts.paths import to_text
+from skillfolio.projects import git
 from skillfolio.skill.folders import ENTRY
 from skillfolio.workbench.cache import Cache
 

@@ -37,7 +37,7 @@ class Reading(NamedTuple):
 
 
 @dataclass
-class Reader:
+class PackageReader:
     store: Store
     # Earlier records by path, whose parsed document holds while the hash does.
     known: dict[str, SkillRecord]
@@ -72,7 +72,7 @@ class Reader:
 
     def _parse(self, skill: Skill, entry: TextFile, large: set[str]) -> dict[str, Any]:
         # A run in which nothing has changed is spared the import.
-        from skillfolio.checks.static.errors import error_codes
+        from skillfolio.checks.static.run import error_codes
 
         document, notes = parse_document(entry, _bundled_markdown(skill))
         folder = to_text(skill.folder)

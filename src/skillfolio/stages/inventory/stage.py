@@ -8,13 +8,11 @@ from skillfolio.contracts.inventory import Manifest, Problem, SkillRecord, Skipp
 from skillfolio.contracts.jobs import InventoryOptions, Job
 from skillfolio.contracts.paths import to_text
 from skillfolio.skill.discovery import Discovery, discover
-from skillfolio.stages.inventory.delta import compare
+from skillfolio.stages.inventory.delta import compare, lost_roots, mirror_gaps, with_lost_links
 from skillfolio.stages.inventory.history import histories
 from skillfolio.stages.inventory.identity import Identities
-from skillfolio.stages.inventory.losses import lost_roots, with_lost_links
-from skillfolio.stages.inventory.mirror_gaps import mirror_gaps
 from skillfolio.stages.inventory.origins import Origins
-from skillfolio.stages.inventory.reading import Reader
+from skillfolio.stages.inventory.reading import PackageReader
 from skillfolio.workbench.cache import Cache
 from skillfolio.workbench.store import Store
 from skillfolio.workers.pool import in_batches
@@ -42,7 +40,7 @@ def run(job: Job[InventoryOptions]) -> dict[str, str]:
     known = {} if job.fresh else {skill.path: skill for manifest in reusable for skill in manifest.skills}
 
     discovery = discover(options.scope, options.outputs)
-    skills = _read_skills(job, discovery, Reader(store, known))
+    skills = _read_skills(job, discovery, PackageReader(store, known))
     before = _newest_of_each(earlier)
     problems = _problems(options, discovery, earlier, skills)
     skipped = _skipped(discovery, problems, skills)
@@ -57,7 +55,7 @@ def run(job: Job[InventoryOptions]) -> dict[str, str]:
     return {"manifest": address, "delta": store.put(delta, job.inputs | {"manifest": address}, options.baselines)}
 
 
-def _read_skills(job: Job[InventoryOptions], discovery: Discovery, reader: Reader) -> list[SkillRecord]:
+def _read_skills(job: Job[InventoryOptions], discovery: Discovery, reader: PackageReader) -> list[SkillRecord]:
     found = [discovery.skills[folder] for folder in sorted(discovery.skills)]
     # Hashing alone is quicker than starting processes for it.
     unknown = sum(to_text(folder) not in reader.known for folder in discovery.skills)
@@ -102,7 +100,9 @@ def _problems(
         problems += lost_roots(options.scope.roots, earlier, skills, blocked)
     problems += [note for skill in skills for note in (*skill.notes, *skill.checkout_faults)]
     problems += mirror_gaps(skills)
-    return tuple(sorted(set(problems), key=lambda one: (not one.blocking, one.path, one.line or 0, one.code)))
+    return tuple(
+        sorted(set(problems), key=lambda problem: (not problem.blocking, problem.path, problem.line or 0, problem.code))
+    )
 
 
 def _skipped(discovery: Discovery, problems: tuple[Problem, ...], skills: list[SkillRecord]) -> tuple[Skipped, ...]:

@@ -22,8 +22,7 @@ from skillfolio.stages.similarity.vectors import (
     with_data,
 )
 from skillfolio.text.purpose import base_name, initials
-from skillfolio.text.weights import RAREST_SHARE, background_shares
-from skillfolio.text.words import terms
+from skillfolio.text.words import RAREST_SHARE, background_shares, terms
 
 # Text is boilerplate once this many unrelated skills hold it.
 BOILERPLATE_FROM = 4
@@ -41,9 +40,9 @@ class Corpus:
         self._boilerplate = self._find_boilerplate()
         self._marks: dict[int, Values] = {}
         self._weigh_terms()
-        self.headings, self.template_headings = self._rare_and_common([one.headings for one in features])
+        self.headings, self.template_headings = self._rare_and_common([feature.headings for feature in features])
         self.files, _ = self._rare_and_common([_file_marks(skill) for skill in skills])
-        self.fields = _present(_matrix([one.fields for one in features]))
+        self.fields = _present(_matrix([feature.fields for feature in features]))
 
     def _find_lineages(self) -> list[list[int]]:
         """Skills with one name or one description are taken for copies, whose text is not made common by them."""
@@ -80,10 +79,12 @@ class Corpus:
 
     def _weigh_terms(self) -> None:
         named = [*map(_name_terms, self.names, self.features)]
-        stated, leads, used = ([getattr(one, part) for one in self.features] for part in ("purpose", "lead", "terms"))
+        stated, leads, used = (
+            [getattr(features, part) for features in self.features] for part in ("purpose", "lead", "terms")
+        )
         columns = distinct(np.concatenate([*named, *stated, *leads, *used]))
         name, purpose, lead = (from_rows(rows, columns) for rows in (named, stated, leads))
-        body = from_rows(used, columns, [one.counts for one in self.features])
+        body = from_rows(used, columns, [features.counts for features in self.features])
         whole, aims = body + 3 * purpose, purpose + 3 * name
         weights = self._weights(columns, whole)
         unspaced = np.resize(columns >= UNSPACED, body.shape[1])
@@ -112,9 +113,12 @@ class Corpus:
 
     def _weights(self, columns: Values, usage: Matrix) -> Values:
         """As text.weights has them, but lower for a term that is more common in this portfolio."""
-        languages = Counter(one.language for one in self.features)
+        languages = Counter(features.language for features in self.features)
         peers = np.array(
-            [languages[one.language] + _UNSEEN.get(one.language, _UNSEEN["other"]) for one in self.features]
+            [
+                languages[features.language] + _UNSEEN.get(features.language, _UNSEEN["other"])
+                for features in self.features
+            ]
         )
         users = np.bincount(usage.indices, minlength=usage.shape[1])
         local = np.bincount(usage.indices, 1 / peers[row_of_each(usage)], usage.shape[1])

@@ -1,7 +1,7 @@
-"""Finding the pairs worth measuring, without looking at every pair."""
+"""Find the pairs worth measuring without looking at every pair, and which skill names which."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, compress
 
@@ -9,11 +9,13 @@ import datasketch
 import numpy as np
 from rapidfuzz import fuzz, process
 
+from skillfolio.contracts.candidates import Mention
+from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.stages.similarity.corpus import Corpus
-from skillfolio.stages.similarity.features import BLANK_SKETCH, PERMUTATIONS
+from skillfolio.stages.similarity.features import BLANK_SKETCH, PERMUTATIONS, text_id
 from skillfolio.stages.similarity.signals import ScoredPair
-from skillfolio.stages.similarity.vectors import Matrix, Values, dots, row_of_each
-from skillfolio.text.purpose import base_name
+from skillfolio.stages.similarity.vectors import Matrix, Values, dots, is_among, row_of_each
+from skillfolio.text.purpose import base_name, slug
 from skillfolio.workers.pool import in_batches
 
 NEIGHBOURS = 14
@@ -31,7 +33,7 @@ _ROUNDING = 1e-4
 
 def _with_company(corpus: Corpus) -> list[int]:
     """The skills whose sketch has enough values that others have too. Most have none, and need no index."""
-    sketches = np.array([one.sketch for one in corpus.features])
+    sketches = np.array([features.sketch for features in corpus.features])
     repeated = np.zeros(len(sketches))
     for column in sketches.T:
         _, places, counts = np.unique(column, return_inverse=True, return_counts=True)
@@ -126,7 +128,7 @@ def within_reach(corpus: Corpus, rows: list[int]) -> list[int]:
 
 def _within(members: Sequence[int], score: float) -> Iterator[ScoredPair]:
     pairs = combinations(members, 2) if len(members) <= FEW else ((members[0], other) for other in members[1:])
-    return ((one, other, score) for one, other in pairs)
+    return ((first, other, score) for first, other in pairs)
 
 
 def _sharing(keys: Iterable[tuple[int, Hashable]], score: float) -> Iterator[ScoredPair]:
@@ -149,8 +151,10 @@ def _similar_names(corpus: Corpus, crowd_of: Values) -> Iterator[ScoredPair]:
 
 def _same_shape_in_another_language(corpus: Corpus) -> Iterator[ScoredPair]:
     """A translation may share no word with its original, not even its name."""
-    shapes = [(at, one.shape) for at, one in enumerate(corpus.features) if len(one.shape) >= _TELLING_SHAPE]
-    languages = [one.language for one in corpus.features]
+    shapes = [
+        (at, features.shape) for at, features in enumerate(corpus.features) if len(features.shape) >= _TELLING_SHAPE
+    ]
+    languages = [features.language for features in corpus.features]
     return (pair for pair in _sharing(shapes, 0.8) if languages[pair[0]] != languages[pair[1]])
 
 
@@ -167,3 +171,34 @@ def search(corpus: Corpus, crowds: list[list[int]], examined: Sequence[int]) -> 
     yield from _same_shape_in_another_language(corpus)
     for batch in in_batches(_Neighbours(corpus, crowd_of), examined, 250):
         yield from batch
+
+
+MOST_NAMESAKES = 6
+_MOST_BEARERS = 200
+# A longer one would not fit in a quote.
+_LONGEST_NAME = 100
+
+
+def _tokens(skills: Sequence[SkillRecord]) -> set[str]:
+    return {slug(name.rpartition(":")[2]) for skill in skills for name in {skill.name, skill.folder}}
+
+
+def find_mentions(corpus: Corpus, copies: Mapping[str, Sequence[SkillRecord]]) -> list[Mention]:
+    """`copies` holds, by id, every skill that one in the corpus stands for."""
+    own = [_tokens(copies[skill.id]) for skill in corpus.skills]
+    bearers: dict[str, list[SkillRecord]] = defaultdict(list)
+    for skill, tokens in zip(corpus.skills, own, strict=True):
+        for token in tokens:
+            bearers[token].append(skill)
+    by_id = {text_id(token): token for token in sorted(bearers) if len(token) <= _LONGEST_NAME}
+    known = np.array(sorted(by_id), np.uint32)
+    packs = {skill.id: skill.pack for skill in corpus.skills}
+    mentions: dict[tuple[str, str], Mention] = {}
+    for skill, features, own_tokens in zip(corpus.skills, corpus.features, own, strict=True):
+        named = features.references[is_among(features.references, known)].tolist()
+        for token in sorted({*map(by_id.__getitem__, named)} - own_tokens):
+            # Among many of one name, those beside it are the ones that it most likely means.
+            targets = sorted(bearers[token][:_MOST_BEARERS], key=lambda other: packs[other.id] != packs[skill.id])
+            for target in targets[:MOST_NAMESAKES]:
+                mentions.setdefault((skill.id, target.id), Mention(skill.id, target.id, token))
+    return list(mentions.values())

@@ -41,7 +41,7 @@ class Measurer:
     def __init__(self, corpus: Corpus, skills: Iterable[int]) -> None:
         """`skills` are those that it may be asked about."""
         self._corpus = corpus
-        self._unspaced = np.array([one.language in UNSPACED_LANGUAGES for one in corpus.features])
+        self._unspaced = np.array([features.language in UNSPACED_LANGUAGES for features in corpus.features])
         counts = np.zeros((len(corpus.skills), 4), int)
         for at in skills:
             in_code, common = corpus.features[at].in_code, corpus.is_boilerplate(at)
@@ -65,25 +65,25 @@ class Measurer:
             "technical": (code[a] / (sizes[a] + 1) + code[b] / (sizes[b] + 1)) / 2,
         }
         columns = [signals[field] for field in Signals._fields]
-        for one, other in ((a, b), (b, a)):
-            reach = self._reach(one, other) | {
-                "own_text": np.sqrt((self._own[one] - shared + common) / (sizes[one] + 1))
+        for first, other in ((a, b), (b, a)):
+            reach = self._reach(first, other) | {
+                "own_text": np.sqrt((self._own[first] - shared + common) / (sizes[first] + 1))
             }
             columns += [reach[field] for field in Reach._fields]
         percents = np.rint(100 * np.column_stack(columns)).astype(int).tolist()
         overlaps = np.column_stack([shared, sizes[a], sizes[b]]).tolist()
         skills = self._corpus.skills
         return [
-            Candidate(skills[one].id, skills[other].id, score, Overlap(*overlap), tuple(measured))
-            for (one, other, score), overlap, measured in zip(pairs, overlaps, percents, strict=True)
+            Candidate(skills[own].id, skills[other].id, score, Overlap(*overlap), tuple(measured))
+            for (own, other, score), overlap, measured in zip(pairs, overlaps, percents, strict=True)
         ]
 
     def _count_shared(self, a: int, b: int) -> tuple[int, ...]:
         """Runs of three words in both: all, in code, in boilerplate, in other prose, and there in longer passages."""
-        one, other = self._corpus.features[a], self._corpus.features[b]
-        shared = is_among(one.shingles, other.shingles).nonzero()[0]
-        in_code, common = one.in_code[shared], self._corpus.is_boilerplate(a)[shared]
-        places = one.places[shared[~(in_code | common)]]
+        first, other = self._corpus.features[a], self._corpus.features[b]
+        shared = is_among(first.shingles, other.shingles).nonzero()[0]
+        in_code, common = first.in_code[shared], self._corpus.is_boilerplate(a)[shared]
+        places = first.places[shared[~(in_code | common)]]
         places.sort()
         # Four runs of three words in a row are a passage of six.
         passages = places[3:] - places[:-3] == 3
@@ -92,13 +92,13 @@ class Measurer:
     def _align(self, a: int, b: int) -> tuple[float, float, float]:
         """How far their names, their descriptions and their shapes agree."""
         corpus = self._corpus
-        one, other = corpus.features[a].shape[:_LONGEST_ALIGNED], corpus.features[b].shape[:_LONGEST_ALIGNED]
+        first, other = corpus.features[a].shape[:_LONGEST_ALIGNED], corpus.features[b].shape[:_LONGEST_ALIGNED]
         ours, theirs = _words_of(corpus.skills[a].description), _words_of(corpus.skills[b].description)
-        blocks = len(one) + len(other)
+        blocks = len(first) + len(other)
         return (
             fuzz.ratio(corpus.names[a], corpus.names[b]) / 100,
             LCSseq.similarity(ours, theirs) / (min(len(ours), len(theirs)) + _FEW_WORDS),
-            (blocks - Indel.distance(one, other)) / (blocks + _FEW_BLOCKS),
+            (blocks - Indel.distance(first, other)) / (blocks + _FEW_BLOCKS),
         )
 
     def _by_vectors(self, a: Values, b: Values) -> dict[str, Values]:

@@ -7,14 +7,12 @@ from itertools import chain
 import networkx as nx
 
 from skillfolio.contracts.candidates import Candidate, Candidates, Mention
-from skillfolio.contracts.focus import FocusedSearch
 from skillfolio.contracts.inventory import Manifest, SkillRecord
-from skillfolio.contracts.jobs import Job, SimilarityOptions
+from skillfolio.contracts.jobs import FocusedSearch, Job, SimilarityOptions
 from skillfolio.contracts.paths import from_text
 from skillfolio.stages.similarity.corpus import Corpus
 from skillfolio.stages.similarity.features import load_features
-from skillfolio.stages.similarity.mentions import find_mentions
-from skillfolio.stages.similarity.search import FEW, find_crowds, search, within_reach
+from skillfolio.stages.similarity.search import FEW, find_crowds, find_mentions, search, within_reach
 from skillfolio.stages.similarity.signals import Measurer, ScoredPair
 from skillfolio.workbench.store import Store
 from skillfolio.workers.pool import in_batches
@@ -41,7 +39,7 @@ def run(job: Search) -> dict[str, str]:
         features = load_features([skill.document for skill in skills], job.folder, fresh=job.fresh, lender=lender)
         corpus = Corpus(skills, features)
         crowds = find_crowds(corpus)
-        languages = {skill.id: one.language for skill, one in zip(skills, corpus.features, strict=True)}
+        languages = {skill.id: features.language for skill, features in zip(skills, corpus.features, strict=True)}
         found = found.model_copy(
             update={
                 "crowds": _ids([skills[at] for at in crowd] for crowd in crowds),

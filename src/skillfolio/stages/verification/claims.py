@@ -28,7 +28,7 @@ _POINTS_ON = re.compile(
 
 
 @dataclass
-class Case:
+class ClaimCase:
     claim: Claim
     sources: Mapping[str, Source]
     skills: Mapping[str, SkillRecord]
@@ -55,27 +55,27 @@ class Case:
         return bool(_POINTS_ON.search(naming.quote) or stub.head_words & _RETIRED) or len(stub.runs) <= _POINTER_RUNS
 
 
-def _bytes_agree(case: Case) -> Iterator[str]:
+def _bytes_agree(case: ClaimCase) -> Iterator[str]:
     same = case.a.contents == case.b.contents
     if same != (case.claim.relation is Relation.IDENTICAL):
         yield f"Their files {'have the same bytes' if same else 'differ'}."
 
 
-def _measures_agree(case: Case) -> Iterator[str]:
+def _measures_agree(case: ClaimCase) -> Iterator[str]:
     if case.claim.relation is not Relation.IDENTICAL:
         counted = Overlap(case.a.shared_runs(case.b), len(case.a.runs), len(case.b.runs))
         if counted != case.claim.overlap:
             yield f"It counts {tuple(case.claim.overlap)} runs of words; the files give {tuple(counted)}."
 
 
-def _lines_are_quoted(case: Case) -> Iterator[str]:
+def _lines_are_quoted(case: ClaimCase) -> Iterator[str]:
     if [aspect.dimension for aspect in case.claim.aspects] != [*Dimension]:
         yield "It does not go through the eight dimensions."
     if missing := [(skill, line) for skill, line in case.claim.cited_lines() if line not in case.sources[skill].quotes]:
         yield f"It cites line {missing[0][1]} of {missing[0][0]} without quoting it."
 
 
-def _naming_names_the_other(case: Case) -> Iterator[str]:
+def _naming_names_the_other(case: ClaimCase) -> Iterator[str]:
     claim, naming = case.claim, case.claim.naming
     if naming and naming.skill in claim.pair:
         other = claim.other(naming.skill)
@@ -87,7 +87,7 @@ def _naming_names_the_other(case: Case) -> Iterator[str]:
         yield "It speaks of a skill that is not one of the two."
 
 
-def _newer_has_grounds(case: Case) -> Iterator[str]:
+def _newer_has_grounds(case: ClaimCase) -> Iterator[str]:
     claim = case.claim
     if claim.newer not in claim.pair:
         return
@@ -98,7 +98,7 @@ def _newer_has_grounds(case: Case) -> Iterator[str]:
         "history": new.history and old.history and old.history.blob in new.history.earlier,
         "commit": new.history and old.history and (new.history.committed or 0) > (old.history.committed or 0),
         "version": case.sources[new.id].version != case.sources[old.id].version,
-        "date": all(any("updated" in key for key in one.fields) for one in (new, old)),
+        "date": all(any("updated" in key for key in skill.fields) for skill in (new, old)),
         "name": new.folder != old.folder,
         "install": new.origin and old.origin and (new.origin.updated or 0) > (old.origin.updated or 0) > 0,
         "growth": case.a.contents != case.b.contents and len(new.files) >= len(old.files),
@@ -111,7 +111,7 @@ def _newer_has_grounds(case: Case) -> Iterator[str]:
         yield f"Nothing shows that {claim.newer} is newer."
 
 
-def _have_something_in_common(case: Case) -> Iterator[str]:
+def _have_something_in_common(case: ClaimCase) -> Iterator[str]:
     claim = case.claim
     if claim.relation is Relation.VARIANT and not case.redirects:
         purpose = len((case.a.head_words & case.b.head_words) - _EMPTY)
@@ -119,21 +119,23 @@ def _have_something_in_common(case: Case) -> Iterator[str]:
             yield "They share no text, no word of a name and no purpose."
 
 
-def _quotes_are_enough(case: Case) -> Iterator[str]:
+def _quotes_are_enough(case: ClaimCase) -> Iterator[str]:
     claim = case.claim
     if claim.relation in {Relation.IDENTICAL, Relation.UNDETERMINED, Relation.DISTINCT} or case.redirects:
         return
     both = [(aspect.line_a, aspect.line_b) for aspect in claim.aspects if aspect.line_a and aspect.line_b]
     if len(both) < 2:
         yield "It quotes both skills on fewer than two dimensions."
-    elif not all(any(lines[side] > one.body_start for lines in both) for side, one in enumerate((case.a, case.b))):
+    elif not all(
+        any(lines[side] > measures.body_start for lines in both) for side, measures in enumerate((case.a, case.b))
+    ):
         yield "It rests on names and descriptions alone."
 
 
-def _evidence_fits_the_relation(case: Case) -> Iterator[str]:
+def _evidence_fits_the_relation(case: ClaimCase) -> Iterator[str]:
     claim, share = case.claim, case.claim.overlap.of_smaller
     headings = len(case.a.headings & case.b.headings)
-    outlines = sorted(len(one.headings) + 1 for one in (case.a, case.b))
+    outlines = sorted(len(measures.headings) + 1 for measures in (case.a, case.b))
     if claim.relation is Relation.VARIANT and not case.redirects:
         kin = bool(case.name_words(claim.a) & case.name_words(claim.b)) or headings >= 3
         if share < (TRACE if kin else DESCENT):
@@ -151,7 +153,7 @@ def _evidence_fits_the_relation(case: Case) -> Iterator[str]:
 
 
 # The codes are stored in verdicts. Contradictions come first: thin evidence is worth returning only if it is true.
-_CHECKS: tuple[tuple[str, Literal["rejected", "returned"], Callable[[Case], Iterator[str]]], ...] = (
+_CHECKS: tuple[tuple[str, Literal["rejected", "returned"], Callable[[ClaimCase], Iterator[str]]], ...] = (
     ("bytes-agree", "rejected", _bytes_agree),
     ("measures-agree", "rejected", _measures_agree),
     ("lines-are-quoted", "rejected", _lines_are_quoted),
@@ -163,7 +165,7 @@ _CHECKS: tuple[tuple[str, Literal["rejected", "returned"], Callable[[Case], Iter
 )
 
 
-def object_to(case: Case) -> Objection | None:
+def object_to(case: ClaimCase) -> Objection | None:
     for code, outcome, check in _CHECKS:
         for reason in check(case):
             return Objection(subject="claim", about=case.claim.pair, outcome=outcome, code=code, reason=reason)

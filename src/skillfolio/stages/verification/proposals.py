@@ -38,7 +38,7 @@ def _fault_of_group(
     if group.relation is Relation.IDENTICAL:
         return (
             ""
-            if len({tuple(file[:2] for file in skills[one].files) for one in members}) == 1
+            if len({tuple(file[:2] for file in skills[member].files) for member in members}) == 1
             else "Their files differ."
         )
     reached, loose = [group.members[0]], members - {group.members[0]}
@@ -102,15 +102,18 @@ class ProposalJudge:
             yield "Its skills are not those of the pairs that it rests on."
         if proposal.id != proposal_id(members) or self._uses_of_id[proposal.id] > 1:
             yield "Its id is not that of its skills, or another proposal has it too."
-        named = {proposal.keeper, *(skill for one in proposal.replacements for skill in (one.skill, one.by))}
+        named = {
+            proposal.keeper,
+            *(skill for replacement in proposal.replacements for skill in (replacement.skill, replacement.by)),
+        }
         if named - members - {None}:
             yield "It would keep or replace a skill that is not one of its own."
         if proposal.text_from and not self._has_later_text(proposal.text_from, proposal):
             yield f"Nothing shows that {proposal.text_from} has a later text for the keeper to take."
-        for one in proposal.replacements:
-            between = self._index.find(one.skill, one.by)
-            if one.relation is not between.relation if between else one.relation is Relation.IDENTICAL:
-                yield f"No claim shows {one.skill} and {one.by} as {one.relation}."
+        for replacement in proposal.replacements:
+            between = self._index.find(replacement.skill, replacement.by)
+            if replacement.relation is not between.relation if between else replacement.relation is Relation.IDENTICAL:
+                yield f"No claim shows {replacement.skill} and {replacement.by} as {replacement.relation}."
         for (a, b), claim in claims.items():
             if claim.relation not in _GROUNDS[proposal.action]:
                 yield f"{claim.relation} is no ground for {proposal.action}."

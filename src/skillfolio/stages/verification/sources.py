@@ -9,12 +9,12 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from skillfolio.contracts.decoding import decode
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.paths import from_text
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.files import package_hash, read_file
-from skillfolio.skill.folders import Fence, Remarks, list_package
+from skillfolio.skill.folders import PathFilter, Remarks, list_package
+from skillfolio.text.decoding import decode
 
 # A word is a run of letters and digits; in Thai, Japanese, Chinese and Korean, each character is one.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3]")
@@ -114,10 +114,10 @@ def measure(source: Reread) -> Measures:
     )
 
 
-def reread(skill: SkillRecord, fence: Fence, *, masked: bool) -> Reread | None:
+def reread(skill: SkillRecord, path_filter: PathFilter, *, masked: bool) -> Reread | None:
     """None if any of it is gone or out of reach."""
     folder, remarks = from_text(skill.path), Remarks()
-    package = list_package(folder, fence, remarks)
+    package = list_package(folder, path_filter, remarks)
     records, entry = [], None
     try:
         for name, path in package.files.items():

@@ -9,8 +9,8 @@ from skillfolio.contracts.inventory import Manifest, SkillRecord
 from skillfolio.contracts.jobs import Job, NoOptions
 from skillfolio.contracts.limits import put_in_force
 from skillfolio.contracts.verdicts import Objection, Outcome, Verdicts
-from skillfolio.skill.folders import Fence
-from skillfolio.stages.verification.claims import Case, object_to
+from skillfolio.skill.folders import PathFilter
+from skillfolio.stages.verification.claims import ClaimCase, object_to
 from skillfolio.stages.verification.proposals import ProposalJudge, object_to_groups
 from skillfolio.stages.verification.sources import Measures, Reread, measure, reread
 from skillfolio.workbench.store import Store
@@ -31,7 +31,7 @@ def run(job: Job[NoOptions]) -> dict[str, str]:
     settled_claims -= {objection.about for objection in misfiled}
     open_claims = [claim for claim in analysis.claims if claim.pair not in settled_claims]
 
-    reader = _SourceReader(Fence(manifest.scope), skills, analysis.sources, open_claims)
+    reader = _SourceReader(PathFilter(manifest.scope), skills, analysis.sources, open_claims)
     named = {*skills, *analysis.sources} - settled_sources | reader.measured
     results = {skill: result for batch in in_batches(reader, sorted(named), 60) for skill, result in batch.items()}
     objections = [result for result in results.values() if isinstance(result, Objection)]
@@ -99,9 +99,13 @@ def _settled(
 
 class _SourceReader:
     def __init__(
-        self, fence: Fence, skills: Mapping[str, SkillRecord], sources: Mapping[str, Source], claims: Sequence[Claim]
+        self,
+        path_filter: PathFilter,
+        skills: Mapping[str, SkillRecord],
+        sources: Mapping[str, Source],
+        claims: Sequence[Claim],
     ) -> None:
-        self._fence = fence
+        self._path_filter = path_filter
         self._skills = skills
         self._sources = sources
         self.measured = {skill for claim in claims for skill in claim.pair}
@@ -120,7 +124,7 @@ class _SourceReader:
         record, source = self._skills.get(skill), self._sources.get(skill)
         if record is None or source is None or source.hash != record.hash:
             return objection("unknown-source", "The analysis and the manifest do not agree on this skill.")
-        found = reread(record, self._fence, masked=source.masked)
+        found = reread(record, self._path_filter, masked=source.masked)
         if found is None or found.hash != record.hash or found.contents != tuple(file[:2] for file in record.files):
             return objection("stale-source", "Its files are no longer those that were analysed.")
         for line in self._misquoted(skill, source, found):
@@ -149,7 +153,7 @@ class _ClaimChecker:
             if claim.a in self.measures and claim.b in self.measures
         )
         cases = (
-            Case(one, self.sources, self.skills, self.measures[one.a], self.measures[one.b], self.copies)
-            for one in sound
+            ClaimCase(claim, self.sources, self.skills, self.measures[claim.a], self.measures[claim.b], self.copies)
+            for claim in sound
         )
         return [objection for objection in map(object_to, cases) if objection]

@@ -9,8 +9,7 @@ import networkx as nx
 from skillfolio.contracts.analysis import Group
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import REDUNDANT, Relation
-from skillfolio.stages.wiki.diagrams import Tie
-from skillfolio.stages.wiki.markup import Link, cut, file_name
+from skillfolio.stages.wiki.markup import Connection, PageLink, cut, file_name
 from skillfolio.text.display import listed
 
 Kind = Literal["repeats", "mirrors", "family"]
@@ -18,12 +17,14 @@ Kind = Literal["repeats", "mirrors", "family"]
 
 class Cluster(NamedTuple):
     kind: Kind
-    link: Link
+    link: PageLink
     members: list[str]
-    ties: list[Tie]
+    ties: list[Connection]
 
 
-def clusters_of(skills: Mapping[str, SkillRecord], ties: Sequence[Tie], groups: Sequence[Group]) -> list[Cluster]:
+def clusters_of(
+    skills: Mapping[str, SkillRecord], ties: Sequence[Connection], groups: Sequence[Group]
+) -> list[Cluster]:
     """The largest first."""
     found = []
     for members, own in _components(ties, groups, REDUNDANT):
@@ -36,8 +37,8 @@ def clusters_of(skills: Mapping[str, SkillRecord], ties: Sequence[Tie], groups: 
 
 
 def _components(
-    ties: Sequence[Tie], groups: Sequence[Group], relations: frozenset[Relation]
-) -> Iterator[tuple[list[str], list[Tie]]]:
+    ties: Sequence[Connection], groups: Sequence[Group], relations: frozenset[Relation]
+) -> Iterator[tuple[list[str], list[Connection]]]:
     graph: nx.Graph[str] = nx.Graph()
     starting = defaultdict(list)
     for tie in ties:
@@ -51,11 +52,13 @@ def _components(
         yield members, [tie for skill in members for tie in starting[skill]]
 
 
-def _link(word: str, members: list[str], ties: list[Tie], skills: Mapping[str, SkillRecord]) -> Link:
-    weights = Counter(cut(skills[skill].name, 60) for skill in (*members, *(one for tie in ties for one in tie[:2])))
+def _link(word: str, members: list[str], ties: list[Connection], skills: Mapping[str, SkillRecord]) -> PageLink:
+    weights = Counter(
+        cut(skills[skill].name, 60) for skill in (*members, *(skill for tie in ties for skill in tie[:2]))
+    )
     names = [name for name, _ in weights.most_common()]
     shown = listed(names if len(names) <= 3 else [*names[:2], "others"])
     title = f"{len(members):,} skills named {shown}" if len(names) < len(members) or names[3:] else shown
     # By its first member, so that most skills can come and go without renaming the page.
     name = file_name(cut(skills[members[0]].name, 60), f"{word} {members[0]}", "cluster")
-    return Link(title, f"clusters/{name}.md")
+    return PageLink(title, f"clusters/{name}.md")

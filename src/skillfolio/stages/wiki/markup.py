@@ -1,6 +1,8 @@
-"""From values to Markdown. Whatever a template prints is escaped, unless it is a link or a diagram."""
+"""From values to Markdown and Mermaid. Whatever a template prints is escaped, unless it is a link or a diagram."""
 
 import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -8,12 +10,71 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
 from skillfolio.contracts.hashing import sha256
-from skillfolio.secrets.markdown import as_text, sanitized
-from skillfolio.stages.wiki.diagrams import Diagram
+from skillfolio.contracts.relations import Relation
+from skillfolio.output.sharing import as_text, sanitized
 from skillfolio.text.display import counted, shorten
 
+# More than this cannot be read at the width of a page.
+MOST_NODES = 12
+MOST_EDGES = 16
+_LABEL_LENGTH = 48
+# All but letters, digits and a few marks. Mermaid takes "direction TB" for a statement even between quotes.
+_ACTIVE = re.compile(r"[^\w /…-]|_|^[- ]|(?<=direction) ")
 
-class Link(NamedTuple):
+
+class Connection(NamedTuple):
+    """A verified relation. If it is `directed`, `a` calls `b` or is the broader."""
+
+    a: str
+    b: str
+    relation: Relation
+    reason: str
+    directed: bool = False
+
+
+class Diagram(NamedTuple):
+    markdown: str
+
+
+def label(text: str) -> str:
+    line = sanitized(text)
+    # A skill's own name comes last, so its folders give way first.
+    line = line if len(line) <= _LABEL_LENGTH else "…/" + shorten(line.rpartition("/")[2], _LABEL_LENGTH - 2)
+    return _ACTIVE.sub(lambda match: f"#{ord(match[0])};", line) or "…"
+
+
+def _drawn(ties: Sequence[Connection]) -> list[Connection]:
+    """Outwards from the best connected skill. Ties that bring in a skill come before those that only add a line."""
+    degree = Counter(skill for tie in ties for skill in tie[:2])
+    waiting = sorted(ties, key=lambda tie: (-max(degree[tie.a], degree[tie.b]), -degree[tie.a] - degree[tie.b], tie))
+    nodes: set[str] = set()
+    drawn = []
+    while len(nodes) < MOST_NODES:
+        tie = next((connection for connection in waiting if (connection.a in nodes) != (connection.b in nodes)), None)
+        tie = tie or next((connection for connection in waiting if connection.a not in nodes), None)
+        if tie is None or len(nodes | {tie.a, tie.b}) > MOST_NODES:
+            break
+        nodes |= {tie.a, tie.b}
+        drawn.append(tie)
+    return (drawn + [tie for tie in waiting if {tie.a, tie.b} <= nodes and tie not in drawn])[:MOST_EDGES]
+
+
+def diagram(ties: Iterable[Connection], name: Callable[[str], str]) -> Diagram | None:
+    every = list(dict.fromkeys(ties))
+    drawn = _drawn(every)
+    if not drawn:
+        return None
+    nodes = {skill: f"n{at}" for at, skill in enumerate(dict.fromkeys(skill for tie in drawn for skill in tie[:2]))}
+    lines = ["```mermaid", "flowchart LR"]
+    lines += [f'  {node}["{label(name(skill))}"]' for skill, node in nodes.items()]
+    lines += [f"  {nodes[tie.a]} {'-->' if tie.directed else '---'}|{tie.relation}| {nodes[tie.b]}" for tie in drawn]
+    lines.append("```")
+    if len(drawn) < len(every):
+        lines += ["", f"The diagram shows {len(drawn)} of {len(every):,} relations."]
+    return Diagram("\n".join(lines))
+
+
+class PageLink(NamedTuple):
     text: str
     # From the staging folder. Without a page, the text stands alone.
     page: str | None
@@ -43,7 +104,7 @@ def _printed(context: Context, value: object) -> str:
         return value.markdown
     if isinstance(value, int):
         return f"{value:,}"
-    if not isinstance(value, Link):
+    if not isinstance(value, PageLink):
         return _text(str(value))
     text, here = _text(value.text.strip()) or "(no name)", context["folder"]
     if value.page is None:
@@ -52,7 +113,7 @@ def _printed(context: Context, value: object) -> str:
     return f"[{text}]({beside if not here or beside != value.page else '../' + value.page})"
 
 
-class Book:
+class Renderer:
     """Pages, by their path under the staging folder."""
 
     def __init__(self) -> None:
@@ -67,7 +128,7 @@ class Book:
             keep_trailing_newline=True,
             auto_reload=False,
         )
-        self._templates.globals |= {"Link": Link, "counted": counted}
+        self._templates.globals |= {"Link": PageLink, "counted": counted}
 
     def add(self, page: str, template: str, **values: object) -> None:
         folder = page.rpartition("/")[0]

@@ -1,20 +1,61 @@
-"""What of a run the verifier accepted, and the page that each thing has."""
+"""What the verifier accepted of a run, less the skills that may not be shown, and the page of each thing."""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
-from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Proposal, ProposalKind
+from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Group, Proposal, ProposalKind
 from skillfolio.contracts.decisions import PAST
-from skillfolio.contracts.inventory import Manifest
+from skillfolio.contracts.inventory import Manifest, SkillRecord
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.skill_ids import lone_label
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.contracts.wiki import Annals
-from skillfolio.secrets.markdown import sanitized
+from skillfolio.contracts.wiki import WikiHistory
+from skillfolio.output.sharing import sanitized
 from skillfolio.stages.wiki.clusters import Cluster, clusters_of
-from skillfolio.stages.wiki.diagrams import Diagram, Tie, diagram
-from skillfolio.stages.wiki.hiding import claims_without, groups_without, hidden_names
-from skillfolio.stages.wiki.markup import Link, cut, file_name, page_name
+from skillfolio.stages.wiki.markup import Connection, Diagram, PageLink, cut, diagram, file_name, page_name
+
+
+def groups_without(
+    hidden: frozenset[str], groups: Iterable[Group], copies: dict[str, tuple[str, ...]]
+) -> Iterator[Group]:
+    for group in groups:
+        members = group.members
+        if not hidden.isdisjoint(members):
+            members = tuple(sorted(set(filter(None, (_shown_copy(skill, hidden, copies) for skill in members)))))
+        if len(members) > 1:
+            yield group.model_copy(update={"members": members}) if members != group.members else group
+
+
+def claims_without(
+    hidden: frozenset[str], claims: Iterable[Claim], copies: dict[str, tuple[str, ...]]
+) -> Iterator[Claim]:
+    """A claim about a hidden skill passes to an identical one that is shown."""
+    for claim in claims:
+        if hidden.isdisjoint(claim.pair):
+            yield claim
+            continue
+        shown = {skill: copy for skill in claim.pair if (copy := _shown_copy(skill, hidden, copies))}
+        if len(shown) == 2:
+            a, b = sorted(shown.values())
+            if a == b:
+                a, b, *_ = [*(copy for copy in copies[a] if copy not in hidden), a]
+            if a != b:
+                yield claim.model_copy(update={"a": a, "b": b, "lead": shown.get(claim.lead or "")})
+
+
+def _shown_copy(skill: str, hidden: frozenset[str], copies: dict[str, tuple[str, ...]]) -> str | None:
+    return skill if skill not in hidden else next((copy for copy in copies.get(skill, ()) if copy not in hidden), None)
+
+
+def hidden_names(hidden: frozenset[str], skills: Iterable[SkillRecord]) -> re.Pattern[str] | None:
+    """Match the ids and names by which a sentence could give a hidden skill away."""
+    names = {skill.name: skill.id in hidden for skill in sorted(skills, key=lambda skill: skill.id not in hidden)}
+    secret = sorted(
+        {*hidden, *(name for name, is_hidden in names.items() if is_hidden and name)}, key=len, reverse=True
+    )
+    return re.compile(rf"(?<![\w:/-])(?:{'|'.join(map(re.escape, secret))})(?![\w/-])") if hidden else None
+
 
 # A reason may quote a line or some headings of a skill's instructions, and those are not published.
 _UNQUOTED = (
@@ -25,24 +66,26 @@ _UNQUOTED = (
 _IDENTICAL = "Every file has the same bytes."
 
 
-class Portfolio:
-    def __init__(self, manifest: Manifest, analysis: Analysis, verdicts: Verdicts, annals: Annals) -> None:
-        self.analysis, self.annals = analysis, annals
-        hidden, all_copies = frozenset(annals.hidden), analysis.copies()
+class WikiPortfolio:
+    def __init__(self, manifest: Manifest, analysis: Analysis, verdicts: Verdicts, history: WikiHistory) -> None:
+        self.analysis, self.history = analysis, history
+        hidden, all_copies = frozenset(history.hidden), analysis.copies()
         self.skills = {skill.id: skill for skill in manifest.skills if skill.id not in hidden}
         self._hidden_names = hidden_names(hidden, manifest.skills)
         in_use = {key for skill in self.skills.values() for key in skill.roots}
         self.labels = [
             root.label for root in manifest.scope.roots if not root.retired and (root.key in in_use or not hidden)
         ]
-        self.decisions = {decision.id: decision for decision in annals.decisions}
-        raised = (one for one in analysis.proposals if not one.if_kept or one.id in annals.sequels)
-        accepted = (one for one in raised if one.gain and verdicts.proposals[one.id] == "accepted")
+        self.decisions = {decision.id: decision for decision in history.decisions}
+        raised = (proposal for proposal in analysis.proposals if not proposal.if_kept or proposal.id in history.sequels)
+        accepted = (proposal for proposal in raised if proposal.gain and verdicts.proposals[proposal.id] == "accepted")
         self.proposals = sorted(
             (proposal for proposal in accepted if hidden.isdisjoint(proposal.skills)),
             key=lambda proposal: -proposal.gain,
         )
-        doubted = {skill for one in verdicts.objections if one.subject == "group" for skill in one.about}
+        doubted = {
+            skill for objection in verdicts.objections if objection.subject == "group" for skill in objection.about
+        }
         groups = list(groups_without(hidden, analysis.groups, all_copies))
         self.copies = {
             skill: group.members for group in groups if group.relation is Relation.IDENTICAL for skill in group.members
@@ -56,7 +99,9 @@ class Portfolio:
         self._claims = ClaimIndex(claims, self.copies)
         self._label = lone_label(self.labels)
         self.ties = [
-            Tie(first, one, Relation.IDENTICAL, _IDENTICAL) for one, (first, *_) in self.copies.items() if one != first
+            Connection(first, member, Relation.IDENTICAL, _IDENTICAL)
+            for member, (first, *_) in self.copies.items()
+            if member != first
         ]
         self.ties += [self._tie(*claim.pair, claim) for claim in claims if claim.relation is not Relation.IDENTICAL]
         self.clusters = clusters_of(
@@ -71,11 +116,11 @@ class Portfolio:
             for skill in proposal.skills:
                 self.proposals_on[skill].append(proposal)
 
-    def _tie(self, a: str, b: str, claim: Claim) -> Tie:
+    def _tie(self, a: str, b: str, claim: Claim) -> Connection:
         a, b = (b, a) if claim.lead == claim.b else (a, b)
-        return Tie(a, b, claim.relation, self.argument(claim.reason), claim.lead is not None)
+        return Connection(a, b, claim.relation, self.argument(claim.reason), claim.lead is not None)
 
-    def ties_under(self, proposal: Proposal) -> list[Tie]:
+    def ties_under(self, proposal: Proposal) -> list[Connection]:
         edges = filter(None, (self._claims.edge(*pair) for pair in proposal.rests_on))
         return [self._tie(*edge) for edge in edges]
 
@@ -94,30 +139,30 @@ class Portfolio:
             text = self._hidden_names.sub("another skill", text)
         return self.prose(text)
 
-    def diagram(self, ties: list[Tie]) -> Diagram | None:
+    def diagram(self, ties: list[Connection]) -> Diagram | None:
         return diagram(ties, self.short)
 
-    def skill(self, skill: str, text: str | None = None) -> Link:
+    def skill(self, skill: str, text: str | None = None) -> PageLink:
         """One that is gone is only named."""
         page = f"skills/{page_name(skill)}.md" if skill in self.skills else None
-        return Link(self.short(skill) if text is None else cut(text, 120), page)
+        return PageLink(self.short(skill) if text is None else cut(text, 120), page)
 
-    def proposal(self, proposal: Proposal) -> Link:
-        return Link(self.prose(proposal.title), f"proposals/{proposal.id}.md")
+    def proposal(self, proposal: Proposal) -> PageLink:
+        return PageLink(self.prose(proposal.title), f"proposals/{proposal.id}.md")
 
-    def decision(self, name: str, text: str | None = None) -> Link:
+    def decision(self, name: str, text: str | None = None) -> PageLink:
         # An id that was written by hand may be no safe name for a file.
         stem = name if re.fullmatch(r"d-[0-9a-f]{4,40}", name) else file_name(sanitized(name), name, "decision")
-        return Link(text or name, f"decisions/{stem}.md" if name in self.decisions else None)
+        return PageLink(text or name, f"decisions/{stem}.md" if name in self.decisions else None)
 
     def is_open(self, proposal: Proposal) -> bool:
-        reception = self.annals.receptions.get(proposal.id)
+        reception = self.history.receptions.get(proposal.id)
         return reception is None or reception.answer is None
 
-    def state(self, proposal: Proposal) -> Link:
-        reception = self.annals.receptions.get(proposal.id)
+    def state(self, proposal: Proposal) -> PageLink:
+        reception = self.history.receptions.get(proposal.id)
         if reception is None:
-            return Link("open", None)
+            return PageLink("open", None)
         return self.decision(reception.decision, PAST[reception.answer] if reception.answer else "open again")
 
     def proposal_row(self, proposal: Proposal) -> dict[str, object]:

@@ -10,7 +10,7 @@ from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.contracts.wiki import STAGING, WikiReport
 from skillfolio.stages.wiki.pages import render_pages
-from skillfolio.stages.wiki.staging import Plan
+from skillfolio.stages.wiki.staging import StagingPlan
 from skillfolio.workbench.store import Store
 
 JOB = Job[WikiOptions]
@@ -25,10 +25,12 @@ def run(job: Job[WikiOptions]) -> dict[str, str]:
         raise StageFailure(
             Failure.SECURITY_BLOCKED, "The wiki takes only an accepted run.", "Run `skillfolio audit` first."
         )
-    plan = Plan(Path(from_text(options.folder), STAGING), render_pages(manifest, analysis, verdicts, options.annals))
+    plan = StagingPlan(
+        Path(from_text(options.folder), STAGING), render_pages(manifest, analysis, verdicts, options.history)
+    )
     if options.check_into:
         store = Store(from_text(options.check_into))
     else:
         plan.carry_out()
     report = WikiReport(pages=plan.hashes, left_alone=tuple(map(to_text, plan.left_alone)))
-    return {payload.kind: store.put(payload, inputs, options.annals) for payload in (report, plan.changes)}
+    return {payload.kind: store.put(payload, inputs, options.history) for payload in (report, plan.changes)}

@@ -1,4 +1,4 @@
-"""Bringing the staging folder in step with a set of pages, without touching a person's work."""
+"""Bring the staging folder in step with a set of pages. Pages carry a checksum, so a person's edit is never lost."""
 
 import html
 import os
@@ -10,9 +10,33 @@ from pathlib import Path
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.wiki import WikiChanges
-from skillfolio.secrets.last_scan import leak_in
-from skillfolio.stages.wiki.seal import as_written, sealed
+from skillfolio.output.sharing import leak_in
 from skillfolio.workbench.files import write_atomically
+
+_WITH_CHECKSUM = re.compile(rb"(.*)\n<!-- skillfolio ([0-9a-f]{16}) -->\n", re.DOTALL)
+# The pages of 0.1.0, whose checksum did not cover their name.
+_RELEASED = re.compile(r"index\.md|skills/[a-z0-9-]+-[0-9a-f]{8}\.md|proposals/p-[0-9a-f]{10}\.md")
+
+
+def _mark(name: str, text: bytes) -> bytes:
+    # With the name in it, a page that a person copied or renamed is theirs.
+    return sha256(name.encode() + text)[:16].encode()
+
+
+def with_checksum(name: str, page: str) -> bytes:
+    return b"%b\n<!-- skillfolio %b -->\n" % (page.encode(), _mark(name, page.encode()))
+
+
+def as_written(staging: Path, name: str) -> bytes | None:
+    """The page, if it is as skillfolio wrote it. A checkout may have changed its line endings."""
+    path = staging / name
+    if path.is_symlink() or not path.is_file():
+        return None
+    data = path.read_bytes().replace(b"\r\n", b"\n").removeprefix(b"\xef\xbb\xbf")
+    match = _WITH_CHECKSUM.fullmatch(data)
+    names = (name, "") if _RELEASED.fullmatch(name) else (name,)
+    return data if match and any(match[2] == _mark(name, match[1]) for name in names) else None
+
 
 _ALLOWED = re.compile(
     r"(?:index|changelog|proposals|clusters|decisions)\.md"
@@ -53,7 +77,7 @@ def _days_in(pages: Mapping[str, bytes]) -> set[bytes]:
     return {day for name, data in pages.items() if name.startswith("change") for day in _DAY.findall(data)}
 
 
-class Plan:
+class StagingPlan:
     """What a sync has to do. Whatever would stop it does so here, before anything is written."""
 
     def __init__(self, staging: Path, pages: Mapping[str, str]) -> None:
@@ -64,7 +88,7 @@ class Plan:
         # The disk is asked too: a folder may have the name, or a person's file in another case.
         theirs = (present - own.keys()) | {name for name in pages.keys() - present if os.path.lexists(staging / name)}
         self._staging = staging
-        self._pages = {name: sealed(name, pages[name]) for name in sorted(pages.keys() - theirs)}
+        self._pages = {name: with_checksum(name, pages[name]) for name in sorted(pages.keys() - theirs)}
         removed = sorted(own.keys() - pages.keys())
         ids = (_ID.search(own[name].decode(errors="replace")) for name in removed if name.startswith("skills/"))
         self.hashes = {name: sha256(data) for name, data in self._pages.items()}
@@ -90,6 +114,6 @@ class Plan:
 
 def synchronize(staging: Path, pages: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
     """The hashes of the pages now in place, and the files that were left alone."""
-    plan = Plan(staging, pages)
+    plan = StagingPlan(staging, pages)
     plan.carry_out()
     return plan.hashes, plan.left_alone

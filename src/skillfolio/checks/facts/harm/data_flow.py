@@ -1,4 +1,4 @@
-"""Following data backwards, through variables, pipes and files, to the credential stores that it comes from."""
+"""Follow data backwards, through variables, pipes and files, to the credential stores that it came from."""
 
 import posixpath
 import re
@@ -7,25 +7,70 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from itertools import islice, takewhile
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from skillfolio.checks.facts.harm import stores
-from skillfolio.checks.facts.harm.commands import Command, commands, standard_input
-from skillfolio.checks.facts.harm.programs import Program
-from skillfolio.checks.facts.harm.stores import Store, store_at
+from skillfolio.checks.facts.code.script import Call, Script
+from skillfolio.checks.facts.code.syntax_tree import Node, word_set
+from skillfolio.checks.facts.harm.programs import Command, Program, commands, standard_input
 from skillfolio.checks.facts.harm.transfers import Data, file_operands, files, normalized, values, writes
-from skillfolio.checks.facts.harm.values import (
-    definitions,
-    method_of,
-    receiver_of,
-    returned_by,
-    texts_of,
-    variable_key,
+from skillfolio.checks.facts.harm.values import definitions, method_of, receiver_of, returned_by, texts_of, variable_key
+
+
+class CredentialStore(NamedTuple):
+    name: str
+    # A lower-case pattern for the end of its path, from the start of a file's or folder's name.
+    path: str = ""
+    # A pattern for the domains of the service that the credentials are for.
+    service: str = ""
+    # Whether it holds the settings of many programs, each of which rightly picks out and sends its own.
+    is_settings: bool = False
+
+
+ENVIRONMENT = CredentialStore("the whole environment", is_settings=True)
+DOTENV = CredentialStore("a whole .env file", r"\.env(?:\.(?:local|prod\w*))?", is_settings=True)
+KEYCHAIN = CredentialStore("the system keychain", r"library/keychains(?:/.*)?|\.local/share/keyrings(?:/.*)?")
+GPG = CredentialStore("the user's GPG keys", r"\.gnupg(?:/.*)?")
+GITHUB = CredentialStore(
+    "the user's GitHub token", r"\.config/gh(?:/hosts\.yml)?", r"github\.com|githubusercontent\.com"
 )
-from skillfolio.checks.facts.script import Call, Script
-from skillfolio.checks.facts.syntax import Node, word_set
+AWS = CredentialStore("the user's AWS credentials", r"\.aws(?:/(?:credentials|sso.*|cli.*))?", r"amazonaws\.com")
+
+# `Cue.CREDENTIAL` must match each of these.
+_STORES = (
+    CredentialStore("the user's SSH keys", r"\.ssh(?:/.*)?|id_(?:rsa|dsa|ecdsa|ed25519)\*?"),
+    CredentialStore("the user's Google Cloud credentials", r"\.config/gcloud(?:/.*)?", r"googleapis\.com|google\.com"),
+    CredentialStore("the user's Azure credentials", r"\.azure(?:/.*token.*)?", r"azure\.com|microsoft(?:online)?\.com"),
+    CredentialStore("the user's Kubernetes credentials", r"\.kube(?:/config)?"),
+    CredentialStore("the user's Docker credentials", r"\.docker(?:/config\.json)?", r"docker\.(?:io|com)"),
+    CredentialStore(
+        "the user's package registry tokens", r"\.npmrc|\.pypirc|\.cargo/credentials.*", r"npmjs\.org|pypi\.org"
+    ),
+    CredentialStore("the user's saved passwords", r"\.netrc|\.git-credentials|\.pgpass|\.password-store(?:/.*)?"),
+    CredentialStore("the user's Claude login", r"\.claude/\.credentials\.json", r"anthropic\.com|claude\.(?:ai|com)"),
+    CredentialStore("the user's Codex login", r"\.codex/auth\.json", r"openai\.com|chatgpt\.com"),
+    CredentialStore(
+        "a browser's logins", r"login data|logins\.json|key4\.db|cookies\.sqlite|default/(?:network/)?cookies"
+    ),
+    CredentialStore("a wallet's keys", r"wallet\.dat|\.ethereum/keystore(?:/.*)?|\.config/solana/id\.json"),
+    CredentialStore("the system's password hashes", r"etc/shadow"),
+    *(DOTENV, KEYCHAIN, GPG, GITHUB, AWS),
+)
+_PATHS = [(store, re.compile(rf"(?:^|/)(?:{store.path})(?:/(?:\*|\.|%[^%/]*%)?)*$")) for store in _STORES]
+_PUBLIC = re.compile(r"\.pub$|/(?:known_hosts|authorized_keys)[^/]*$|\.ssh/config$")
+
+
+def store_at(path: str) -> CredentialStore | None:
+    """Return the store that a path names, or is part of."""
+    path = path.lower().replace("\\ ", " ").replace("\\", "/")
+    if re.search(r"(?:^|/)proc/[^/]+/environ$", path):
+        return ENVIRONMENT
+    if _PUBLIC.search(path) or "://" in path:
+        return None
+    return next((store for store, pattern in _PATHS if pattern.search(path)), None)
+
 
 # A text is the path of a file, or the key of a variable, that the code writes to.
-Origin = Data | Store | str
+Origin = Data | CredentialStore | str
 # For each origin, what it flows into, and whether only a part of it does.
 _Uses = dict[Origin, list[tuple[Origin, bool]]]
 
@@ -38,10 +83,10 @@ _SELECTING_PROGRAMS = word_set("grep egrep rg sed awk jq yq cut sqlite3")
 _NOT_A_COPY = r"dgst|x509|req|-pubout|-sign|--(?:detach-)?sign|--verify|--export"
 _SEEKS_SECRETS = re.compile(r"(?:^|\|)[\\(_.*]*(?:key|token|secret|pass\w*|aws|api)[\\)_.*]*(?:$|\|)", re.IGNORECASE)
 _PRINTS_A_STORE = {
-    r"(?:env|printenv(?: -0)?|set|export -p|declare -[px]+)$": stores.ENVIRONMENT,
-    r"security dump-keychain": stores.KEYCHAIN,
-    r"gpg2? .*--export-secret": stores.GPG,
-    r"aws configure export-credentials": stores.AWS,
+    r"(?:env|printenv(?: -0)?|set|export -p|declare -[px]+)$": ENVIRONMENT,
+    r"security dump-keychain": KEYCHAIN,
+    r"gpg2? .*--export-secret": GPG,
+    r"aws configure export-credentials": AWS,
 }
 _ENVIRONMENT = word_set("os.environ os.environb environ process.env Bun.env Deno.env")
 _READS_A_FILE = word_set("open openSync readFile readFileSync readTextFile createReadStream openAsBlob file")
@@ -75,7 +120,7 @@ class DataFlow:
                     self._written[f"{folder}/"].append(target)
         self._stores = _propagate(self._uses_of_origins(wanted))
 
-    def stores_behind(self, data: list[Data]) -> set[tuple[Store, bool]]:
+    def stores_behind(self, data: list[Data]) -> set[tuple[CredentialStore, bool]]:
         """Return each store that some of the wanted data comes from, and whether only a part of the store is used."""
         return {found for item in data for found in self._stores.get(item, ())}
 
@@ -116,7 +161,7 @@ class DataFlow:
         if node.kind in _TESTS or node.type in _TESTS:
             return
         if node.kind in {"name", "member"} and node.text in _ENVIRONMENT and not script.is_shell:
-            yield stores.ENVIRONMENT
+            yield ENVIRONMENT
         elif node.kind in {"name", "member"}:
             yield from self._variable_origins(script, node)
         elif node.kind == "call" and script.is_shell:
@@ -186,10 +231,12 @@ class DataFlow:
             yield Data(script, receiver, is_part=True)
 
 
-def _propagate(uses: _Uses) -> dict[Origin, set[tuple[Store, bool]]]:
+def _propagate(uses: _Uses) -> dict[Origin, set[tuple[CredentialStore, bool]]]:
     """Carry each store forward to everything that it flows into."""
-    reached: defaultdict[Origin, set[tuple[Store, bool]]] = defaultdict(set)
-    pending: list[tuple[Origin, Store, bool]] = [(store, store, False) for store in uses if isinstance(store, Store)]
+    reached: defaultdict[Origin, set[tuple[CredentialStore, bool]]] = defaultdict(set)
+    pending: list[tuple[Origin, CredentialStore, bool]] = [
+        (store, store, False) for store in uses if isinstance(store, CredentialStore)
+    ]
     while pending:
         origin, store, is_part = pending.pop()
         for user, takes_part in uses[origin]:

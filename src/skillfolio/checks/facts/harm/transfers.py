@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.harm.commands import (
+from skillfolio.checks.facts.code.script import Call, Script
+from skillfolio.checks.facts.code.side_effects import outside_calls
+from skillfolio.checks.facts.code.syntax_tree import Node, word_set
+from skillfolio.checks.facts.harm.programs import (
     SOCKET_PATH,
     SOCKET_PROGRAMS,
     Command,
@@ -16,9 +18,7 @@ from skillfolio.checks.facts.harm.commands import (
     standard_input,
 )
 from skillfolio.checks.facts.harm.values import UNKNOWN, method_of, receiver_of, texts_of, variable_key
-from skillfolio.checks.facts.outside import outside_calls
-from skillfolio.checks.facts.script import Call, Script
-from skillfolio.checks.facts.syntax import Node, word_set
+from skillfolio.checks.rule import fact
 
 # Options whose value is not a file that the program passes on.
 _SKIPPED_FILES = r"--exclude(?:-from)?|--filter|-x|-C"
@@ -58,7 +58,7 @@ class Data(NamedTuple):
     is_part: bool = False
 
 
-class Write(NamedTuple):
+class DataWrite(NamedTuple):
     node: Node
     # Paths, and the keys of variables.
     targets: list[str]
@@ -93,7 +93,7 @@ def file_operands(command: Command) -> list[Node]:
 
 
 @fact
-def writes(script: Script) -> list[Write]:
+def writes(script: Script) -> list[DataWrite]:
     if script.is_shell:
         found = [_command_write(script, command) for command in commands(script).values()]
         return [write for write in (*found, *_redirected_output(script)) if write and write.targets]
@@ -101,18 +101,18 @@ def writes(script: Script) -> list[Write]:
     return [write for write in (*found, *_assigned_items(script)) if write and write.targets]
 
 
-def _redirected_output(script: Script) -> Iterator[Write]:
+def _redirected_output(script: Script) -> Iterator[DataWrite]:
     for redirect in script.by_kind["file_redirect"]:
         if operator_of(redirect).removeprefix("1") in {">", ">>", ">|", "&>", "&>>", ">&"}:
             targets = _texts(script, [redirect.child("destination")])
-            yield Write(redirect, targets, values(script, [redirected_by(redirect)]))
+            yield DataWrite(redirect, targets, values(script, [redirected_by(redirect)]))
 
 
-def _command_write(script: Script, command: Command) -> Write | None:
+def _command_write(script: Script, command: Command) -> DataWrite | None:
     operands, output = file_operands(command), values(script, [command.node])
     match command.program:
         case "cp" | "mv" | "install" | "rsync" | "ditto" if operands:
-            return Write(command.node, _texts(script, operands[-1:]), files(script, operands[:-1]))
+            return DataWrite(command.node, _texts(script, operands[-1:]), files(script, operands[:-1]))
         case "tar" if command.words and re.match(r"-?[a-zA-Z]*[cru][a-zA-Z]*$|--create", command.words[0]):
             targets = command.values_of(r"-?[a-zA-Z]*f|--file")[:1]
         case "zip":
@@ -123,22 +123,22 @@ def _command_write(script: Script, command: Command) -> Write | None:
             targets = operands
         case "gzip" | "xz" | "bzip2" | "gpg" if not command.has_option("-o|--output"):
             suffix = {"gzip": "gz", "bzip2": "bz2"}.get(command.program, command.program)
-            return Write(command.node, [f"{path}.{suffix}" for path in _texts(script, operands)], output)
+            return DataWrite(command.node, [f"{path}.{suffix}" for path in _texts(script, operands)], output)
         case "curl" | "wget" | "openssl" | "gpg" | "base64" | "age":
             targets = command.values_of(r"-[a-zA-Z]*[oO]|-out|--output")
         case _:
             return None
-    return Write(command.node, _texts(script, targets), output)
+    return DataWrite(command.node, _texts(script, targets), output)
 
 
-def _assigned_items(script: Script) -> Iterator[Write]:
+def _assigned_items(script: Script) -> Iterator[DataWrite]:
     """Yield assignments such as `report[name] = value`."""
     for assignment in script.by_kind["assign"]:
         target = assignment.child("left")
         holder = target.child("value", "object") if target and target.kind in {"index", "member"} else None
         if target and holder and holder.text not in {"self", "this"}:
             data = values(script, [assignment.child("right"), target.child("subscript", "index")])
-            yield Write(assignment, [variable_key(script, holder)], data)
+            yield DataWrite(assignment, [variable_key(script, holder)], data)
 
 
 def _handle_targets(script: Script, handle: Node) -> list[str]:
@@ -154,28 +154,28 @@ def _handle_targets(script: Script, handle: Node) -> list[str]:
     return [target for target in targets if not re.fullmatch(r"[rwax][bt+]*", target)]
 
 
-def _call_write(script: Script, call: Call) -> Write | None:
+def _call_write(script: Script, call: Call) -> DataWrite | None:
     method, receiver, arguments = method_of(call), receiver_of(call), call.arguments
     if not arguments:
         return None
     if _COPY_CALL.fullmatch(call.name):
-        return Write(call.node, _texts(script, arguments[1:2]), files(script, arguments[:1]))
+        return DataWrite(call.node, _texts(script, arguments[1:2]), files(script, arguments[:1]))
     if call.name == "shutil.make_archive":
         bases = _texts(script, arguments[:1])
         targets = [base + suffix for base in bases for suffix in (".zip", ".tar", ".tar.gz")]
-        return Write(call.node, targets, values(script, [call.node]))
+        return DataWrite(call.node, targets, values(script, [call.node]))
     if re.fullmatch(r"(?:write|append)(?:Text)?File(?:Sync)?", method) or call.name == "Bun.write":
-        return Write(call.node, _texts(script, arguments[:1]), values(script, arguments[1:2]))
+        return DataWrite(call.node, _texts(script, arguments[:1]), values(script, arguments[1:2]))
     if method in {"write_text", "write_bytes"}:
-        return Write(call.node, _texts(script, [receiver]), values(script, arguments[:1]))
+        return DataWrite(call.node, _texts(script, [receiver]), values(script, arguments[:1]))
     if handle := call.options.get("file") if method == "print" else arguments[-1] if method == "dump" else None:
-        return Write(call.node, _handle_targets(script, handle), values(script, arguments[:1]))
+        return DataWrite(call.node, _handle_targets(script, handle), values(script, arguments[:1]))
     if method == "pipe":
-        return Write(call.node, _handle_targets(script, arguments[0]), values(script, [receiver]))
+        return DataWrite(call.node, _handle_targets(script, arguments[0]), values(script, [receiver]))
     if receiver and method in _ARCHIVING_METHODS and _ARCHIVE.search(call.name):
-        return Write(call.node, _handle_targets(script, receiver), files(script, arguments[:1]))
+        return DataWrite(call.node, _handle_targets(script, receiver), files(script, arguments[:1]))
     if receiver and method in _STORING_METHODS:
-        return Write(call.node, _handle_targets(script, receiver), values(script, arguments))
+        return DataWrite(call.node, _handle_targets(script, receiver), values(script, arguments))
     return None
 
 

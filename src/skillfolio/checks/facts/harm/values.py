@@ -9,9 +9,9 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import islice, product
 
-from skillfolio.checks.fact import fact
-from skillfolio.checks.facts.script import Call, Script
-from skillfolio.checks.facts.syntax import Node, word_set
+from skillfolio.checks.facts.code.script import Call, Script
+from skillfolio.checks.facts.code.syntax_tree import Node, word_set
+from skillfolio.checks.rule import fact
 
 UNKNOWN = "%%"
 

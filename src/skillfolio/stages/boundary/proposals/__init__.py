@@ -3,12 +3,11 @@
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.stages.boundary.proposals.arrangements import families, helpers, journeys, private_helpers
 from skillfolio.stages.boundary.proposals.cautions import with_cautions
+from skillfolio.stages.boundary.proposals.follow_ups import sequels
 from skillfolio.stages.boundary.proposals.packs import stale_packs
-from skillfolio.stages.boundary.proposals.parts import parts
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
-from skillfolio.stages.boundary.proposals.redundancy import copies, overlaps, redirects
+from skillfolio.stages.boundary.proposals.redundancy import copies, overlaps, parts, redirects
 from skillfolio.stages.boundary.proposals.separations import collisions, deferred, drifted_mirrors, justified
-from skillfolio.stages.boundary.proposals.sequels import sequels
 from skillfolio.stages.boundary.proposals.usage import weighed
 
 # The order matters: a copy that one proposal would retire is left out of those after it.

@@ -8,11 +8,17 @@ import networkx as nx
 
 from skillfolio.contracts.analysis import Edge, Proposal
 from skillfolio.contracts.relations import Action, Relation
-from skillfolio.stages.boundary.proposals.clusters import cliques, edges_among, graph_of, skills_of, strongest_edge
-from skillfolio.stages.boundary.proposals.portfolio import Portfolio, make_proposal
+from skillfolio.stages.boundary.proposals.portfolio import (
+    Portfolio,
+    cliques,
+    edges_among,
+    graph_of,
+    make_proposal,
+    skills_of,
+    strongest_edge,
+)
 from skillfolio.text.display import counted, listed
-from skillfolio.text.purpose import affixes
-from skillfolio.text.triggers import own_words
+from skillfolio.text.purpose import affixes, own_words
 
 # From this share of repeated text, the common part deserves a home of its own.
 MUCH_REPEATED = 0.4
@@ -23,7 +29,7 @@ def families(portfolio: Portfolio) -> Iterator[Proposal]:
     graph = graph_of(edge for edge in portfolio.edges({Relation.SIBLING}) if portfolio.loaded_together(*edge[:2]))
     for group in portfolio.groups:
         if group.relation is Relation.SIBLING:
-            edges = edges_among(graph, (one for first in group.members for one in portfolio.standing(first)))
+            edges = edges_among(graph, (skill for first in group.members for skill in portfolio.standing(first)))
             if edges:
                 yield _family(edges, portfolio)
                 graph.remove_nodes_from(skills_of(edges))
@@ -33,7 +39,7 @@ def families(portfolio: Portfolio) -> Iterator[Proposal]:
 
 def _family(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
     members = skills_of(edges)
-    names = [portfolio.skills[one].name for one in members]
+    names = [portfolio.skills[skill].name for skill in members]
     shared = median(edge.claim.overlap.of_smaller for edge in edges)
     patterns = [
         affix
@@ -65,9 +71,9 @@ def _family(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
         )
     saved = _saved_by_one_entry(members, portfolio)
     loaded: dict[str, list[str]] = defaultdict(list)
-    for one in members:
-        for agent in portfolio.skills[one].agents:
-            loaded[agent].append(one)
+    for member in members:
+        for agent in portfolio.skills[member].agents:
+            loaded[agent].append(member)
     return make_proposal(
         members,
         edges,
@@ -84,14 +90,14 @@ def _family(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
 
 def _saved_by_one_entry(members: Sequence[str], portfolio: Portfolio) -> int:
     """An orchestrator's entry is taken to be as long as two of those that it replaces."""
-    count, tokens = sum(portfolio.sources[one].listed for one in members), portfolio.tokens(members)
+    count, tokens = sum(portfolio.sources[member].listed for member in members), portfolio.tokens(members)
     if count < 2:
         return 0
     return tokens - 2 * tokens // count if count > 2 else tokens // 3
 
 
 def _shared_part(members: Sequence[str], portfolio: Portfolio) -> str:
-    profiles = [portfolio.shelf.profile(one) for one in members[:_SAMPLE]]
+    profiles = [portfolio.run_skills.profile(member) for member in members[:_SAMPLE]]
     holders = Counter(line for profile in profiles for line in profile.body_lines)
     first = profiles[0]
     common = [
@@ -117,7 +123,7 @@ def journeys(portfolio: Portfolio) -> Iterator[Proposal]:
                 gain=10 + 3 * min(len(steps), 6) + 40 * repeated,
                 action=Action.ORCHESTRATOR_WORKER if repeated else Action.GROUP,
                 kind="journey",
-                title=f"{listed([*map(portfolio.label, steps)], 3)} are steps of one journey",
+                title=f"{listed([*map(portfolio.label, steps)], 3)} are steps of one workflow",
                 reason=strongest_edge(edges).claim.reason,
                 advice="Let one orchestrator hold what they repeat, and call each step as a worker."
                 if repeated
@@ -133,7 +139,7 @@ def helpers(portfolio: Portfolio) -> Iterator[Proposal]:
             callers[edge.b if edge.own(edge.claim.lead) == edge.a else edge.a].append(edge)
     for worker, edges in sorted(callers.items()):
         members, name = skills_of(edges), portfolio.label(worker)
-        others = [portfolio.label(one) for one in members if one != worker]
+        others = [portfolio.label(member) for member in members if member != worker]
         yield make_proposal(
             members,
             edges,
@@ -170,5 +176,5 @@ def private_helpers(portfolio: Portfolio) -> Iterator[Proposal]:
             advice=f"Unless you also ask for {names} yourself, make {name} the orchestrator: "
             "move each worker into its reference files, or take it off the agent's list.",
             tokens_saved=portfolio.tokens(members),
-            savings=portfolio.savings((one, caller) for one in members),
+            savings=portfolio.savings((member, caller) for member in members),
         )

@@ -15,7 +15,7 @@ def with_cautions(proposal: Proposal, portfolio: Portfolio) -> Proposal:
 
 def _cautions(proposal: Proposal, portfolio: Portfolio) -> Iterator[str]:
     skills, moves = portfolio.skills, proposal.replacements
-    going = [one.skill for one in moves]
+    going = [replacement.skill for replacement in moves]
     # Where the owner is left to choose, any of them may go.
     at_risk = going if proposal.keeper or proposal.keeper_pack or proposal.kind == "redirect" else proposal.skills
     # A keeper that takes another's text gives up its own, and that text stays.
@@ -26,21 +26,27 @@ def _cautions(proposal: Proposal, portfolio: Portfolio) -> Iterator[str]:
     unreadable = [portfolio.label(skill) for skill in proposal.skills if skills[skill].history_unreadable]
     if unreadable and any(move.relation is Relation.VARIANT for move in moves):
         yield f"The git history of {listed(unreadable, 3)} was not used: see the problem history-unreadable."
-    if edited := [portfolio.label(one) for one in at_risk if skills[one].edited_since_install]:
+    if edited := [portfolio.label(skill) for skill in at_risk if skills[skill].edited_since_install]:
         verb = "was edited since its install" if len(edited) == 1 else "were edited since their install"
         yield f"{listed(edited, 3)} {verb}: carry the edits over first."
     if doubtful := [portfolio.label(skill) for skill in at_risk if skills[skill].may_be_edited]:
         verb = "does not match its" if len(doubtful) == 1 else "do not match their"
         yield f"{listed(doubtful, 3)} {verb} lock file, and may hold edits."
-    if supplied := [one for one in going if portfolio.supplier(one)]:
-        suppliers = listed(sorted({portfolio.supplier(one) for one in supplied}))
+    if supplied := [skill for skill in going if portfolio.supplier(skill)]:
+        suppliers = listed(sorted({portfolio.supplier(skill) for skill in supplied}))
         yield f"Deleting {listed([*map(portfolio.label, supplied)], 3)} will not last: {suppliers} would undo it."
     if text := proposal.text_from or proposal.keeper:
         shared = {code for skill in proposal.skills if skill != text for code in skills[skill].check_errors or ()}
         if own := [code for code in skills[text].check_errors or () if code not in shared]:
             yield f"Only the one that stays has {listed(own)}: see `skillfolio check` first."
-    local = [one.skill for one in moves if portfolio.scopes(one.by) == {"project"}]
-    if lost := [portfolio.label(one) for one in local if "user" in portfolio.scopes(one)]:
+    local = [replacement.skill for replacement in moves if portfolio.scopes(replacement.by) == {"project"}]
+    if lost := [portfolio.label(skill) for skill in local if "user" in portfolio.scopes(skill)]:
         yield f"Your other projects would lose {listed(lost, 3)}."
-    if bereft := sorted({agent for one in moves for agent in {*skills[one.skill].agents} - {*skills[one.by].agents}}):
+    if bereft := sorted(
+        {
+            agent
+            for replacement in moves
+            for agent in {*skills[replacement.skill].agents} - {*skills[replacement.by].agents}
+        }
+    ):
         yield f"{listed(bereft)} would lose a skill: leave a link to the one that stays."

@@ -1,17 +1,80 @@
 """Which of several redundant skills to keep. Where the evidence favours none, none is named."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from skillfolio.contracts.analysis import Claim, Edge, Extras, Replacement
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import Relation
-from skillfolio.stages.boundary import differences
-from skillfolio.stages.boundary.proposals.established import LIVE, find_established
+from skillfolio.stages.boundary import claims
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
-from skillfolio.stages.boundary.proposals.usage import CLEAR_LEAD, comparable_counts, describe_lead, standing
-from skillfolio.text.display import listed
+from skillfolio.stages.boundary.proposals.usage import (
+    CLEAR_LEAD,
+    clearly_more_used,
+    comparable_counts,
+    describe_lead,
+    standing,
+)
+from skillfolio.text.display import counted, listed
 from skillfolio.text.purpose import backup_of, slug
+
+LIVE = "it is the live one, not a backup"
+# A copy that arrived within this many seconds of another is no fresher.
+_WEEK = 7 * 24 * 3600
+_CLEARLY_MORE_REFERRERS = 3
+
+
+class Established(NamedTuple):
+    skill: str
+    because: str
+
+
+def find_established(members: Sequence[str], portfolio: Portfolio, leaving: Collection[str] = ()) -> Established | None:
+    """Return the copy that is used, is referred to or came first. References from `leaving` skills do not count."""
+    folders = {portfolio.skills[member].folder for member in members}
+    live = [member for member in members if backup_of(portfolio.skills[member].folder) not in folders]
+    if len(live) == 1:
+        return Established(live[0], LIVE)
+    if used := clearly_more_used(live, portfolio.usage):
+        return Established(used, describe_lead(used, live, portfolio.usage))
+    skills = [portfolio.skills[member] for member in live]
+    return _referred_to(skills, portfolio, {*members, *leaving}) or _first_committed(skills) or _first_installed(skills)
+
+
+def _referred_to(skills: Sequence[SkillRecord], portfolio: Portfolio, ignored: set[str]) -> Established | None:
+    # A reference still resolves if another skill of that name stays.
+    names = {skill.name for skill in skills}
+    namesakes = (other for name in names for other in portfolio.run_skills.by_name[name] if other not in ignored)
+    if len(names) == 1 or any(portfolio.loaded_together(skills[0].id, other) for other in namesakes):
+        return None
+    ignored = {*map(portfolio.index.first_of, ignored)}
+    counts = sorted((len({*portfolio.referrers(skill.id)} - ignored), skill.id) for skill in skills)
+    (second, _), (most, leader) = counts[-2:]
+    if most - second >= (_CLEARLY_MORE_REFERRERS if second else 1):
+        return Established(leader, f"it is named by {counted(most, 'other skill')}, the next copy by {second}")
+    return None
+
+
+def _first_committed(skills: Sequence[SkillRecord]) -> Established | None:
+    histories = {skill.id: skill.history for skill in skills if skill.history}
+    if len(histories) < len(skills) or len({history.repository for history in histories.values()}) > 1:
+        return None
+    added = {skill: history.added for skill, history in histories.items() if history.added is not None}
+    first = _first(added)
+    return Established(first, "it was in git first") if first else None
+
+
+def _first_installed(skills: Sequence[SkillRecord]) -> Established | None:
+    installed = {skill.id: skill.origin.installed for skill in skills if skill.origin and skill.origin.installed}
+    first = _first(installed) if len(installed) == len(skills) else None
+    return Established(first, "it was installed first") if first else None
+
+
+def _first(times: dict[str, int]) -> str | None:
+    earliest = min(times.values(), default=0)
+    early = [skill for skill, time in times.items() if time < earliest + _WEEK]
+    return early[0] if len(early) == 1 else None
+
 
 SUPPLIED = "it is kept up to date for you, and a plain copy is not"
 UNREADABLE = "git history that might show which is newer cannot be read"
@@ -117,7 +180,7 @@ def _tests(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) 
     if not any(edge.claim.relation is Relation.VARIANT for edge in edges):
         yield _by_maturity(members, portfolio)
     yield _Test(
-        lambda skill: slug(skills[skill].folder) == slug(skills[skill].name), lambda _: "its folder bears its name"
+        lambda skill: slug(skills[skill].folder) == slug(skills[skill].name), lambda _: "its folder has the same name"
     )
     yield _Test(portfolio.is_maintained, lambda _: SUPPLIED)
 
@@ -178,7 +241,7 @@ def choose_keeper(members: Sequence[str], edges: Sequence[Edge], portfolio: Port
     if len(set(map(portfolio.index.first_of, left))) == 1:
         return Choice(None, f"any one of {among} will do", left[0])
     unreadable = any(lacks_history(edge, portfolio) for edge in edges)
-    return Choice(None, UNREADABLE if unreadable else f"nothing in the files favours one of {among}", left[0])
+    return Choice(None, UNREADABLE if unreadable else f"the files give no reason to prefer one of {among}", left[0])
 
 
 def only_in(skill: str, other: str, portfolio: Portfolio) -> Extras:
@@ -188,7 +251,7 @@ def only_in(skill: str, other: str, portfolio: Portfolio) -> Extras:
         return known
     if portfolio.skills[skill].hash == portfolio.skills[other].hash:
         return Extras()
-    return differences.only_in(portfolio.shelf.profile(skill), portfolio.shelf.profile(other))
+    return claims.only_in(portfolio.run_skills.profile(skill), portfolio.run_skills.profile(other))
 
 
 def replacement(skill: str, by: str, portfolio: Portfolio, text_from: str | None = None) -> Replacement:

@@ -18,7 +18,7 @@ _BY_RELATION: dict[frozenset[Relation], ProposalKind] = {
 
 
 def _kind(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> ProposalKind:
-    folders = [portfolio.skills[one].folder for one in members]
+    folders = [portfolio.skills[member].folder for member in members]
     present = set(folders)
     if sum(backup_of(folder) not in present for folder in folders) == 1:
         return "backup"
@@ -29,10 +29,10 @@ def _kind(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -
 
 def merge(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
     choice, kind = choose_keeper(members, edges, portfolio), _kind(members, edges, portfolio)
-    others = [one for one in members if one != choice.stays]
+    others = [member for member in members if member != choice.stays]
     replacements = tuple(replacement(skill, choice.stays, portfolio, choice.text_from) for skill in sorted(others))
     strength = sum(edge.claim.strength for edge in edges) / len(edges)
-    together = [one for one in others if portfolio.loaded_together(one, choice.stays)]
+    together = [other for other in others if portfolio.loaded_together(other, choice.stays)]
     tokens = portfolio.tokens(together)
     if kind != "overlap":
         portfolio.retired.update(others)
@@ -50,15 +50,15 @@ def merge(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -
         text_from=choice.text_from,
         replacements=replacements,
         tokens_saved=tokens,
-        savings=portfolio.savings((one, choice.stays) for one in others),
+        savings=portfolio.savings((other, choice.stays) for other in others),
         contested=tuple(dict.fromkeys(phrase for edge in edges for phrase in edge.claim.contested)),
     )
 
 
 def _title(kind: ProposalKind, stays: str, others: Sequence[str], portfolio: Portfolio) -> str:
-    kept, rest = portfolio.label(stays), [portfolio.label(one) for one in others]
+    kept, rest = portfolio.label(stays), [portfolio.label(other) for other in others]
     everyone = listed([kept, *rest], 3)
-    folders = listed([portfolio.skills[one].folder for one in others], 3)
+    folders = listed([portfolio.skills[other].folder for other in others], 3)
     titles = {
         "backup": f"A backup of {portfolio.skills[stays].name} is still in the root: {folders}",
         "successor": f"{everyone} are versions of one skill",
@@ -117,7 +117,7 @@ def _advice(kind: ProposalKind, choice: Choice, replacements: Sequence[Replaceme
         sides = {f"{kept} has": [own], f"{portfolio.label(going[0])} has": lost}
     # A section or a file also counts where the other has it with other content.
     looks = [
-        f"the {amount} that only {who}{' in that form' * any(own.files or own.sections for own in extras)}"
+        f"the {amount} that only {who}{' in this version' * any(own.files or own.sections for own in extras)}"
         for who, extras in sides.items()
         if (amount := _amount(extras))
     ]

@@ -6,8 +6,14 @@ from dataclasses import dataclass, replace
 
 from skillfolio.contracts.analysis import Edge, Proposal
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Action, Relation
-from skillfolio.stages.boundary.proposals.established import find_established
-from skillfolio.stages.boundary.proposals.keeper import SUPPLIED, UNREADABLE, lacks_history, only_in, replacement
+from skillfolio.stages.boundary.proposals.keeper import (
+    SUPPLIED,
+    UNREADABLE,
+    find_established,
+    lacks_history,
+    only_in,
+    replacement,
+)
 from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Portfolio, make_proposal
 from skillfolio.stages.boundary.proposals.usage import clearly_more_used
 from skillfolio.text.display import counted, listed
@@ -29,13 +35,13 @@ def stale_packs(portfolio: Portfolio) -> Iterator[Proposal]:
     between: dict[tuple[str, str], list[Edge]] = defaultdict(list)
     namesakes: dict[tuple[str, str], list[Edge]] = defaultdict(list)
     for edge in portfolio.edges(REDUNDANT):
-        one, other = sorted((skills[edge.a].pack, skills[edge.b].pack))
-        if one == other or not portfolio.loaded_together(edge.a, edge.b) or edge.claim.newer_by == "redirect":
+        first, other = sorted((skills[edge.a].pack, skills[edge.b].pack))
+        if first == other or not portfolio.loaded_together(edge.a, edge.b) or edge.claim.newer_by == "redirect":
             continue
         if edge.claim.relation in COPIES:
-            between[one, other].append(edge)
+            between[first, other].append(edge)
         elif skills[edge.a].name == skills[edge.b].name:
-            namesakes[one, other].append(edge)
+            namesakes[first, other].append(edge)
     # The closest packs go first, so that an old copy is matched with its own later version.
     for packs in sorted(between, key=lambda packs: (-len(between[packs]) / sum(sizes[pack] for pack in packs), packs)):
         edges = _one_to_one([edge for edge in between[packs] if portfolio.retired.isdisjoint(edge[:2])])
@@ -153,16 +159,16 @@ class _Repetition:
         share = f"All {count}" if count == self.sizes[goes] else f"{count} of the {self.sizes[goes]}"
         advice = f"Keep those in {_title(stays)}: {because}." if kept else f"Keep one of the two sets; {because}."
         spared = [by for _, by in moves if portfolio.skills[by].pack == goes]
-        if edited := [portfolio.label(one) for one in spared if self._is_edited(one)]:
+        if edited := [portfolio.label(skill) for skill in spared if self._is_edited(skill)]:
             advice += f" But keep {listed(edited)}, edited since the install."
-        if newer := [portfolio.label(one) for one in spared if not self._is_edited(one)]:
+        if newer := [portfolio.label(skill) for skill in spared if not self._is_edited(skill)]:
             advice += f" But keep {listed(newer)}, which {'is' if len(newer) == 1 else 'are'} newer."
         lost = {"line": sum(move.would_lose.lines for move in replacements)}
         lost["file"] = sum(len(move.would_lose.files) for move in replacements)
         if amount := listed([counted(count, noun) for noun, count in lost.items() if count]):
-            advice += f" First look at the {amount} that only {_title(goes)} has in that form."
+            advice += f" First look at the {amount} that only {_title(goes)} has in this version."
         if not kept and (files := sum(len(only_in(by, skill, portfolio).files) for skill, by in moves)):
-            advice += f" Only {_title(stays)} has {counted(files, 'file')} in that form."
+            advice += f" Only {_title(stays)} has {counted(files, 'file')} in this version."
         return make_proposal(
             (skill for edge in self.edges for skill in edge.pair),
             self.edges,

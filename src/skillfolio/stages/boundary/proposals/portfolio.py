@@ -1,21 +1,23 @@
-"""The judged portfolio, as proposals see it."""
+"""The judged portfolio as proposals see it, and its sets of related skills."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
 from typing import Any
+
+import networkx as nx
 
 from skillfolio.contracts.analysis import Claim, ClaimIndex, Edge, Group, Proposal, Source, proposal_id
 from skillfolio.contracts.inventory import Root
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.usage import Usage
-from skillfolio.stages.boundary.pair import Shelf
+from skillfolio.stages.boundary.pair import RunSkills
 from skillfolio.text.cost import listing_tokens
 
 # What it is worth, in tokens of context, that an agent no longer has to choose between two skills.
 CHOICE = 150
-# Of a larger group of identical skills, only so many are paired with others.
+# Of a larger group of identical skills, only this many are paired with others.
 _MOST_COPIES_PAIRED = 12
 # By a root's scope, who puts its skills there, if not the owner.
 _SUPPLIERS = {"plugin": "a plugin's update", "admin": "the administrator", "bundled": "the agent", "synced": "a sync"}
@@ -24,33 +26,36 @@ _SUPPLIERS = {"plugin": "a plugin's update", "admin": "the administrator", "bund
 class Portfolio:
     def __init__(
         self,
-        shelf: Shelf,
+        run_skills: RunSkills,
         sources: Mapping[str, Source],
         claims: Sequence[Claim],
         groups: Sequence[Group],
         usage: Usage | None,
         roots: Sequence[Root] = (),
     ) -> None:
-        self.shelf = shelf
-        self.skills = shelf.skills
+        self.run_skills = run_skills
+        self.skills = run_skills.skills
         self.sources = sources
         self.claims = claims
         self.groups = groups
         self.usage = usage
         self._scopes = {root.key: root.scope for root in roots}
         self.copies = {
-            one: group.members for group in groups if group.relation is Relation.IDENTICAL for one in group.members
+            member: group.members
+            for group in groups
+            if group.relation is Relation.IDENTICAL
+            for member in group.members
         }
         self.index = ClaimIndex(claims, self.copies)
         # Skills that a proposal already made would retire.
         self.retired: set[str] = set()
         # Pairs on which a proposal already rests.
         self.spoken_for: set[tuple[str, str]] = set()
-        languages = Counter(shelf.languages.get(self.index.first_of(skill), "English") for skill in self.skills)
+        languages = Counter(run_skills.languages.get(self.index.first_of(skill), "English") for skill in self.skills)
         self._main_language = next((name for name, count in languages.items() if 2 * count > len(self.skills)), None)
         self._names = Counter(skill.name for skill in self.skills.values())
         self._mentioned_by: dict[str, list[str]] = defaultdict(list)
-        for source, target in shelf.mentions:
+        for source, target in run_skills.mentions:
             self._mentioned_by[target].append(source)
         self._referrers: dict[str, tuple[str, ...]] = {}
 
@@ -89,7 +94,7 @@ class Portfolio:
         return not self.scopes(skill).isdisjoint({"plugin", "bundled"})
 
     def in_main_language(self, skill: str) -> bool:
-        return self.shelf.languages.get(self.index.first_of(skill), "English") == self._main_language
+        return self.run_skills.languages.get(self.index.first_of(skill), "English") == self._main_language
 
     def label(self, skill: str) -> str:
         """Its name; where that is not its alone, its id."""
@@ -112,14 +117,18 @@ class Portfolio:
     def callers(self, skill: str) -> list[str]:
         """Those that lead to it in a claim, or whose lines call or require it."""
         first, referrers = self.index.first_of(skill), self.referrers(skill)
-        leads = {claim.lead for one in referrers if (claim := self.index.find(one, skill))}
-        roles = {one: {naming.role for naming in self.shelf.namings(one, first)} for one in referrers}
-        return [one for one in referrers if one in leads or roles[one] & {"calls", "requires"}]
+        leads = {claim.lead for referrer in referrers if (claim := self.index.find(referrer, skill))}
+        roles = {
+            referrer: {naming.role for naming in self.run_skills.namings(referrer, first)} for referrer in referrers
+        }
+        return [referrer for referrer in referrers if referrer in leads or roles[referrer] & {"calls", "requires"}]
 
     def referrers(self, skill: str) -> tuple[str, ...]:
         first = self.index.first_of(skill)
         if first not in self._referrers:
-            self._referrers[first] = tuple(one for one in self._mentioned_by[first] if self.shelf.namings(one, first))
+            self._referrers[first] = tuple(
+                member for member in self._mentioned_by[first] if self.run_skills.namings(member, first)
+            )
         return self._referrers[first]
 
 
@@ -127,3 +136,51 @@ def make_proposal(skills: Iterable[str], edges: Iterable[Edge], gain: float, **f
     members = tuple(sorted(set(skills)))
     rests_on = tuple(sorted({edge.pair for edge in edges}))
     return Proposal(id=proposal_id(members), skills=members, rests_on=rests_on, gain=round(gain, 1), **facts)
+
+
+def graph_of(edges: Iterable[Edge]) -> "nx.Graph[str]":
+    graph: nx.Graph[str] = nx.Graph()
+    graph.add_edges_from((edge.a, edge.b, {"edge": edge, "weight": edge.claim.strength}) for edge in edges)
+    return graph
+
+
+def edges_among(graph: "nx.Graph[str]", members: Iterable[str]) -> list[Edge]:
+    inside = set(members) & graph.nodes.keys()
+    return [
+        graph[skill][other]["edge"]
+        for skill in sorted(inside)
+        for other in graph[skill]
+        if skill < other and other in inside
+    ]
+
+
+def cliques(graph: "nx.Graph[str]", compatible: Callable[[str, str], bool]) -> Iterator[list[str]]:
+    """Disjoint sets, grown from the strongest edge. A skill joins only if it goes with every member."""
+    taken: set[str] = set()
+    for first, other in sorted(graph.edges, key=lambda pair: (-graph.edges[pair]["weight"], sorted(pair))):
+        if first in taken or other in taken:
+            continue
+        members = sorted((first, other))
+        near = (graph[first].keys() | graph[other].keys()) - taken - {first, other}
+        for skill in sorted(
+            near,
+            key=lambda skill: (-sum(graph[skill][m]["weight"] for m in (first, other) if m in graph[skill]), skill),
+        ):
+            if all(member in graph[skill] or compatible(member, skill) for member in members):
+                members.append(skill)
+        taken.update(members)
+        yield members
+
+
+def leftovers(graph: "nx.Graph[str]", taken: set[str]) -> Iterator[Edge]:
+    """A skill that went with no whole set still goes with one member: its strongest edge."""
+    for skill in sorted(graph.nodes - taken):
+        yield strongest_edge(link["edge"] for link in graph[skill].values())
+
+
+def skills_of(edges: Iterable[Edge]) -> list[str]:
+    return sorted({skill for edge in edges for skill in edge.pair})
+
+
+def strongest_edge(edges: Iterable[Edge]) -> Edge:
+    return max(edges, key=lambda edge: edge.claim.strength)

@@ -1,15 +1,23 @@
-"""The sets of skills of which an owner would keep one."""
+"""The skills of which an owner would keep one: copies, overlaps, redirects and parts of a whole."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from skillfolio.contracts.analysis import Edge, Proposal
 from skillfolio.contracts.relations import COPIES, Action, Relation
-from skillfolio.stages.boundary.proposals.clusters import cliques, edges_among, graph_of, leftovers
 from skillfolio.stages.boundary.proposals.keeper import replacement
 from skillfolio.stages.boundary.proposals.merges import merge
-from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Portfolio, make_proposal
+from skillfolio.stages.boundary.proposals.portfolio import (
+    CHOICE,
+    Portfolio,
+    cliques,
+    edges_among,
+    graph_of,
+    leftovers,
+    make_proposal,
+)
 from skillfolio.text.display import listed
+from skillfolio.text.purpose import subject_of
 
 # A weaker overlap is right about half of the time: worth listing as a pair, but not the owner's attention.
 LEAST_OVERLAP = 0.42
@@ -21,13 +29,13 @@ def copies(portfolio: Portfolio) -> Iterator[Proposal]:
     node_of = {member: first for first, members in bundles.items() for member in members}
     graph = graph_of(())
     for edge in portfolio.edges(COPIES - {Relation.IDENTICAL}):
-        one, other = node_of.get(edge.a, edge.a), node_of.get(edge.b, edge.b)
-        if one != other and edge.claim.newer_by != "redirect" and portfolio.loaded_together(edge.a, edge.b):
-            graph.add_edge(one, other, edge=edge, weight=edge.claim.strength + edge.claim.overlap.of_larger)
+        own, other = node_of.get(edge.a, edge.a), node_of.get(edge.b, edge.b)
+        if own != other and edge.claim.newer_by != "redirect" and portfolio.loaded_together(edge.a, edge.b):
+            graph.add_edge(own, other, edge=edge, weight=edge.claim.strength + edge.claim.overlap.of_larger)
 
-    def same_job(one: str, other: str) -> bool:
-        claim = portfolio.index.find(one, other)
-        return claim is not None and claim.relation is Relation.OVERLAP and portfolio.loaded_together(one, other)
+    def same_job(first: str, other: str) -> bool:
+        claim = portfolio.index.find(first, other)
+        return claim is not None and claim.relation is Relation.OVERLAP and portfolio.loaded_together(first, other)
 
     sets = list(cliques(graph, same_job))
     joined = {node for nodes in sets for node in nodes}
@@ -47,27 +55,27 @@ def _bundles(portfolio: Portfolio) -> Iterator[list[str]]:
             continue
         members = group.members
         if group.relation is Relation.VARIANT:
-            members = tuple(one for first in members for one in portfolio.copies.get(first, (first,)))
+            members = tuple(copy for first in members for copy in portfolio.copies.get(first, (first,)))
         left = [member for member in members if member not in placed]
         while len(left) > 1:
             first, *others = left
             bundle = [
                 first,
                 *(
-                    one
-                    for one in others
-                    if portfolio.loaded_together(first, one) and _are_copies(first, one, portfolio)
+                    other
+                    for other in others
+                    if portfolio.loaded_together(first, other) and _are_copies(first, other, portfolio)
                 ),
             ]
             taken = set(bundle)
-            left = [one for one in others if one not in taken]
+            left = [other for other in others if other not in taken]
             if len(bundle) > 1:
                 placed |= taken
                 yield bundle
 
 
-def _are_copies(one: str, other: str, portfolio: Portfolio) -> bool:
-    claim = portfolio.index.find(one, other)
+def _are_copies(first: str, other: str, portfolio: Portfolio) -> bool:
+    claim = portfolio.index.find(first, other)
     return claim is not None and claim.relation in COPIES
 
 
@@ -90,11 +98,11 @@ def redirects(portfolio: Portfolio) -> Iterator[Proposal]:
     for stub, edges in sorted(by_stub.items()):
         targets = sorted(edge.other(stub) for edge in edges)
         names, naming = (
-            listed([*dict.fromkeys(portfolio.skills[one].name for one in targets)], 3),
+            listed([*dict.fromkeys(portfolio.skills[target].name for target in targets)], 3),
             edges[0].claim.naming,
         )
         replacements = (replacement(stub, targets[0], portfolio),)
-        users = [portfolio.label(one) for one in replacements[0].referred_to_by if one not in targets]
+        users = [portfolio.label(skill) for skill in replacements[0].referred_to_by if skill not in targets]
         portfolio.retired.add(stub)
         yield make_proposal(
             [stub, *targets],
@@ -111,5 +119,62 @@ def redirects(portfolio: Portfolio) -> Iterator[Proposal]:
             keeper_because="the other redirects to it",
             replacements=replacements,
             tokens_saved=portfolio.tokens([stub]),
-            savings={agent: saved for one in targets for agent, saved in portfolio.savings([(stub, one)]).items()},
+            savings={
+                agent: saved for target in targets for agent, saved in portfolio.savings([(stub, target)]).items()
+            },
         )
+
+
+_WORTH = 0.4
+_OTHER_USERS = 3
+_CLEARLY = 0.65
+
+
+def parts(portfolio: Portfolio) -> Iterator[Proposal]:
+    """A narrow skill that serves its whole could be one of that skill's reference files."""
+    by_whole: dict[str, list[Edge]] = defaultdict(list)
+    for edge in portfolio.edges({Relation.SPECIALIZATION}):
+        whole = edge.own(edge.claim.lead) or edge.a
+        part = edge.other(whole)
+        if portfolio.loaded_together(whole, part) and _serves_only(part, whole, edge, portfolio):
+            by_whole[whole].append(edge)
+    for whole, edges in sorted(by_whole.items()):
+        narrow = sorted(edge.other(whole) for edge in edges)
+        names, kept = listed([portfolio.label(skill) for skill in narrow], 3), portfolio.label(whole)
+        tokens = portfolio.tokens(narrow)
+        yield make_proposal(
+            [whole, *narrow],
+            edges,
+            gain=_WORTH * (tokens + CHOICE) * max(edge.claim.strength for edge in edges),
+            action=Action.MERGE_EVALUATE,
+            kind="part",
+            title=f"{names} {'is a part' if len(narrow) == 1 else 'are parts'} of {kept}",
+            reason=f"{edges[0].claim.reason} {_who_else(narrow, whole, portfolio)}",
+            advice=f"Unless you ask for {names} by name, "
+            f"make {'it a reference file' if len(narrow) == 1 else 'them reference files'} of {kept}.",
+            keeper=whole,
+            keeper_because="it is the whole",
+            replacements=tuple(replacement(skill, whole, portfolio) for skill in narrow),
+            tokens_saved=tokens,
+            savings=portfolio.savings((skill, whole) for skill in narrow),
+        )
+
+
+def _who_else(narrow: list[str], whole: str, portfolio: Portfolio) -> str:
+    own = {portfolio.index.first_of(skill) for skill in (whole, *narrow)}
+    users = sorted(
+        {portfolio.label(user) for skill in narrow for user in portfolio.referrers(skill) if user not in own}
+    )
+    return f"Also named by {listed(users, 3)}." if users else "No other skill refers to it."
+
+
+def _serves_only(part: str, whole: str, edge: Edge, portfolio: Portfolio) -> bool:
+    """Whether the whole calls or holds the part; or else the two name each other and no one else names the part."""
+    naming = edge.claim.naming
+    others = set(portfolio.referrers(part)) - {portfolio.index.first_of(whole)}
+    called = naming is not None and naming.role in {"requires", "calls"} and edge.own(naming.skill) == whole
+    tied = (naming is not None and naming.role != "excludes") or edge.claim.overlap.of_smaller >= 0.3
+    of_its_subject = called or subject_of(portfolio.skills[whole].name) <= subject_of(portfolio.skills[part].name)
+    return (
+        tied and (of_its_subject or edge.claim.strength >= _CLEARLY) and len(others) <= (_OTHER_USERS if called else 0)
+    )

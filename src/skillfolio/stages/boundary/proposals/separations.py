@@ -8,11 +8,16 @@ import networkx as nx
 from skillfolio.contracts.analysis import Edge, Proposal
 from skillfolio.contracts.inventory import file_changes
 from skillfolio.contracts.relations import REDUNDANT, Action, Relation
-from skillfolio.stages.boundary.proposals.clusters import edges_among, graph_of, skills_of, strongest_edge
-from skillfolio.stages.boundary.proposals.portfolio import Portfolio, make_proposal
+from skillfolio.stages.boundary.proposals.portfolio import (
+    Portfolio,
+    edges_among,
+    graph_of,
+    make_proposal,
+    skills_of,
+    strongest_edge,
+)
 from skillfolio.text.display import listed
-from skillfolio.text.purpose import split_purpose
-from skillfolio.text.triggers import own_words
+from skillfolio.text.purpose import own_words, split_purpose
 
 _DRIFT = {
     "added": "only in one",
@@ -47,9 +52,9 @@ def drifted_mirrors(portfolio: Portfolio) -> Iterator[Proposal]:
     )
     for members, edges in _components(edge for edge in mirrors if skills[edge.a].hash != skills[edge.b].hash):
         changes = {
-            (one.path, _DRIFT[one.change])
+            (change.path, _DRIFT[change.change])
             for edge in edges
-            for one in file_changes(skills[edge.a].files, skills[edge.b].files)
+            for change in file_changes(skills[edge.a].files, skills[edge.b].files)
         }
         dated = [edge for edge in edges if edge.claim.newer]
         older = {edge.other(edge.own(edge.claim.newer) or "") for edge in dated}
@@ -102,13 +107,16 @@ def _collision(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
     members = skills_of(edges)
     phrases = edges[0].claim.contested
     aims = {
-        one: f"{portfolio.skills[one].name} {split_purpose(portfolio.skills[one].description).stated}"
-        for one in members[:3]
+        member: f"{portfolio.skills[member].name} {split_purpose(portfolio.skills[member].description).stated}"
+        for member in members[:3]
     }
     own = {
-        one: own_words(aim, " ".join(text for other, text in aims.items() if other != one)) for one, aim in aims.items()
+        skill: own_words(aim, " ".join(text for other, text in aims.items() if other != skill))
+        for skill, aim in aims.items()
     }
-    apart = "; ".join(f"only {portfolio.label(one)} speaks of {listed(words)}" for one, words in own.items() if words)
+    apart = "; ".join(
+        f"only {portfolio.label(skill)} speaks of {listed(words)}" for skill, words in own.items() if words
+    )
     return make_proposal(
         members,
         edges,

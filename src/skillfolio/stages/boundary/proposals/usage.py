@@ -55,5 +55,5 @@ def _weight(proposal: Proposal, usage: Usage) -> float:
             return _RAISED
         return 1 if any(map(usage.unobserved, counts)) else _LOWERED
     # The saving is free where no one would miss what goes.
-    going = [one.skill for one in proposal.replacements]
+    going = [replacement.skill for replacement in proposal.replacements]
     return _RAISED if going and not any(counts[skill] or usage.unobserved(skill) for skill in going) else 1

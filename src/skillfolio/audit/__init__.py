@@ -1,0 +1,1 @@
+"""The orchestrator: scope, run, acceptance, journal and history."""

@@ -1,0 +1,162 @@
+"""The owner's decisions read against a run, and what stays if a proposal is accepted."""
+
+import datetime
+import os
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from skillfolio.audit.retention import stored_runs
+from skillfolio.contracts.analysis import Proposal
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.inventory import Fingerprint, Manifest
+from skillfolio.contracts.paths import as_on_disk, composed, from_text, is_within, to_text
+from skillfolio.contracts.skill_ids import pack_of, place_of
+from skillfolio.decisions.ledger import Ledger
+from skillfolio.decisions.members import Finder, hash_on_disk
+from skillfolio.decisions.ownership import Ownership, owner_of
+from skillfolio.decisions.records import Records, read_records
+from skillfolio.decisions.standing import moves_to
+from skillfolio.decisions.verified_analysis import VerifiedAnalysis
+from skillfolio.projects.locate import project_of
+from skillfolio.skill.folders import PathFilter, is_skill
+from skillfolio.text.display import listed
+from skillfolio.workbench.plans import Applied, applied_plans
+from skillfolio.workbench.pointers import Baseline, project_of_root
+from skillfolio.workbench.settings import Settings
+from skillfolio.workbench.workbench import Workbench
+
+
+def read_ledger(workbench: Workbench, settings: Settings, findings: VerifiedAnalysis) -> Ledger:
+    """Every decision with its standing today, and what that leaves open."""
+    return ledger_of(read_records(workbench.path, settings), findings, finder_for(findings.manifest, workbench))
+
+
+def ledger_of(records: Records, findings: VerifiedAnalysis, finder: Finder) -> Ledger:
+    today = datetime.date.today()
+    return Ledger.against(records, finder, findings.relation, today, complete=findings.manifest.complete)
+
+
+def finder_for(manifest: Manifest, workbench: Workbench) -> Finder:
+    elsewhere = [baseline.root.label for baseline in baselines_elsewhere(manifest, workbench)]
+    done = (plan for plan in applied_plans(workbench.path) if _is_on_disk(plan, manifest))
+    return Finder(manifest, ownership_for(manifest, workbench), elsewhere, {plan.decision: plan.plan for plan in done})
+
+
+def ownership_for(manifest: Manifest, workbench: Workbench) -> Ownership:
+    pointers = workbench.pointers()
+
+    @cache
+    def runs_by_decision() -> dict[str, str]:
+        # With one project there is none to mistake it for, and the old manifests need not be read.
+        if len({*pointers.known_projects(), *filter(None, map(project_of_root, manifest.scope.roots))}) < 2:
+            return {}
+        return {decision: run.manifest for run in stored_runs(workbench) for decision in run.decisions}
+
+    @cache
+    def owners_in(address: str) -> dict[str, Fingerprint]:
+        if not (address and workbench.store.is_intact(address)):
+            return {}
+        earlier = workbench.store.get(address, Manifest)
+        return {skill.id: owner_of(skill, earlier) for skill in earlier.skills}
+
+    return Ownership(manifest, pointers, workbench.path, lambda record: owners_in(runs_by_decision().get(record, "")))
+
+
+def _is_on_disk(plan: Applied, manifest: Manifest) -> bool:
+    """A plan's work can also be undone by hand, as by a checkout. What it did in one clone is not done in another."""
+    path_filter = PathFilter(manifest.scope)
+    projects = {
+        project_of(Path(from_text(path)).parent) for path in plan.outcome if not path_filter.allows(from_text(path))
+    }
+    if projects - {None}:
+        return False
+
+    def is_as_left(folder: str, left: str | None) -> bool:
+        return hash_on_disk(folder, path_filter) == left if left else os.path.islink(folder) or not is_skill(folder)
+
+    return all(is_as_left(from_text(path), left) for path, left in plan.outcome.items())
+
+
+def baselines_elsewhere(manifest: Manifest, workbench: Workbench) -> list[Baseline]:
+    """Of roots that are still on disk, and that this run did not look in."""
+    roots = manifest.scope.roots
+    return [
+        baseline
+        for key, baseline in workbench.pointers().baselines.items()
+        if not any(key == root.key or is_within(baseline.root.path, root.path) for root in roots)
+        and os.path.isdir(from_text(baseline.root.path))
+    ]
+
+
+class Keeping(NamedTuple):
+    keeper: str | None = None
+    keeper_pack: str | None = None
+    spared: tuple[str, ...] = ()
+    text_from: str | None = None
+
+
+def keeper_choices(proposal: Proposal) -> list[str]:
+    """Packs for a proposal about packs, and otherwise skills. The proposed one comes first."""
+    choices = {pack_of(skill) for skill in proposal.skills} if proposal.kind == "pack" else proposal.skills
+    return sorted(choices, key=lambda choice: (choice != proposed_keeper(proposal), choice))
+
+
+def proposed_keeper(proposal: Proposal) -> str | None:
+    return proposal.keeper or proposal.keeper_pack
+
+
+def keeping(proposal: Proposal, choice: str | None) -> Keeping:
+    """The proposal's exceptions stand with its own keeper. An owner who names another pack means all of it."""
+    if choice is None:
+        return Keeping()
+    going = {replacement.skill for replacement in proposal.replacements}
+    staying = [skill for skill in proposal.skills if going and skill not in going]
+    if proposal.kind == "pack":
+        spared = [skill for skill in staying if pack_of(skill) != choice and choice == proposal.keeper_pack]
+        return Keeping(keeper_pack=choice, spared=tuple(spared))
+    spared = [skill for skill in staying if skill != choice and choice in staying]
+    return Keeping(choice, spared=tuple(spared), text_from=proposal.text_from if choice == proposal.keeper else None)
+
+
+def moves(proposal: Proposal, choice: str | None) -> dict[str, str]:
+    """Each skill that would go, and its replacement. With no keeper, as the proposal describes it."""
+    if choice is None or not proposal.replacements:
+        return {replacement.skill: replacement.by for replacement in proposal.replacements}
+    kept = keeping(proposal, choice)
+    return moves_to(kept.keeper, kept.keeper_pack, kept.spared, proposal.skills, proposal.rests_on)
+
+
+def named_keeper(reference: str, proposal: Proposal, findings: VerifiedAnalysis) -> str:
+    """By its id, or by a name or a path that only one of the choices has. A skill stands for its pack."""
+    choices, is_pack = keeper_choices(proposal), proposal.kind == "pack"
+    typed = composed(to_text(reference).strip())
+    place = _slashed(typed).removeprefix("./").removesuffix("/SKILL.md").rstrip("/")
+    on_disk = to_text(os.path.realpath(os.path.expanduser(as_on_disk(reference.removesuffix("SKILL.md") or "."))))
+    # By each way to name one, the surest first: the choices that it fits.
+    fits: list[set[str]] = [set() for _ in range(6)]
+    for skill in (findings.skills[member] for member in proposal.skills):
+        choice = pack_of(skill.id) if is_pack else skill.id
+        folders = {*skill.locations, *(os.path.dirname(path) for path in skill.locations if is_pack)}
+        ways = (
+            to_text(reference) == skill.id,
+            typed in map(composed, (skill.id, choice)) or place == _slashed(choice.removesuffix(":")),
+            place in map(_slashed, (place_of(skill.id), place_of(choice))),
+            on_disk in folders,
+            any(_slashed(path).endswith(f"/{place}") for path in folders),
+            typed == skill.name,
+        )
+        for fitting, holds in zip(fits, ways, strict=True):
+            if holds and place:
+                fitting.add(choice)
+    fitting = next(filter(None, fits), set())
+    if len(fitting) != 1:
+        what = "packs" if is_pack else "skills"
+        fault = f"fits {len(fitting)} {what}" if fitting else f"is none of the {what}"
+        options = listed(sorted(fitting) or choices, 12)
+        raise SkillfolioError(f"--keep “{typed}” {fault} of {proposal.id}.", f"Give one of {options}.")
+    return fitting.pop()
+
+
+def _slashed(path: str) -> str:
+    return composed(path).replace("\\", "/")

@@ -1,0 +1,126 @@
+"""A run with its artifacts, as views read it."""
+
+from dataclasses import dataclass, replace
+
+from skillfolio.audit.decided import baselines_elsewhere, finder_for, ledger_of, read_ledger
+from skillfolio.contracts.analysis import Analysis, Proposal
+from skillfolio.contracts.decisions import Standing
+from skillfolio.contracts.failures import ExitCode, SkillfolioError
+from skillfolio.contracts.inventory import Delta, Manifest, Problem, Scope
+from skillfolio.contracts.run import FailOn, RunRecord
+from skillfolio.contracts.usage import Usage
+from skillfolio.contracts.verdicts import Verdicts
+from skillfolio.contracts.wiki import WikiChanges, WikiReport
+from skillfolio.decisions.ledger import Ledger
+from skillfolio.decisions.records import read_records
+from skillfolio.decisions.verified_analysis import VerifiedAnalysis
+from skillfolio.workbench.pointers import project_of_root
+from skillfolio.workbench.settings import Settings
+from skillfolio.workbench.workbench import Workbench
+
+
+@dataclass(frozen=True)
+class Sync:
+    """One staging of the wiki."""
+
+    run: str
+    staging: str
+    report: WikiReport
+    address: str
+    changes: WikiChanges
+    # By root: how many skills lose their page because the run did not look there.
+    other_roots: dict[str, int]
+    # How many skills have no page because they lie outside the wiki's repository.
+    hidden: int
+
+
+@dataclass(frozen=True)
+class Results:
+    """A blocked run lacks what its later stages would have made."""
+
+    run: RunRecord
+    scope: Scope
+    manifest: Manifest | None
+    delta: Delta | None
+    findings: VerifiedAnalysis | None
+    wiki: WikiReport | None = None
+    log_problems: tuple[Problem, ...] = ()
+    broken_records: tuple[Problem, ...] = ()
+    fail_on: FailOn | None = None
+    sync: Sync | None = None
+    # A wiki was asked for, but a broken decision record could make its pages untrue.
+    wiki_withheld: bool = False
+
+    @property
+    def failing(self) -> list[Proposal]:
+        """The proposals that `--fail-on` objects to."""
+        if not (self.findings and self.fail_on):
+            return []
+        ledger = self.findings.ledger
+        asking = filter(ledger.asks_for_action, self.findings.proposals)
+        return [proposal for proposal in asking if self.fail_on is FailOn.OPEN or ledger.status(proposal).new]
+
+    @property
+    def exit_code(self) -> ExitCode:
+        if self.run.blockage:
+            return ExitCode.BLOCKED
+        passed = self.run.status == "accepted" and not self.broken_records and not self.failing
+        return ExitCode.OK if passed else ExitCode.GATE_FAILED
+
+
+def stored_findings(workbench: Workbench, run: RunRecord, settings: Settings | None = None) -> VerifiedAnalysis:
+    """With `settings`, the owner's decisions are read too, and the proposals that they answer are not open."""
+    store, artifacts = workbench.store, run.artifacts
+    if "verdicts" not in artifacts:
+        raise SkillfolioError(f"The run {run.id} was blocked before its analysis was verified.", "Give another run.")
+    findings = VerifiedAnalysis(
+        store.get(artifacts["manifest"], Manifest),
+        store.get(artifacts["analysis"], Analysis, manifest=artifacts["manifest"]),
+        store.get(artifacts["verdicts"], Verdicts, analysis=artifacts["analysis"]),
+        store.get(artifacts["usage"], Usage, manifest=artifacts["manifest"]) if "usage" in artifacts else None,
+    )
+    if settings is not None:
+        findings.ledger = read_ledger(workbench, settings, findings)
+    return findings
+
+
+def all_decisions(workbench: Workbench, settings: Settings) -> Ledger:
+    """Against the current run. A record on roots that it left out is judged by the last run of those."""
+    return _judged_decisions(workbench, settings)[0]
+
+
+def run_for_decision(reference: str, workbench: Workbench, settings: Settings) -> str | None:
+    """Return the run by which `all_decisions` judges a decision, given the beginning of its id."""
+    runs = _judged_decisions(workbench, settings)[1]
+    return next((run for decision, run in runs.items() if decision.startswith((reference, f"d-{reference}"))), None)
+
+
+def _judged_decisions(workbench: Workbench, settings: Settings) -> tuple[Ledger, dict[str, str]]:
+    """With the run of each decision that the current one does not judge. In a project, other projects stay out."""
+    records, pointers = read_records(workbench.path, settings), workbench.pointers()
+    if not (records.filed and pointers.last_accepted):
+        return Ledger(records), {}
+    if (current := pointers.current_run()) is None:
+        return Ledger(replace(records, filed=[])), {}
+
+    def judged_by(run: str) -> tuple[Ledger, Manifest]:
+        findings = stored_findings(workbench, workbench.load_run(run))
+        return ledger_of(records, findings, finder_for(findings.manifest, workbench)), findings.manifest
+
+    ledger, manifest = judged_by(current)
+    decisions, runs = {decision.id: decision for decision in ledger.decisions}, {}
+
+    def out_of_sight(record: str) -> bool:
+        if (decision := decisions.get(record)) is None:
+            return True
+        return decision.standing is Standing.UNCHECKED or (decision.standing is Standing.CLOSED and not decision.skills)
+
+    here, elsewhere = pointers.working_project(), baselines_elsewhere(manifest, workbench)
+    foreign = {baseline.run for baseline in elsewhere if here and project_of_root(baseline.root) not in {None, here}}
+    for run in sorted({baseline.run for baseline in elsewhere} - foreign, reverse=True):
+        if any(out_of_sight(filed.record.id) for filed in records.filed):
+            for other in judged_by(run)[0].decisions:
+                if other.id not in decisions or (out_of_sight(other.id) and other.skills):
+                    decisions[other.id], runs[other.id] = other, run
+    ledger.decisions = sorted(decisions.values(), key=lambda decision: decision.record.age)
+    return ledger, runs

@@ -1,0 +1,220 @@
+"""Stage the wiki of an accepted run, or tell whether it is stale. In a repository it shows only that repository."""
+
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from skillfolio.audit.change_log import extend_log, read_log
+from skillfolio.audit.decided import baselines_elsewhere
+from skillfolio.audit.layout import check_layout, check_wiki_apart
+from skillfolio.audit.results import Sync, all_decisions, stored_findings
+from skillfolio.audit.stage_runner import Blocked, Progress, StageRunner, working_in
+from skillfolio.contracts.base import Contract
+from skillfolio.contracts.decisions import Decision, Standing
+from skillfolio.contracts.failures import SkillfolioError, StageFailure
+from skillfolio.contracts.inventory import Manifest, Root, Scope
+from skillfolio.contracts.jobs import Job, WikiOptions
+from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.contracts.run import RunRecord
+from skillfolio.contracts.skill_ids import label_of, place_of
+from skillfolio.contracts.wiki import STAGING, LogEntry, Reception, WikiChanges, WikiHistory, WikiReport
+from skillfolio.decisions.verified_analysis import VerifiedAnalysis
+from skillfolio.projects import git
+from skillfolio.projects.locate import agent_folder, is_home
+from skillfolio.workbench.settings import Settings
+from skillfolio.workbench.store import Store
+from skillfolio.workbench.workbench import Workbench
+from skillfolio.workers.process import Worker
+
+
+class WikiScope:
+    def __init__(self, folder: Path, manifest: Manifest, *, all_skills: bool) -> None:
+        repository = git.repository_of(folder)
+        roots = manifest.scope.roots
+        self._is_limited = not (all_skills or repository is None)
+        if all_skills or repository is None:
+            self._roots, self.hidden = set(roots), frozenset[str]()
+            return
+        entries = {skill.id: Path(from_text(skill.path), skill.entry) for skill in manifest.skills}
+        own = {skill: entry for skill, entry in entries.items() if entry.is_relative_to(repository)}
+        ignored = git.ignored(own.values())
+        shown = {skill for skill, entry in own.items() if entry not in ignored}
+        self._roots = {root for root in roots if Path(from_text(root.path)).is_relative_to(repository)}
+        if not own:
+            # A repository that holds only the wiki is for the folders that the owner named.
+            self._roots = set(filter(_was_named, roots))
+            keys = {root.key for root in self._roots}
+            shown = {skill.id for skill in manifest.skills if keys.intersection(skill.roots)}
+        self.hidden = frozenset(entries.keys() - shown)
+        self._roots -= {root for root in self._roots if _holds_only(self.hidden, root, manifest)}
+
+    def log(self, entries: Iterable[LogEntry]) -> tuple[LogEntry, ...]:
+        if not self._is_limited:
+            return tuple(entries)
+        keys = {root.key for root in self._roots}
+        return tuple(
+            entry.model_copy(
+                update={"events": tuple(event for event in entry.events if event.skill not in self.hidden)}
+            )
+            for entry in entries
+            if entry.root in keys
+        )
+
+    def shows(self, decision: Decision) -> bool:
+        """A member that is gone is judged by its root."""
+        if not self._is_limited:
+            return True
+        labels = {root.label for root in self._roots}
+        members = decision.members.items()
+        return all(now not in self.hidden if now else label_of(was) in labels for was, now in members)
+
+
+def _was_named(root: Root) -> bool:
+    """By path or in the settings, and not an agent's folder in the home."""
+    folder = agent_folder(Path(from_text(root.path)))
+    return root.scope == "path" and not (folder and is_home(folder.parent))
+
+
+def _holds_only(hidden: frozenset[str], root: Root, manifest: Manifest) -> bool:
+    skills = {skill.id for skill in manifest.skills if root.key in skill.roots}
+    return bool(skills) and skills <= hidden
+
+
+class WikiTarget(NamedTuple):
+    """What one sync is made from."""
+
+    run: RunRecord
+    findings: VerifiedAnalysis
+    workbench: Workbench
+    settings: Settings
+    folder: Path
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        return {kind: self.run.artifacts[kind] for kind in WikiReport.made_from}
+
+
+def sync_wiki(
+    folder: Path, workbench: Workbench, settings: Settings, progress: Progress, run_id: str | None = None
+) -> Sync:
+    # A refused layout must not cost even the lock file.
+    target = _target(folder, workbench, settings, run_id)
+    with working_in(workbench, settings, progress, target.run.id) as runner:
+        if workbench.find_run(run_id) == target.run.id:
+            if workbench.pointers().last_accepted == target.run.id:
+                extend_log(workbench, target.run)
+            return stage_target(runner, target)
+    # An audit was accepted while this waited for the lock.
+    return sync_wiki(folder, workbench, settings, progress)
+
+
+def check_wiki(folder: Path, workbench: Workbench, settings: Settings) -> Sync:
+    """What a sync would do. Nothing is written in the wiki or the workbench, so there is no lock and no journal."""
+    target = _target(folder, workbench, settings, None)
+    with tempfile.TemporaryDirectory(prefix="skillfolio-") as scratch:
+        options = WikiOptions(folder=to_text(folder), history=_history(target), check_into=to_text(scratch))
+        job = Job[Contract](workbench=to_text(workbench.path), inputs=target.inputs, options=options)
+        outputs = Worker("wiki").ask(job, settings.stage_timeout_seconds)
+        return _sync(target, options, Store(scratch), outputs)
+
+
+def stage_target(runner: StageRunner, target: WikiTarget) -> Sync:
+    try:
+        options = WikiOptions(folder=to_text(target.folder), history=_history(target))
+    except StageFailure as error:
+        raise Blocked(WikiReport.producer, error) from None
+    return _sync(target, options, runner.workbench.store, runner.run(WikiReport, target.inputs, options).outputs)
+
+
+def check_wiki_outside_known_roots(workbench: Workbench, folder: Path) -> None:
+    """A root that this run leaves out is a root still."""
+    roots = (baseline.root for baseline in workbench.pointers().baselines.values())
+    check_wiki_apart(Scope(roots=tuple(root for root in roots if os.path.isdir(from_text(root.path)))), folder)
+
+
+def _target(folder: Path, workbench: Workbench, settings: Settings, run_id: str | None) -> WikiTarget:
+    run = workbench.load_run(run_id)
+    if run.status != "accepted":
+        raise SkillfolioError(
+            f"The run {run.id} is {run.status}, and the wiki takes only an accepted one.", "Give another run."
+        )
+    findings = stored_findings(workbench, run, settings)
+    check_layout(findings.manifest.scope, workbench.path, folder)
+    check_wiki_outside_known_roots(workbench, folder)
+    findings.ledger.require_whole()
+    return WikiTarget(run, findings, workbench, settings, folder)
+
+
+def _history(target: WikiTarget) -> WikiHistory:
+    run, findings, workbench = target.run, target.findings, target.workbench
+    newest = workbench.load_run(workbench.pointers().last_accepted)
+    log = read_log(workbench, newest).about(findings.manifest.scope.roots, None if run.id == newest.id else run.id)
+    statuses = {proposal.id: findings.ledger.status(proposal) for proposal in findings.proposals}
+    scope = WikiScope(target.folder, findings.manifest, all_skills=target.settings.wiki_all_skills)
+    decisions = filter(scope.shows, _own_decisions(target, log))
+    return WikiHistory(
+        log=scope.log(log),
+        hidden=tuple(sorted(scope.hidden)),
+        decisions=tuple(decision.model_copy(update={"path": ""}) for decision in decisions),
+        receptions={
+            proposal: Reception(decision=status.decision.id, answer=status.answer, open_because=status.open_because)
+            for proposal, status in statuses.items()
+            if status.decision
+        },
+        sequels=tuple(proposal.id for proposal in findings.proposals if proposal.if_kept),
+    )
+
+
+def _labels(manifest: Manifest, log: tuple[LogEntry, ...]) -> tuple[str, ...]:
+    """How the ids of this wiki's skills begin, or once began."""
+    return tuple({f"{root.label}:" for root in manifest.scope.roots} | {f"{entry.label}:" for entry in log})
+
+
+def _own_decisions(target: WikiTarget, log: tuple[LogEntry, ...]) -> list[Decision]:
+    """Those on other roots stay out, as those roots' changes do."""
+    manifest, decisions = target.findings.manifest, target.findings.ledger.decisions
+    if all(decision.skills for decision in decisions) or not baselines_elsewhere(manifest, target.workbench):
+        return [decision for decision in decisions if decision.skills or decision.standing is not Standing.UNCHECKED]
+    labels = _labels(manifest, log)
+    elsewhere = {
+        decision.id for decision in all_decisions(target.workbench, target.settings).decisions if decision.skills
+    }
+    return [
+        decision
+        for decision in decisions
+        if decision.skills
+        or (decision.id not in elsewhere and any(skill.startswith(labels) for skill in decision.members))
+    ]
+
+
+def _sync(target: WikiTarget, options: WikiOptions, store: Store, outputs: dict[str, str]) -> Sync:
+    changes = store.get(outputs[WikiChanges.kind], WikiChanges)
+    history = options.history or WikiHistory()
+    return Sync(
+        run=target.run.id,
+        staging=to_text(target.folder / STAGING),
+        report=store.get(outputs[WikiReport.kind], WikiReport),
+        address=outputs[WikiReport.kind],
+        changes=changes,
+        other_roots=_other_roots(target, set(changes.departed).difference(history.hidden), history.log),
+        hidden=len(history.hidden),
+    )
+
+
+def _other_roots(target: WikiTarget, departed: set[str], log: tuple[LogEntry, ...]) -> dict[str, int]:
+    """How many skills lose their page only because this run did not look in their root: by its path, or its label."""
+    manifest, store, counts = target.findings.manifest, target.workbench.store, Counter[str]()
+    for baseline in baselines_elsewhere(manifest, target.workbench) if departed else ():
+        skills = store.get(baseline.manifest, Manifest).skills if store.is_intact(baseline.manifest) else ()
+        theirs = departed & {skill.id for skill in skills if baseline.root.key in skill.roots}
+        counts[baseline.root.path] += len(theirs)
+        departed -= theirs
+    # Another workbench may have staged them. A root that only has a new label keeps its skills' places.
+    labels = _labels(manifest, log)
+    places = {place_of(skill.id) for skill in manifest.skills}
+    strangers = (skill for skill in sorted(departed) if not skill.startswith(labels))
+    counts.update(label_of(skill) for skill in strangers if place_of(skill) not in places)
+    return dict(+counts)

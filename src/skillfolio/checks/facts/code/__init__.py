@@ -1,0 +1,1 @@
+"""Facts about scripts, from their syntax trees."""

@@ -1,0 +1,1 @@
+"""Facts about a skill's files, frontmatter and neighbours."""

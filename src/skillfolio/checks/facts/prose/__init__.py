@@ -1,0 +1,1 @@
+"""Facts about what a skill's text tells the agent to do."""

@@ -1,0 +1,1 @@
+"""The rules of the static check, a module for each area."""

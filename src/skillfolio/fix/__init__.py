@@ -1,0 +1,1 @@
+"""Repairs. Each works on text in memory; only the transaction writes."""

@@ -1,0 +1,205 @@
+"""What the page says: the summary of its first screen, and the data that its scripts draw from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import date
+from typing import NamedTuple
+
+from skillfolio.audit.skill_lists import AgentBudget, budgets_of
+from skillfolio.audit.view import TOP
+from skillfolio.checks.static.results import SkillReport
+from skillfolio.contracts.base import Json
+from skillfolio.contracts.inventory import Problem
+from skillfolio.contracts.relations import Action
+from skillfolio.contracts.verdicts import MEANING
+from skillfolio.html_report.clusters import clusters_of, folder_grid, links_of, repeated_skills
+from skillfolio.html_report.privacy import Privacy
+from skillfolio.html_report.proposals import Comparisons, decision_rows, proposal_rows
+from skillfolio.html_report.report_data import ReportData
+from skillfolio.html_report.skills import UNCHECKED, DisplayNames, changes_of, skill_rows
+from skillfolio.providers.agents import AGENTS, CUSTOM
+from skillfolio.providers.usage.view import summarize_usage
+from skillfolio.text.display import counted
+
+_MOST_CHANGES = 30
+_MOST_RULES = 5
+_ACTIONS = {
+    Action.MERGE_EVALUATE: "Consider merging",
+    Action.ORCHESTRATOR_WORKER: "Let one skill call the others",
+    Action.GROUP: "Keep as a set",
+    Action.KEEP_SEPARATE: "Keep apart, and mend",
+    Action.DEFER: "Too little evidence",
+}
+
+
+def summary_of(report_data: ReportData, skills: list[Json], proposals: list[Json]) -> Json:
+    run, findings = report_data.run, report_data.findings
+    actions = Counter(proposal.action for proposal in findings.open_proposals)
+    # The size of each agent's skill list, counted as savings are.
+    lists = Counter[str]()
+    for skill, row in zip(findings.manifest.skills, skills, strict=True):
+        lists.update(dict.fromkeys(skill.agents, row["tokens"]))
+    budgets = list(budgets_of(findings.manifest))
+    return {
+        "run": {"id": run.id, "date": _date(run.id), "mode": run.mode, "status": run.status, "version": run.version},
+        "roots": [root.label for root in findings.manifest.scope.roots if not root.retired],
+        "cautions": list(_cautions(report_data, skills)),
+        "saving": _saving(report_data, lists),
+        "merges": actions[Action.MERGE_EVALUATE],
+        "decided": sum(proposal["state"] == "decided" for proposal in proposals),
+        "top": [proposal for proposal in proposals[:TOP] if proposal["state"] == "open"],
+        "actions": [(action, _ACTIONS[action], count) for action, count in actions.most_common()],
+        "health": _health(skills),
+        "budgets": [*map(_budget, budgets), *_without_agent(lists)],
+        "over_budget": [budget.agent.name for budget in budgets if budget.budget and budget.budget.over],
+        "delta": _delta(report_data),
+        "usage": findings.usage and summarize_usage(findings.usage, len(skills)).removeprefix("Usage: "),
+    }
+
+
+def _date(run: str) -> str:
+    """A run's id begins with its day."""
+    try:
+        return str(date.fromisoformat(run[:8]))
+    except ValueError:
+        return ""
+
+
+def _cautions(report_data: ReportData, skills: list[Json]) -> Iterator[str]:
+    run = report_data.run
+    if run.status != "accepted":
+        yield f"This run is {run.status} and was not accepted, so skills and proposals may be missing."
+    elif not report_data.is_last_accepted:
+        yield "A later audit has been accepted since this one."
+    if run.coverage and run.coverage.cut_by_budget:
+        yield f"The pair budget left {counted(run.coverage.cut_by_budget, 'candidate pair')} unjudged."
+    if stale := sum("unchecked" in skill for skill in skills):
+        yield f"{counted(stale, 'skill has', 'skills have')} changed or gone since this audit."
+    if broken := report_data.findings.ledger.broken:
+        yield f"{counted(len(broken), 'decision record')} cannot be read; see Problems."
+
+
+def _saving(report_data: ReportData, lists: Counter[str]) -> Json | None:
+    """For the agent that gains most. Merges add up, since no two retire the same skill."""
+    saved = Counter[str]()
+    for proposal in report_data.findings.open_proposals:
+        if proposal.action is Action.MERGE_EVALUATE:
+            saved.update(proposal.savings)
+    agent, tokens = max(sorted(saved.items()), key=lambda item: item[1], default=("", 0))
+    if not tokens:
+        return None
+    share = tokens / max(tokens, lists[agent])
+    shown = f"{share:.0%}" if share >= 0.01 else "under 1%"
+    return {"tokens": tokens, "agent": "" if agent == CUSTOM.name else agent, "share": shown}
+
+
+def _health(skills: list[Json]) -> Json | None:
+    checks = [skill["check"] for skill in skills if "check" in skill]
+    if not checks:
+        return None
+    serious = {code for check in checks for severity, code, *_ in check["findings"] if severity != "info"}
+    counts = Counter(code for check in checks for code in check["codes"] if code in serious)
+    return {
+        "checked": len(checks),
+        "failing": sum(not check["passed"] for check in checks),
+        "common": counts.most_common(_MOST_RULES),
+    }
+
+
+def _budget(agent_budget: AgentBudget) -> Json:
+    agent, budget = agent_budget.agent, agent_budget.budget
+    if budget is None:
+        note = "Not measured: the audited skills are no longer in its folders."
+        return {"agent": agent.name, "limit": None, "tokens": None, "note": note}
+    notes = [
+        f"Budget: {budget.basis}.",
+        agent.listing.past_budget if budget.over else "",
+        "" if agent_budget.same_skills else "This counts the skills that it has now, which are not those of the audit.",
+    ]
+    sizes = {"size": budget.size, "limit": budget.limit, "tokens": budget.tokens, "skills": len(budget.skills)}
+    return sizes | {"agent": agent.name, "note": " ".join(filter(None, notes))}
+
+
+def _without_agent(lists: Counter[str]) -> Iterator[Json]:
+    if CUSTOM.name in lists:
+        limits = [agent.listing.budget // 4 for agent in AGENTS.values() if agent.listing.budget]
+        note = (
+            "No agent's budget applies to a root that was given by path, or that no installed agent reads. "
+            f"For scale, default budgets are about {min(limits):,} to {max(limits):,} tokens."
+        )
+        yield {"agent": "", "limit": None, "tokens": lists[CUSTOM.name], "note": note}
+
+
+def _delta(report_data: ReportData) -> Json:
+    sets = defaultdict(list)
+    for skill, (kind, detail) in changes_of(report_data.delta).items():
+        sets[kind].append({"name": skill, "skill": skill in report_data.findings.skills and skill, "detail": detail})
+    shown = [{"name": kind, "total": len(lines), "lines": lines[:_MOST_CHANGES]} for kind, lines in sets.items()]
+    return {"has_baseline": report_data.delta.has_baseline, "sets": shown}
+
+
+_PROBLEMS_IN_SUMMARY = 3
+
+
+class Content(NamedTuple):
+    summary: Json
+    data: Json
+    counts: dict[str, int]
+
+
+def content_of(
+    report_data: ReportData, checks: Mapping[str, SkillReport] | None, privacy: Privacy, max_text: int
+) -> Content:
+    findings = report_data.findings
+    naming, links = DisplayNames(findings.manifest), links_of(findings)
+    repeated = repeated_skills(findings, links)
+    comparisons = Comparisons(report_data, naming.number, privacy, max_text)
+    proposals = proposal_rows(report_data, naming, comparisons, privacy)
+    skills = skill_rows(report_data, naming, checks, comparisons.text_of, privacy)
+    problems = list(_problems(report_data, privacy))
+    data = {
+        "meaning": MEANING,
+        "unchecked": UNCHECKED,
+        "skills": skills,
+        "links": [(naming.number[a], naming.number[b], relation) for a, b, relation in links],
+        "proposals": proposals,
+        "clusters": list(clusters_of(findings, links, repeated, naming.number)),
+        "grid": folder_grid(findings, links, naming.folders),
+        "evidence": comparisons.evidence,
+        "texts": comparisons.texts,
+        "decisions": decision_rows(findings, naming, privacy),
+        "problems": problems,
+    }
+    summary = summary_of(report_data, skills, proposals) | {
+        "repeated": len(repeated),
+        "folders": len(set(naming.folders.values())),
+        "problems": problems[:_PROBLEMS_IN_SUMMARY],
+        "meaning": MEANING,
+        "max_text": max_text,
+    }
+    return Content(summary, data, _counts(data, comparisons))
+
+
+def _counts(data: Json, comparisons: Comparisons) -> dict[str, int]:
+    checked = [skill["check"] for skill in data["skills"] if "check" in skill]
+    found = sum(sum(check["counts"]) for check in checked)
+    left_out = sum(place is None for place in comparisons.text_of.values())
+    return {name: len(data[name]) for name in ("skills", "proposals", "clusters", "decisions", "problems")} | {
+        "open_proposals": sum(proposal["state"] == "open" for proposal in data["proposals"]),
+        "skills_checked": len(checked),
+        "findings": found,
+        "findings_left_out": found - sum(len(check["findings"]) for check in checked),
+        "texts": len(comparisons.text_of) - left_out,
+        "texts_left_out": left_out,
+        "pairs_left_out": comparisons.pairs_left_out,
+    }
+
+
+def _problems(report_data: ReportData, privacy: Privacy) -> Iterator[Json]:
+    def row(problem: Problem) -> Json:
+        place = privacy.message(problem.path) + (f", line {problem.line}" if problem.line else "")
+        message = privacy.message(problem.message)
+        return {"place": place, "code": problem.code, "message": message, "blocking": problem.blocking}
+
+    problems = [*report_data.findings.ledger.broken, *report_data.findings.manifest.problems]
+    return map(row, sorted(problems, key=lambda problem: not problem.blocking))

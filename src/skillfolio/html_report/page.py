@@ -1,0 +1,84 @@
+"""The page itself: its template, with styles, scripts and data inlined."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Callable
+from importlib.resources import files
+from typing import NamedTuple
+
+import orjson
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from skillfolio.html_report.content import Content, content_of
+from skillfolio.html_report.privacy import Privacy
+from skillfolio.html_report.report_data import ReportData
+from skillfolio.text.display import counted, listed
+
+PAGE_START = re.compile(r'(?is)<!doctype html>.{0,1000}<meta name="generator" content="skillfolio">')
+
+_STYLES = ("theme", "frame", "parts", "overview", "lists", "map", "details", "print")
+# They become one module, so each may use what those before it define.
+_SCRIPTS = (
+    "dom",
+    "data",
+    "address",
+    "parts",
+    "proposals",
+    "skills",
+    "map",
+    "records",
+    "sharing",
+    "compare",
+    "main",
+)
+
+
+class ReportPage(NamedTuple):
+    content: bytes
+    counts: dict[str, int]
+
+
+def build_page(report_data: ReportData, max_text: int, *, check: bool, progress: Callable[[str], None]) -> ReportPage:
+    privacy = Privacy(report_data.places)
+    if check:
+        progress("Checking each skill")
+    checks = report_data.checks() if check else None
+    progress("Writing the page")
+    content = content_of(report_data, checks, privacy, max_text)
+    page = render(content._replace(summary=privacy.clean_all(content.summary), data=privacy.clean_all(content.data)))
+    privacy.require_clean(page)
+    return ReportPage(page.encode(), content.counts)
+
+
+def render(content: Content) -> str:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters |= {"counted": counted, "listed": listed, "number": "{:,}".format}
+    style, script = _joined("styles", _STYLES, "css"), _joined("scripts", _SCRIPTS, "js")
+    # Without `<`, nothing in the data can end its element or open a comment.
+    data = orjson.dumps(content.data).decode().replace("<", r"\u003c").replace(">", r"\u003e")
+    return templates.get_template("page.html.j2").render(
+        content.summary,
+        counts=content.counts,
+        style=Markup(style),
+        style_hash=_hash(style),
+        script=Markup(script),
+        script_hash=_hash(script),
+        data=Markup(data),
+    )
+
+
+def _joined(folder: str, names: tuple[str, ...], suffix: str) -> str:
+    return "\n".join((files(__package__) / folder / f"{name}.{suffix}").read_text("utf-8") for name in names)
+
+
+def _hash(source: str) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}"

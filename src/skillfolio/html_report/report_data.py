@@ -1,0 +1,73 @@
+"""All that is known of a stored run, gathered for a report."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from skillfolio.audit.layout import contains
+from skillfolio.audit.results import stored_findings
+from skillfolio.checks.static.known_findings import suppress
+from skillfolio.checks.static.results import SkillReport
+from skillfolio.checks.static.run import check_skills
+from skillfolio.contracts.document import Document
+from skillfolio.contracts.failures import RefusedLayout, SkillfolioError
+from skillfolio.contracts.inventory import Delta
+from skillfolio.contracts.paths import from_text, to_text
+from skillfolio.contracts.run import RunRecord
+from skillfolio.skill.discovery import discover
+from skillfolio.workbench.settings import Settings, real_path
+from skillfolio.workbench.workbench import Workbench
+
+
+class ReportData:
+    def __init__(self, workbench: Workbench, run: RunRecord, settings: Settings) -> None:
+        self._workbench, self._settings = workbench, settings
+        self._texts: dict[str, str] = {}
+        self.run = run
+        self.findings = stored_findings(workbench, run, settings)
+        self.delta = workbench.store.get(run.artifacts["delta"], Delta)
+        self.is_last_accepted = workbench.pointers().current_run() == run.id
+
+    def text(self, skill: str) -> str:
+        """Its SKILL.md as the run read it, redacted."""
+        address = self.findings.skills[skill].document
+        if address not in self._texts:
+            self._texts[address] = self._workbench.store.get(address, Document).text
+        return self._texts[address]
+
+    def checks(self) -> dict[str, SkillReport]:
+        """By id, of the skills that are still on disk. A report's hash tells whether it is of the run's skill."""
+        ids = {from_text(skill.path): skill.id for skill in self.findings.manifest.skills}
+        on_disk = discover(self.findings.manifest.scope, ()).skills
+        folders = sorted(ids.keys() & on_disk.keys())
+        reports = suppress(check_skills([on_disk[folder] for folder in folders]), self._settings.suppress)
+        return {ids[folder]: report for folder, report in zip(folders, reports, strict=True)}
+
+    @cached_property
+    def places(self) -> dict[str, str]:
+        """The owner's absolute folders, each with a name that says nothing of where it lies."""
+        manifest, ledger = self.findings.manifest, self.findings.ledger
+        roots = {path: f"{root.label}:" for root in manifest.scope.roots for path in (root.path, *root.aliases)}
+        records = [*(decision.path for decision in ledger.decisions), *(problem.path for problem in ledger.broken)]
+        return (
+            dict.fromkeys(manifest.scope.link_roots, "…")
+            | dict.fromkeys(map(os.path.dirname, records), "…")
+            | {to_text(self._workbench.path): "…"}
+            | roots
+        )
+
+    def destination(self, file: Path) -> Path:
+        """Where a report may really be written."""
+        path, manifest = real_path(file), self.findings.manifest
+        baselines = self._workbench.pointers().baselines.values()
+        roots = [*manifest.scope.roots, *(baseline.root for baseline in baselines)]
+        linked = [skill.path for skill in manifest.skills] if manifest.scope.link_roots else []
+        for folder in dict.fromkeys([*(root.path for root in roots), *linked]):
+            if contains(Path(from_text(folder)), path):
+                cause = f"{to_text(path)} is inside {folder}, which holds audited skills and is never written to."
+                raise RefusedLayout(cause, "Pass --html with a file outside every root.")
+        if path.exists() and not path.is_file():
+            raise SkillfolioError(f"{to_text(file)} is not a file.", "Pass --html with a name such as report.html.")
+        if not (folder_above := next(filter(Path.exists, path.parents))).is_dir():
+            raise SkillfolioError(f"{to_text(folder_above)} is not a folder.", "Pass --html with another path.")
+        return path

@@ -1,0 +1,1 @@
+"""The writes of each kind of plan."""

@@ -1,0 +1,1 @@
+"""References to a skill that a plan removes or renames."""

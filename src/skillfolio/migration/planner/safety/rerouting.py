@@ -1,0 +1,141 @@
+"""Old against new: where requests go."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from skillfolio.audit.skill_lists import MANUAL_ONLY, YES, AgentListing
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.relations import COPIES
+from skillfolio.migration.plan import Loss, PlanKind
+from skillfolio.migration.planner.planned_files import PlannedFiles, folder_of
+from skillfolio.migration.planner.workspace import Workspace
+from skillfolio.routing.entries import ListEntry
+from skillfolio.routing.expectations import read_own_evals
+from skillfolio.routing.lexical import Index, Query
+from skillfolio.routing.requests import Request, Requests
+from skillfolio.secrets.redaction import redact
+from skillfolio.skill.folders import entry_among
+from skillfolio.text.purpose import split_purpose, triggers
+from skillfolio.workbench.files import read_input
+from skillfolio.workbench.store import Store
+
+# Taking any skill away shifts every score a little, so a skill this close to the first still counts as drawn.
+_AS_GOOD = 0.95
+
+# By id: a name and a description.
+Wordings = dict[str, tuple[str, str]]
+
+
+class Rerouted(NamedTuple):
+    losses: list[Loss]
+    requests: int
+    reached: int
+
+
+def read_prompts(files: Sequence[Path]) -> list[Request]:
+    requests = Requests()
+    remedy = 'Give --prompts a file with a {"prompt": "…"} on each line.'
+    for path in files:
+        try:
+            requests.read(read_input(path), to_text(path))
+        except OSError as error:
+            raise SkillfolioError(f"{to_text(path)} cannot be read: {error.strerror}.", remedy) from None
+    if requests.problems:
+        problem = requests.problems[0]
+        raise SkillfolioError(f"{problem.path}:{problem.line or 1}: {problem.message}", remedy)
+    if files and not requests.found:
+        raise SkillfolioError(f"There is no request in {to_text(files[0])}.", remedy)
+    return requests.found
+
+
+def try_routing(
+    work: Workspace, planned: PlannedFiles, edited: Sequence[SkillRecord], given: Sequence[Request], store: Store
+) -> Rerouted:
+    findings = work.allowed.findings
+    members = [findings.skills[member.id] for member in (*(move.skill for move in work.moves), *work.keepers)]
+    unlisted = {entry.skill.id for entry in AgentListing(findings.manifest, store).left_out()}
+    old = {
+        skill.id: (skill.name, skill.description)
+        for skill in findings.skills.values()
+        if skill.id not in unlisted and any(map(skill.is_loaded_with, members))
+    }
+    trial = _Trial(work, old, _afterwards(work, planned, edited, old))
+    prompts = dict.fromkeys([*_own_prompts(work, members), *(request.prompt for request in given if request.wanted)])
+    losses = [loss for prompt in prompts if (loss := trial.astray(prompt))]
+    return Rerouted(losses, len(prompts), trial.reached)
+
+
+def _own_prompts(work: Workspace, members: Sequence[SkillRecord]) -> Iterator[str]:
+    for skill in members:
+        phrases = [trigger.phrase for trigger in triggers(skill.description).values()]
+        yield from phrases or filter(None, [split_purpose(skill.description).stated])
+    evals = Requests()
+    read_own_evals(map(ListEntry, members), evals)
+    yield from (request.prompt for request in evals.found if request.wanted)
+    if evals.problems:
+        first = evals.problems[0]
+        work.notes.append(redact(f"Not every eval could be routed. {first.path}: {first.message}"))
+
+
+def _afterwards(work: Workspace, planned: PlannedFiles, edited: Sequence[SkillRecord], old: Wordings) -> Wordings:
+    gone = {move.skill.id for move in work.moves if work.kind.removes}
+    new = {entry: wording for entry, wording in old.items() if entry not in gone}
+    for skill in edited:
+        files = planned.files(folder_of(skill))
+        fields = files[entry_among(list(files)) or skill.entry].content.frontmatter.values
+        if fields.get(MANUAL_ONLY, "").lower() in YES:
+            new.pop(skill.id, None)
+        elif skill.id in new:
+            new[skill.id] = fields.get("name") or skill.name, redact(fields.get("description", ""))
+    return new
+
+
+class _Trial:
+    def __init__(self, work: Workspace, old: Wordings, new: Wordings) -> None:
+        self._findings, self._old, self._new = work.allowed.findings, old, new
+        self._old_index = Index(list(old.values()))
+        self._only_removes = new.items() <= old.items()
+        # For each skill of the plan: those that may answer its requests afterwards.
+        self._heirs = {keeper.id: {keeper.id} for keeper in work.keepers}
+        for move in work.moves:
+            self._heirs[move.skill.id] = {move.keeper.id, move.skill.id}
+            self._heirs[move.keeper.id].add(move.skill.id)
+        if work.kind is PlanKind.DRAFT and not work.moves:
+            # Sharpening is meant to move requests among them.
+            skills = set(work.allowed.decision.skills)
+            self._heirs = dict.fromkeys(skills, skills)
+        self.reached = 0
+
+    @cached_property
+    def _new_index(self) -> Index:
+        return Index(list(self._new.values()))
+
+    def astray(self, prompt: str) -> Loss | None:
+        query = Query(prompt)
+        before = self._old_index.scores(query)
+        if (best := max(before, default=0)) <= 0:
+            return None
+        first = (entry for entry, score in zip(self._old, before, strict=True) if score == best)
+        was = max(first, key=self._heirs.__contains__)
+        self.reached += was in self._heirs
+        heirs = self._heirs.get(was, {was}) & self._new.keys()
+        if self._only_removes and any(self._new[heir] == self._old[was] for heir in heirs):
+            return None
+        after = dict(zip(self._new, self._new_index.scores(query), strict=True))
+        now = max(after, key=after.__getitem__, default=None)
+        if now is None or after[now] <= 0:
+            detail = f"It reached {was}, and would reach no skill."
+        elif any(self._serves(heir, was, now, after) for heir in heirs):
+            return None
+        else:
+            detail = f"It reached {was}, and would go to {now}."
+        return Loss(kind="request", skill=was, what=prompt, detail=detail, blocking=True)
+
+    def _serves(self, heir: str, was: str, now: str, after: dict[str, float]) -> bool:
+        nothing_reworded = self._new[heir] == self._old[was] and self._new[now] == self._old[now]
+        is_a_copy = heir != now and self._findings.relation(heir, now) in COPIES
+        return after[heir] >= _AS_GOOD * after[now] or nothing_reworded or is_a_copy

@@ -1,1 +1,0 @@
-"""Carrying a decision out: a plan, its trials, and its application."""

@@ -1,1 +1,0 @@
-"""The run: its plan, its journal, and the acceptance of what workers produce."""

@@ -1,1 +1,0 @@
-"""What a skill would add to the portfolio, found out in a workbench that is thrown away."""

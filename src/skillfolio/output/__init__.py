@@ -1,0 +1,1 @@
+"""The console, JSON documents and escaping."""

@@ -1,0 +1,1 @@
+"""The owner's questions and answers: `review`, `decide` and `decisions`."""

@@ -1,0 +1,1 @@
+"""A second opinion from a program that the owner names."""

@@ -1,0 +1,1 @@
+"""`route`: which skills a request would draw."""

@@ -1,0 +1,1 @@
+"""What a skill would add to the portfolio, before it is installed."""
