@@ -101,7 +101,7 @@ def test_show_lists_the_open_proposals_and_explains_one(audit, reviewer):
     proposal = audit.proposal("release-notes")
     assert len(reviewer.run("show").stdout.splitlines()) == 8
     screen = " ".join(reviewer.run("show", proposal["id"][:7]).stdout.split())
-    assert all(words in screen for words in ("Would be removed", "is newer", "triggers", "not wise"))
+    assert all(words in screen for words in ("Would be removed", "is newer", "triggers", "Review the advice"))
     assert reviewer.json("show", "p-nothing", code=2)["error"]["code"] == "usage"
 
 

@@ -282,5 +282,5 @@ def test_apply_asks_on_a_terminal(owner, root, answer, left):
     done = subprocess.run(command, stdin=terminal, env=owner.env, cwd=owner.cwd, capture_output=True, text=True)
     for end in (keyboard, terminal):
         os.close(end)
-    assert "old-invoices goes to the backup" in done.stderr
+    assert "old-invoices is moved to the backup" in done.stderr
     assert len(os.listdir(root)) == left

@@ -8,7 +8,7 @@ import string
 import unicodedata
 
 import yaml
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -177,6 +177,7 @@ def test_printable_text_is_one_line_that_steers_no_terminal(text):
 
 @settings(SEEDED, max_examples=200)
 @given(PROSE.filter(str.strip))
+@example(" -")
 def test_escaped_markdown_renders_as_the_text_itself(text):
     shown = printable(text).strip()
     for page, kind in ((escaped(text), "text"), (code_span(text), "code_inline")):

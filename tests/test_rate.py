@@ -189,7 +189,7 @@ def test_undetermined_is_shown_with_its_reason(owner, root):
     assert (skill["visibility"], skill["determinism"], skill["composability"]) == ("Moderate", *["Undetermined"] * 2)
     assert skill["determinism_evidence"]
     assert report["overall"]["determinism"] == "Undetermined"
-    assert "does not settle determinism for 1 skill" in report["summary"]
+    assert "is not enough to rate determinism for 1 skill" in report["summary"]
     markdown = owner.run("rate", root, "--output", "-").stdout
     assert "| vague | Moderate | Undetermined | Undetermined |" in markdown
     assert f"**Determinism:** Undetermined — {skill['determinism_rationale']}" in markdown

@@ -50,8 +50,8 @@ def test_the_summary_needs_no_script(reported):
         "1 changed portfolio:own/edited SKILL.md (description)",
         "1 removed portfolio:own/leaves",
         "2 skills have changed or gone since this audit",
-        "The link leads nowhere (…/lost)",
-        "grounded in the files, not wise",
+        "The link is broken (…/lost)",
+        "Review the advice before you act on it",
     ):
         assert expected in words
 

@@ -12,7 +12,7 @@ import tomllib
 import pytest
 from support import PROJECT, SHARED, write_skill
 
-from skillfolio.routing.embedding import DEFAULT_MODEL
+from skillfolio.routing.model_files import DEFAULT_MODEL
 
 NETWORK = {name: os.environ[name] for name in os.environ if re.match("HF_HUB_|HF_ENDPOINT|SSL_|.*(?i:_proxy)$", name)}
 

@@ -145,7 +145,7 @@ def describe_saving(proposal: Proposal) -> str:
     (most, agents), *others = by_tokens.items()
     where = "" if agents == [CUSTOM.name] and not others else f" in {listed(agents, 6)}"
     rest = "".join(f"; {f'{tokens:,}' if tokens else 'none'} in {listed(names, 6)}" for tokens, names in others)
-    return f" Saves about {counted(most, 'token')} a prompt{where}{rest}."
+    return f" Saves about {counted(most, 'token')} per prompt{where}{rest}."
 
 
 def _print_proposals(

@@ -23,7 +23,7 @@ COMMANDS = {
         ('"write the release notes"', "--root ~/skills --prompts requests.jsonl"),
     ),
     "vet": CommandHelp(
-        "Check a skill or pack against your installed skills before you install it.",
+        "Compare a skill or pack with yours before you install it.",
         ("~/Downloads/pdf.zip", "./new-pack --root ~/.claude/skills"),
     ),
     "review": CommandHelp("Answer the open proposals, each with one key.", ("", "--reviewer 'claude -p'")),

@@ -2,17 +2,20 @@
 
 import os
 import re
+import sys
 import unicodedata
 from pathlib import Path
 
 # Stands for the home folder of a user who has none.
 NO_HOME = os.path.join(os.sep, "nonexistent", "home")
 
+# In an ASCII locale, names on disk are taken for UTF-8.
+_ENCODING = sys.getfilesystemencoding().replace("ascii", "utf-8")
 _ESCAPE = re.compile(rb"\\x([89a-f][0-9a-f])")
 
 
 def to_text(path: str | Path) -> str:
-    return os.fsencode(path).decode("utf-8", "backslashreplace")
+    return os.fspath(path).encode(_ENCODING, sys.getfilesystemencodeerrors()).decode("utf-8", "backslashreplace")
 
 
 def from_text(text: str) -> str:

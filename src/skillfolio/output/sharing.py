@@ -22,7 +22,7 @@ def sanitized(text: str) -> str:
 
 def escaped(line: str) -> str:
     """For a line that is already fit to show, and whose paths must stay as they are."""
-    return _ACTIVE.sub(lambda match: f"&#{ord(match[0])};", printable(line))
+    return _ACTIVE.sub(lambda match: f"&#{ord(match[0])};", printable(line).strip())
 
 
 def as_text(value: object) -> str:

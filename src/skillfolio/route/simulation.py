@@ -12,8 +12,8 @@ from skillfolio.audit.stage_runner import Progress
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import to_text
-from skillfolio.routing.embedding import DEFAULT_MODEL, find_model, require_extra
 from skillfolio.routing.expectations import read_own_evals, resolve
+from skillfolio.routing.model_files import DEFAULT_MODEL, find_model, require_extra
 from skillfolio.routing.ranking import Ranking, Router, Tally, tally
 from skillfolio.routing.requests import Request, Requests
 from skillfolio.secrets.redaction import redact

@@ -117,8 +117,8 @@ def _finding(report: SkillReport, rule: Rule[Any], hit: Hit, content: str) -> Fi
         hit.confidence,
         report.path,
         place,
-        _printable(hit.message),
-        _printable(hit.fix),
+        redact(to_text(hit.message)),
+        redact(to_text(hit.fix)),
         digest([rule.code, report.name, place.file, content])[:20],
         fails_gate=hit.fails_gate,
     )
@@ -134,8 +134,3 @@ def error_codes(skill: Skill, too_large: Iterable[str] = ()) -> tuple[str, ...]:
         if rule.severity is Severity.ERROR
         and any(hit.severity in {None, Severity.ERROR} for hit in rule.detect(checked))
     )
-
-
-def _printable(text: str) -> str:
-    """Mask secrets, and spell out the bytes of any file name that is not UTF-8."""
-    return redact(text.encode(errors="surrogateescape").decode(errors="backslashreplace"))

@@ -3,7 +3,7 @@
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.stages.boundary.proposals.arrangements import families, helpers, journeys, private_helpers
 from skillfolio.stages.boundary.proposals.cautions import with_cautions
-from skillfolio.stages.boundary.proposals.follow_ups import sequels
+from skillfolio.stages.boundary.proposals.follow_ups import follow_ups
 from skillfolio.stages.boundary.proposals.packs import stale_packs
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
 from skillfolio.stages.boundary.proposals.redundancy import copies, overlaps, parts, redirects
@@ -37,7 +37,7 @@ def _for_each_agent(proposal: Proposal, portfolio: Portfolio) -> Proposal:
 def propose(portfolio: Portfolio) -> tuple[Proposal, ...]:
     """Best first, and one for each set of skills."""
     found: dict[str, Proposal] = {}
-    for proposer in (*_PROPOSERS, lambda portfolio: sequels([*found.values()], portfolio)):
+    for proposer in (*_PROPOSERS, lambda portfolio: follow_ups([*found.values()], portfolio)):
         for proposal in proposer(portfolio):
             whole = with_cautions(_for_each_agent(proposal, portfolio), portfolio)
             found.setdefault(proposal.id, weighed(whole, portfolio.usage))

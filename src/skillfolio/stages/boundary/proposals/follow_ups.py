@@ -1,6 +1,7 @@
-"""What there is to ask about a copy, should the owner keep it after all.
+"""Follow-up proposals: what to ask about a copy if the owner decides to keep it.
 
-These are made with the rest and shown only then, so that no decision has to steer the analysis.
+A copy that one proposal would retire is left out of all later proposals. If the owner keeps it, its other overlaps and
+clashes matter again. They are proposed here with `if_kept`, so that the analysis never has to read a decision.
 """
 
 from collections import defaultdict
@@ -17,64 +18,67 @@ from skillfolio.stages.boundary.proposals.separations import collisions_among
 from skillfolio.text.display import listed
 
 
-def sequels(made: Collection[Proposal], portfolio: Portfolio) -> Iterator[Proposal]:
-    """Merges and clashes of a retired copy, less those that are already asked of the skill that would replace it."""
-    heirs = {
-        replacement.skill: replacement.by
-        for proposal in made
-        for replacement in proposal.replacements
-        if replacement.skill in portfolio.retired
-    }
+class _Retirements:
+    """The skills that the proposals so far would retire, and what those proposals already ask."""
 
-    @cache
-    def line_of(skill: str) -> list[str]:
-        """The skill, its heir, and so on."""
-        line = [skill]
-        while (heir := heirs.get(line[-1])) and heir not in line:
-            line.append(heir)
-        return line
+    def __init__(self, proposals: Collection[Proposal], portfolio: Portfolio) -> None:
+        replacements = (replacement for proposal in proposals for replacement in proposal.replacements)
+        self.replaced_by = {move.skill: move.by for move in replacements if move.skill in portfolio.retired}
+        self._asked_in: dict[str, set[str]] = defaultdict(set)
+        for proposal in proposals:
+            # A proposal about two packs does not ask about every pair of its members.
+            if proposal.kind != "pack" and (proposal.replacements or proposal.kind in {"collision", "name-collision"}):
+                for skill in proposal.skills:
+                    self._asked_in[skill].add(proposal.id)
 
-    # A pack's members go together only pair by pair, which their heirs show.
-    questions: dict[str, set[str]] = defaultdict(set)
-    for proposal in made:
-        if proposal.kind != "pack" and (proposal.replacements or proposal.kind in {"collision", "name-collision"}):
-            for skill in proposal.skills:
-                questions[skill].add(proposal.id)
-    for edge in _of_retired(heirs, portfolio):
-        pairs = product(line_of(edge.a), line_of(edge.b))
-        if any(a == b or questions[a] & questions[b] for a, b in pairs):
+    def _with_replacements(self, skill: str) -> list[str]:
+        """Return the skill, its replacement, the replacement of that, and so on."""
+        chain = [skill]
+        while (replacement := self.replaced_by.get(chain[-1])) and replacement not in chain:
+            chain.append(replacement)
+        return chain
+
+    def already_asked(self, edge: Edge) -> bool:
+        """Return whether a proposal covers this pair, or the skills that would replace it."""
+        pairs = product(self._with_replacements(edge.a), self._with_replacements(edge.b))
+        return any(a == b or self._asked_in[a] & self._asked_in[b] for a, b in pairs)
+
+
+def follow_ups(proposals: Collection[Proposal], portfolio: Portfolio) -> Iterator[Proposal]:
+    retirements = _Retirements(proposals, portfolio)
+    for edge in _edges_of_retired(retirements.replaced_by, portfolio):
+        if retirements.already_asked(edge):
             continue
-        kept = tuple(skill for skill in edge.pair if skill in heirs)
+        kept = tuple(skill for skill in edge.pair if skill in retirements.replaced_by)
         because = f"This comes up because you keep {listed([*map(portfolio.label, kept)])}."
         is_merge = edge.claim.relation in REDUNDANT
-        for other in [merge(edge.pair, [edge], portfolio)] if is_merge else collisions_among([edge], portfolio):
-            yield other.model_copy(update={"if_kept": kept, "reason": f"{other.reason} {because}"})
+        for proposal in [merge(edge.pair, [edge], portfolio)] if is_merge else collisions_among([edge], portfolio):
+            yield proposal.model_copy(update={"if_kept": kept, "reason": f"{proposal.reason} {because}"})
 
 
-def _of_retired(heirs: dict[str, str], portfolio: Portfolio) -> Iterator[Edge]:
-    first_of, skills = portfolio.index.first_of, portfolio.skills
+def _edges_of_retired(replaced_by: dict[str, str], portfolio: Portfolio) -> list[Edge]:
+    """Return the pairs with a retired skill that would need action. A list, since `merge` retires more skills."""
+    first_of = portfolio.index.first_of
 
     @cache
-    def unlike_their_heirs(first: str) -> list[str]:
-        """An identical heir has every claim of the copy that it replaces."""
-        retired = (copy for copy in portfolio.copies.get(first, (first,)) if copy in heirs)
-        return [skill for skill in retired if first_of(heirs[skill]) != first][:1]
+    def retired_copy(skill: str) -> list[str]:
+        """Return at most one retired copy of a skill. An identical replacement has its claims, and so needs none."""
+        retired = (copy for copy in portfolio.copies.get(skill, (skill,)) if copy in replaced_by)
+        return [copy for copy in retired if first_of(replaced_by[copy]) != skill][:1]
 
-    # Taken now, since each merge that is made from these retires another skill.
-    standing = cache(portfolio.standing)
-    edges = [
+    claims = (claim for claim in portfolio.claims if retired_copy(claim.a) or retired_copy(claim.b))
+    edges = (
         Edge(a, b, claim)
-        for claim in portfolio.claims
-        if (unlike_their_heirs(claim.a) or unlike_their_heirs(claim.b))
-        and _asks_something(claim, namesakes=skills[claim.a].name == skills[claim.b].name)
-        for a, b in product(*(standing(skill) or unlike_their_heirs(skill) for skill in claim.pair))
-    ]
-    return (edge for edge in edges if heirs.keys() & edge.pair and portfolio.loaded_together(*edge.pair))
+        for claim in claims
+        if _needs_action(claim, portfolio)
+        for a, b in product(*(portfolio.standing(skill) or retired_copy(skill) for skill in claim.pair))
+    )
+    return [edge for edge in edges if replaced_by.keys() & edge.pair and portfolio.loaded_together(*edge.pair)]
 
 
-def _asks_something(claim: Claim, *, namesakes: bool) -> bool:
+def _needs_action(claim: Claim, portfolio: Portfolio) -> bool:
     if claim.relation in {Relation.IDENTICAL, Relation.UNDETERMINED} or claim.newer_by == "redirect":
         return False
     if claim.relation in REDUNDANT:
         return claim.relation is not Relation.OVERLAP or claim.strength >= LEAST_OVERLAP
-    return namesakes or bool(claim.contested)
+    return portfolio.skills[claim.a].name == portfolio.skills[claim.b].name or bool(claim.contested)
