@@ -38,6 +38,7 @@ class Style:
 STYLES = {
     "second": Style("# omitted", "dropped"),
     "third": Style("stand-in", "without-entry"),
+    "jobs": Style("# omitted", "dropped"),
     "merges": Style("stand-in for", "kept", (".md", ".markdown", ".mdx")),
 }
 

@@ -2,6 +2,7 @@
 
 import datetime
 import os
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -102,12 +103,19 @@ def keeper_choices(proposal: Proposal) -> list[str]:
     return sorted(choices, key=lambda choice: (choice != proposed_keeper(proposal), choice))
 
 
+def can_spare(proposal: Proposal) -> bool:
+    return proposal.is_merge and proposal.kind != "pack" and len(proposal.skills) > 2
+
+
 def proposed_keeper(proposal: Proposal) -> str | None:
     return proposal.keeper or proposal.keeper_pack
 
 
-def keeping(proposal: Proposal, choice: str | None) -> Keeping:
-    """The proposal's exceptions stand with its own keeper. An owner who names another pack means all of it."""
+def keeping(proposal: Proposal, choice: str | None, also: Collection[str] = ()) -> Keeping:
+    """The proposal's exceptions stand with its own keeper. An owner who names another pack means all of it.
+
+    `also` are skills that the owner wants to stay beside a skill that is the keeper.
+    """
     if choice is None:
         return Keeping()
     going = {replacement.skill for replacement in proposal.replacements}
@@ -115,19 +123,19 @@ def keeping(proposal: Proposal, choice: str | None) -> Keeping:
     if proposal.kind == "pack":
         spared = [skill for skill in staying if pack_of(skill) != choice and choice == proposal.keeper_pack]
         return Keeping(keeper_pack=choice, spared=tuple(spared))
-    spared = [skill for skill in staying if skill != choice and choice in staying]
+    spared = sorted({*also, *(staying if choice in staying else ())} - {choice})
     return Keeping(choice, spared=tuple(spared), text_from=proposal.text_from if choice == proposal.keeper else None)
 
 
-def moves(proposal: Proposal, choice: str | None) -> dict[str, str]:
+def moves(proposal: Proposal, choice: str | None, spared: Collection[str] = ()) -> dict[str, str]:
     """Each skill that would go, and its replacement. With no keeper, as the proposal describes it."""
-    if choice is None or not proposal.replacements:
+    if choice is None or not proposal.is_merge:
         return {replacement.skill: replacement.by for replacement in proposal.replacements}
-    kept = keeping(proposal, choice)
+    kept = keeping(proposal, choice, spared)
     return moves_to(kept.keeper, kept.keeper_pack, kept.spared, proposal.skills, proposal.rests_on)
 
 
-def named_keeper(reference: str, proposal: Proposal, findings: VerifiedAnalysis) -> str:
+def named_keeper(reference: str, proposal: Proposal, findings: VerifiedAnalysis, flag: str = "--keep") -> str:
     """By its id, or by a name or a path that only one of the choices has. A skill stands for its pack."""
     choices, is_pack = keeper_choices(proposal), proposal.kind == "pack"
     typed = composed(to_text(reference).strip())
@@ -154,7 +162,7 @@ def named_keeper(reference: str, proposal: Proposal, findings: VerifiedAnalysis)
         what = "packs" if is_pack else "skills"
         fault = f"fits {len(fitting)} {what}" if fitting else f"is none of the {what}"
         options = listed(sorted(fitting) or choices, 12)
-        raise SkillfolioError(f"--keep “{typed}” {fault} of {proposal.id}.", f"Give one of {options}.")
+        raise SkillfolioError(f"{flag} “{typed}” {fault} of {proposal.id}.", f"Give one of {options}.")
     return fitting.pop()
 
 

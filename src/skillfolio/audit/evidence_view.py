@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from skillfolio.audit.view import print_proposal, print_status
 from skillfolio.contracts.analysis import Edge, Extras, Proposal
-from skillfolio.contracts.relations import Action, Relation
+from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.output.screen import Part, Screen
 from skillfolio.providers.usage.view import describe_uses, describe_windows
 from skillfolio.text.display import counted, listed, shorten
+from skillfolio.text.jobs import stated_job
 
 _PAIRS_IN_FULL = 3
 _MOST_ROWS = 60
@@ -67,13 +68,19 @@ def print_unknowns(skill: str, findings: VerifiedAnalysis, screen: Screen) -> No
 def print_packet(proposal: Proposal, findings: VerifiedAnalysis, screen: Screen) -> None:
     print_proposal(proposal, screen)
     print_status(proposal, findings, screen)
-    if proposal.action is Action.MERGE_EVALUATE:
+    if proposal.replacements:
         _print_replacements(proposal, screen)
+    elif proposal.is_merge:
+        screen.heading("What each says it does")
+        for skill in proposal.skills:
+            screen.paragraph((skill, "bold"), f": {stated_job(findings.skills[skill].description)}", indent=2)
     else:
         screen.heading(counted(len(proposal.skills), "skill"))
         screen.paragraph(listed(proposal.skills, _MOST_ROWS), indent=2)
     _print_usage(proposal, findings, screen)
-    pairs = sorted(findings.evidence(proposal), key=lambda evidence: -evidence.claim.strength)
+    pairs = sorted(
+        findings.evidence(proposal), key=lambda evidence: -(evidence.claim.same_job or evidence.claim.strength)
+    )
     for evidence in pairs[: _PAIRS_IN_FULL if len(pairs) <= _PAIRS_IN_FULL else 1]:
         screen.line()
         print_evidence(evidence, findings, screen, proposal.keeper)

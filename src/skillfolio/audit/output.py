@@ -137,6 +137,12 @@ class GroupJson(JsonModel):
     members: list[str]
 
 
+class JobCandidateJson(JsonModel):
+    a: str
+    b: str
+    same_job: float = Field(description="The estimated likelihood that the two do one job.")
+
+
 class GateJson(JsonModel):
     fail_on: FailOn
     proposals: list[str] = Field(description="The ids of those that fail the gate.")
@@ -164,14 +170,18 @@ class AuditOutput(Output):
     wiki: SyncJson | None
     note: str = MEANING
     packets: list[PacketJson] | None = omitted_if_none("Present only in manual mode: one for each open proposal.")
+    job_candidates: list[JobCandidateJson] | None = omitted_if_none(
+        "Present only in manual mode: every pair that might do one job, the likeliest first."
+    )
     second_opinion: SecondOpinionJson | None = omitted_if_none(IF_ASKED)
 
 
 def audit_json(results: Results, consultation: "Consultation | None") -> AuditOutput:
     run, manifest, findings = results.run, results.manifest, results.findings
-    packets = None
+    packets = candidates = None
     if findings and run.mode is Mode.MANUAL:
         packets = [packet_json(proposal, findings) for proposal in findings.open_proposals]
+        candidates = [JobCandidateJson(a=a, b=b, same_job=value) for a, b, value in findings.analysis.job_candidates]
     return AuditOutput.of(
         run,
         run=run.id,
@@ -196,6 +206,7 @@ def audit_json(results: Results, consultation: "Consultation | None") -> AuditOu
         usage=findings and findings.usage,
         wiki=results.sync and sync_json(results.sync),
         packets=packets,
+        job_candidates=candidates,
         second_opinion=second_opinion_json(consultation),
     )
 

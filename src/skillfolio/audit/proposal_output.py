@@ -23,6 +23,7 @@ class PairJson(JsonModel):
     newer: str | None
     newer_by: NewerBy | None = Field(description="The kind of evidence for `newer`.")
     reason: str
+    same_job: float = Field(0, description="The estimated likelihood of one job. 0 for copies and template families.")
 
 
 class ExtrasJson(JsonModel):
@@ -137,7 +138,15 @@ class PacketJson(JsonModel):
 def pair_json(edge: Edge) -> PairJson:
     claim = edge.claim
     newer, newer_by = (edge.own(claim.newer), claim.newer_by) if claim.newer else (None, None)
-    return PairJson(a=edge.a, b=edge.b, relation=claim.relation, newer=newer, newer_by=newer_by, reason=claim.reason)
+    return PairJson(
+        a=edge.a,
+        b=edge.b,
+        relation=claim.relation,
+        newer=newer,
+        newer_by=newer_by,
+        reason=claim.reason,
+        same_job=claim.same_job,
+    )
 
 
 def evidence_json(edge: Edge, findings: VerifiedAnalysis, *, swap_sides: bool = False) -> EvidenceJson:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.audit.decided import named_keeper
+from skillfolio.audit.decided import can_spare, named_keeper
 from skillfolio.cli import common, options
 from skillfolio.contracts.decisions import Answer
 from skillfolio.contracts.failures import SkillfolioError
@@ -22,6 +22,10 @@ def decide(
         str | None,
         typer.Option("--keep", metavar="ID", help="The skill or pack that stays, by id, name or path."),
     ] = None,
+    spare: Annotated[
+        list[str] | None,
+        typer.Option("--spare", metavar="ID", help="A skill of the merge that stays too. May be repeated."),
+    ] = None,
     owner: options.Owner = None,
     until: Annotated[
         datetime | None,
@@ -36,16 +40,23 @@ def decide(
         raise SkillfolioError("The proposal's id is empty.", "`skillfolio show` lists them.")
     if not rationale.strip():
         raise SkillfolioError("The --rationale is empty.", "Say in a sentence why you decide so.")
-    if keep is not None and decision is not Answer.ACCEPT:
-        raise SkillfolioError(f"With --decision {decision}, every skill stays.", "Drop --keep, or accept.")
+    if (keep is not None or spare) and decision is not Answer.ACCEPT:
+        raise SkillfolioError(f"With --decision {decision}, every skill stays.", "Drop --keep and --spare, or accept.")
     if until and decision is not Answer.DEFER:
         raise SkillfolioError("Only a deferral has an end.", "Drop --until, or pass --decision defer.")
     settings = common.read_settings()
     recorder = DecisionRecorder(common.open_workbench(workbench, settings), settings, run, owner)
     asked = recorder.findings.proposal(proposal)
     keeper = None if keep is None else named_keeper(keep, asked, recorder.findings)
+    if spare and not (can_spare(asked) and (keeper or asked.keeper)):
+        raise SkillfolioError(
+            "--spare needs a merge of three or more skills, and its keeper.", "Give --keep, or drop --spare."
+        )
+    spared = tuple(named_keeper(skill, asked, recorder.findings, "--spare") for skill in spare or ())
     known = {proposal.id for proposal in recorder.findings.proposals}
-    recorded = recorder.decide(asked, OwnersAnswer(decision, rationale, keeper, until.date() if until else None))
+    recorded = recorder.decide(
+        asked, OwnersAnswer(decision, rationale, keeper, until.date() if until else None, spared)
+    )
     raised = [proposal for proposal in recorder.findings.open_proposals if proposal.id not in known]
     if as_json:
         from skillfolio.decisions.output import decide_json

@@ -9,6 +9,10 @@ from skillfolio.contracts.hashing import digest
 from skillfolio.contracts.relations import Action, Dimension, Relation
 
 QUOTE_LENGTH = 200
+# From this likelihood of one job, a pair is worth a question to the owner.
+ASK_FROM = 0.08
+# From this share of text, two siblings are one skill with two modes.
+ONE_SKILL_FROM = 0.85
 HOW_OFTEN = "how often it is used"
 
 Likeness = Literal["same", "similar", "different", "one-sided", "absent"]
@@ -73,6 +77,12 @@ class Claim(Contract):
     only_b: Extras | None = None
     # Phrases of both descriptions, where they compete for requests.
     contested: tuple[str, ...] = ()
+    # The likelihood that the two do one job. It is 0 where a rule settled the relation, as for copies.
+    same_job: float = 0
+
+    @property
+    def may_do_one_job(self) -> bool:
+        return self.same_job >= ASK_FROM
 
     @property
     def pair(self) -> tuple[str, str]:
@@ -141,6 +151,8 @@ ProposalKind = Literal[
     "redirect",
     "translation",
     "overlap",
+    "possible-overlap",
+    "modes",
     "part",
     "family",
     "journey",
@@ -181,6 +193,15 @@ class Proposal(Contract):
     # Those of its skills that other proposals would retire. It is raised only once the owner keeps them all.
     if_kept: tuple[str, ...] = ()
 
+    @property
+    def is_merge(self) -> bool:
+        return is_merge(self.action, self.kind)
+
+
+def is_merge(action: Action | None, kind: str) -> bool:
+    """Return whether accepting means keeping one skill. A yes to "do they do the same job?" does."""
+    return action is Action.MERGE_EVALUATE or kind == "possible-overlap"
+
 
 def proposal_id(skills: Iterable[str]) -> str:
     return "p-" + digest(sorted(skills))[:10]
@@ -198,6 +219,8 @@ class Analysis(Payload):
     proposals: tuple[Proposal, ...]
     # Evidence of maturity that files cannot give.
     unavailable: tuple[str, ...]
+    # Each pair that might do one job, with its likelihood, the likeliest first. Most are too unlikely for a claim.
+    job_candidates: tuple[tuple[str, str, float], ...] = ()
 
     def unavailable_for(self, skill: str) -> tuple[str, ...]:
         return tuple(fact for fact in self.unavailable if fact != HOW_OFTEN or not self.sources[skill].observed)

@@ -53,6 +53,9 @@ class Signals(NamedTuple):
     lead: float
     purpose: float
     topics: float
+    # The words that name jobs: in names and descriptions, and with the bodies.
+    aim: float
+    job: float
     # Shared text: phrases of three words in prose, passages of six, code, and what many skills have.
     # The first two are square roots, since their small values matter.
     phrases: float

@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field, StringConstraints
 
+from skillfolio.contracts.analysis import is_merge
 from skillfolio.contracts.base import Contract, Sha256
 from skillfolio.contracts.inventory import Fingerprint
 from skillfolio.contracts.relations import Action, Relation
@@ -72,6 +73,10 @@ class Record(Contract):
     # Other skills that looked like a member even then, and so are never taken for a member that moved.
     bystanders: tuple[str, ...] = ()
     rationale: str = ""
+
+    @property
+    def is_merge(self) -> bool:
+        return is_merge(self.action, self.kind)
 
     @property
     def age(self) -> tuple[datetime.date, str, str]:

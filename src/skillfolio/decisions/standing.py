@@ -107,12 +107,15 @@ class Placed:
             return True
         if topic(record.kind) != topic(proposal.kind):
             return False
+        same_question = proposal.action is record.action or (proposal.is_merge and record.is_merge)
         if pair in self.pairs:
             # Its relation can also move with no edit, as the rest of the portfolio does.
-            return proposal.action is record.action or self.pairs[pair] is self.relation_of(*pair)
-        if self.skills == set(proposal.skills) and proposal.action is record.action:
+            return same_question or self.pairs[pair] is self.relation_of(*pair)
+        if same_question and (
+            self.skills == set(proposal.skills) or "possible-overlap" in {record.kind, proposal.kind}
+        ):
             return True
-        alike = REDUNDANT if record.action is Action.MERGE_EVALUATE else record.relations.keys()
+        alike = REDUNDANT if record.is_merge else record.relations.keys()
         return record.kind not in _LISTED_PAIRS_ONLY and self.relation_of(*pair) in alike
 
     def decision(self) -> Decision:
@@ -155,7 +158,7 @@ class Placed:
 
 def replacements(record: Record) -> dict[str, str]:
     """By recorded ids. Worked out from the keeper, so that changing that line by hand is enough."""
-    if record.decision is not Answer.ACCEPT or record.action is not Action.MERGE_EVALUATE:
+    if record.decision is not Answer.ACCEPT or not record.is_merge:
         return {}
     pairs = [pair for pair, _ in recorded_pairs(record)]
     return moves_to(record.keeper, record.keeper_pack, record.spared, record.source_hashes, pairs)

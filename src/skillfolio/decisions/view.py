@@ -52,13 +52,14 @@ def describe_status(status: ProposalStatus) -> str:
 def next_step(decision: Decision) -> str | None:
     """The words of the command that carries it out, if one can."""
     record = decision.record
-    has_a_plan = record.action not in {Action.KEEP_SEPARATE, Action.DEFER} or record.kind in _MENDED_BY_A_PLAN
+    keeps_all = record.action in {Action.KEEP_SEPARATE, Action.DEFER} and not record.is_merge
+    has_a_plan = not keeps_all or record.kind in _MENDED_BY_A_PLAN
     return f"migrate plan {decision.id}" if record.decision is Answer.ACCEPT and has_a_plan else None
 
 
 def lacks_keeper(decision: Decision) -> bool:
     record = decision.record
-    return record.decision is Answer.ACCEPT and record.action is Action.MERGE_EVALUATE and not decision.replacements
+    return record.decision is Answer.ACCEPT and record.is_merge and not decision.replacements
 
 
 def print_recorded(

@@ -28,7 +28,7 @@ _ACTIONS = {
     Action.ORCHESTRATOR_WORKER: "Let one skill call the others",
     Action.GROUP: "Keep as a set",
     Action.KEEP_SEPARATE: "Keep apart, and mend",
-    Action.DEFER: "Too little evidence",
+    Action.DEFER: "Your judgment is needed",
 }
 
 

@@ -38,6 +38,8 @@ class OwnersAnswer:
     # One of the proposal's skills, or of its packs. An acceptance without one takes the proposed keeper.
     keep: str | None = None
     until: datetime.date | None = None
+    # Skills of a merge that stay beside the keeper.
+    spared: tuple[str, ...] = ()
 
 
 class Refused(SkillfolioError):
@@ -100,7 +102,7 @@ class DecisionRecorder:
             proposal=proposal.id,
             decision=ruling.answer,
             until=ruling.until,
-            **keeping(proposal, choice)._asdict(),
+            **keeping(proposal, choice, ruling.spared)._asdict(),
             supersedes=findings.ledger.replaced_by_deciding(proposal),
             title=printable(without_home(redact(proposal.title))),
             action=proposal.action,

@@ -6,7 +6,7 @@ from functools import partial
 
 from rich.text import Text
 
-from skillfolio.audit.decided import proposed_keeper
+from skillfolio.audit.decided import can_spare, proposed_keeper
 from skillfolio.contracts.decisions import PAST, Answer, Decision
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.decisions.view import lacks_keeper, next_step, tally
@@ -28,7 +28,7 @@ DEFERRAL_DAYS = 30
 
 _KEY_LINES = (
     {"a": "accept", "r": "reject", "d": f"defer {DEFERRAL_DAYS} days", "s": "skip", "b": "back", "q": "quit"},
-    {"k": "keeper", "v": "diff", "e": "evidence", "n": "note", "?": "help"},
+    {"k": "keeper", "x": "leave out", "v": "diff", "e": "evidence", "n": "note", "?": "help"},
 )
 
 
@@ -69,6 +69,7 @@ class Session:
             **dict.fromkeys(("b", "left", "backspace"), partial(self._move, -1)),
             **{str(number): partial(self._pick, number - 1) for number in range(1, 10)},
             "k": self._pick,
+            "x": self._spare,
             "tab": self._next_pair,
             "n": self._write_note,
             "v": lambda: self._scroll(partial(diff_lines, self._card, self._recorder.workbench.store)),
@@ -115,7 +116,7 @@ class Session:
     def _answer(self, answer: Answer) -> None:
         card = self._card
         until = datetime.date.today() + datetime.timedelta(DEFERRAL_DAYS) if answer is Answer.DEFER else None
-        ruling = OwnersAnswer(answer, card.note or _default_rationale(card, answer), card.keep, until)
+        ruling = OwnersAnswer(answer, card.note or _default_rationale(card, answer), card.keep, until, card.spared)
         if self._at not in self._given or self._given[self._at][1] != ruling:
             self._given[self._at] = self._recorder.decide(card.proposal, ruling), ruling
         decision = self._given[self._at][0]
@@ -125,6 +126,15 @@ class Session:
         else:
             self._message = (f"{said}. Next: skillfolio {words}" if words else f"{said}.", "green")
         self._move(1)
+
+    def _spare(self) -> None:
+        """Leave the ticked skill out of the merge, or take it back in."""
+        card = self._card
+        if not (can_spare(card.proposal) and card.keep):
+            self._message = "To leave a skill out of a merge of three or more, press its number and then x."
+            return
+        card.spared = tuple(sorted({*card.spared} ^ {card.keep}))
+        card.keep = None if proposed_keeper(card.proposal) in card.spared else proposed_keeper(card.proposal)
 
     def _pick(self, number: int | None = None) -> None:
         card = self._card

@@ -20,7 +20,7 @@ from skillfolio.contracts.decisions import Standing
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.inventory import file_changes
 from skillfolio.contracts.opinions import Opinion
-from skillfolio.contracts.relations import Action, Dimension, Relation
+from skillfolio.contracts.relations import Dimension, Relation
 from skillfolio.contracts.skill_ids import pack_of
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
@@ -29,6 +29,7 @@ from skillfolio.output.screen import Part, Screen, text_of
 from skillfolio.providers.usage.view import describe_uses
 from skillfolio.reviewer.view import in_a_line, print_beside
 from skillfolio.text.display import counted, listed, printable
+from skillfolio.text.jobs import stated_job
 from skillfolio.workbench.store import Store
 
 Lines = list[Text]
@@ -105,20 +106,28 @@ class ReviewCard:
     pair: int = 0
     opinions: Sequence[Opinion] = ()
     keep: str | None = field(init=False)
+    spared: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         self.keep = proposed_keeper(self.proposal)
 
+    @property
+    def is_question(self) -> bool:
+        return self.proposal.kind == "possible-overlap"
+
     @cached_property
     def choices(self) -> list[str]:
-        has_keeper = self.proposal.action is Action.MERGE_EVALUATE or self.proposal.kind == "mirror-drift"
+        has_keeper = self.proposal.is_merge or self.proposal.kind == "mirror-drift"
         return keeper_choices(self.proposal) if has_keeper else []
 
     @cached_property
     def pairs(self) -> list[Edge]:
         """Identical ones last, since there is least to see in them."""
         found = self.findings.evidence(self.proposal)
-        return sorted(found, key=lambda edge: (edge.claim.relation is Relation.IDENTICAL, -edge.claim.strength))
+        return sorted(
+            found,
+            key=lambda edge: (edge.claim.relation is Relation.IDENTICAL, -(edge.claim.same_job or edge.claim.strength)),
+        )
 
     @property
     def sides(self) -> tuple[str, str]:
@@ -160,7 +169,7 @@ def _summary(card: ReviewCard, page: FixedWidthPage, most: int) -> Lines:
 
 def _clash(card: ReviewCard) -> str:
     """A proposal takes it that those before it were accepted with the keepers that they proposed."""
-    staying = set(moves(card.proposal, card.keep).values()) if card.keep else set()
+    staying = set(moves(card.proposal, card.keep, card.spared).values()) if card.keep else set()
     for decision in card.findings.ledger.decisions:
         holds = decision.standing in {Standing.CURRENT, Standing.CARRIED} and decision.skills != card.proposal.skills
         if holds and (going := sorted(staying & decision.replacements.keys())):
@@ -174,23 +183,29 @@ def _choices(card: ReviewCard, page: FixedWidthPage) -> Lines:
         names = listed([card.findings.skills[skill].name for skill in skills], 12)
         return page.labelled("Skills", _LABEL, names, most=2) if len(skills) > 2 else []
     at = card.choices.index(card.keep) if card.keep else 0
-    first = max(0, at + 1 - _MOST_CHOICES)
+    # A question cannot be answered without seeing every skill, and what each is for.
+    most = len(card.choices) if card.is_question else _MOST_CHOICES
+    first = max(0, at + 1 - most)
     lines: Lines = []
-    for number, choice in enumerate(card.choices[first : first + _MOST_CHOICES], first + 1):
+    for number, choice in enumerate(card.choices[first : first + most], first + 1):
         remarks = ["proposed"] * (choice == proposed_keeper(card.proposal))
+        remarks += ["left out"] * (choice in card.spared)
         if card.findings.usage and choice in card.findings.skills:
             remarks.append(describe_uses(card.findings.usage.total(choice)))
-        if number == first + _MOST_CHOICES and len(card.choices) > _MOST_CHOICES:
+        if number == first + most and len(card.choices) > most:
             remarks.append(f"of {len(card.choices):,}; k for the next")
         remark = f" ({'; '.join(remarks)})" if remarks else ""
         name = cut_in_front(choice.removesuffix(":"), page.width - _LABEL - len(remark) - 8)
         chosen = (f"[x] {number} {name}", "bold green") if choice == card.keep else f"[ ] {number} {name}"
-        lines += page.labelled("Keep" * (not lines), _LABEL, chosen, (remark, "dim"), most=1)
+        job = f" {stated_job(card.findings.skills[choice].description)}" if card.is_question else ""
+        lines += page.labelled("Keep" * (not lines), _LABEL, chosen, (remark + job, "dim"), most=1)
     return lines
 
 
 def _losses(card: ReviewCard) -> Part:
-    going = moves(card.proposal, card.keep)
+    going = moves(card.proposal, card.keep, card.spared)
+    if card.proposal.is_merge and not card.proposal.replacements:
+        return ("depends on the keeper. The plan will list it before anything changes.", "dim")
     if not going:
         return ("nothing: every skill stays.", "dim")
     edges = {skill: card.findings.between(skill, by) for skill, by in going.items()}
@@ -226,7 +241,9 @@ def _evidence(card: ReviewCard, page: FixedWidthPage, height: int) -> Lines:
     edge = card.pairs[card.pair]
     column = (page.width - _ROW_LABEL - 2) // 2
     which = f"pair {card.pair + 1} of {len(card.pairs):,} (Tab: next), " if len(card.pairs) > 1 else ""
-    lines = [page.rule(f"{which}{edge.claim.relation}")]
+    lines = [
+        page.rule(which + (f"same job: {edge.claim.same_job:.0%} likely" if card.is_question else edge.claim.relation))
+    ]
     lines += page.columns([], _ROW_LABEL, *((cut_in_front(side, column), "bold") for side in card.sides), most=1)
     # Where not all fit, what draws a request and what differs tell most.
     aspects = [aspect for aspect in edge.claim.aspects if aspect.state in _TELLING]
@@ -276,6 +293,7 @@ _KEYS = {
     "s, Space, →": "Skip. Nothing is recorded.",
     "b, ←": "Go back. Another answer there supersedes the first.",
     "k, 1 to 9": "Pick the skill or the pack that stays.",
+    "x": "Leave the ticked skill out of a merge, so that it stays too. Then pick the keeper.",
     "n": "Write a note, which becomes the rationale. Then answer.",
     "v": "Show the diff of the pair.",
     "e": "Show all the evidence.",

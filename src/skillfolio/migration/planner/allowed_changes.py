@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from skillfolio.contracts.decisions import Answer, Decision, Standing
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import SkillRecord
-from skillfolio.contracts.relations import Action
 from skillfolio.contracts.skill_ids import pack_of
 from skillfolio.decisions.members import changed_on_disk
 from skillfolio.decisions.standing import moves_to, recorded_pairs
@@ -27,7 +26,7 @@ _OTHER_WORDS = {
     "sharpen": PlanKind.DRAFT,
 }
 # By the kind of proposal; any other merge is of copies.
-_USUAL = {"part": PlanKind.ABSORB, "overlap": PlanKind.DRAFT}
+_USUAL = {"part": PlanKind.ABSORB, **dict.fromkeys(("overlap", "possible-overlap", "modes"), PlanKind.DRAFT)}
 _AGAIN = "Audit the same roots again, and decide on what that finds."
 
 
@@ -73,7 +72,7 @@ class AllowedChanges:
 
     @property
     def is_merge(self) -> bool:
-        return self.decision.record.action in {Action.MERGE_EVALUATE, None}
+        return self.decision.record.is_merge or self.decision.record.action is None
 
     @property
     def is_about_mirrors(self) -> bool:

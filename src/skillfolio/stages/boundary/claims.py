@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from skillfolio.contracts.analysis import Claim, Extras, Source
+from skillfolio.contracts.analysis import ASK_FROM, Claim, Extras, Source
 from skillfolio.contracts.candidates import Candidate, Overlap
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
@@ -48,6 +48,8 @@ def contested_phrases(a: SkillRecord, b: SkillRecord, *, from_one_template: bool
 
 # Below this, two descriptions have too little in common to share a trigger.
 _COMPETING_PURPOSE = 0.2
+# From this likelihood of one job, a pair is listed for a reviewer.
+_CANDIDATE_FROM = 0.003
 
 
 @dataclass
@@ -55,12 +57,14 @@ class ClaimSet:
     claims: list[Claim] = field(default_factory=list)
     # Pairs that were judged distinct and need no claim.
     distinct: list[tuple[str, str]] = field(default_factory=list)
+    job_candidates: dict[tuple[str, str], float] = field(default_factory=dict)
     quotes: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     sources: dict[str, Source] = field(default_factory=dict)
 
     def extend(self, other: "ClaimSet") -> None:
         self.claims += other.claims
         self.distinct += other.distinct
+        self.job_candidates |= other.job_candidates
         self.sources |= other.sources
         for skill, quotes in other.quotes.items():
             self.quotes[skill] |= quotes
@@ -85,8 +89,10 @@ class PairJudge:
             pair = Pair(candidate, self.run_skills)
             judgment = judge(pair, fitted_model())
             contested = _contested(pair, judgment)
-            noteworthy = contested or pair.a.name == pair.b.name or self.explain_distinct
-            if judgment.relation is Relation.DISTINCT and not noteworthy:
+            noteworthy = contested or pair.a.name == pair.b.name or judgment.same_job >= ASK_FROM
+            if judgment.same_job >= _CANDIDATE_FROM:
+                findings.job_candidates[candidate[:2]] = judgment.same_job
+            if judgment.relation is Relation.DISTINCT and not (noteworthy or self.explain_distinct):
                 findings.distinct.append(candidate[:2])
             else:
                 findings.add(_claim(pair, judgment, contested), self.run_skills)
@@ -122,6 +128,7 @@ def _claim(pair: Pair, judgment: Judgment, contested: tuple[str, ...]) -> Claim:
         only_a=only_in(a, b) if mergeable else None,
         only_b=only_in(b, a) if mergeable else None,
         contested=contested,
+        same_job=judgment.same_job,
     )
 
 

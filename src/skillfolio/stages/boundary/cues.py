@@ -6,6 +6,7 @@ from operator import lt
 from skillfolio.contracts.candidates import Reach
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.stages.boundary.pair import Pair
+from skillfolio.text.jobs import named_actions, named_job, stated_actions
 from skillfolio.text.purpose import affixes, names_a_role, stated_terms, subjects_of
 
 Cues = dict[str, float]
@@ -69,8 +70,8 @@ def translation_cues(pair: Pair) -> Cues:
     }
 
 
-def job_cues(pair: Pair) -> Cues:
-    """For how the jobs of two skills relate, when neither is a copy of the other."""
+def relation_cues(pair: Pair) -> Cues:
+    """For how two skills relate, when they are neither copies nor do one job."""
     signals = pair.signals
     broad, narrow = broad_and_narrow(pair)
     wide, close = (pair.a_in_b, pair.b_in_a) if broad is pair.a else (pair.b_in_a, pair.a_in_b)
@@ -113,3 +114,61 @@ def job_cues(pair: Pair) -> Cues:
         "both say so": len({naming.skill for naming in pair.namings if naming.role == "follows"}) > 1,
         "one sends requests to the other": "excludes" in roles,
     }
+
+
+def same_job_cues(pair: Pair) -> Cues:
+    """For whether two skills answer the same requests, when neither is a copy of the other."""
+    a, b, signals, forth, back = pair.a, pair.b, pair.signals, pair.a_in_b, pair.b_in_a
+    ours, theirs = named_job(a.name), named_job(b.name)
+    one_affix = bool(affixes(a.name) & affixes(b.name))
+    one_prefix = any(affix.endswith("*") for affix in affixes(a.name) & affixes(b.name))
+    roles = {naming.role for naming in pair.namings}
+    named, stated = (
+        (named_actions(a.name), named_actions(b.name)),
+        (stated_actions(a.description), stated_actions(b.description)),
+    )
+    return {
+        "same job words": signals.job,
+        "same job words in the descriptions": signals.aim,
+        "same topics": signals.topics,
+        "same purpose": signals.purpose,
+        "same opening": signals.lead,
+        "description word for word": signals.wording,
+        **_both_ways("topics in the other's body", forth.topics_in_body, back.topics_in_body),
+        **_both_ways("purpose in the other's body", forth.purpose_in_body, back.purpose_in_body),
+        # The names.
+        "similar name": signals.name,
+        "the names say the same": ours == theirs,
+        "the names share terms": len(ours & theirs) / max(1, len(ours | theirs)),
+        "one name within the other": ours < theirs or theirs < ours,
+        "each name has its own term": bool(ours & theirs and ours - theirs and theirs - ours),
+        **_both_ways("a subject that the other lacks", forth.own_subject, back.own_subject),
+        **_both_ways("name in the other's opening", forth.name_in_lead, back.name_in_lead),
+        **_both_ways("a telling name", forth.name_weight, back.name_weight),
+        "each name in the other's description": min(forth.name_in_purpose, back.name_in_purpose),
+        "one dwells on its named subject": max(forth.focus, back.focus),
+        # What each does to its subject.
+        "the names give different actions": all(named) and named[0].isdisjoint(named[1]),
+        "the descriptions give one action": not stated[0].isdisjoint(stated[1]),
+        "the descriptions give different actions": all(stated) and stated[0].isdisjoint(stated[1]),
+        # Signs of one author, who seldom writes one job twice.
+        "names begin alike": one_prefix and ours != theirs,
+        "one template and like names": (signals.template + signals.headings) * one_affix,
+        "one template": signals.template,
+        "shared rare headings": signals.headings,
+        "same shape": signals.shape,
+        "shared text": sqrt(pair.overlap.of_larger),
+        "shared passages": signals.passages,
+        "shared boilerplate": signals.boilerplate,
+        "text of its own": max(forth.own_text, back.own_text),
+        "shared fields": signals.fields,
+        "shared file names": signals.files,
+        "one names the other": bool(roles),
+        "one calls or follows the other": bool(roles - {"mentions"}),
+        "both are mostly code": signals.technical,
+        "two languages": pair.in_two_languages,
+    }
+
+
+def _both_ways(cue: str, forth: float, back: float) -> Cues:
+    return {f"{cue}, the lower": min(forth, back), f"{cue}, the higher": max(forth, back)}

@@ -1,28 +1,34 @@
 """One relation for a pair. Rules settle plain cases and say what the evidence allows; a model chooses within that."""
 
-from operator import lt
-
 from skillfolio.contracts.relations import Relation
-from skillfolio.stages.boundary.cues import broad_and_narrow, descent_cues, job_cues, translation_cues
+from skillfolio.stages.boundary.cues import (
+    broad_and_narrow,
+    descent_cues,
+    relation_cues,
+    same_job_cues,
+    translation_cues,
+)
 from skillfolio.stages.boundary.mentions import strongest
 from skillfolio.stages.boundary.model import Model
 from skillfolio.stages.boundary.pair import Pair
 from skillfolio.stages.boundary.rules import LARGE_BLOCK, NEARLY_ALL, Judgment, by_rule, subjects_differ
-from skillfolio.text.purpose import affixes, subject_of, subjects_of, version_in_name
+from skillfolio.text.jobs import convert_differently
+from skillfolio.text.purpose import affixes, subject_of, subjects_of
 
 # Shares of the shorter text. Less than a trace is chance; from a clear share on, descent needs no other sign.
 TRACE, CLEAR = 0.012, 0.15
 # A wrong "duplicate" costs more than a missed one.
 COPY_FROM, _SURE = 0.55, 0.8
-_ON_TOPIC, _SAME_GROUND = 0.15, 0.3
-_UNLIKE = 0.45
+# From this likelihood of one job, the relation is an overlap. Advice to merge takes more.
+OVERLAP_FROM = 0.45
+_FEW_JOB_WORDS, _SOME_PURPOSE, _ON_TOPIC, _UNLIKE = 0.1, 0.05, 0.15, 0.45
 
 
 def judge(pair: Pair, model: Model) -> Judgment:
-    return by_rule(pair) or _as_copy(pair, model) or _by_job(pair, model)
+    return by_rule(pair) or as_copy(pair, model) or _by_job(pair, model)
 
 
-def _as_copy(pair: Pair, model: Model) -> Judgment | None:
+def as_copy(pair: Pair, model: Model) -> Judgment | None:
     share, signals = pair.overlap.of_smaller, pair.signals
     if pair.in_two_languages:
         relation, question, cues = Relation.TRANSLATION, "translation", translation_cues(pair)
@@ -46,15 +52,30 @@ def _fills_one_template(pair: Pair, likelihood: float) -> bool:
 
 
 def _by_job(pair: Pair, model: Model) -> Judgment:
-    if _merely_mentioned(pair):
-        return Judgment(Relation.DISTINCT, 1, strongest(pair.namings, "excludes"))
     if whole := _holder_of_a_part(pair):
         return Judgment(Relation.SPECIALIZATION, 0.9, strongest(pair.namings), whole)
-    odds = _with_narrowing(model.likelihoods("job", job_cues(pair)), pair)
-    allowed = _allowed(pair)
-    if _named_as_versions(pair) and pair.signals.topics >= _SAME_GROUND and Relation.OVERLAP in allowed:
-        return Judgment(Relation.OVERLAP, 0.9)
-    relation = max(allowed, key=lambda relation: odds[relation] * _leaning(relation, pair))
+    same_job = round(model.same_job(same_job_cues(pair)), 3) if may_do_one_job(pair) else 0
+    if same_job >= OVERLAP_FROM and _bodies_agree(pair):
+        return Judgment(Relation.OVERLAP, round(same_job, 2), strongest(pair.namings), same_job=same_job)
+    return _other_relation(pair, model)._replace(same_job=same_job)
+
+
+def may_do_one_job(pair: Pair) -> bool:
+    """A skill that sends requests to the other has said that their jobs differ, as have `a-to-b` and `b-to-a`."""
+    told_apart = any(naming.role == "excludes" for naming in pair.namings)
+    return pair.signals.job >= _FEW_JOB_WORDS and not told_apart and not convert_differently(pair.a.name, pair.b.name)
+
+
+def _bodies_agree(pair: Pair) -> bool:
+    """Descriptions alone make no duplicate. Across languages, the words of two bodies cannot be compared."""
+    return min(pair.a_in_b.purpose_in_body, pair.b_in_a.purpose_in_body) >= _SOME_PURPOSE or pair.in_two_languages
+
+
+def _other_relation(pair: Pair, model: Model) -> Judgment:
+    if _merely_mentioned(pair):
+        return Judgment(Relation.DISTINCT, 1, strongest(pair.namings, "excludes"))
+    odds = model.likelihoods("relation", relation_cues(pair))
+    relation = max(_allowed(pair), key=lambda relation: odds[relation] * _leaning(relation, pair))
     if relation is Relation.DISTINCT and (plain := strongest(naming for naming in pair.namings if naming.plain)):
         follows = plain.role == "follows"
         return Judgment(
@@ -83,47 +104,21 @@ def _holder_of_a_part(pair: Pair) -> str | None:
 
 
 def _leaning(relation: Relation, pair: Pair) -> float:
-    """What a skill says of another in so many words outweighs a close call, and a wrong overlap costs trust."""
+    """What a skill explicitly says of another outweighs a close call."""
     said = {Relation.SEQUENTIAL: "follows", Relation.SHARED_WORKER: "requires"}.get(relation)
-    if any(naming.role == said for naming in pair.namings):
-        return 1.6
-    return 0.9 if relation is Relation.OVERLAP else 1
-
-
-def _with_narrowing(odds: dict[Relation, float], pair: Pair) -> dict[Relation, float]:
-    """Where the names say that one is narrower, only the bodies can show that it is not."""
-    if not lt(*subjects_of(*(skill.name for skill in broad_and_narrow(pair)))):
-        return odds
-    moved = odds[Relation.OVERLAP] * (0.15 if pair.signals.topics >= _SAME_GROUND else 0.7)
-    return odds | {
-        Relation.OVERLAP: odds[Relation.OVERLAP] - moved,
-        Relation.SPECIALIZATION: odds[Relation.SPECIALIZATION] + moved,
-    }
-
-
-def _named_as_versions(pair: Pair) -> bool:
-    """A `-v2` or a `-beta` that was written afresh still has its predecessor's job."""
-    return pair.same_name and version_in_name(pair.a.name) != version_in_name(pair.b.name)
-
-
-def _only_described_alike(pair: Pair) -> bool:
-    """Topics count the description too, so one that was copied onto an unrelated body would pass for a common job."""
-    return pair.signals.purpose >= 0.9 and min(pair.a_in_b.purpose_in_body, pair.b_in_a.purpose_in_body) < 0.05
+    return 1.6 if any(naming.role == said for naming in pair.namings) else 1
 
 
 def _allowed(pair: Pair) -> list[Relation]:
     signals = pair.signals
     roles = {naming.role for naming in pair.namings}
-    # A name alone shows no common job. Across languages, the words of two bodies cannot be compared.
-    on_topic = (signals.topics >= _ON_TOPIC and not _only_described_alike(pair)) or pair.in_two_languages
+    on_topic = signals.topics >= _ON_TOPIC or pair.in_two_languages
     names_meet = max(pair.a_in_b.name_in_purpose, pair.b_in_a.name_in_purpose) > 0
     templated = pair.overlap.of_smaller >= TRACE or signals.template + signals.headings >= 0.4
     # A footer that a collection gives all its skills makes no family.
     kin = affixes(pair.a.name) & affixes(pair.b.name) or max(signals.wording, signals.lead, signals.phrases) >= 0.2
     allowed = {
         Relation.DISTINCT: True,
-        # One that sends some requests to the other has said that their jobs differ.
-        Relation.OVERLAP: on_topic and names_meet and "excludes" not in roles,
         Relation.SIBLING: templated and bool(kin or pair.overlap.shared >= LARGE_BLOCK),
         Relation.SPECIALIZATION: on_topic or (names_meet and not pair.same_name),
         Relation.SEQUENTIAL: bool(roles & {"follows", "calls", "requires"}),

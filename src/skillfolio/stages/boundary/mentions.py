@@ -34,7 +34,8 @@ _RETIRED = re.compile(r"\W*(?:this skill (?:is|has been) )?(?:deprecated|superse
 # In the patterns for a clause, ◆ stands where the name was.
 _EXCLUDES = re.compile(
     r"\binstead\b|\bnot for\b|\b(?:do not|don't|never) use\b|\bnot (?:this|the same)\b|\brather than\b|\bunlike\b"
-    r"|\b(?:distinct|different) from\b|\bwhen not\b|\bout of scope\b|\bis not$|不适用|不负责|不要用"
+    r"|\b(?:distinct|different) from\b|\bwhen not\b|\bout of scope\b|\bis not$|\b(?:separate|dedicated|different)\W+◆"
+    r"|不适用|不负责|不要用"
 )
 _REQUIRES = re.compile(
     r"\b(?:required|requires?|prerequisites?|depends? on|dependenc(?:y|ies)|must (?:\w+ )?(?:use|load|read|invoke)"
@@ -63,6 +64,9 @@ _LISTS_STEPS = re.compile(r"next step|hand-?off|upstream|downstream")
 _LISTS_NEIGHBOURS = re.compile(
     r"related|see also|references|resources|further|cross-|other skills|integration|when to use|相关|関連|参考"
 )
+# A skill that is permitted, or given as an example, is not thereby called.
+_ONLY_SHOWN = re.compile(r"permission|allow(?:ed|list)|\bexamples?\b|\bsamples?\b")
+_ONLY_SHOWN_HERE = re.compile(r"(?:\be\.g\b|\bfor (?:example|instance)\b|\bsuch as\b|^\W*example\b|\"skill\().*◆")
 _SKILL_WORD = re.compile(r"skill|技能|スキル|스킬")
 _REACH = 120
 _IN_A_WORD = re.compile(r"[a-z0-9-]")
@@ -136,6 +140,8 @@ def _naming(profile: Profile, number: int, token: str, marked: str) -> Naming:
 
 
 def _role(profile: Profile, token: str, clause: str, context: str) -> Role:
+    if _ONLY_SHOWN.search(context) or _ONLY_SHOWN_HERE.search(clause):
+        return "mentions"
     if _EXCLUDES.search(clause) or _EXCLUDES.search(context) or _is_excluded_in_description(profile, token, context):
         return "excludes"
     return _role_in(clause, context)

@@ -1,11 +1,13 @@
 """Why a pair has its relation, as a person would say it."""
 
+from skillfolio.contracts.analysis import ASK_FROM
 from skillfolio.contracts.inventory import SkillRecord, file_changes
 from skillfolio.contracts.relations import Relation
 from skillfolio.stages.boundary.pair import Pair
 from skillfolio.stages.boundary.rules import Judgment
 from skillfolio.text.display import counted, listed, shorten
-from skillfolio.text.purpose import common_words, own_words, split_purpose
+from skillfolio.text.jobs import shared_request, stated_job
+from skillfolio.text.purpose import own_words, split_purpose
 
 _FILE_CHANGES = {"added": "only one has", "removed": "only one has", "content": "they differ in"}
 
@@ -19,16 +21,13 @@ def _subject(skill: SkillRecord, other: SkillRecord) -> str:
     return " ".join(found) or skill.name
 
 
-def _names(pair: Pair) -> dict[str, str]:
+def _names(a: SkillRecord, b: SkillRecord) -> dict[str, str]:
     """Two skills of one name are told apart by their ids."""
-    return {
-        skill.id: skill.id.removesuffix(":.") if pair.a.name == pair.b.name else skill.name
-        for skill in (pair.a, pair.b)
-    }
+    return {skill.id: skill.id.removesuffix(":.") if a.name == b.name else skill.name for skill in (a, b)}
 
 
 def _variant(pair: Pair, judgment: Judgment) -> str:
-    names = _names(pair)
+    names = _names(pair.a, pair.b)
     if judgment.naming and judgment.naming.role == "redirects":
         stub, target = pair.with_first(judgment.naming.skill)
         return f"{names[stub.id]} redirects to {names[target.id]}."
@@ -74,9 +73,12 @@ def _translation(pair: Pair, _: Judgment) -> str:
     return f"One skill in {pair.languages[0]} and in {pair.languages[1]}, with the same {listed(kept or ['subject'])}."
 
 
-def _overlap(pair: Pair, _: Judgment) -> str:
-    topics = listed(common_words(pair.a.name, _aim(pair.a), pair.b.name, _aim(pair.b)))
-    return f"Written separately for the same job{f': both mention {topics}' if topics else ''}."
+def stated_jobs(a: SkillRecord, b: SkillRecord) -> str:
+    """Quote each skill's own statement of its job, and a request that both descriptions cover."""
+    names = _names(a, b)
+    quoted = "; ".join(f"{names[skill.id]} says “{_job(skill, 140)}”" for skill in (a, b))
+    request = shared_request(a.name, a.description, b.name, b.description)
+    return f"{quoted}." + f" Both match the request “{shorten(request, 80)}”." * bool(request)
 
 
 def _sibling(pair: Pair, _: Judgment) -> str:
@@ -88,7 +90,7 @@ def _sibling(pair: Pair, _: Judgment) -> str:
 
 
 def _specialization(pair: Pair, judgment: Judgment) -> str:
-    names, (broad, narrow) = _names(pair), pair.with_first(judgment.lead or pair.a.id)
+    names, (broad, narrow) = _names(pair.a, pair.b), pair.with_first(judgment.lead or pair.a.id)
     return (
         f"{names[narrow.id]} covers one case ({_subject(narrow, broad)}) of what {names[broad.id]} covers in general."
     )
@@ -96,32 +98,31 @@ def _specialization(pair: Pair, judgment: Judgment) -> str:
 
 def _linked(pair: Pair, judgment: Judgment) -> str:
     assert judgment.naming is not None
-    names, (source, target) = _names(pair), pair.with_first(judgment.naming.skill)
+    names, (source, target) = _names(pair.a, pair.b), pair.with_first(judgment.naming.skill)
     role = "as a previous or next step" if judgment.relation is Relation.SEQUENTIAL else "for part of its job"
     return f"{names[source.id]} refers to {names[target.id]} {role} (line {judgment.naming.line})."
 
 
 def _distinct(pair: Pair, judgment: Judgment) -> str:
     if judgment.naming and judgment.naming.role == "excludes":
-        names, (source, target) = _names(pair), pair.with_first(judgment.naming.skill)
+        names, (source, target) = _names(pair.a, pair.b), pair.with_first(judgment.naming.skill)
         return f"{names[source.id]} itself sends other requests to {names[target.id]} (line {judgment.naming.line})."
     return f"They do different jobs: “{_job(pair.a)}” against “{_job(pair.b)}”."
 
 
-def _job(skill: SkillRecord) -> str:
-    return shorten(" ".join(skill.description.split()).partition(". ")[0].rstrip(".") or skill.name, 80)
+def _job(skill: SkillRecord, length: int = 80) -> str:
+    return shorten(stated_job(skill.description) or skill.name, length)
 
 
 def _undetermined(pair: Pair, _: Judgment) -> str:
     overlap = pair.overlap
-    thin = _names(pair)[(pair.a if overlap.in_a <= overlap.in_b else pair.b).id]
+    thin = _names(pair.a, pair.b)[(pair.a if overlap.in_a <= overlap.in_b else pair.b).id]
     return f"Their names or descriptions are alike, but {thin} has next to no instructions of its own."
 
 
 _REASONS = {
     Relation.TRANSLATION: _translation,
     Relation.VARIANT: _variant,
-    Relation.OVERLAP: _overlap,
     Relation.SIBLING: _sibling,
     Relation.SPECIALIZATION: _specialization,
     Relation.SEQUENTIAL: _linked,
@@ -132,6 +133,8 @@ _REASONS = {
 
 
 def reason(pair: Pair, judgment: Judgment) -> str:
+    if judgment.same_job >= ASK_FROM and judgment.relation in {Relation.OVERLAP, Relation.DISTINCT}:
+        return "They may do the same job: " * (judgment.relation is Relation.DISTINCT) + stated_jobs(pair.a, pair.b)
     return _REASONS[judgment.relation](pair, judgment)
 
 

@@ -13,7 +13,7 @@ from skillfolio.contracts.relations import Relation
 from skillfolio.stages.boundary.mentions import strongest
 from skillfolio.stages.boundary.pair import Pair
 from skillfolio.stages.boundary.profile import Profile
-from skillfolio.text.purpose import slug, stated_terms, subjects_of
+from skillfolio.text.purpose import FRAME, slug, stated_terms, subjects_of
 from skillfolio.text.words import term, terms, weight, words
 
 # The descriptions have one frame from this share of words in order.
@@ -53,10 +53,18 @@ def _filled_in_with_names(a: Profile, b: Profile, subjects: list[frozenset[str]]
     return (subjects[0] | subjects[1]).isdisjoint(terms("\n".join(a.body_lines & b.body_lines)))
 
 
+def _only_it_describes(subject: frozenset[str], own: Profile, other: Profile) -> bool:
+    """Return whether a term of a skill's name is in its description, and nowhere in the other skill."""
+    described = (subject - FRAME) & stated_terms(own.skill.description)
+    return bool(described and described - {*map(term, words(other.document.text))})
+
+
 def subjects_differ(a: Profile, b: Profile, wording: float) -> bool:
     """`wording` is how far their descriptions agree word for word."""
     ours, theirs = (frozenset(terms(profile.skill.name)) for profile in (a, b))
     subjects = [ours - theirs, theirs - ours]
+    if all(_only_it_describes(subject, *sides) for subject, sides in zip(subjects, ((a, b), (b, a)), strict=True)):
+        return True
     in_bodies = [_terms_outside_names(_own_lines(own, other), own) for own, other in ((a, b), (b, a))]
     # Two commands of one tool may well speak of each other, as pause and resume do.
     if ours & theirs and len(subjects[0]) == len(subjects[1]) == 1:
@@ -109,6 +117,7 @@ class Judgment(NamedTuple):
     strength: float
     naming: Naming | None = None
     lead: str | None = None
+    same_job: float = 0
 
 
 def by_rule(pair: Pair) -> Judgment | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from skillfolio.contracts.analysis import Analysis, Claim, Group, Source
+from skillfolio.contracts.analysis import Analysis, Claim, Source
 from skillfolio.contracts.candidates import Candidate, Candidates
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.jobs import BoundaryOptions, Job
@@ -28,33 +28,40 @@ def run(job: Job[BoundaryOptions]) -> dict[str, str]:
         store, {skill.id: skill for skill in manifest.skills if skill.state != "partial"}, candidates
     )
     usage = store.get(job.inputs["usage"], Usage, manifest=job.inputs["manifest"]) if "usage" in job.inputs else None
-    sources, claims, groups = _judged(job, run_skills, candidates)
+    judged = _judged(job, run_skills, candidates)
     observed = usage.skills if usage else {}
     sources = {
         skill: source
         if source.observed == (skill in observed)
         else source.model_copy(update={"observed": skill in observed})
-        for skill, source in sources.items()
+        for skill, source in judged.sources.items()
     }
-    proposals = propose(Portfolio(run_skills, sources, claims, groups, usage, manifest.scope.roots))
-    analysis = Analysis(sources=sources, claims=claims, groups=groups, proposals=proposals, unavailable=UNAVAILABLE)
+    judged = judged.model_copy(update={"sources": sources})
+    analysis = judged.model_copy(
+        update={"proposals": propose(Portfolio(run_skills, judged, usage, manifest.scope.roots))}
+    )
     return {"analysis": store.put(analysis, job.inputs, job.options)}
 
 
-def _judged(
-    job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candidates
-) -> tuple[dict[str, Source], tuple[Claim, ...], tuple[Group, ...]]:
+def _judged(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candidates) -> Analysis:
+    """Return an analysis whose proposals are still to be made."""
     if "judged_analysis" in job.inputs:
         # Only the usage is new, and no claim depends on that.
         same = {kind: job.inputs[kind] for kind in Analysis.made_from}
-        judged = run_skills.store.get(job.inputs["judged_analysis"], Analysis, **same)
-        return judged.sources, judged.claims, judged.groups
+        return run_skills.store.get(job.inputs["judged_analysis"], Analysis, **same)
     findings = (
         _reconsider(job, run_skills, candidates) if "verdicts" in job.inputs else _examine(job, run_skills, candidates)
     )
     claims = tuple(sorted(findings.claims, key=lambda claim: claim.pair))
-    sources = _sources(findings, claims, run_skills, candidates)
-    return sources, claims, find_groups(candidates, claims, run_skills.skills, findings.distinct)
+    likeliest = sorted(findings.job_candidates.items(), key=lambda item: (-item[1], item[0]))
+    return Analysis(
+        sources=_sources(findings, claims, run_skills, candidates),
+        claims=claims,
+        groups=find_groups(candidates, claims, run_skills.skills, findings.distinct),
+        proposals=(),
+        unavailable=UNAVAILABLE,
+        job_candidates=tuple((*pair, likelihood) for pair, likelihood in likeliest),
+    )
 
 
 def _examine(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candidates) -> ClaimSet:
@@ -68,6 +75,7 @@ def _examine(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candi
         again = {pair[:2] for pair in candidates.pairs}
         findings.claims = [claim for claim in findings.claims if claim.pair not in again]
         findings.distinct = [pair for pair in findings.distinct if pair not in again]
+        findings.job_candidates = {pair: value for pair, value in findings.job_candidates.items() if pair not in again}
     for batch in in_batches(PairJudge(run_skills, job.options.explain_distinct), _in_clusters(candidates), 500):
         findings.extend(batch)
     for batch in in_batches(CopyJudge(run_skills), copies, 200):
@@ -87,6 +95,7 @@ def _carried(earlier: Analysis, standing: set[str] | None = None) -> ClaimSet:
     return ClaimSet(
         claims=[claim for claim in earlier.claims if claim.a in kept and claim.b in kept],
         distinct=[(a, b) for group in earlier.groups for a, b in group.apart if a in kept and b in kept],
+        job_candidates={(a, b): value for a, b, value in earlier.job_candidates if a in kept and b in kept},
         quotes=ClaimSet().quotes | {skill: dict(earlier.sources[skill].quotes) for skill in kept},
         sources={skill: earlier.sources[skill] for skill in kept},
     )

@@ -8,6 +8,7 @@ import numpy as np
 
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.stages.similarity.features import UNSPACED, Features, term_id, text_id
+from skillfolio.stages.similarity.jobs import job_vectors
 from skillfolio.stages.similarity.vectors import (
     Matrix,
     Values,
@@ -110,6 +111,8 @@ class Corpus:
         self.topic_shares = shares(self.topics)
         self.name_counts = name.multiply(body)
         self.key_rates = _present(name + self.topics).multiply(self.rates)
+        self.aim, self.job = job_vectors(columns, name, purpose, lead, body)
+        self.job_terms = largest(self.job.matrix, TOPICS)
 
     def _weights(self, columns: Values, usage: Matrix) -> Values:
         """As text.weights has them, but lower for a term that is more common in this portfolio."""

@@ -9,7 +9,6 @@ from rapidfuzz.distance import Indel, LCSseq
 
 from skillfolio.contracts.candidates import Candidate, Overlap, Reach, Signals
 from skillfolio.stages.similarity.corpus import Corpus
-from skillfolio.stages.similarity.features import UNSPACED_LANGUAGES
 from skillfolio.stages.similarity.vectors import Matrix, Values, dots, is_among, row_sums, with_data
 from skillfolio.text.words import words
 
@@ -41,7 +40,6 @@ class Measurer:
     def __init__(self, corpus: Corpus, skills: Iterable[int]) -> None:
         """`skills` are those that it may be asked about."""
         self._corpus = corpus
-        self._unspaced = np.array([features.language in UNSPACED_LANGUAGES for features in corpus.features])
         counts = np.zeros((len(corpus.skills), 4), int)
         for at in skills:
             in_code, common = corpus.features[at].in_code, corpus.is_boilerplate(at)
@@ -105,8 +103,9 @@ class Measurer:
         corpus = self._corpus
 
         def cosine(matrix: Matrix) -> Values:
-            # A text without spaces has two unit vectors: its own script's, and its Latin terms'.
-            return np.asarray(np.minimum(1, dots(matrix, matrix, a, b) / (1 + (self._unspaced[a] & self._unspaced[b]))))
+            # A text can have two unit vectors: one for scripts without spaces, and one for its other terms.
+            parts = np.minimum(row_sums(matrix[a].power(2)), row_sums(matrix[b].power(2)))
+            return np.asarray(np.minimum(1, dots(matrix, matrix, a, b) / np.maximum(parts, 1)))
 
         def of_smaller(matrix: Matrix) -> Values:
             smaller = np.minimum(row_sums(matrix[a]), row_sums(matrix[b]))
@@ -117,6 +116,8 @@ class Measurer:
             "lead": cosine(corpus.lead),
             "purpose": cosine(corpus.purpose),
             "topics": cosine(corpus.body),
+            "aim": corpus.aim.cosines(a, b),
+            "job": corpus.job.cosines(a, b),
             "headings": of_smaller(corpus.headings),
             "template": of_smaller(corpus.template_headings),
             "files": of_smaller(corpus.files),

@@ -46,6 +46,10 @@ class ClaimCase:
         return bool(a & (b | self.b.head_words) or b & self.a.head_words)
 
     @property
+    def purposes_meet(self) -> bool:
+        return self.names_meet or len((self.a.head_words & self.b.head_words) - _EMPTY) >= 3
+
+    @property
     def redirects(self) -> bool:
         """Whether a line says that its skill has moved, or is all that the skill says."""
         naming = self.claim.naming
@@ -113,10 +117,9 @@ def _newer_has_grounds(case: ClaimCase) -> Iterator[str]:
 
 def _have_something_in_common(case: ClaimCase) -> Iterator[str]:
     claim = case.claim
-    if claim.relation is Relation.VARIANT and not case.redirects:
-        purpose = len((case.a.head_words & case.b.head_words) - _EMPTY)
-        if claim.overlap.of_smaller < TRACE and not case.names_meet and purpose < 3:
-            yield "They share no text, no word of a name and no purpose."
+    is_variant = claim.relation is Relation.VARIANT and not case.redirects
+    if is_variant and claim.overlap.of_smaller < TRACE and not case.purposes_meet:
+        yield "They share no text, no word of a name and no purpose."
 
 
 def _quotes_are_enough(case: ClaimCase) -> Iterator[str]:
@@ -144,8 +147,8 @@ def _evidence_fits_the_relation(case: ClaimCase) -> Iterator[str]:
         case.names_meet or share >= TRACE or outlines[0] >= 0.8 * outlines[1] > 2
     ):
         yield "They have no name, code or outline in common."
-    elif claim.relation is Relation.OVERLAP and not case.names_meet:
-        yield "Neither description holds a word of the other's name."
+    elif claim.relation is Relation.OVERLAP and not case.purposes_meet:
+        yield "Their names and descriptions have almost no word in common."
     elif claim.relation is Relation.SIBLING and share < TRACE and not headings:
         yield "They share no text and no heading."
     elif claim.relation in LINKED and claim.naming is None:

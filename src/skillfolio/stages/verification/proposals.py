@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Group, Proposal, proposal_id
+from skillfolio.contracts.analysis import ONE_SKILL_FROM, Analysis, Claim, ClaimIndex, Group, Proposal, proposal_id
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import COPIES, LINKED, REDUNDANT, Action, Relation
 from skillfolio.contracts.verdicts import Objection, Outcome
@@ -15,6 +15,10 @@ _GROUNDS = {
     Action.KEEP_SEPARATE: {*Relation} - {Relation.UNDETERMINED},
     Action.DEFER: {*Relation},
 }
+
+
+def _are_modes(claim: Claim, proposal: Proposal) -> bool:
+    return proposal.kind == "modes" and claim.relation is Relation.SIBLING and claim.overlap.of_larger >= ONE_SKILL_FROM
 
 
 def object_to_groups(analysis: Analysis, skills: Mapping[str, SkillRecord]) -> Iterator[Objection]:
@@ -115,7 +119,7 @@ class ProposalJudge:
             if replacement.relation is not between.relation if between else replacement.relation is Relation.IDENTICAL:
                 yield f"No claim shows {replacement.skill} and {replacement.by} as {replacement.relation}."
         for (a, b), claim in claims.items():
-            if claim.relation not in _GROUNDS[proposal.action]:
+            if claim.relation not in _GROUNDS[proposal.action] and not _are_modes(claim, proposal):
                 yield f"{claim.relation} is no ground for {proposal.action}."
             mirrors = claim.relation in COPIES and not self._skills[a].is_loaded_with(self._skills[b])
             if mirrors and proposal.action is Action.MERGE_EVALUATE:

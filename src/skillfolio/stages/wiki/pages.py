@@ -61,7 +61,7 @@ ACTIONS = {
     Action.ORCHESTRATOR_WORKER: "Let one skill lead, and make the others its helpers.",
     Action.GROUP: "Keep them all, and manage them as a set.",
     Action.KEEP_SEPARATE: "Keep them all, and settle what they clash on.",
-    Action.DEFER: "There is too little evidence to advise anything.",
+    Action.DEFER: "A question for the owner: the files do not settle it.",
 }
 STANDINGS = {
     Standing.CURRENT: "Its skills are as they were when it was made.",

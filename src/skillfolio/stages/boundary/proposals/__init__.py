@@ -4,9 +4,10 @@ from skillfolio.contracts.analysis import Proposal
 from skillfolio.stages.boundary.proposals.arrangements import families, helpers, journeys, private_helpers
 from skillfolio.stages.boundary.proposals.cautions import with_cautions
 from skillfolio.stages.boundary.proposals.follow_ups import follow_ups
+from skillfolio.stages.boundary.proposals.jobs import same_jobs
 from skillfolio.stages.boundary.proposals.packs import stale_packs
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
-from skillfolio.stages.boundary.proposals.redundancy import copies, overlaps, parts, redirects
+from skillfolio.stages.boundary.proposals.redundancy import copies, parts, redirects
 from skillfolio.stages.boundary.proposals.separations import collisions, deferred, drifted_mirrors, justified
 from skillfolio.stages.boundary.proposals.usage import weighed
 
@@ -16,8 +17,8 @@ _PROPOSERS = (
     stale_packs,
     copies,
     redirects,
-    overlaps,
     parts,
+    same_jobs,
     collisions,
     families,
     journeys,

@@ -6,7 +6,7 @@ from statistics import median
 
 import networkx as nx
 
-from skillfolio.contracts.analysis import Edge, Proposal
+from skillfolio.contracts.analysis import ONE_SKILL_FROM, Edge, Proposal
 from skillfolio.contracts.relations import Action, Relation
 from skillfolio.stages.boundary.proposals.portfolio import (
     Portfolio,
@@ -23,6 +23,7 @@ from skillfolio.text.purpose import affixes, own_words
 # From this share of repeated text, the common part deserves a home of its own.
 MUCH_REPEATED = 0.4
 _SAMPLE = 12
+_MOST_MODES = 3
 
 
 def families(portfolio: Portfolio) -> Iterator[Proposal]:
@@ -68,6 +69,16 @@ def _family(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
             title=f"{who} are one family",
             advice=advice,
             **facts,
+        )
+    if len(members) <= _MOST_MODES and all(edge.claim.overlap.of_larger >= ONE_SKILL_FROM for edge in edges):
+        return make_proposal(
+            members,
+            edges,
+            gain=60 + tokens**0.5,
+            action=Action.MERGE_EVALUATE,
+            title=f"{who} are one skill with {len(members)} modes",
+            advice="Merge them into one skill that names each subject in its description, with a mode for each.",
+            **facts | {"kind": "modes"},
         )
     saved = _saved_by_one_entry(members, portfolio)
     loaded: dict[str, list[str]] = defaultdict(list)

@@ -11,9 +11,9 @@ from itertools import product
 
 from skillfolio.contracts.analysis import Claim, Edge, Proposal
 from skillfolio.contracts.relations import REDUNDANT, Relation
+from skillfolio.stages.boundary.proposals.jobs import MERGE_FROM
 from skillfolio.stages.boundary.proposals.merges import merge
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
-from skillfolio.stages.boundary.proposals.redundancy import LEAST_OVERLAP
 from skillfolio.stages.boundary.proposals.separations import collisions_among
 from skillfolio.text.display import listed
 
@@ -80,5 +80,5 @@ def _needs_action(claim: Claim, portfolio: Portfolio) -> bool:
     if claim.relation in {Relation.IDENTICAL, Relation.UNDETERMINED} or claim.newer_by == "redirect":
         return False
     if claim.relation in REDUNDANT:
-        return claim.relation is not Relation.OVERLAP or claim.strength >= LEAST_OVERLAP
+        return claim.relation is not Relation.OVERLAP or claim.same_job >= MERGE_FROM
     return portfolio.skills[claim.a].name == portfolio.skills[claim.b].name or bool(claim.contested)

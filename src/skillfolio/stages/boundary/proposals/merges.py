@@ -72,7 +72,7 @@ def _reason(members: Sequence[str], edges: Sequence[Edge]) -> str:
     relations = Counter(edge.claim.relation for edge in edges)
     closest = max(edges, key=lambda edge: (edge.claim.relation is not Relation.IDENTICAL, edge.claim.strength)).claim
     if len(members) == 2 or relations.keys() <= {Relation.IDENTICAL, Relation.OVERLAP}:
-        return closest.reason.replace("both speak", "all speak") if len(members) > 2 else closest.reason
+        return closest.reason
     shares = [min(edge.claim.overlap.of_smaller, 1) for edge in edges if edge.claim.relation is Relation.VARIANT]
     span = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (min(shares, default=0), max(shares, default=0))))
     parts = [f"edited copies share {span} of their text"] * bool(shares)

@@ -1,14 +1,14 @@
 """The judged portfolio as proposals see it, and its sets of related skills."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import product
 from typing import Any
 
 import networkx as nx
 
-from skillfolio.contracts.analysis import Claim, ClaimIndex, Edge, Group, Proposal, Source, proposal_id
+from skillfolio.contracts.analysis import Analysis, ClaimIndex, Edge, Proposal, proposal_id
 from skillfolio.contracts.inventory import Root
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.usage import Usage
@@ -27,25 +27,19 @@ class Portfolio:
     def __init__(
         self,
         run_skills: RunSkills,
-        sources: Mapping[str, Source],
-        claims: Sequence[Claim],
-        groups: Sequence[Group],
+        analysis: Analysis,
         usage: Usage | None,
         roots: Sequence[Root] = (),
     ) -> None:
         self.run_skills = run_skills
         self.skills = run_skills.skills
-        self.sources = sources
-        self.claims = claims
-        self.groups = groups
+        self.sources = analysis.sources
+        self.claims = claims = analysis.claims
+        self.groups = analysis.groups
+        self._same_job = {(a, b): likelihood for a, b, likelihood in analysis.job_candidates}
         self.usage = usage
         self._scopes = {root.key: root.scope for root in roots}
-        self.copies = {
-            member: group.members
-            for group in groups
-            if group.relation is Relation.IDENTICAL
-            for member in group.members
-        }
+        self.copies = analysis.copies()
         self.index = ClaimIndex(claims, self.copies)
         # Skills that a proposal already made would retire.
         self.retired: set[str] = set()
@@ -72,6 +66,11 @@ class Portfolio:
                 yield from (Edge(a, b, claim) for a, b in product(standing(claim.a), repeat=2) if a < b)
             else:
                 yield from (Edge(a, b, claim) for a, b in product(standing(claim.a), standing(claim.b)))
+
+    def same_job(self, first: str, other: str) -> float:
+        """Return the likelihood that two skills which are not copies do one job."""
+        a, b = sorted(map(self.index.first_of, (first, other)))
+        return self._same_job.get((a, b), 0)
 
     def loaded_together(self, a: str, b: str) -> bool:
         return self.skills[a].is_loaded_with(self.skills[b])

@@ -1,4 +1,4 @@
-"""The skills of which an owner would keep one: copies, overlaps, redirects and parts of a whole."""
+"""The skills of which an owner would keep one: copies, redirects and parts of a whole."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,11 +16,8 @@ from skillfolio.stages.boundary.proposals.portfolio import (
     leftovers,
     make_proposal,
 )
+from skillfolio.stages.boundary.rules import MUCH
 from skillfolio.text.display import listed
-from skillfolio.text.purpose import subject_of
-
-# A weaker overlap is right about half of the time: worth listing as a pair, but not the owner's attention.
-LEAST_OVERLAP = 0.42
 
 
 def copies(portfolio: Portfolio) -> Iterator[Proposal]:
@@ -79,17 +76,6 @@ def _are_copies(first: str, other: str, portfolio: Portfolio) -> bool:
     return claim is not None and claim.relation in COPIES
 
 
-def overlaps(portfolio: Portfolio) -> Iterator[Proposal]:
-    likely = (edge for edge in portfolio.edges({Relation.OVERLAP}) if edge.claim.strength >= LEAST_OVERLAP)
-    graph = graph_of(edge for edge in likely if not portfolio.serve_other_places(edge))
-    joined: set[str] = set()
-    for members in cliques(graph, lambda *_: False):
-        joined.update(members)
-        yield merge(members, edges_among(graph, members), portfolio)
-    for edge in leftovers(graph, joined):
-        yield merge(edge.pair, [edge], portfolio)
-
-
 def redirects(portfolio: Portfolio) -> Iterator[Proposal]:
     by_stub: dict[str, list[Edge]] = defaultdict(list)
     for edge in portfolio.edges({Relation.VARIANT}):
@@ -126,8 +112,6 @@ def redirects(portfolio: Portfolio) -> Iterator[Proposal]:
 
 
 _WORTH = 0.4
-_OTHER_USERS = 3
-_CLEARLY = 0.65
 
 
 def parts(portfolio: Portfolio) -> Iterator[Proposal]:
@@ -149,7 +133,7 @@ def parts(portfolio: Portfolio) -> Iterator[Proposal]:
             action=Action.MERGE_EVALUATE,
             kind="part",
             title=f"{names} {'is a part' if len(narrow) == 1 else 'are parts'} of {kept}",
-            reason=f"{edges[0].claim.reason} {_who_else(narrow, whole, portfolio)}",
+            reason=f"{edges[0].claim.reason} No other skill refers to it.",
             advice=f"Unless you ask for {names} by name, "
             f"make {'it a reference file' if len(narrow) == 1 else 'them reference files'} of {kept}.",
             keeper=whole,
@@ -160,21 +144,9 @@ def parts(portfolio: Portfolio) -> Iterator[Proposal]:
         )
 
 
-def _who_else(narrow: list[str], whole: str, portfolio: Portfolio) -> str:
-    own = {portfolio.index.first_of(skill) for skill in (whole, *narrow)}
-    users = sorted(
-        {portfolio.label(user) for skill in narrow for user in portfolio.referrers(skill) if user not in own}
-    )
-    return f"Also named by {listed(users, 3)}." if users else "No other skill refers to it."
-
-
 def _serves_only(part: str, whole: str, edge: Edge, portfolio: Portfolio) -> bool:
-    """Whether the whole calls or holds the part; or else the two name each other and no one else names the part."""
+    """Return whether the whole holds the part's text, or says plainly that it calls it, and nothing else names it."""
     naming = edge.claim.naming
+    called = naming and naming.plain and naming.role in {"requires", "calls"} and edge.own(naming.skill) == whole
     others = set(portfolio.referrers(part)) - {portfolio.index.first_of(whole)}
-    called = naming is not None and naming.role in {"requires", "calls"} and edge.own(naming.skill) == whole
-    tied = (naming is not None and naming.role != "excludes") or edge.claim.overlap.of_smaller >= 0.3
-    of_its_subject = called or subject_of(portfolio.skills[whole].name) <= subject_of(portfolio.skills[part].name)
-    return (
-        tied and (of_its_subject or edge.claim.strength >= _CLEARLY) and len(others) <= (_OTHER_USERS if called else 0)
-    )
+    return bool(called or edge.claim.overlap.of_smaller >= MUCH) and not others

@@ -79,7 +79,8 @@ def drifted_mirrors(portfolio: Portfolio) -> Iterator[Proposal]:
 
 def collisions(portfolio: Portfolio) -> Iterator[Proposal]:
     edges = portfolio.edges({*Relation} - REDUNDANT - {Relation.UNDETERMINED})
-    return collisions_among([edge for edge in edges if portfolio.loaded_together(*edge[:2])], portfolio)
+    unasked = (edge for edge in edges if not (edge.claim.may_do_one_job and edge.pair in portfolio.spoken_for))
+    return collisions_among([edge for edge in unasked if portfolio.loaded_together(*edge.pair)], portfolio)
 
 
 def collisions_among(edges: Sequence[Edge], portfolio: Portfolio) -> Iterator[Proposal]:

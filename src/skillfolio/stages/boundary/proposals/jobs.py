@@ -1,0 +1,75 @@
+"""Skills that were written separately for one job. A merge is advised where that is sure, and else it is a question."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+from statistics import fmean
+
+from skillfolio.contracts.analysis import Edge, Proposal
+from skillfolio.contracts.relations import Action, Relation
+from skillfolio.stages.boundary.proposals.merges import merge
+from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Portfolio, edges_among, graph_of, make_proposal
+from skillfolio.stages.boundary.reasons import stated_jobs
+from skillfolio.text.display import listed
+
+# Likelihoods of one job: between every two skills of an advised merge, and on average between two sets that join.
+MERGE_FROM, _JOIN_FROM = 0.8, 0.06
+_LARGEST_CLUSTER = 9
+
+
+def is_sure(edge: Edge) -> bool:
+    return edge.claim.relation is Relation.OVERLAP and edge.claim.same_job >= MERGE_FROM
+
+
+def same_jobs(portfolio: Portfolio) -> Iterator[Proposal]:
+    likely = (edge for edge in portfolio.edges({*Relation}) if edge.claim.may_do_one_job)
+    edges = [
+        edge
+        for edge in likely
+        if portfolio.loaded_together(*edge.pair) or (is_sure(edge) and not portfolio.serve_other_places(edge))
+    ]
+    graph, asked = graph_of(edges), set()
+    for members in _clusters(edges, portfolio):
+        inside = edges_among(graph, members)
+        if len(inside) == len([*combinations(members, 2)]) and all(map(is_sure, inside)):
+            yield merge(members, inside, portfolio)
+        elif (originals := frozenset(map(portfolio.index.first_of, members))) not in asked:
+            # Other agents' identical copies of these skills would only repeat the question.
+            asked.add(originals)
+            yield _question(members, inside, portfolio)
+
+
+def _clusters(edges: Sequence[Edge], portfolio: Portfolio) -> list[tuple[str, ...]]:
+    """Join sets by average linkage, the likeliest pair first, so that no middle skill chains unlike ones."""
+    cluster_of: dict[str, tuple[str, ...]] = {}
+    for edge in sorted(
+        edges, key=lambda edge: (not portfolio.loaded_together(*edge.pair), -edge.claim.same_job, edge.pair)
+    ):
+        ours, theirs = (cluster_of.get(skill, (skill,)) for skill in edge.pair)
+        joined = tuple(sorted(ours + theirs))
+        if len({*map(portfolio.index.first_of, joined)}) < len(joined) or len(joined) > _LARGEST_CLUSTER:
+            continue
+        if fmean(portfolio.same_job(*pair) for pair in product(ours, theirs)) >= _JOIN_FROM:
+            cluster_of |= dict.fromkeys(joined, joined)
+    return sorted(set(cluster_of.values()))
+
+
+def _question(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
+    closest = max(edges, key=lambda edge: edge.claim.same_job)
+    likeness = {skill: sum(portfolio.same_job(skill, member) for member in closest.pair) for skill in members}
+    first, *others = ranked = sorted(members, key=lambda skill: (skill not in closest.pair, -likeness[skill]))
+    quotes = stated_jobs(portfolio.skills[first], portfolio.skills[others[0]])
+    names_clash = len({portfolio.skills[skill].name for skill in members}) < len(members)
+    otherwise = "rename those that share a name, or an agent may load only one" if names_clash else "reject this"
+    return make_proposal(
+        members,
+        edges,
+        gain=CHOICE * (closest.claim.same_job + 0.02 * len(others) + 0.3 * names_clash),
+        action=Action.DEFER,
+        kind="possible-overlap",
+        title=f"Do {listed([*map(portfolio.label, ranked)], 4)} do the same job?",
+        reason=f"{'The closest two: ' * (len(members) > 2)}{quotes}",
+        advice=f"If {'they do' if len(members) == 2 else 'some do'}, keep one of those. If not, {otherwise}.",
+        tokens_saved=portfolio.tokens(others),
+        savings=portfolio.savings((skill, first) for skill in others),
+        contested=tuple(dict.fromkeys(phrase for edge in edges for phrase in edge.claim.contested)),
+    )
