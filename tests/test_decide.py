@@ -73,12 +73,11 @@ def test_a_decided_proposal_stays_in_the_json_and_is_raised_nowhere(returning, f
     report = returning.json("audit", first_audit.root, "--fail-on", "new", code=1)
     decided = by_kind(report)["successor"]
     assert [decided[f"decision{field}"] for field in ("", "_id", "_standing")] == ["accept", made["id"], "current"]
-    assert report["gate"]["proposals"] == [
-        proposal["id"] for proposal in report["proposals"] if proposal["gain"] and proposal != decided
-    ]
+    waiting = [proposal for proposal in report["proposals"] if proposal["gain"] and proposal != decided]
+    assert report["gate"]["proposals"] == [proposal["id"] for proposal in waiting if proposal["action"] != "defer"]
     assert [stage for stage, pid in by_stage(report, "pid").items() if pid] == ["inventory"]
     assert asked["id"] not in returning.run("show").stdout
-    assert [packet["proposal"]["id"] for packet in returning.json("review")["packets"]] == report["gate"]["proposals"]
+    assert [packet["proposal"] for packet in returning.json("review")["packets"]] == waiting
     assert snapshot(returning.workbench / "decisions") == records
 
 

@@ -44,7 +44,7 @@ def test_the_proposals_are_those_that_its_owner_would_make(audit):
         ("merge-evaluate", "overlap", "tdd-workflow", "test-driven-development"),
         ("orchestrator-worker", "family", "deploy-ecs", "deploy-kubernetes", "deploy-nomad"),
         ("group", "journey", "execute-implementation-plan", "write-implementation-plan"),
-        ("keep-separate", "justified", "code-review", "security-code-review"),
+        ("defer", "possible-overlap", "code-review", "security-code-review"),
     }
     gains = [proposal["gain"] for proposal in audit.report["proposals"]]
     assert gains == sorted(gains, reverse=True)
@@ -99,7 +99,7 @@ def test_maturity_says_what_is_not_known(audit):
 
 def test_show_lists_the_open_proposals_and_explains_one(audit, reviewer):
     proposal = audit.proposal("release-notes")
-    assert len(reviewer.run("show").stdout.splitlines()) == 8
+    assert len(reviewer.run("show").stdout.splitlines()) == 9
     screen = " ".join(reviewer.run("show", proposal["id"][:7]).stdout.split())
     assert all(words in screen for words in ("Would be removed", "is newer", "triggers", "Review the advice"))
     assert reviewer.json("show", "p-nothing", code=2)["error"]["code"] == "usage"
@@ -109,11 +109,11 @@ def test_the_first_screen_is_short_and_its_next_command_works(owner, tmp_path):
     workbench = tmp_path / "a bench"
     lines = owner.run("audit", EXAMPLE, "--workbench", workbench).stdout.splitlines()
     assert lines[0].startswith("26 skills in portfolio")
-    assert len(lines) <= 40
+    assert len(lines) <= 42
     command = next(shlex.split(line) for line in lines if line.lstrip().startswith("skillfolio show p-"))
     assert json.loads(owner.run(*command[1:], "--json").stdout)["proposal"]["id"] == command[2]
     [quiet] = owner.run("audit", EXAMPLE, "--workbench", workbench).stdout.splitlines()
-    assert quiet.startswith("No changes in 26 skills; 8 proposals still open")
+    assert quiet.startswith("No changes in 26 skills; 9 proposals still open")
 
 
 def test_compare_puts_two_skills_in_the_order_given(audit, reviewer):

@@ -131,11 +131,9 @@ def test_a_saving_is_stated_for_each_agent(story):
     assert "tokens per prompt in claude-code." in " ".join(story.shown.split())
 
 
-def test_an_overlap_that_no_agent_loads_together_ranks_below_one_that_collides(story):
-    colliding, apart = (proposal for proposal in story.plain["proposals"] if proposal["kind"] == "overlap")
+def test_an_overlap_is_proposed_for_the_agent_that_loads_both(story):
+    [colliding] = (proposal for proposal in story.plain["proposals"] if proposal["kind"] == "overlap")
     assert {skill.partition(":")[0] for skill in colliding["skills"]} == {"claude-code-user"}
-    assert apart["savings"] == {"claude-code": 0, "kimi": 0}
-    assert colliding["gain"] > 5 * apart["gain"]
 
 
 def test_providers_counts_for_each_agent(story):

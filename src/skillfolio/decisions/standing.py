@@ -111,10 +111,10 @@ class Placed:
         if pair in self.pairs:
             # Its relation can also move with no edit, as the rest of the portfolio does.
             return same_question or self.pairs[pair] is self.relation_of(*pair)
-        if same_question and (
-            self.skills == set(proposal.skills) or "possible-overlap" in {record.kind, proposal.kind}
-        ):
+        if same_question and self.skills == set(proposal.skills):
             return True
+        if same_question and "possible-overlap" in {record.kind, proposal.kind}:
+            return record.kind not in _LISTED_PAIRS_ONLY
         alike = REDUNDANT if record.is_merge else record.relations.keys()
         return record.kind not in _LISTED_PAIRS_ONLY and self.relation_of(*pair) in alike
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from skillfolio.contracts.document import CodeBlock, Heading
@@ -24,6 +24,7 @@ class Unit(NamedTuple):
     is_prose: bool
 
 
+@lru_cache(maxsize=20_000)
 def plain(line: str) -> str:
     """Return a line of prose without its list marker, its final punctuation and its extra spaces."""
     marker = _MARKER.match(line)

@@ -7,10 +7,12 @@ how many in 100,000 public skills use each term in their name or description. ev
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
+from operator import itemgetter
 
-from skillfolio.text.purpose import FRAME, base_name, split_purpose, subject_of, triggers
+from skillfolio.text.purpose import base_name, split_purpose, stated_terms, subjects_of, triggers
 from skillfolio.text.words import terms
 
 # The share of skills at which a term weighs most, and that of a term which the table lacks.
@@ -36,10 +38,11 @@ _ACTIONS = _by_first(
     convert migrate translate; monitor track watch; summarize explain"""
 )
 _SUFFIXES = ("r", "er", "or", "ion")
-_COMMON_ROOT = 0.003
+_COMMON_ROOT, _TOO_COMMON = 0.003, 0.1
 _DIRECTION = re.compile(r"([a-z0-9]+)(?:-to-|2(?=[a-z]{2}))([a-z0-9]+)")
 _SENTENCE = re.compile(r"(?<=[.!?])\s|[。！？\n]| [—–] ")
 _CLAUSE = re.compile(r"[,;:(，；：（]| (?:with|using|via|by|for|that|which|following|based) ")
+_SAYS_WHEN = re.compile(r"(?i)use |when |this skill ")
 _LEAD_TERMS = 3
 
 
@@ -72,9 +75,26 @@ def root_shares() -> dict[str, float]:
     return shares
 
 
+def named_jobs(name: str, other: str) -> tuple[frozenset[str], ...]:
+    """Return the roots of each name's subject."""
+    return tuple(map(_roots, subjects_of(name, other)))
+
+
 @lru_cache(maxsize=50_000)
-def named_job(name: str) -> frozenset[str]:
-    return frozenset(map(root, subject_of(name)))
+def _roots(stems: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(root, stems))
+
+
+def narrows(name: str, description: str, broad_name: str) -> bool:
+    """Return whether a name adds a subject to another, and its description states that subject."""
+    narrow, broad = named_jobs(name, broad_name)
+    return broad < narrow and not _roots(stated_terms(description)).isdisjoint(narrow - broad - _ACTIONS.keys())
+
+
+def descriptions_meet(description: str, other: str) -> bool:
+    """Return whether two descriptions share a word that could name a job."""
+    shared = _roots(stated_terms(description)) & _roots(stated_terms(other))
+    return any(_stem_shares().get(stem, 0) < _TOO_COMMON for stem in shared)
 
 
 def _actions(stems: list[str]) -> frozenset[str]:
@@ -105,21 +125,18 @@ def stated_job(description: str) -> str:
 
 def shared_request(name: str, description: str, other_name: str, other_description: str) -> str:
     """Return a phrase from either description whose words the other skill has too. Empty if there is none."""
-    sides = ((name, description), (other_name, other_description))
-    best, best_size = "", 1.0
-    for (_, own), other in (sides, sides[::-1]):
-        offered = {*map(root, terms(f"{other[0]} {split_purpose(other[1]).stated}"))}
-        phrases = [trigger.phrase for trigger in triggers(own).values() if trigger.quoted]
-        for bonus, phrase in (
-            *((1.5, phrase) for phrase in phrases),
-            (0.5, _CLAUSE.split(stated_job(own))[0]),
-            *((0, trigger.phrase) for trigger in triggers(own).values()),
-        ):
-            asked = {*map(root, terms(phrase))}
-            if (
-                asked - FRAME
-                and asked <= offered
-                and (size := min(len(asked), 4) + bonus * (len(asked) > 1)) > best_size
-            ):
-                best, best_size = phrase, size
-    return best
+    found = [
+        *_requests_matching(description, f"{other_name} {split_purpose(other_description).stated}"),
+        *_requests_matching(other_description, f"{name} {split_purpose(description).stated}"),
+    ]
+    return max(found, key=itemgetter(0), default=(0, ""))[1]
+
+
+def _requests_matching(description: str, text: str) -> Iterator[tuple[float, str]]:
+    """Yield each phrase of a description whose words are all in a text, and a score that favours a user's own words."""
+    offered, opening = {*map(root, terms(text))}, _CLAUSE.split(stated_job(description))[0]
+    phrases = [(1.5 * trigger.quoted, trigger.phrase) for trigger in triggers(description).values()]
+    for bonus, phrase in [*phrases, *[(0.5, opening)] * (not _SAYS_WHEN.match(opening))]:
+        asked = {*map(root, terms(phrase))}
+        if len(asked) > 1 and asked <= offered and (" " in phrase or not phrase.isascii()):
+            yield min(len(asked), 4) + bonus, phrase

@@ -126,6 +126,10 @@ def against_portfolio(ties: list[Conflicting]) -> VetResult:
     for relation, verdict, words in _PLAIN_CASES:
         if closest := next((tie for tie in ties if tie.relation is relation), None):
             return VetResult(verdict, f"{words.format(closest.other.id)} {closest.claim.reason}", closest)
+    if likely := [tie for tie in ties if tie.claim.may_do_one_job]:
+        closest = max(likely, key=lambda tie: tie.claim.same_job)
+        chance = f"{closest.claim.same_job:.0%} likely"
+        return VetResult(Verdict.NEW, f"It may do the same job as {closest.other.id} ({chance}), so compare the two.")
     return VetResult(Verdict.NEW, "Found no installed skill that does its job.")
 
 

@@ -197,7 +197,7 @@ def beyond_the_decision(case: PlanCase) -> Iterator[str]:
     for member in (*(move["skill"] for move in case.moves), *case.keepers.values()):
         if case.folders.get(member["id"]) != member["path"]:
             yield f"{member['id']} is no skill of the decision."
-    may_replace = record["action"] in {"merge-evaluate", None}
+    may_replace = record["action"] in {"merge-evaluate", None} or record["kind"] == "possible-overlap"
     may_replace |= record["kind"] == "mirror-drift" and case.kind in {"sync", "link"}
     for move in case.moves:
         skill, keeper = move["skill"]["id"], move["keeper"]["id"]

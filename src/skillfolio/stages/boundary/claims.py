@@ -15,7 +15,7 @@ from skillfolio.stages.boundary.newer import Newer, find_newer
 from skillfolio.stages.boundary.pair import Pair, RunSkills
 from skillfolio.stages.boundary.profile import Profile, compare_dimensions, describe
 from skillfolio.stages.boundary.reasons import identical_reason, reason
-from skillfolio.stages.boundary.rules import Judgment
+from skillfolio.stages.boundary.rules import MUCH, Judgment
 from skillfolio.text.purpose import triggers
 
 MOST_LISTED = 30
@@ -95,7 +95,7 @@ class PairJudge:
             if judgment.relation is Relation.DISTINCT and not (noteworthy or self.explain_distinct):
                 findings.distinct.append(candidate[:2])
             else:
-                findings.add(_claim(pair, judgment, contested), self.run_skills)
+                findings.add(_claim(pair, judgment, contested, in_full=self.explain_distinct), self.run_skills)
         return findings
 
 
@@ -106,12 +106,14 @@ def _contested(pair: Pair, judgment: Judgment) -> tuple[str, ...]:
     return contested_phrases(pair.a, pair.b, from_one_template=judgment.relation is Relation.SIBLING)
 
 
-def _claim(pair: Pair, judgment: Judgment, contested: tuple[str, ...]) -> Claim:
+def _claim(pair: Pair, judgment: Judgment, contested: tuple[str, ...], *, in_full: bool) -> Claim:
     (a, b), relation, naming = pair.profiles, judgment.relation, judgment.naming
     newer = find_newer(pair) if relation in COPIES else Newer()
     if naming and naming.role == "redirects":
         newer = Newer(pair.with_first(naming.skill)[1].id, "redirect", "the other redirects to it")
-    mergeable = relation in REDUNDANT or relation is Relation.SPECIALIZATION
+    # Losses are slow to find, and few specializations can become a merge.
+    may_be_a_part = in_full or naming or pair.overlap.of_smaller >= MUCH
+    mergeable = relation in REDUNDANT or (relation is Relation.SPECIALIZATION and may_be_a_part)
     return Claim(
         a=pair.a.id,
         b=pair.b.id,

@@ -6,7 +6,7 @@ from operator import lt
 from skillfolio.contracts.candidates import Reach
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.stages.boundary.pair import Pair
-from skillfolio.text.jobs import named_actions, named_job, stated_actions
+from skillfolio.text.jobs import named_actions, named_jobs, stated_actions
 from skillfolio.text.purpose import affixes, names_a_role, stated_terms, subjects_of
 
 Cues = dict[str, float]
@@ -119,7 +119,7 @@ def relation_cues(pair: Pair) -> Cues:
 def same_job_cues(pair: Pair) -> Cues:
     """For whether two skills answer the same requests, when neither is a copy of the other."""
     a, b, signals, forth, back = pair.a, pair.b, pair.signals, pair.a_in_b, pair.b_in_a
-    ours, theirs = named_job(a.name), named_job(b.name)
+    ours, theirs = named_jobs(a.name, b.name)
     one_affix = bool(affixes(a.name) & affixes(b.name))
     one_prefix = any(affix.endswith("*") for affix in affixes(a.name) & affixes(b.name))
     roles = {naming.role for naming in pair.namings}
@@ -146,7 +146,7 @@ def same_job_cues(pair: Pair) -> Cues:
         **_both_ways("name in the other's opening", forth.name_in_lead, back.name_in_lead),
         **_both_ways("a telling name", forth.name_weight, back.name_weight),
         "each name in the other's description": min(forth.name_in_purpose, back.name_in_purpose),
-        "one dwells on its named subject": max(forth.focus, back.focus),
+        **_both_ways("dwells on its named subject", forth.focus, back.focus),
         # What each does to its subject.
         "the names give different actions": all(named) and named[0].isdisjoint(named[1]),
         "the descriptions give one action": not stated[0].isdisjoint(stated[1]),

@@ -12,7 +12,7 @@ from skillfolio.stages.boundary.mentions import strongest
 from skillfolio.stages.boundary.model import Model
 from skillfolio.stages.boundary.pair import Pair
 from skillfolio.stages.boundary.rules import LARGE_BLOCK, NEARLY_ALL, Judgment, by_rule, subjects_differ
-from skillfolio.text.jobs import convert_differently
+from skillfolio.text.jobs import convert_differently, descriptions_meet, named_jobs, narrows
 from skillfolio.text.purpose import affixes, subject_of, subjects_of
 
 # Shares of the shorter text. Less than a trace is chance; from a clear share on, descent needs no other sign.
@@ -20,8 +20,9 @@ TRACE, CLEAR = 0.012, 0.15
 # A wrong "duplicate" costs more than a missed one.
 COPY_FROM, _SURE = 0.55, 0.8
 # From this likelihood of one job, the relation is an overlap. Advice to merge takes more.
-OVERLAP_FROM = 0.45
-_FEW_JOB_WORDS, _SOME_PURPOSE, _ON_TOPIC, _UNLIKE = 0.1, 0.05, 0.15, 0.45
+_OVERLAP_FROM, _OVERLAP_FROM_IF_NAMED_ALIKE = 0.45, 0.25
+_FEW_JOB_WORDS, _UNLIKE = 0.1, 0.45
+_SOME_TOPICS, _ON_TOPIC, _SAME_GROUND = 0.03, 0.15, 0.3
 
 
 def judge(pair: Pair, model: Model) -> Judgment:
@@ -55,20 +56,39 @@ def _by_job(pair: Pair, model: Model) -> Judgment:
     if whole := _holder_of_a_part(pair):
         return Judgment(Relation.SPECIALIZATION, 0.9, strongest(pair.namings), whole)
     same_job = round(model.same_job(same_job_cues(pair)), 3) if may_do_one_job(pair) else 0
-    if same_job >= OVERLAP_FROM and _bodies_agree(pair):
+    if same_job < _OVERLAP_FROM_IF_NAMED_ALIKE:
+        return _other_relation(pair, model)._replace(same_job=same_job)
+    if not _cover_the_same_ground(pair):
+        same_job = min(same_job, _OVERLAP_FROM_IF_NAMED_ALIKE)
+    elif same_job >= (_OVERLAP_FROM_IF_NAMED_ALIKE if _are_named_alike(pair) else _OVERLAP_FROM):
         return Judgment(Relation.OVERLAP, round(same_job, 2), strongest(pair.namings), same_job=same_job)
     return _other_relation(pair, model)._replace(same_job=same_job)
 
 
 def may_do_one_job(pair: Pair) -> bool:
-    """A skill that sends requests to the other has said that their jobs differ, as have `a-to-b` and `b-to-a`."""
-    told_apart = any(naming.role == "excludes" for naming in pair.namings)
-    return pair.signals.job >= _FEW_JOB_WORDS and not told_apart and not convert_differently(pair.a.name, pair.b.name)
+    """Not by their names alone, nor if one sends requests to the other, nor for `a-to-b` and `b-to-a`."""
+    a, b, signals = pair.a, pair.b, pair.signals
+    if signals.job < _FEW_JOB_WORDS or any(naming.role == "excludes" for naming in pair.namings):
+        return False
+    beyond_names = (
+        pair.in_two_languages or signals.topics >= _ON_TOPIC or descriptions_meet(a.description, b.description)
+    )
+    return beyond_names and not convert_differently(a.name, b.name)
 
 
-def _bodies_agree(pair: Pair) -> bool:
-    """Descriptions alone make no duplicate. Across languages, the words of two bodies cannot be compared."""
-    return min(pair.a_in_b.purpose_in_body, pair.b_in_a.purpose_in_body) >= _SOME_PURPOSE or pair.in_two_languages
+def _are_named_alike(pair: Pair) -> bool:
+    ours, theirs = named_jobs(pair.a.name, pair.b.name)
+    return ours == theirs and min(pair.a_in_b.focus, pair.b_in_a.focus) > 0
+
+
+def _cover_the_same_ground(pair: Pair) -> bool:
+    """Descriptions alone make no duplicate, least of all where one name narrows the other."""
+    if pair.in_two_languages:
+        return True
+    a, b = pair.a, pair.b
+    if narrows(a.name, a.description, b.name) or narrows(b.name, b.description, a.name):
+        return pair.signals.topics >= _SAME_GROUND
+    return min(pair.a_in_b.topics_in_body, pair.b_in_a.topics_in_body) >= _SOME_TOPICS
 
 
 def _other_relation(pair: Pair, model: Model) -> Judgment:

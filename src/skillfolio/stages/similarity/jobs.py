@@ -17,6 +17,7 @@ from skillfolio.text.jobs import BEST_SHARE, UNKNOWN_SHARE, other_forms, root_sh
 
 # These were fitted on the tuning folders of evals/jobs.py. A term's count in the body is per hundred terms.
 _NAME, _DESCRIPTION, _LEAD, _BODY = 2.3, 0.5, 0.8, 0.4
+_UNUSED = 0.1
 _SATURATION = 0.78
 # How fast a term's weight falls as its share of skills moves away from the best one.
 _FALL = 0.05
@@ -51,7 +52,10 @@ def job_vectors(
         merged.eliminate_zeros()
         return merged
 
-    stated = by_root(_NAME * name + _DESCRIPTION * description + _LEAD * with_data(lead, np.ones(lead.nnz)))
+    # A word of a name that the skill never uses, such as a pack's prefix, says little about its job.
+    named = by_root(name)
+    named = _UNUSED * named + (1 - _UNUSED) * named.multiply(by_root(description + body) > 0)
+    stated = Matrix(_NAME * named + by_root(_DESCRIPTION * description + _LEAD * with_data(lead, np.ones(lead.nnz))))
     rates = 100 * body.data * (body.data > 1) / (row_sums(body) + 100)[row_of_each(body)]
     shares = _replaced(roots, {term_id(stem): share for stem, share in root_shares().items()}, UNKNOWN_SHARE)
     weights = np.exp(-_FALL * np.log(shares / BEST_SHARE) ** 2)

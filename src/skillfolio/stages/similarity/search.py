@@ -18,9 +18,9 @@ from skillfolio.stages.similarity.vectors import Matrix, Values, dots, is_among,
 from skillfolio.text.purpose import base_name, slug
 from skillfolio.workers.pool import in_batches
 
-NEIGHBOURS = 14
-PURPOSE_FLOOR, TOPICS_FLOOR, JACCARD_FLOOR, NAME_FLOOR = 0.17, 0.14, 0.3, 88
-LIKENESS_FLOOR, JOB_FLOOR = 0.42, 0.18
+NEIGHBOURS = 12
+JOB_FLOOR, TOPICS_FLOOR, JACCARD_FLOOR, NAME_FLOOR = 0.19, 0.14, 0.3, 88
+LIKENESS_FLOOR = 0.42
 # In a larger crowd or bucket, pairing everyone with everyone would be quadratic.
 FEW = 16
 _NEIGHBOURS_IN_CROWD = 2
@@ -99,30 +99,24 @@ class _Nearest:
 
 
 class _Neighbours:
-    """The nearest skills by job, and those by purpose or topics that do not owe it to one stray word."""
+    """The nearest skills by job, and those by topics that do not owe it to one stray word."""
 
     def __init__(self, corpus: Corpus, crowd_of: Values) -> None:
         self._corpus = corpus
-        self._searches = (
-            _Nearest(corpus.purpose, PURPOSE_FLOOR, crowd_of),
-            _Nearest(corpus.topics, TOPICS_FLOOR, crowd_of),
-        )
         self._by_job = _Nearest(corpus.job_terms, JOB_FLOOR, crowd_of)
+        self._by_topics = _Nearest(corpus.topics, TOPICS_FLOOR, crowd_of)
 
     def __call__(self, rows: Sequence[int]) -> list[ScoredPair]:
-        pairs = [pair for nearest in self._searches for pair in nearest(rows)]
-        if not pairs:
-            return self._by_job(rows)
-        corpus, (a, b) = self._corpus, np.array([pair[:2] for pair in pairs]).T
+        pairs = self._by_topics(rows)
+        corpus, (a, b) = self._corpus, np.array([pair[:2] for pair in pairs], int).reshape(-1, 2).T
         likeness = sum(dots(vectors, vectors, a, b) for vectors in (corpus.purpose, corpus.lead, corpus.topics))
-        return [*compress(pairs, np.greater_equal(likeness, LIKENESS_FLOOR)), *self._by_job(rows)]
+        return [*self._by_job(rows), *compress(pairs, np.greater_equal(likeness, LIKENESS_FLOOR))]
 
 
 def within_reach(corpus: Corpus, rows: list[int]) -> list[int]:
     """These skills, and all that could count one of them among their own nearest."""
     reached = set(rows)
     for vectors, floor in (
-        (corpus.purpose, PURPOSE_FLOOR),
         (corpus.topics, TOPICS_FLOOR),
         (corpus.job_terms, JOB_FLOOR),
     ):

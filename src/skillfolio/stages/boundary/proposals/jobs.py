@@ -20,8 +20,14 @@ def is_sure(edge: Edge) -> bool:
     return edge.claim.relation is Relation.OVERLAP and edge.claim.same_job >= MERGE_FROM
 
 
+def _is_worth_asking(edge: Edge, portfolio: Portfolio) -> bool:
+    """A clash of names or trigger phrases is certain and has its own proposal, so a mere chance does not replace it."""
+    clashes = edge.claim.contested or portfolio.skills[edge.a].name == portfolio.skills[edge.b].name
+    return edge.claim.relation is Relation.OVERLAP if clashes else edge.claim.may_do_one_job
+
+
 def same_jobs(portfolio: Portfolio) -> Iterator[Proposal]:
-    likely = (edge for edge in portfolio.edges({*Relation}) if edge.claim.may_do_one_job)
+    likely = (edge for edge in portfolio.edges({*Relation}) if _is_worth_asking(edge, portfolio))
     edges = [
         edge
         for edge in likely

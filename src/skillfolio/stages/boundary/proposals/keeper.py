@@ -51,7 +51,9 @@ def _referred_to(skills: Sequence[SkillRecord], portfolio: Portfolio, ignored: s
     counts = sorted((len({*portfolio.referrers(skill.id)} - ignored), skill.id) for skill in skills)
     (second, _), (most, leader) = counts[-2:]
     if most - second >= (_CLEARLY_MORE_REFERRERS if second else 1):
-        return Established(leader, f"it is named by {counted(most, 'other skill')}, the next copy by {second}")
+        return Established(
+            leader, f"it is named by {counted(most, 'other skill')}{f', the next by {second}' * bool(second)}"
+        )
     return None
 
 

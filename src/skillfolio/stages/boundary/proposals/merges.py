@@ -115,10 +115,7 @@ def _advice(kind: ProposalKind, choice: Choice, replacements: Sequence[Replaceme
     else:
         own = only_in(choice.stays, going[0], portfolio)
         sides = {f"{kept} has": [own], f"{portfolio.label(going[0])} has": lost}
-    # A section or a file also counts where the other has it with other content.
     looks = [
-        f"the {amount} that only {who}{' in this version' * any(own.files or own.sections for own in extras)}"
-        for who, extras in sides.items()
-        if (amount := _amount(extras))
+        f"the {amount} with content that only {who}" for who, extras in sides.items() if (amount := _amount(extras))
     ]
     return f"{advice} First look at {', and '.join(looks)}." if looks else advice
