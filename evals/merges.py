@@ -15,7 +15,7 @@ TO_ACT = {"merge-evaluate", "orchestrator-worker", "group"}
 
 def main(folder: Path) -> None:
     cases = [json.loads(line) for line in CASES.read_text("utf-8").splitlines()]
-    related = proposed = 0
+    related = proposed = asked = 0
     for root in dict.fromkeys(case["root"] for case in cases):
         audit = manual_audit(folder / root)
         ids = {Path(skill["path"]).name: skill["id"] for skill in audit["skills"]}
@@ -25,8 +25,9 @@ def main(folder: Path) -> None:
             actions = {proposal["action"] for proposal in audit["proposals"] if set(pair) <= set(proposal["skills"])}
             related += relation not in {"distinct", "undetermined"}
             proposed += bool(actions & TO_ACT)
+            asked += "defer" in actions and not actions & TO_ACT
             print(f"{case['a']}, {case['b']}: {relation}; {', '.join(sorted(actions)) or 'no proposal'}")
-    print(f"Of {len(cases)} pairs, {related} got a relation and {proposed} a proposal to act.")
+    print(f"Of {len(cases)} pairs, {related} got a relation, {proposed} a proposal, and {asked} more a question.")
 
 
 if __name__ == "__main__":
