@@ -153,6 +153,8 @@ def test_a_question_is_answered_for_some_of_its_skills_and_carried_out(owner):
     [question] = owner.json("audit", folder)["proposals"]
     words = ("decide", question["id"], "--decision", "accept", "--rationale", "One is enough.", "--spare", "quokka")
     assert "Give --keep" in owner.run(*words, code=2).stderr
+    assert "needs a keeper" in owner.run(*words[:-2], code=2).stderr
+    assert "stays anyway" in owner.run(*words, "--keep", "quokka", code=2).stderr
     decision = owner.json(*words, "--keep", "web-lookup")
     assert decision["replacements"] == dict.fromkeys(
         ("skills:acme-web-search", "skills:finch-search"), "skills:web-lookup"
@@ -199,3 +201,42 @@ def test_a_shared_request_has_only_words_that_both_skills_offer():
     assert shared_request("notes", ours, "changelog", "Drafts a changelog from commits.") == "draft the changelog"
     assert shared_request("notes", ours, "taxes", "Files a tax return.") == ""
     assert stated_job(ours) == "Writes release notes"
+
+
+def test_a_converter_and_its_reverse_are_no_copies_even_from_one_template(owner):
+    for source, target in (("csv", "json"), ("json", "csv")):
+        body = steps("Convert", f"Read the {source} file.", f"Write the {target} file.", *SHARED[:4])
+        write_skill(owner.cwd / f"{source}-to-{target}", description=f"Convert {source} to {target}.", body=body)
+    assert owner.json("compare", "csv-to-json", "json-to-csv")["relation"] == "sibling"
+
+
+def test_one_name_in_two_languages_is_no_translation(owner):
+    write_skill(
+        owner.cwd / "a", name="documentation", description="Generate documentation.", body=steps("Docs", *SHARED)
+    )
+    korean = "# 문서\n\n" + "\n\n".join(
+        f"## 규칙 {number}\n\n문서는 짧고 분명하게 쓰고 독자를 먼저 생각한다." for number in range(9)
+    )
+    write_skill(owner.cwd / "b", name="documentation", description="글쓰기 안내.", body=korean, fields="license: MIT\n")
+    assert owner.json("compare", "a", "b")["relation"] != "translation"
+
+
+def test_a_skill_past_a_full_cluster_is_still_asked_about(owner):
+    words = ["amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "inlet", "jetty"]
+    for at, word in enumerate(words):
+        lines = [
+            f"{word} {' '.join(words[at:] + words[:at][::-1])[::-1][at:]}",
+            f"Search the {word} web for {word} results.",
+        ]
+        description = f"Search the web with {word}. Use for a web search {word}."
+        write_skill(
+            owner.cwd / "skills" / f"{word}-web-search", description=description, body=steps("Web search", *lines)
+        )
+    report = owner.json("audit", "skills")
+    assert len({skill for proposal in report["proposals"] if proposal["gain"] for skill in proposal["skills"]}) == 10
+
+
+def test_the_wiki_keeps_what_each_skill_says_it_does(owner):
+    owner.run("audit", write_skills(owner.cwd / "skills", SEARCHES), "--wiki", "wiki")
+    [page] = (owner.cwd / "wiki/_staging/proposals").glob("p-*.md")
+    assert sum(stated_job(description) in page.read_text() for description, _ in SEARCHES.values()) >= 2

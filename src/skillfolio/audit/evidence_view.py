@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from skillfolio.audit.view import print_proposal, print_status
 from skillfolio.contracts.analysis import Edge, Extras, Proposal
+from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
@@ -65,6 +66,11 @@ def print_unknowns(skill: str, findings: VerifiedAnalysis, screen: Screen) -> No
     screen.line((MEANING, "dim"))
 
 
+def describe_job(skill: SkillRecord) -> str:
+    """Return what a skill says it does, after its name if its folder does not show that."""
+    return f"(named {skill.name}) " * (skill.name != skill.folder) + stated_job(skill.description)
+
+
 def print_packet(proposal: Proposal, findings: VerifiedAnalysis, screen: Screen) -> None:
     print_proposal(proposal, screen)
     print_status(proposal, findings, screen)
@@ -73,7 +79,7 @@ def print_packet(proposal: Proposal, findings: VerifiedAnalysis, screen: Screen)
     elif proposal.is_merge:
         screen.heading("What each says it does")
         for skill in proposal.skills:
-            screen.paragraph((skill, "bold"), f": {stated_job(findings.skills[skill].description)}", indent=2)
+            screen.paragraph((skill, "bold"), f": {describe_job(findings.skills[skill])}", indent=2)
     else:
         screen.heading(counted(len(proposal.skills), "skill"))
         screen.paragraph(listed(proposal.skills, _MOST_ROWS), indent=2)

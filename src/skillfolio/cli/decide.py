@@ -12,6 +12,7 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.decisions.view import next_step, print_recorded
 from skillfolio.output.screen import Screen
 from skillfolio.review.deciding import DecisionRecorder, OwnersAnswer
+from skillfolio.text.display import listed
 
 
 def decide(
@@ -53,6 +54,12 @@ def decide(
             "--spare needs a merge of three or more skills, and its keeper.", "Give --keep, or drop --spare."
         )
     spared = tuple(named_keeper(skill, asked, recorder.findings, "--spare") for skill in spare or ())
+    if (keeper or asked.keeper) in spared:
+        raise SkillfolioError("The keeper stays anyway.", "Give --spare only for the other skills that stay.")
+    if decision is Answer.ACCEPT and asked.kind == "possible-overlap" and not keeper:
+        raise SkillfolioError(
+            "A yes to this question needs a keeper.", f"Give --keep with one of {listed(asked.skills, 9)}."
+        )
     known = {proposal.id for proposal in recorder.findings.proposals}
     recorded = recorder.decide(
         asked, OwnersAnswer(decision, rationale, keeper, until.date() if until else None, spared)

@@ -28,7 +28,7 @@ def what_was_decided(decision: Decision) -> str:
     """As in "accepted, keeping team:pdf"."""
     record = decision.record
     if decision.kept:
-        return f"accepted, keeping {decision.kept}"
+        return f"accepted, keeping {listed([decision.kept, *record.spared], 4)}"
     until = f" until {record.until}" if record.until and record.decision is Answer.DEFER else ""
     return PAST[record.decision] + until
 

@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.text import Text
 
 from skillfolio.audit.decided import keeper_choices, moves, proposed_keeper
-from skillfolio.audit.evidence_view import STATE_STYLES, print_packet
+from skillfolio.audit.evidence_view import STATE_STYLES, describe_job, print_packet
 from skillfolio.audit.view import describe_saving
 from skillfolio.contracts.analysis import QUOTE_LENGTH, Aspect, Edge, Extras, Proposal
 from skillfolio.contracts.decisions import Standing
@@ -29,7 +29,6 @@ from skillfolio.output.screen import Part, Screen, text_of
 from skillfolio.providers.usage.view import describe_uses
 from skillfolio.reviewer.view import in_a_line, print_beside
 from skillfolio.text.display import counted, listed, printable
-from skillfolio.text.jobs import stated_job
 from skillfolio.workbench.store import Store
 
 Lines = list[Text]
@@ -197,7 +196,7 @@ def _choices(card: ReviewCard, page: FixedWidthPage) -> Lines:
         remark = f" ({'; '.join(remarks)})" if remarks else ""
         name = cut_in_front(choice.removesuffix(":"), page.width - _LABEL - len(remark) - 8)
         chosen = (f"[x] {number} {name}", "bold green") if choice == card.keep else f"[ ] {number} {name}"
-        job = f" {stated_job(card.findings.skills[choice].description)}" if card.is_question else ""
+        job = f" {describe_job(card.findings.skills[choice])}" if card.is_question else ""
         lines += page.labelled("Keep" * (not lines), _LABEL, chosen, (remark + job, "dim"), most=1)
     return lines
 

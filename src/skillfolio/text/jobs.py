@@ -40,6 +40,7 @@ _ACTIONS = _by_first(
 _SUFFIXES = ("r", "er", "or", "ion")
 _COMMON_ROOT, _TOO_COMMON = 0.003, 0.1
 _DIRECTION = re.compile(r"([a-z0-9]+)(?:-to-|2(?=[a-z]{2}))([a-z0-9]+)")
+_FORMATS = {"md": "markdown", "docx": "word", "txt": "text", "img": "image", "yml": "yaml"}
 _SENTENCE = re.compile(r"(?<=[.!?])\s|[。！？\n]| [—–] ")
 _CLAUSE = re.compile(r"[,;:(，；：（]| (?:with|using|via|by|for|that|which|following|based) ")
 _SAYS_WHEN = re.compile(r"(?i)use |when |this skill ")
@@ -112,10 +113,16 @@ def stated_actions(description: str) -> frozenset[str]:
     return _actions([stem for stem in terms(description) if stem not in {"use", "user", "ask"}][:_LEAD_TERMS])
 
 
+@lru_cache(maxsize=50_000)
+def _direction(name: str) -> tuple[frozenset[str], ...]:
+    match = _DIRECTION.search(base_name(name))
+    return tuple(frozenset(map(root, terms(_FORMATS.get(word, word)))) for word in match.groups()) if match else ()
+
+
 def convert_differently(name: str, other: str) -> bool:
     """Return whether both names say "this to that", with different inputs or different outputs."""
-    ours, theirs = (_DIRECTION.search(base_name(text)) for text in (name, other))
-    return bool(ours and theirs and (terms(ours[1]) != terms(theirs[1]) or terms(ours[2]) != terms(theirs[2])))
+    ours, theirs = _direction(name), _direction(other)
+    return bool(ours and theirs) and ours != theirs
 
 
 def stated_job(description: str) -> str:

@@ -31,9 +31,13 @@ def judge(pair: Pair, model: Model) -> Judgment:
 
 def as_copy(pair: Pair, model: Model) -> Judgment | None:
     share, signals = pair.overlap.of_smaller, pair.signals
+    if convert_differently(pair.a.name, pair.b.name):
+        return None
     if pair.in_two_languages:
         relation, question, cues = Relation.TRANSLATION, "translation", translation_cues(pair)
-        if not pair.same_name and signals.shape < 0.7:
+        # Many authors give one name to skills of their own, so a name needs a trace of the same files or author.
+        has_trace = signals.shape >= 0.6 or signals.code >= 0.2 or signals.files or signals.fields >= 0.8
+        if not (pair.same_name and has_trace) and signals.shape < 0.7:
             return None
     elif share >= (TRACE if subject_of(pair.a.name) & subject_of(pair.b.name) else CLEAR):
         relation, question, cues = Relation.VARIANT, "descent", descent_cues(pair)

@@ -15,6 +15,8 @@ from skillfolio.text.purpose import backup_of, base_name, version_in_name
 
 _LEAST_BYTES = 1000
 _DATE_IN_BODY = re.compile(r"\b20\d\d(?:-[01]\d-[0-3]\d)?\b")
+# Collections stamp their own date there.
+_COMMENT = re.compile(r"<!--.{0,300}?-->")
 _INLINE_CODE = re.compile(r"`[^`\n]+`")
 # Agents read these. Installers and collections add fields of their own to a copy of any age.
 _FIELDS = (
@@ -52,7 +54,9 @@ def _inline_code(new: Profile, old: Profile) -> str | None:
 
 
 def _dates(new: Profile, old: Profile) -> str | None:
-    ours, theirs = (max(_DATE_IN_BODY.findall("\n".join(side.body_lines)), default="") for side in (new, old))
+    ours, theirs = (
+        max(_DATE_IN_BODY.findall(_COMMENT.sub("", "\n".join(side.body_lines))), default="") for side in (new, old)
+    )
     return f"a later date in its text ({ours})" if theirs and ours > theirs and not ours.startswith(theirs) else None
 
 

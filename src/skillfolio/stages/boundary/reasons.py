@@ -133,8 +133,10 @@ _REASONS = {
 
 
 def reason(pair: Pair, judgment: Judgment) -> str:
-    if judgment.same_job >= ASK_FROM and judgment.relation in {Relation.OVERLAP, Relation.DISTINCT}:
-        return "They may do the same job: " * (judgment.relation is Relation.DISTINCT) + stated_jobs(pair.a, pair.b)
+    if judgment.relation is Relation.OVERLAP:
+        return stated_jobs(pair.a, pair.b)
+    if judgment.same_job >= ASK_FROM and judgment.relation in {Relation.SPECIALIZATION, Relation.DISTINCT}:
+        return f"It is {judgment.same_job:.0%} likely that they do the same job: {stated_jobs(pair.a, pair.b)}"
     return _REASONS[judgment.relation](pair, judgment)
 
 

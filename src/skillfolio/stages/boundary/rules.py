@@ -13,6 +13,7 @@ from skillfolio.contracts.relations import Relation
 from skillfolio.stages.boundary.mentions import strongest
 from skillfolio.stages.boundary.pair import Pair
 from skillfolio.stages.boundary.profile import Profile
+from skillfolio.text.jobs import convert_differently
 from skillfolio.text.purpose import FRAME, slug, stated_terms, subjects_of
 from skillfolio.text.words import term, terms, weight, words
 
@@ -159,6 +160,8 @@ def _by_shared_text(pair: Pair) -> Judgment | None:
     telling = alike or pair.same_name or overlap.of_smaller - signals.boilerplate >= MUCH
     if not telling:
         return None
+    if convert_differently(pair.a.name, pair.b.name):
+        return Judgment(Relation.SIBLING, 0.9, strongest(pair.namings))
     # An agent chooses by description, so under one description a changed line makes no second subject.
     one_description = pair.a.description == pair.b.description and overlap.of_larger >= NEARLY_ALL
     if pair.a.name != pair.b.name and not one_description and subjects_differ(*pair.profiles, signals.wording):

@@ -63,6 +63,7 @@ _UNQUOTED = (
     (re.compile(r", such as “.*”", re.DOTALL), ""),
     (re.compile(r"“.*”", re.DOTALL), "their common wording"),
 )
+_STATED_JOBS = re.compile(r"^(?!Its line )[^“]* says “.*”; [^“]* says “")
 _IDENTICAL = "Every file has the same bytes."
 
 
@@ -131,8 +132,8 @@ class WikiPortfolio:
         return cut(self.short(text), 1000)
 
     def argument(self, text: str, kind: ProposalKind | None = None) -> str:
-        """A reason or advice. That of a collision quotes only descriptions."""
-        for quotation, instead in _UNQUOTED if kind != "collision" else ():
+        """A reason or advice. That of a collision, or of one job, quotes only descriptions."""
+        for quotation, instead in () if kind == "collision" or _STATED_JOBS.search(text) else _UNQUOTED:
             text = quotation.sub(instead, text)
         # These name the skills that refer to theirs.
         if self._hidden_names and kind in {"part", "redirect", "helper"}:

@@ -1,11 +1,12 @@
 """Skills that were written separately for one job. A merge is advised where that is sure, and else it is a question."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from statistics import fmean
 
 from skillfolio.contracts.analysis import Edge, Proposal
-from skillfolio.contracts.relations import Action, Relation
+from skillfolio.contracts.relations import LINKED, Action, Relation
 from skillfolio.stages.boundary.proposals.merges import merge
 from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Portfolio, edges_among, graph_of, make_proposal
 from skillfolio.stages.boundary.reasons import stated_jobs
@@ -21,9 +22,11 @@ def is_sure(edge: Edge) -> bool:
 
 
 def _is_worth_asking(edge: Edge, portfolio: Portfolio) -> bool:
-    """A clash of names or trigger phrases is certain and has its own proposal, so a mere chance does not replace it."""
+    """A mere chance does not outweigh what is certain: a clash of names or triggers, or a call or hand-off."""
     clashes = edge.claim.contested or portfolio.skills[edge.a].name == portfolio.skills[edge.b].name
-    return edge.claim.relation is Relation.OVERLAP if clashes else edge.claim.may_do_one_job
+    if clashes or edge.claim.relation in LINKED:
+        return edge.claim.relation is Relation.OVERLAP
+    return edge.claim.may_do_one_job
 
 
 def same_jobs(portfolio: Portfolio) -> Iterator[Proposal]:
@@ -34,9 +37,12 @@ def same_jobs(portfolio: Portfolio) -> Iterator[Proposal]:
         if portfolio.loaded_together(*edge.pair) or (is_sure(edge) and not portfolio.serve_other_places(edge))
     ]
     graph, asked = graph_of(edges), set()
-    for members in _clusters(edges, portfolio):
+    clusters = _clusters(edges, portfolio)
+    places = Counter(skill for members in clusters for skill in members)
+    for members in clusters:
         inside = edges_among(graph, members)
-        if len(inside) == len([*combinations(members, 2)]) and all(map(is_sure, inside)):
+        stands_alone = all(places[skill] == 1 for skill in members)
+        if stands_alone and len(inside) == len([*combinations(members, 2)]) and all(map(is_sure, inside)):
             yield merge(members, inside, portfolio)
         elif (originals := frozenset(map(portfolio.index.first_of, members))) not in asked:
             # Other agents' identical copies of these skills would only repeat the question.
@@ -56,7 +62,14 @@ def _clusters(edges: Sequence[Edge], portfolio: Portfolio) -> list[tuple[str, ..
             continue
         if fmean(portfolio.same_job(*pair) for pair in product(ours, theirs)) >= _JOIN_FROM:
             cluster_of |= dict.fromkeys(joined, joined)
-    return sorted(set(cluster_of.values()))
+    # A skill that fits no cluster, as when that is full, is still asked about with the one that it overlaps most.
+    left = {
+        skill: edge.pair
+        for edge in sorted(edges, key=lambda edge: (edge.claim.same_job, edge.pair))
+        for skill in edge.pair
+        if skill not in cluster_of and edge.claim.relation is Relation.OVERLAP and portfolio.loaded_together(*edge.pair)
+    }
+    return sorted({*cluster_of.values(), *left.values()})
 
 
 def _question(members: Sequence[str], edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:

@@ -92,9 +92,9 @@ def collisions_among(edges: Sequence[Edge], portfolio: Portfolio) -> Iterator[Pr
             gain=160,
             action=Action.KEEP_SEPARATE,
             kind="name-collision",
-            title=f"{len(members)} different skills are named {skills[members[0]].name}",
+            title=f"{len(members)} skills are named {skills[members[0]].name}",
             reason=named[0].claim.reason,
-            advice="They are not duplicates. Rename all but one, or an agent may load only one of them.",
+            advice="They are not copies. To keep them all, rename all but one, or an agent may load only one.",
         )
     by_phrases: dict[tuple[str, ...], list[Edge]] = defaultdict(list)
     for edge in edges:
