@@ -185,11 +185,13 @@ _LISTS = {
         r"### Available skills\n(.*?)(?:^###|</skills_instructions>)",
         r"^- ([^\n]+?): ([^\n]*?) ?\(file: [^\n]*\)$",
     ),
-    "claude-code": (r"for use with the Skill tool:\n\n(.*?)(?:\n\n|\Z)", r"^- ([^\n]+?)(?:: ([^\n]*))?$"),
+    "claude-code": (r"for use with the Skill tool:\n\n(.*?)(?:\n\n|\Z)", r"^- ([^\n]+?)(?: \(\S+\))?(?:: ([^\n]*))?$"),
     "gemini": _XML,
     "opencode": _XML,
     "github-copilot": _XML,
 }
+# What Copilot has no room for.
+_PAST_BUDGET = re.compile(r"^Additional skills available \(invoke by name\): (.*?)(?:\.\.\. and \d+ more)?$", re.M)
 
 
 def listing(owner, agent, *, env=None):
@@ -198,6 +200,7 @@ def listing(owner, agent, *, env=None):
     assert done.returncode == 0 and done.requests, done.stdout + done.stderr  # noqa: PT018
     block, entry = (re.compile(pattern, re.DOTALL | re.MULTILINE) for pattern in _LISTS[agent])
     text = next((found[1] for text in texts_in(done.requests) if (found := block.search(text))), "")
-    return Listing(
-        [Entry(*(" ".join(html.unescape(part).split()) for part in parts)) for parts in entry.findall(text)], text
-    )
+    entries = [Entry(*(" ".join(html.unescape(part).split()) for part in parts)) for parts in entry.findall(text)]
+    for names in _PAST_BUDGET.findall(text):
+        entries += [Entry(name, "") for name in names.split(", ")]
+    return Listing(entries, text)

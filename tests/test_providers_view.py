@@ -51,8 +51,8 @@ def skill(agents, agent, path):
     ("agent", "unloadable"),
     [
         ("codex", ".hidden bare bom mute pointer wide"),
-        ("gemini", ".hidden bare bom mute nameless plain/inner topic/deep wide"),
-        ("github-copilot", "wordy"),
+        ("gemini", ".hidden bare mute nameless plain/inner topic/deep"),
+        ("github-copilot", ".hidden bare colon plain/inner wide wordy"),
         ("qwen", "bare mute nameless old.backup-1-2 plain/inner spaced topic/deep wide"),
         ("kimi", "bare colon mute nameless plain/inner typed wide"),
         ("zai", "mute nameless plain/inner topic/deep wordy"),
@@ -112,10 +112,18 @@ def test_a_shadowed_skill_names_the_winner(agents, agent, losers):
 @pytest.mark.parametrize(
     ("agent", "disabled"),
     [
-        ("codex", {"by-path": "skills.config", "muted": "skills.config", "idle:act": "plugins"}),
+        (
+            "codex",
+            {
+                "by-path": "skills.config",
+                "muted": "skills.config",
+                "idle:act": "plugins",
+                "new:act": "its plugin having no entry under plugins",
+            },
+        ),
         ("claude-code", {"off": "skillOverrides", "idle:nap": "enabledPlugins", "shy:hide": "defaultEnabled"}),
         ("gemini", {"muted": "skills.disabled", "nap": "overrides"}),
-        ("github-copilot", {"muted": "disabledSkills"}),
+        ("github-copilot", {}),
         ("qwen", {"muted": "skills.defaultDisabled"}),
         ("kimi", {"nap": "enabled"}),
         ("zai", {"muted": "skill"}),
@@ -181,10 +189,8 @@ def test_a_shared_name_is_a_conflict(agents, agent, names, words):
 @pytest.mark.parametrize(
     ("agent", "path"),
     [
-        ("codex", "~/.codex/plugins/cache/market/new/1.0.0/skills/act"),
-        ("github-copilot", f"{SHARED}/colon"),
+        ("cursor", f"{SHARED}/colon"),
         ("cursor", "~/.cursor/skills/folder"),
-        ("opencode", f"{SHARED}/bom"),
     ],
 )
 def test_what_no_source_confirms_is_said_to_be_unconfirmed(agents, agent, path):
@@ -197,15 +203,19 @@ def test_what_no_source_confirms_is_said_to_be_unconfirmed(agents, agent, path):
 def test_the_list_is_weighed_against_the_budget(agents):
     limits = {name: (entry["budget"]["limit"], entry["budget"]["over"]) for name, entry in agents.items()}
     assert [limits[name] for name in ("claude-code", "codex", "qwen", "cursor")] == [
-        (800, True),
+        (3000, True),
         (40_000, False),
         (8000, False),
         (None, None),
     ]
     budget = agents["claude-code"]["budget"]
     sizes = {skill["name"]: skill["size"] for skill in budget["costliest_skills"]}
-    assert (budget["estimate"], budget["size"], next(iter(sizes))) == (True, sum(sizes.values()), "tool:review")
-    assert (sizes["tool:review"], sizes["terse"]) == (5 + len("tool:review") + 1536, 5 + len("terse"))
+    assert (budget["estimate"], budget["size"] - budget["built_in"], next(iter(sizes))) == (
+        True,
+        sum(sizes.values()),
+        "tool:review",
+    )
+    assert (sizes["tool:review"], sizes["terse"]) == (5 + len("tool:review") + 1536, 3 + len("terse"))
     assert budget["costliest_plugins"][0] == {
         "name": "tool@market",
         "skills": 2,
@@ -236,9 +246,12 @@ def test_the_screen_is_short_and_tells_a_shared_fault_once(home):
     finally:
         for name in ("loud", "louder"):
             (home.home / ".zcode/skills" / name / "SKILL.md").unlink()
-    assert len(lines) <= 50
+    assert len(lines) <= 55
     assert "estimate" in lines[0]
-    assert sum(f"{SHARED}/bare (codex, gemini, qwen, kimi, opencode): It has no" in line for line in lines) == 1
+    assert (
+        sum(f"{SHARED}/bare (codex, gemini, github-copilot, qwen, kimi, opencode): It has no" in line for line in lines)
+        == 1
+    )
     assert "Not found here: antigravity." in lines
     assert all(words in everything for words in ("[red]\\x9b2J", "disabled: muted", "live: plain", "taken as trusted"))
     assert SECRET not in everything
@@ -274,7 +287,11 @@ def test_one_file_or_variable_decides_what_is_live(owner, agent, file, content, 
     ("agent", "settings", "environment", "limit"),
     [
         ("codex", "model_context_window = 400000", {}, 32_000),
-        ("codex", "skills.max_context_tokens = 'many'", {}, 8000),
+        ("codex", "skills.max_context_tokens = 'many'", {}, 21_760),
+        ("claude-code", "", {"CLAUDE_CODE_DISABLE_1M_CONTEXT": "1"}, 6000),
+        ("claude-code", "", {"ANTHROPIC_MODEL": "claude-opus-4-6"}, 8000),
+        ("claude-code", "", {"ANTHROPIC_MODEL": "claude-sonnet-4-20250514"}, 8000),
+        ("claude-code", "", {"ANTHROPIC_MODEL": "claude-opus-4-7"}, 30_000),
         ("claude-code", "", {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "1234"}, 1234),
         ("github-copilot", "", {"SKILL_CHAR_BUDGET": "nan"}, 15_000),
     ],

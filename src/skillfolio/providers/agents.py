@@ -3,18 +3,24 @@
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.providers.description import (
     Agent,
+    BuiltIn,
+    CommandRule,
     Limit,
     ListRule,
     LoadFault,
     NameRule,
+    OtherDefault,
     Parsing,
     PluginRule,
+    Program,
     RootRule,
     Search,
     Switch,
 )
 
 FACTS_AS_OF = "2026-12-25"
+# For the agents that tests/test_conformance.py runs.
+OBSERVED_ON = "2027-01-01"
 # The owner of the `.agents` folders, a convention that several agents follow.
 SHARED = "agents"
 
@@ -25,15 +31,20 @@ TRUSTED = "Loaded only in a folder that you have trusted; it is taken as trusted
 _OLD_LOCATION = "Named by older documentation; whether current builds load it is unconfirmed."
 _NO_BUDGET = "it has none"
 
-_NEEDS_FIELDS = LoadFault.NO_FRONTMATTER | LoadFault.NO_NAME | LoadFault.NO_DESCRIPTION
-_BAD_YAML = LoadFault.UNQUOTED_COLON | LoadFault.INVALID_YAML
-_ODD_TEXT = LoadFault.LEGACY_ENCODING | LoadFault.NOT_TEXT
+_NO_FENCE = LoadFault.NO_FRONTMATTER | LoadFault.WIDE_ENCODING
+_NO_DESCRIPTION = LoadFault.NO_DESCRIPTION | LoadFault.EMPTY_DESCRIPTION
+_NEEDS_FIELDS = _NO_FENCE | LoadFault.NO_NAME | _NO_DESCRIPTION
+_INVALID_YAML = LoadFault.UNQUOTED_SIGN | LoadFault.TAB_INDENT | LoadFault.INVALID_YAML
+_BAD_YAML = LoadFault.UNQUOTED_COLON | _INVALID_YAML
+_NOT_TEXT = LoadFault.NOT_TEXT | LoadFault.COLLECTION
+_ODD_TEXT = LoadFault.LEGACY_ENCODING | _NOT_TEXT
 _ANY_DOUBT = LoadFault.FILE_NAME | LoadFault.BOM | _NEEDS_FIELDS | _BAD_YAML | _ODD_TEXT
 
 CODEX = Agent(
     "codex",
     "native",
-    FACTS_AS_OF,
+    OBSERVED_ON,
+    program=Program("codex", "@openai/codex", "0.177.3"),
     config="{home}/.codex",
     config_variable="CODEX_HOME",
     roots=(
@@ -46,14 +57,20 @@ CODEX = Agent(
     ),
     plugins=(PluginRule("versioned", "{config}/plugins/cache"),),
     settings=("{config}/config.toml",),
-    search=Search(6, follows_links=True, no_links_in=("bundled",), linked_entry=False, dot_folders="skipped"),
+    search=Search(
+        6, follows_links=True, no_links_in=("bundled",), linked_entry=False, dot_folders="skipped", node_modules=True
+    ),
     parsing=Parsing(
         skips=LoadFault.FILE_CASE
         | LoadFault.BOM
-        | LoadFault.NO_FRONTMATTER
-        | LoadFault.NO_DESCRIPTION
-        | LoadFault.LONG_NAME,
-        unconfirmed=LoadFault.INVALID_YAML | _ODD_TEXT,
+        | LoadFault.LEGACY_ENCODING
+        | _NO_FENCE
+        | LoadFault.TAB_INDENT
+        | LoadFault.INVALID_YAML
+        | LoadFault.REPEATED_NAME_OR_DESCRIPTION
+        | LoadFault.COLLECTION
+        | _NO_DESCRIPTION
+        | LoadFault.LONG_NAME
     ),
     naming=NameRule("both", "Each is listed, and typing the name selects none of them.", plugins="prefixed"),
     switches=(
@@ -61,25 +78,34 @@ CODEX = Agent(
         Switch("flag", "skills.bundled.enabled", scope="bundled"),
         Switch("entries", "skills.config"),
         Switch("list-flag", "skills.include_instructions"),
+        Switch("names-flag", "features.omit_skill_descriptions"),
     ),
     listing=ListRule(
-        8000,
-        "its fallback where the context window is unknown; else 2% of the window",
+        21_760,
+        "2% of the default model's context of 272,000 tokens",
         (Limit("skills.max_context_tokens", 4, most=40_000), Limit("model_context_window", 0.08)),
-        "Descriptions are shortened evenly, then dropped; skills that still do not fit are left out.",
-        markup=13,
-        with_path=True,
-        in_bytes=True,
+        "Any descriptions are shortened evenly; skills that still do not fit are left out.",
+        "evenly",
+        built_ins=(
+            BuiltIn("imagegen", 570),
+            BuiltIn("openai-docs", 624),
+            BuiltIn("skill-creator", 106),
+            BuiltIn("skill-installer", 225),
+        ),
+        markup=14,
+        description_markup=1,
+        path="aliased",
+        unit="tokens",
         cut_at=1024,
         opt_out="policy",
     ),
-    unconfirmed=("a cached plugin with no entry in config.toml",),
 )
 
 CLAUDE_CODE = Agent(
     "claude-code",
     "native",
-    FACTS_AS_OF,
+    OBSERVED_ON,
+    program=Program("claude", "@anthropic-ai/claude-code", "2.1.358"),
     config="{home}/.claude",
     config_variable="CLAUDE_CONFIG_DIR",
     roots=(
@@ -89,38 +115,88 @@ CLAUDE_CODE = Agent(
         RootRule("synced", "{config}/skills/synced", any_depth=True, note="Copies from claude.ai."),
     ),
     plugins=(
-        PluginRule("installed", "{config}/plugins", "CLAUDE_CODE_PLUGIN_CACHE_DIR"),
+        PluginRule(
+            "installed",
+            "{config}/plugins",
+            "CLAUDE_CODE_PLUGIN_CACHE_DIR",
+            marketplaces="extraKnownMarketplaces",
+            marketplaces_file="known_marketplaces.json",
+        ),
         PluginRule("marked", "{config}/skills/*"),
         PluginRule("marked", "{project}/.claude/skills/*"),
     ),
-    commands=(RootRule("user", "{config}/commands"), RootRule("project", ".claude/commands", search="upwards")),
+    commands=CommandRule(
+        (RootRule("user", "{config}/commands"), RootRule("project", ".claude/commands", search="upwards")),
+        in_plugins=True,
+        nested=True,
+    ),
     settings=(
         "{config}/settings.json",
         ".claude/settings.json",
         ".claude/settings.local.json",
         "{managed}/managed-settings.json",
     ),
+    variables_key="env",
     search=Search(1, follows_links=True, dot_folders="searched", root_itself=False),
-    parsing=Parsing(skips=LoadFault.FILE_NAME | LoadFault.TOO_LARGE, describes_from_body=True, closes_anywhere=True),
+    parsing=Parsing(
+        skips=LoadFault.FILE_NAME | LoadFault.TOO_LARGE,
+        misreads=_NO_FENCE | LoadFault.INVALID_YAML | LoadFault.COLLECTION,
+        most_bytes=1_000_000,
+        describes_from_body="line",
+        closes_anywhere=True,
+    ),
     naming=NameRule("first", by_folder=True, plugins="prefixed"),
-    switches=(Switch("plugin-table", "enabledPlugins"), Switch("modes", "skillOverrides")),
+    switches=(
+        Switch("plugin-table", "enabledPlugins", needs_entry=True),
+        Switch("modes", "skillOverrides"),
+        Switch("off-flag", "disableBundledSkills", scope="bundled"),
+    ),
     listing=ListRule(
-        8000,
-        "1% of a context of 200,000 tokens; 6,000 for models after the 4.6 generation",
-        (Limit("SLASH_COMMAND_TOOL_CHAR_BUDGET", is_variable=True), Limit("skillListingBudgetFraction", 800_000)),
+        30_000,
+        "1% of the default model's context of 1,000,000 tokens",
+        (
+            Limit("SLASH_COMMAND_TOOL_CHAR_BUDGET", is_variable=True),
+            Limit("skillListingBudgetFraction", 100, is_relative=True),
+        ),
         "Every name stays, and the least used skills lose their whole description.",
+        "least-used",
+        other_defaults=(
+            # The models up to the 4.6 generation, with a context of 200,000 tokens.
+            OtherDefault("ANTHROPIC_MODEL", "model", r"claude-(3|[a-z]+-4(-[0-6])?(?!-?\d\b))\b(?!.*\[1m])", 8000),
+            OtherDefault("CLAUDE_CODE_DISABLE_1M_CONTEXT", "", r"^(1|true)$", 6000),
+        ),
+        built_ins=(
+            BuiltIn("dataviz", 1436, is_kept=True),
+            BuiltIn("update-config", 690, is_kept=True),
+            BuiltIn("keybindings-help", 228, is_kept=True),
+            BuiltIn("code-review", 1060, is_kept=True),
+            BuiltIn("simplify", 176, is_kept=True),
+            BuiltIn("fewer-permission-prompts", 163, is_kept=True),
+            BuiltIn("loop", 336, is_kept=True),
+            BuiltIn("claude-api", 1172, is_kept=True),
+            BuiltIn("workflow-authoring", 230, is_kept=True),
+            BuiltIn("run", 361, is_kept=True),
+            BuiltIn("plugin-authoring", 255, is_kept=True, scope="plugin"),
+            BuiltIn("init", 59),
+            BuiltIn("security-review", 71),
+        ),
         markup=5,
+        description_markup=2,
         with_when_to_use=True,
+        unit="columns",
+        needs_description="plugins",
         cut_at=1536,
         cut_setting="skillListingMaxDescChars",
         opt_out="field",
+        patterns_field="paths",
     ),
 )
 
 GEMINI = Agent(
     "gemini",
     "native",
-    FACTS_AS_OF,
+    OBSERVED_ON,
+    program=Program("gemini", "@google/gemini-cli", "0.72.0"),
     config="{home}/.gemini",
     home_variable="GEMINI_CLI_HOME",
     roots=(
@@ -129,18 +205,25 @@ GEMINI = Agent(
         _SHARED_USER,
         _OWN_USER,
     ),
-    plugins=(PluginRule("folders", "{config}/extensions/*"),),
+    plugins=(PluginRule("folders", "{config}/extensions/*", link_file=".gemini-extension-install.json"),),
     settings=("{config}/settings.json", ".gemini/settings.json"),
     search=Search(1, follows_links=True, dot_folders="skipped"),
-    parsing=Parsing(skips=LoadFault.FILE_NAME | LoadFault.BOM | _NEEDS_FIELDS, unconfirmed=_ODD_TEXT),
-    naming=NameRule("first", replaces=':\\/<>*?"|'),
+    parsing=Parsing(
+        skips=LoadFault.FILE_NAME | LoadFault.NO_FRONTMATTER | LoadFault.NO_NAME | LoadFault.NO_DESCRIPTION
+    ),
+    naming=NameRule("first", first_in_root=True, replaces=':\\/<>*?"|'),
     switches=(
         Switch("flag", "admin.skills.enabled"),
         Switch("flag", "skills.enabled"),
         Switch("plugin-folders", "{config}/extensions/extension-enablement.json"),
         Switch("names", "skills.disabled", any_case=True),
     ),
-    listing=ListRule(basis=_NO_BUDGET, markup=90, with_path=True),
+    listing=ListRule(
+        basis=_NO_BUDGET,
+        built_ins=(BuiltIn("antigravity-support", 273), BuiltIn("skill-creator", 230)),
+        markup=97,
+        path="absolute",
+    ),
 )
 
 ANTIGRAVITY = Agent(
@@ -172,7 +255,8 @@ ANTIGRAVITY = Agent(
 COPILOT = Agent(
     "github-copilot",
     "native",
-    FACTS_AS_OF,
+    OBSERVED_ON,
+    program=Program("copilot", "@github/copilot", "1.0.102"),
     config="{home}/.copilot",
     config_variable="COPILOT_HOME",
     roots=(
@@ -180,30 +264,44 @@ COPILOT = Agent(
         _SHARED_UPWARDS,
         RootRule("project", ".claude/skills", "claude-code", "upwards"),
         _OWN_USER,
-        RootRule("user", "{home}/.agents/skills", SHARED, unless=("COPILOT_HOME",)),
+        RootRule("user", "{home}/.agents/skills", SHARED, unless_moved=True),
         RootRule("user", "", listed_in="COPILOT_SKILLS_DIRS", after_plugins=True),
         RootRule("user", "", setting="skillDirectories", after_plugins=True),
     ),
-    plugins=(PluginRule("folders", "{config}/installed-plugins/*/*"),),
+    plugins=(PluginRule("folders", "{config}/installed-plugins/*/*", marketplaces="extraKnownMarketplaces"),),
+    commands=CommandRule((RootRule("project", ".claude/commands", "claude-code", "upwards"),), in_plugins=True),
     settings=("{config}/config.json", "{config}/settings.json", ".github/copilot/settings.json"),
-    search=Search(any_depth_confirmed=True, follows_links=True),
-    parsing=Parsing(
-        skips=LoadFault.LONG_NAME | LoadFault.NAME_CHARACTERS | LoadFault.LONG_DESCRIPTION,
-        unconfirmed=LoadFault.FILE_NAME | LoadFault.NO_FRONTMATTER | _BAD_YAML | _ODD_TEXT,
-        name_pattern=r"[A-Za-z0-9_. -]+",
-        describes_from_body=True,
+    search=Search(
+        any_depth_confirmed=True, follows_links=True, dot_folders="skipped", node_modules=True, inside_skills=False
     ),
-    naming=NameRule("first", plugins="coexist"),
-    switches=(Switch("plugin-table", "enabledPlugins"), Switch("names", "disabledSkills")),
+    parsing=Parsing(
+        skips=LoadFault.FILE_NAME
+        | LoadFault.TOO_LARGE
+        | _NO_FENCE
+        | _BAD_YAML
+        | LoadFault.REPEATED_KEY
+        | _NOT_TEXT
+        | LoadFault.HINT_NOT_TEXT
+        | LoadFault.LONG_NAME
+        | LoadFault.NAME_CHARACTERS
+        | LoadFault.LONG_DESCRIPTION,
+        most_bytes=1_048_576,
+        name_pattern=r"[A-Za-z0-9_.: -]+",
+        describes_from_body="prose",
+    ),
+    naming=NameRule("first", first_in_root=True, replaces=" ", plugins="coexist"),
+    switches=(Switch("plugin-table", "enabledPlugins"), Switch("names", "disabledSkills", user_only=True)),
     listing=ListRule(
         15_000,
         "its default",
         (Limit("SKILL_CHAR_BUDGET", is_variable=True),),
         "Entries past it shrink to a capped list of names, which can still be called.",
-        markup=90,
+        "last",
+        built_ins=(BuiltIn("customize-cloud-agent", 329), BuiltIn("github-pr-media", 216)),
+        markup=92,
+        escapes="<>&\"'",
         opt_out="field",
     ),
-    unconfirmed=("the limit on depth", "dot folders", "YAML leniency"),
     note="Describes the command line. VS Code also reads ~/.claude/skills.",
 )
 
@@ -228,7 +326,7 @@ QWEN = Agent(
     ),
     parsing=Parsing(
         skips=LoadFault.FILE_NAME | _NEEDS_FIELDS | LoadFault.NAME_CHARACTERS,
-        unconfirmed=LoadFault.INVALID_YAML | _ODD_TEXT,
+        unconfirmed=_INVALID_YAML | _ODD_TEXT,
         name_pattern=r"[\w:.-]+",
     ),
     naming=NameRule("first", plugins="prefixed"),
@@ -271,7 +369,7 @@ KIMI = Agent(
     ),
     naming=NameRule("first", any_case=True),
     switches=(Switch("plugin-records", "{config}/plugins/installed.json"),),
-    listing=ListRule(basis=_NO_BUDGET, with_path=True, with_when_to_use=True, cut_at=250, opt_out="field"),
+    listing=ListRule(basis=_NO_BUDGET, path="absolute", with_when_to_use=True, cut_at=250, opt_out="field"),
     note="Describes Kimi Code. For the archived Kimi CLI, give ~/.kimi/skills as a root.",
 )
 
@@ -291,7 +389,7 @@ ZAI = Agent(
     settings=("{config}/config.json", "{config}/cli/config.json", ".zcode/config.json"),
     search=Search(1, follows_links=True),
     parsing=Parsing(
-        skips=LoadFault.FILE_NAME | LoadFault.NO_NAME | LoadFault.NO_DESCRIPTION | LoadFault.LONG_DESCRIPTION,
+        skips=LoadFault.FILE_NAME | LoadFault.NO_NAME | _NO_DESCRIPTION | LoadFault.LONG_DESCRIPTION,
         reads_by_line=True,
     ),
     naming=NameRule("both", "Each is listed, and a call by name takes the first.", plugins="prefixed"),
@@ -300,7 +398,7 @@ ZAI = Agent(
         20_000,
         "its default",
         past_budget="Every entry shrinks to its name and path.",
-        with_path=True,
+        path="absolute",
         with_when_to_use=True,
         cut_at=250,
     ),
@@ -364,15 +462,23 @@ _OPENCODE_FOLDERS = ("{config}", "{home}/.opencode", "$OPENCODE_CONFIG_DIR")
 OPENCODE = Agent(
     "opencode",
     "native",
-    FACTS_AS_OF,
+    OBSERVED_ON,
+    program=Program("opencode", "opencode-ai", "1.19.5"),
     config="{xdg}/opencode",
     roots=(
         RootRule("user", "{home}/.claude/skills", "claude-code"),
         _SHARED_USER,
         RootRule("project", ".claude/skills", "claude-code", "upwards"),
         _SHARED_UPWARDS,
-        *(RootRule("user", f"{folder}/{name}") for folder in _OPENCODE_FOLDERS for name in ("skills", "skill")),
-        *(RootRule("project", f".opencode/{name}", search="upwards") for name in ("skills", "skill")),
+        *(
+            RootRule("user", f"{folder}/{name}", skips_dot_folders=True)
+            for folder in _OPENCODE_FOLDERS
+            for name in ("skills", "skill")
+        ),
+        *(
+            RootRule("project", f".opencode/{name}", search="upwards", skips_dot_folders=True)
+            for name in ("skills", "skill")
+        ),
         RootRule("project", "", setting="skills.paths"),
         RootRule("user", "", setting="skills.paths"),
     ),
@@ -381,10 +487,15 @@ OPENCODE = Agent(
         for folder in ("{config}", ".", ".opencode", *_OPENCODE_FOLDERS[1:])
         for suffix in ("json", "jsonc")
     ),
-    search=Search(any_depth_confirmed=True, follows_links=True, dot_folders="searched"),
+    search=Search(any_depth_confirmed=True, follows_links=True, dot_folders="searched", node_modules=True),
     parsing=Parsing(
-        skips=LoadFault.FILE_NAME | LoadFault.NO_FRONTMATTER | LoadFault.NO_NAME,
-        unconfirmed=LoadFault.BOM | LoadFault.INVALID_YAML | _ODD_TEXT,
+        skips=LoadFault.FILE_NAME
+        | _NO_FENCE
+        | LoadFault.UNQUOTED_SIGN
+        | LoadFault.INVALID_YAML
+        | LoadFault.REPEATED_KEY
+        | _NOT_TEXT
+        | LoadFault.NO_NAME,
     ),
     naming=NameRule("either", "One survives, and which one can change from start to start."),
     switches=(
@@ -393,7 +504,13 @@ OPENCODE = Agent(
         Switch("variable", "OPENCODE_DISABLE_CLAUDE_CODE", owners=("claude-code",)),
         Switch("permission", "permission.skill"),
     ),
-    listing=ListRule(basis="none was seen", markup=90, with_path=True, needs_description=True),
+    listing=ListRule(
+        basis=_NO_BUDGET,
+        built_ins=(BuiltIn("customize-opencode", 386),),
+        markup=97,
+        path="absolute",
+        needs_description="all",
+    ),
     note="Skills that skills.urls names are not fetched.",
 )
 

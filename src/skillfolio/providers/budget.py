@@ -1,21 +1,16 @@
-"""The size of an agent's skill list against its budget. An estimate: markup and tokens vary by release and model."""
+"""An agent's skill list against its limit, and what the agent cuts to make it fit. Sizes are estimates."""
 
-import math
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 from skillfolio.contracts.paths import to_text
-from skillfolio.providers.config import AgentSettings
 from skillfolio.providers.description import ListRule
-from skillfolio.providers.skill_state import SkillState
-from skillfolio.skill.folders import ENTRY
-
-_BYTES_A_TOKEN = 4
-# Past this, a setting is a slip, and its product may not fit a JSON integer.
-_MOST_CHARACTERS = 10**12
+from skillfolio.providers.list_entries import Entry, Listing
 
 
 class SkillCost(NamedTuple):
@@ -30,61 +25,111 @@ class PluginCost(NamedTuple):
     size: int
 
 
+class Cuts(NamedTuple):
+    # The entries that lose all or part of their description, and those that are left out.
+    shortened: Sequence[Entry] = ()
+    dropped: Sequence[Entry] = ()
+
+
 @dataclass(frozen=True)
 class Budget:
-    """Sizes are in characters, and the costliest come first."""
+    """Sizes are in characters, before the agent cuts anything."""
 
-    size: int
-    tokens: int
+    rule: ListRule
+    entries: Sequence[Entry]
     limit: int | None
     basis: str
-    skills: list[SkillCost]
-    plugins: list[PluginCost]
+    # What the list takes apart from its entries.
+    overhead: int = 0
+
+    @cached_property
+    def size(self) -> int:
+        return self.overhead + sum(entry.size for entry in self.entries)
+
+    @property
+    def built_in(self) -> int:
+        """The part of `size` that the agent's own skills take."""
+        return sum(entry.size for entry in self.entries if entry.is_built_in)
+
+    @property
+    def tokens(self) -> int:
+        return sum(entry.tokens for entry in self.entries)
 
     @property
     def over(self) -> bool | None:
         """None where no budget is known."""
         return None if self.limit is None else self.size > self.limit
 
+    @property
+    def has_descriptions(self) -> bool:
+        """False where there are skills, and switches keep the description of every one off the list."""
+        skills = [entry.skill for entry in self.entries if entry.skill]
+        return not skills or not all(skill.name_only for skill in skills)
 
-def estimate(skills: Sequence[SkillState], settings: AgentSettings) -> Budget:
-    rule = settings.agent.listing
-    costs, total_bytes = [], 0
-    sizes, counts = Counter[str](), Counter[str]()
-    for skill in (state for state in skills if state.listed):
-        text = skill.name + skill.description + (to_text(skill.path / ENTRY) if rule.with_path else "")
-        total_bytes += rule.markup + len(text.encode())
-        costs.append(SkillCost(skill.name, skill.path, rule.markup + len(text.encode() if rule.in_bytes else text)))
-        if plugin := skill.place.plugin:
-            sizes[plugin.label] += costs[-1].size
-            counts[plugin.label] += 1
-    return Budget(
-        sum(cost.size for cost in costs),
-        total_bytes // _BYTES_A_TOKEN,
-        *_limit(rule, settings),
-        skills=sorted(costs, key=lambda cost: -cost.size),
-        plugins=[PluginCost(to_text(label), counts[label], size) for label, size in sizes.most_common()],
-    )
+    @cached_property
+    def skills(self) -> list[SkillCost]:
+        """Costliest first."""
+        costs = (SkillCost(entry.name, entry.skill.path, entry.size) for entry in self.entries if entry.skill)
+        return sorted(costs, key=lambda cost: -cost.size)
+
+    @cached_property
+    def plugins(self) -> list[PluginCost]:
+        """Costliest first."""
+        sizes, counts = Counter[str](), Counter[str]()
+        for entry in self.entries:
+            if entry.skill and (plugin := entry.skill.place.plugin):
+                sizes[plugin.label] += entry.size
+                counts[plugin.label] += 1
+        return [PluginCost(to_text(label), counts[label], size) for label, size in sizes.most_common()]
+
+    def with_listings(self, listings: Mapping[str, Listing]) -> "Budget":
+        """Return the list once these skills, by real path, are switched so. The others stay as they are."""
+        entries = []
+        for entry in self.entries:
+            listing = listings.get(entry.skill.real) if entry.skill else None
+            if listing != "off":
+                entries.append(replace(entry, size=entry.name_size, extra_bytes=0) if listing == "name-only" else entry)
+        return replace(self, entries=entries)
+
+    def cuts(self, uses: Mapping[str, float] | None = None) -> Cuts:
+        """Return what the agent cuts. `uses` is by name; with none, an agent that cuts the least used goes in order."""
+        if self.limit is None or self.size <= self.limit:
+            return Cuts()
+        match self.rule.overflow:
+            case "least-used":
+                return Cuts(_least_used(self.entries, self.limit, uses or {}))
+            case "evenly":
+                return _evenly(self.entries, self.limit - self.overhead)
+            case "last":
+                totals = accumulate(entry.size for entry in self.entries)
+                return Cuts([entry for entry, total in zip(self.entries, totals, strict=True) if total > self.limit])
+        return Cuts([entry for entry in self.entries if entry.size > entry.name_size])
 
 
-def _limit(rule: ListRule, settings: AgentSettings) -> tuple[int | None, str]:
-    for limit in rule.overrides:
-        if limit.is_variable:
-            value, source = _positive(settings.machine.environment.get(limit.key)), f"the variable {limit.key}"
-        elif found := settings.strongest(limit.key):
-            value, source = _positive(found.value), str(found)
-            if value is None:
-                settings.files.complain(found.file.path, f"Its `{limit.key}` is not a positive number.")
+def _least_used(entries: Sequence[Entry], limit: int, uses: Mapping[str, float]) -> list[Entry]:
+    """Each description that still fits is given room, the most used first."""
+    room = limit - sum(entry.size if entry.is_kept else entry.name_size for entry in entries)
+    shortened = []
+    for entry in sorted(entries, key=lambda entry: -uses.get(entry.name, 0)):
+        needed = 0 if entry.is_kept else entry.size - entry.name_size
+        if needed > max(room, 0):
+            shortened.append(entry)
         else:
-            continue
-        if value is not None:
-            return max(1, round(min(value * limit.characters, limit.most, _MOST_CHARACTERS))), f"set by {source}"
-    return rule.budget, rule.basis
+            room -= needed
+    return shortened
 
 
-def _positive(value: object) -> float | None:
-    try:
-        number = float(str(value))
-    except ValueError:
-        return None
-    return number if 0 < number < math.inf else None
+def _evenly(entries: Sequence[Entry], limit: int) -> Cuts:
+    room, kept, dropped = limit, [], []
+    for entry in entries:
+        if entry.name_size <= room:
+            room -= entry.name_size
+            kept.append(entry)
+        else:
+            dropped.append(entry)
+    # The shortest descriptions take less than an even share, which leaves more for the rest.
+    described = sorted(kept, key=lambda entry: entry.name_size - entry.size)
+    while described and (needed := described[-1].size - described[-1].name_size) * len(described) <= room:
+        room -= needed
+        described.pop()
+    return Cuts(described, dropped)

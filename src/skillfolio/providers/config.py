@@ -45,8 +45,9 @@ def strings(value: Any) -> list[str]:
 class ConfigFiles:
     """Reads each file once, and keeps the problems that it met."""
 
-    def __init__(self) -> None:
-        self._tables: dict[Path, dict[str, Any]] = {}
+    def __init__(self, planned: Mapping[Path, dict[str, Any]] | None = None) -> None:
+        """`planned` tables stand in for the files at their paths."""
+        self._tables: dict[Path, dict[str, Any]] = dict(planned or {})
         self._problems: dict[Path, Problem] = {}
 
     @property
@@ -143,6 +144,10 @@ class Machine:
             return system.joinpath(*path.parts[1:])
         return self.cwd / template
 
+    def moves(self, agent: Agent) -> bool:
+        """Whether a variable puts the agent's own folder in another place than the usual one."""
+        return os.path.realpath(self.expand("{config}", agent)) != os.path.realpath(self.expand(agent.config, agent))
+
     def has(self, template: str) -> bool:
         """Whether the variable that a template begins with, if any, is set."""
         return not template.startswith("$") or self.from_variable(template[1:].partition("/")[0]) is not None
@@ -201,6 +206,13 @@ class AgentSettings:
 
     def strongest(self, key: str, kind: type = object) -> Setting | None:
         return next(reversed(list(self.every(key, kind))), None)
+
+    def variable(self, name: str) -> tuple[str, str] | None:
+        """Return an environment variable as the agent sees it, and what sets it."""
+        if (key := self.agent.variables_key) and (found := self.strongest(f"{key}.{name}")):
+            return str(found.value), str(found)
+        value = self.machine.environment.get(name)
+        return (value, f"the variable {name}") if value else None
 
     def merged(self, key: str) -> dict[str, Setting]:
         """A table's entries, each from the strongest file that has it."""

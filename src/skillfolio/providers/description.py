@@ -18,8 +18,9 @@ class RootRule:
     owner: str = ""
     # Where a project root is looked for: in the working directory, at the repository's top, or on the way between.
     search: Literal["here", "top", "upwards"] = "here"
-    # An environment variable that turns this root off.
-    unless: tuple[str, ...] = ()
+    # Whether it is turned off once a variable moves the agent's own folder elsewhere.
+    unless_moved: bool = False
+    skips_dot_folders: bool = False
     # An environment variable that lists folders, in place of `path`.
     listed_in: str = ""
     # A setting that lists folders, in place of `path`. Only settings files of the rule's scope count.
@@ -40,6 +41,22 @@ class PluginRule:
     path: str
     # An environment variable that replaces `path`.
     variable: str = ""
+    # The setting that names marketplaces, and a file in `path` that does. The plugins of one that is a local folder
+    # are loaded from there.
+    marketplaces: str = ""
+    marketplaces_file: str = ""
+    # A file in a plugin's folder that can point to the folder where it really lies.
+    link_file: str = ""
+
+
+@dataclass(frozen=True)
+class CommandRule:
+    """Single Markdown files that act as skills, and lose to one of the same name."""
+
+    roots: tuple[RootRule, ...] = ()
+    in_plugins: bool = False
+    # Whether `folder/name.md` is the command `folder:name`.
+    nested: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,6 +72,8 @@ class Search:
     # `own`: a dot folder can be a skill, but is not searched.
     dot_folders: Literal["searched", "own", "skipped"] | None = None
     root_itself: bool = True
+    node_modules: bool = False
+    inside_skills: bool = True
     # A frontmatter field without which a skill is not searched for others.
     nesting_field: str = ""
     # A regular expression for the folder names that it passes over.
@@ -73,12 +92,23 @@ class LoadFault(Flag):
     TOO_LARGE = auto()
     BOM = auto()
     LEGACY_ENCODING = auto()
+    WIDE_ENCODING = auto()
     NO_FRONTMATTER = auto()
     UNQUOTED_COLON = auto()
+    # An unquoted value that begins with a bracket or another sign that YAML reserves.
+    UNQUOTED_SIGN = auto()
+    TAB_INDENT = auto()
+    # In a way that neither quotes nor spaces mend.
     INVALID_YAML = auto()
+    REPEATED_KEY = auto()
+    REPEATED_NAME_OR_DESCRIPTION = auto()
     NO_NAME = auto()
     NO_DESCRIPTION = auto()
+    EMPTY_DESCRIPTION = auto()
+    # The name or description is a number, a date or the like; or a list or a mapping.
     NOT_TEXT = auto()
+    COLLECTION = auto()
+    HINT_NOT_TEXT = auto()
     LONG_NAME = auto()
     NAME_CHARACTERS = auto()
     NAME_NOT_FOLDER = auto()
@@ -92,10 +122,14 @@ class Parsing:
 
     skips: LoadFault = LoadFault.NONE
     unconfirmed: LoadFault = LoadFault.NONE
+    # Those with which it loads a skill, but gets no description from the frontmatter.
+    misreads: LoadFault = LoadFault.NONE
+    most_bytes: int | None = None
     name_pattern: str = ""
     # The values that the `type` field may have.
     types: tuple[str, ...] = ()
-    describes_from_body: bool = False
+    # What stands in for a missing description: the body's first line, or its first that is no heading.
+    describes_from_body: Literal["line", "prose"] | None = None
     # Whether `---` ends the frontmatter even inside a value.
     closes_anywhere: bool = False
     # Whether an unquoted value that wraps keeps only its first line.
@@ -108,6 +142,9 @@ class NameRule:
     clash: Literal["first", "both", "either"] | None = None
     # What follows from a name that stays shared.
     consequence: str = ""
+    # Whether, of two in one root, the first by folder wins.
+    first_in_root: bool = False
+    # Whether the folder names a skill. A `name` that differs is then shown beside it.
     by_folder: bool = False
     any_case: bool = False
     # Characters that become hyphens.
@@ -121,14 +158,18 @@ class Switch:
     """A setting that turns skills off, or keeps them off the list. switches.py has a reader for each kind."""
 
     kind: Literal[
-        "flag", "list-flag", "names", "levels", "modes", "entries", "paths", "permission", "variable",
-        "plugin-table", "plugin-entries", "plugin-records", "plugin-folders",
+        "flag", "off-flag", "list-flag", "names-flag", "names", "levels", "modes", "entries", "paths", "permission",
+        "variable", "plugin-table", "plugin-entries", "plugin-records", "plugin-folders",
     ]  # fmt: skip
     # A setting, with dots between its keys; a variable; or the file that holds the plugins' records.
     key: str
     # A list of names that overrules this switch.
     unless: str = ""
     any_case: bool = False
+    # Whether a project's settings are ignored.
+    user_only: bool = False
+    # Whether a marketplace's plugin is off until the setting names it.
+    needs_entry: bool = False
     # Limits it to the roots of one scope, or of these owners.
     scope: ScopeName | None = None
     owners: tuple[str, ...] = ()
@@ -142,6 +183,29 @@ class Limit:
     characters: float = 1
     most: float = float("inf")
     is_variable: bool = False
+    # Whether `characters` is instead a multiple of the budget that would hold otherwise.
+    is_relative: bool = False
+
+
+@dataclass(frozen=True)
+class OtherDefault:
+    """The budget while a variable, or else a setting, matches a regular expression."""
+
+    variable: str
+    key: str
+    pattern: str
+    budget: int
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """A skill that comes with the agent's program."""
+
+    name: str
+    description_length: int
+    # Whether its description stays when the list is too long.
+    is_kept: bool = False
+    scope: ScopeName = "bundled"
 
 
 @dataclass(frozen=True)
@@ -154,16 +218,40 @@ class ListRule:
     # The first that is set wins.
     overrides: tuple[Limit, ...] = ()
     past_budget: str = ""
-    # The characters of markup around an entry.
+    # The same for the estimate. `least-used`: those lose their description. `evenly`: every description is shortened,
+    # then the last skills are left out. `last`: the skills that come last lose their description.
+    overflow: Literal["least-used", "evenly", "last"] | None = None
+    # The first that matches wins.
+    other_defaults: tuple[OtherDefault, ...] = ()
+    built_ins: tuple[BuiltIn, ...] = ()
+    # The characters of markup around an entry, and those of them that go with its description.
     markup: int = 24
-    with_path: bool = False
+    description_markup: int = 0
+    # The characters that it writes as XML entities.
+    escapes: str = ""
+    # `aliased`: from its root, which has a short name.
+    path: Literal["absolute", "aliased"] | None = None
     with_when_to_use: bool = False
-    in_bytes: bool = False
-    needs_description: bool = False
+    # `tokens`: bytes, and each entry is rounded up to whole tokens. `columns`: a wide character counts twice.
+    unit: Literal["characters", "columns", "tokens"] = "characters"
+    # The skills that are listed only if their frontmatter has a description.
+    needs_description: Literal["all", "plugins"] | None = None
     cut_at: int | None = None
     cut_setting: str = ""
     # What in a skill keeps it off the list: a frontmatter field, or the policy in agents/openai.yaml.
     opt_out: Literal["field", "policy"] | None = None
+    # A frontmatter field of file patterns. A skill that has it is listed only once a matching file is touched.
+    patterns_field: str = ""
+
+
+@dataclass(frozen=True)
+class Program:
+    """The agent's command-line program."""
+
+    command: str
+    # Its npm package, and the version that the description was compared with.
+    package: str
+    version: str
 
 
 @dataclass(frozen=True)
@@ -178,10 +266,12 @@ class Agent:
     # Strongest first.
     roots: tuple[RootRule, ...] = ()
     plugins: tuple[PluginRule, ...] = ()
-    # Folders of single Markdown files that act as skills, and lose to one of the same name.
-    commands: tuple[RootRule, ...] = ()
+    commands: CommandRule = field(default_factory=CommandRule)
     # Weakest first. A relative path lies in the project.
     settings: tuple[str, ...] = ()
+    # A setting that gives environment variables their values.
+    variables_key: str = ""
+    program: Program | None = None
     search: Search = field(default_factory=Search)
     parsing: Parsing = field(default_factory=Parsing)
     naming: NameRule = field(default_factory=NameRule)

@@ -17,6 +17,8 @@ from skillfolio.text.display import counted
 if TYPE_CHECKING:
     from skillfolio.providers.entry_file import EntryFile
 
+_ALIAS = re.compile(r"[^\s/]+")
+
 
 @cache
 def shown(text: str) -> str:
@@ -40,10 +42,25 @@ class DiscoveredSkill:
     @cached_property
     def name(self) -> str:
         """What the agent calls it."""
+        # A plugin that is itself the skill lies in a folder named for its version.
+        is_whole_plugin = self.place.plugin is not None and self.skill.path == self.place.plugin.folder
+        declared = "" if self.naming.by_folder and not is_whole_plugin else self.declared_name
+        return self._qualified(declared or to_text(self.skill.own_name))
+
+    @cached_property
+    def alias(self) -> str:
+        """Return a second name, which the list shows beside that of the folder."""
+        if not self.naming.by_folder or self.skill.single_file or not _ALIAS.fullmatch(self.declared_name):
+            return ""
+        return "" if (alias := self._qualified(self.declared_name)) == self.name else alias
+
+    @property
+    def declared_name(self) -> str:
+        return self.file.fields.get("name", "")
+
+    def _qualified(self, own_name: str) -> str:
         naming, plugin = self.naming, self.place.plugin
-        declared = "" if naming.by_folder and not plugin else self.file.fields.get("name", "")
-        name = shown(declared or to_text(self.skill.own_name))
-        name = name.translate(dict.fromkeys(map(ord, naming.replaces), "-"))
+        name = shown(own_name).translate(dict.fromkeys(map(ord, naming.replaces), "-"))
         if plugin and naming.plugins == "prefixed":
             prefix = f"{shown(to_text(name_of(plugin, self.disk.files)))}:"
             return prefix + name.removeprefix(prefix)
@@ -71,7 +88,7 @@ class SearchReach:
             why = f"It lies deeper than the {counted(search.depth, 'level')} that this agent searches."
             yield why, "Move it up to the root or link to it from there, unless it is a backup."
         hidden = {"skipped": way, "own": way[:-1]}.get(search.dot_folders or "", ())
-        if any(name.startswith(".") for name in hidden):
+        if any(name.startswith(".") for name in (way if place.skips_dot_folders else hidden)):
             yield "It lies in a dot folder, which this agent does not search.", "Move it out, or drop the dot."
         if search.ignores and way and re.search(search.ignores, way[-1]):
             yield "Its folder is named like an installer's leftover.", "Delete or rename the folder."
@@ -79,6 +96,8 @@ class SearchReach:
             yield "It lies behind a link, which this agent does not follow here.", "Copy the folder instead."
         if not search.linked_entry and os.path.islink(skill.entry):
             yield "Its SKILL.md is a link, which this agent does not see.", "Link the whole folder instead."
+        if not search.inside_skills and way and any(path.parent != place.path for path in skill.within):
+            yield "It lies inside another skill.", "Move it out."
         if (key := search.nesting_field) and way and not all(self._disk.entry(path).says(key) for path in skill.within):
             yield "It lies inside another skill.", f"Move it out, or set `{key}: true` in the outer one."
 

@@ -16,6 +16,8 @@ from skillfolio.skill.walk import Folder, is_folder, walk
 if TYPE_CHECKING:
     from skillfolio.providers.entry_file import EntryFile
 
+_PACKAGES = "node_modules"
+
 
 class SkillFolder(NamedTuple):
     # As it is reached from the root: a folder, or a single file that acts as a skill.
@@ -34,7 +36,7 @@ class SkillFolder(NamedTuple):
 
     @property
     def own_name(self) -> str:
-        return self.path.stem if self.single_file else self.path.name
+        return ":".join((*self.parts, self.path.stem)) if self.single_file else self.path.name
 
 
 class _Step(NamedTuple):
@@ -52,13 +54,35 @@ class Disk:
         self.files = files
         self._path_filter = path_filter
         self._walks: dict[Path, list[SkillFolder]] = {}
+        # By root: the `node_modules` folders that its walk passed over, and the skills in them.
+        self._packages: dict[Path, list[_Step]] = {}
+        self._package_walks: dict[Path, list[SkillFolder]] = {}
         self._entries: dict[Path, EntryFile] = {}
 
     def skills_under(self, root: Path) -> list[SkillFolder]:
         """Shallowest first."""
         if root not in self._walks:
-            self._walks[root] = list(self._walk(root)) if os.path.isdir(root) else []
+            start, self._packages[root] = _Step(str(root), (os.path.realpath(root),)), []
+            self._walks[root] = list(self._walk(start, self._packages[root])) if os.path.isdir(root) else []
         return self._walks[root]
+
+    def skills_in_packages(self, root: Path) -> list[SkillFolder]:
+        """Return the skills in the `node_modules` folders under a root, which `skills_under` leaves out."""
+        if root not in self._package_walks:
+            self.skills_under(root)
+            # A broken link among installed packages is not the owner's to mend, so this walk's problems are dropped.
+            quiet, starts = Disk(ConfigFiles(), self._path_filter), self._packages.get(root, ())
+            self._package_walks[root] = [skill for start in starts for skill in quiet._walk(start, None)]
+        return self._package_walks[root]
+
+    def commands_in(self, path: Path, *, nested: bool) -> list[SkillFolder]:
+        """Return the Markdown files in a folder, or the one that `path` names."""
+        found = sorted(path.glob("**/*.md" if nested else "*.md")) if os.path.isdir(path) else [path]
+        return [
+            SkillFolder(file, os.path.realpath(file), file, file.relative_to(path).parts[:-1])
+            for file in found
+            if file.suffix == ".md" and os.path.isfile(file)
+        ]
 
     def files_in(self, root: Path) -> list[SkillFolder]:
         children = self._children(Folder(str(root))) if os.path.isdir(root) else []
@@ -87,16 +111,17 @@ class Disk:
             self.files.report(
                 Path(folder.path), "unreadable", f"It cannot be read ({error.strerror}). Make it readable."
             )
-        return [child for child in folder.children if child.name not in CLUTTER]
+        return [child for child in folder.children if child.name not in CLUTTER or child.name == _PACKAGES]
 
     def _refuse(self, folder: str | Path, name: Name, code: str = "unreadable") -> None:
         message = f"It is past {the_limit(name)}, and was not searched in full. {how_to_raise(name)}."
         self.files.report(Path(folder), code, message)
 
-    def _walk(self, root: Path) -> Iterator[SkillFolder]:
-        steps = {str(root): _Step(str(root), (os.path.realpath(root),))}
+    def _walk(self, start: _Step, packages: list[_Step] | None) -> Iterator[SkillFolder]:
+        """Given `packages`, each `node_modules` folder is put there and not searched."""
+        root, steps = start.path, {start.path: start}
         limits, skills, folders = in_force(), 0, 1
-        for folder in walk(Folder(str(root)), shallowest_first=True):
+        for folder in walk(Folder(root), shallowest_first=True):
             step, children, folder.subfolders = steps.pop(folder.path), self._children(folder), {}
             if name := entry_among([child.name for child in children if not is_folder(child)]):
                 if (skills := skills + 1) > limits.root_skills:
@@ -106,6 +131,9 @@ class Disk:
                 yield SkillFolder(path, step.trail[-1], path / name, step.parts, step.through_link, step.within)
                 step = step._replace(within=(*step.within, path / name))
             for deeper in filter(None, (self._step_to(child, step) for child in children)):
+                if packages is not None and deeper.parts[-1] == _PACKAGES:
+                    packages.append(deeper)
+                    continue
                 # Links can multiply the paths under a root, or lead to a whole disk.
                 if (folders := folders + 1) > limits.root_folders:
                     self._refuse(root, "root_folders", "too-many-folders")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from skillfolio.contracts.limits import how_to_raise, the_limit
 from skillfolio.providers.description import LoadFault, Parsing
+from skillfolio.providers.yaml_faults import yaml_faults
 from skillfolio.skill.checkout import find_fault
 from skillfolio.skill.files import read_text_file
 from skillfolio.skill.folders import ENTRY
@@ -17,7 +18,6 @@ from skillfolio.skill.text_file import TextFile
 from skillfolio.text.decoding import UTF8
 
 # These are agents' own limits, so no setting changes them.
-MAX_BYTES = 1_000_000
 MAX_NAME = 64
 MAX_DESCRIPTION = 1024
 
@@ -29,7 +29,8 @@ _FENCES = {
     "frontmatter-not-first": ("Blank lines come before its frontmatter.", "Delete them."),
     "frontmatter-unclosed": ("Its frontmatter never ends.", "Close it with a line that holds only ---."),
 }
-_UNQUOTED_COLON = re.compile(r"[\w.-]+: +[^\s\"'\[{].*:(\s|$)")
+_TEXT_FIELDS = ("name", "description")
+_COLLECTIONS = ("list", "mapping")
 
 
 @dataclass
@@ -37,7 +38,10 @@ class EntryFile:
     """Its text is not redacted."""
 
     fields: dict[str, str] = field(default_factory=dict)
-    first_paragraph: str = ""
+    # The first line that a loader takes for the body, and the first there that is no heading.
+    first_line: str = ""
+    first_prose: str = ""
+    size: int = 0
     faults: dict[LoadFault, Reason] = field(default_factory=dict)
     unreadable: Reason | None = None
     # The frontmatter's lines, with the opening fence.
@@ -48,6 +52,9 @@ class EntryFile:
 
     def faults_under(self, parsing: Parsing, folder: str) -> Iterator[tuple[LoadFault, Reason]]:
         yield from self.faults.items()
+        if parsing.most_bytes and self.size > parsing.most_bytes:
+            why = f"It is larger than {parsing.most_bytes:,} bytes."
+            yield LoadFault.TOO_LARGE, (why, "Move most of its text to reference files.")
         name, kind = self.fields.get("name"), self.fields.get("type")
         if name and parsing.name_pattern and not re.fullmatch(parsing.name_pattern, name):
             yield (
@@ -73,22 +80,19 @@ def read_entry(path: Path, read: Callable[[Path], bytes] = read_text_file) -> En
     file = TextFile(path.name, data)
     frontmatter, lines = file.frontmatter, file.lines
     faults = dict(_file_faults(path, file.encoding))
-    if len(data) > MAX_BYTES:
-        faults[LoadFault.TOO_LARGE] = (
-            f"It is larger than {MAX_BYTES:,} bytes.",
-            "Move most of its text to reference files.",
-        )
     for note in frontmatter.notes:
         if note.code in _FENCES:
             faults.setdefault(LoadFault.NO_FRONTMATTER, _FENCES[note.code])
     # Past a frontmatter that is not found, no loader sees a field.
     if LoadFault.NO_FRONTMATTER not in faults:
-        faults |= _field_faults(frontmatter, lines)
+        faults |= _field_faults(frontmatter, file.head)
     if (checkout := find_fault(str(path.parent), file)) and checkout.hides_fields:
         cause = checkout.cause if checkout.is_placeholder else f"Line {checkout.line} is a marker of a merge conflict."
         faults = dict.fromkeys(faults, (cause, checkout.fix))
-    body = (line.strip("# \t") for line in lines[frontmatter.body_line - 1 :])
-    return EntryFile(frontmatter.values, next(filter(None, body), ""), faults, head=tuple(file.head))
+    start = 0 if LoadFault.NO_FRONTMATTER in faults else frontmatter.body_line - 1
+    first_line = next(filter(None, (line.strip("# \t") for line in lines[start:])), "")
+    first_prose = next((line for line in lines[start:] if line.strip() and not line.startswith("#")), "")
+    return EntryFile(frontmatter.values, first_line, first_prose, len(data), faults, head=tuple(file.head))
 
 
 def _file_faults(path: Path, encoding: str) -> Iterator[tuple[LoadFault, Reason]]:
@@ -98,26 +102,24 @@ def _file_faults(path: Path, encoding: str) -> Iterator[tuple[LoadFault, Reason]
         if not os.path.exists(path.with_name(ENTRY)):
             yield LoadFault.FILE_NAME, misnamed
     if encoding != UTF8:
-        # Read as UTF-8, a wider encoding shows no fence.
-        other = LoadFault.NO_FRONTMATTER if encoding in {"UTF-16", "UTF-32"} else LoadFault.LEGACY_ENCODING
+        other = LoadFault.WIDE_ENCODING if encoding in {"UTF-16", "UTF-32"} else LoadFault.LEGACY_ENCODING
         fault = LoadFault.BOM if encoding.startswith(UTF8) else other
         yield fault, (f"It is saved as {encoding}.", "Save it as plain UTF-8.")
 
 
-def _field_faults(frontmatter: Frontmatter, lines: list[str]) -> Iterator[tuple[LoadFault, Reason]]:
-    for note in frontmatter.notes:
-        if note.code == "invalid-yaml" and frontmatter.past_limit:
-            cause, _, fix = note.message.partition(". ")
-            yield LoadFault.INVALID_YAML, (f"{cause}.", fix)
-        elif note.code == "invalid-yaml" and _UNQUOTED_COLON.match(lines[note.line - 1]):
-            yield LoadFault.UNQUOTED_COLON, (f"Line {note.line} has a colon in an unquoted value.", "Quote the value.")
-        elif note.code == "invalid-yaml":
-            yield LoadFault.INVALID_YAML, (f"Line {note.line} is not valid YAML.", "Quote values; indent with spaces.")
-        elif note.code == "field-not-text":
-            yield LoadFault.NOT_TEXT, (f"YAML does not read the value on line {note.line} as text.", "Quote the value.")
+def _field_faults(frontmatter: Frontmatter, head: list[str]) -> Iterator[tuple[LoadFault, Reason]]:
+    yield from yaml_faults(frontmatter, head)
+    for key, field_read in frontmatter.fields.items():
+        kind = frontmatter.kinds.get(key, "text")
+        not_text = (f"YAML does not read the value on line {field_read.line} as text.", "Quote the value.")
+        if key in _TEXT_FIELDS and kind != "text":
+            yield LoadFault.COLLECTION if kind in _COLLECTIONS else LoadFault.NOT_TEXT, not_text
+        elif key == "argument-hint" and kind in _COLLECTIONS:
+            yield LoadFault.HINT_NOT_TEXT, not_text
+    no_description = LoadFault.EMPTY_DESCRIPTION if "description" in frontmatter.fields else LoadFault.NO_DESCRIPTION
     for key, most, missing, long in (
         ("name", MAX_NAME, LoadFault.NO_NAME, LoadFault.LONG_NAME),
-        ("description", MAX_DESCRIPTION, LoadFault.NO_DESCRIPTION, LoadFault.LONG_DESCRIPTION),
+        ("description", MAX_DESCRIPTION, no_description, LoadFault.LONG_DESCRIPTION),
     ):
         length = len(frontmatter.fields[key].value) if key in frontmatter.fields else 0
         if not length:

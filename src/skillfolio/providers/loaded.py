@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillfolio.contracts.paths import to_text
-from skillfolio.providers.budget import Budget, estimate
+from skillfolio.providers.budget import Budget
 from skillfolio.providers.config import AgentSettings, ConfigFiles, Machine
 from skillfolio.providers.description import Agent
 from skillfolio.providers.discovered_skill import DiscoveredSkill, SearchReach
 from skillfolio.providers.disk import Disk, SkillFolder
-from skillfolio.providers.roots import SearchRoot, is_installed, places_of, places_under
+from skillfolio.providers.list_entries import entries_of, overhead_of
+from skillfolio.providers.list_limit import limit_of
+from skillfolio.providers.roots import SearchRoot, command_paths, is_installed, is_on_machine, places_of, places_under
 from skillfolio.providers.skill_state import STATES, Conflict, LoadRules, SkillState, settle
 from skillfolio.providers.switches import Switches
 from skillfolio.skill.folders import PathFilter
@@ -22,6 +24,8 @@ from skillfolio.skill.folders import PathFilter
 class AgentView:
     agent: Agent
     installed: bool
+    # Whether it is installed for this user, and not only named by a project's folder.
+    on_machine: bool
     # Strongest first, whether they exist or not.
     places: list[SearchRoot]
     # Each physical skill once.
@@ -36,7 +40,7 @@ def view_of(agent: Agent, machine: Machine, disk: Disk, given: Sequence[Path] = 
     places = [SearchRoot(path.name, path, "path", agent.name) for path in given] or places_of(
         agent, machine, disk.files
     )
-    commands = [] if given else places_under(agent.commands, agent, machine, disk.files)
+    commands = [] if given else _command_places(agent, places, machine, disk.files)
     judge = LoadRules(settings)
     standings = []
     for place, candidates in _contents(agent, places, commands, disk):
@@ -51,7 +55,10 @@ def view_of(agent: Agent, machine: Machine, disk: Disk, given: Sequence[Path] = 
     for plugin in (place.plugin for place in live if place.plugin and not os.path.isdir(place.plugin.folder)):
         message = f"The plugin {to_text(plugin.label)} is recorded as installed here, but is gone. Install it again."
         disk.files.report(plugin.folder, "plugin-missing", message)
-    return AgentView(agent, is_installed(agent, machine), live, skills, conflicts, estimate(skills, settings))
+    entries = entries_of(agent, skills, judge, disk)
+    budget = Budget(agent.listing, entries, *limit_of(settings), overhead_of(agent.listing, entries, places))
+    installed, on_machine = is_installed(agent, machine), is_on_machine(agent, machine)
+    return AgentView(agent, installed, on_machine, live, skills, conflicts, budget)
 
 
 def live_skills(agent: Agent, machine: Machine | None = None, files: ConfigFiles | None = None) -> list[SkillState]:
@@ -65,9 +72,24 @@ def _contents(
 ) -> Iterator[tuple[SearchRoot, list[SkillFolder]]]:
     for place in places:
         loose = disk.files_in(place.path) if agent.search.loose_files and not place.plugin else []
-        yield place, disk.skills_under(place.path) + loose
+        packaged = disk.skills_in_packages(place.path) if agent.search.node_modules else []
+        # A skill that came with a package is worth a word only if the agent finds it.
+        reach = SearchReach(agent.search, place, disk)
+        yield (
+            place,
+            disk.skills_under(place.path) + loose + [skill for skill in packaged if not any(reach.obstacles(skill))],
+        )
     for place in commands:
-        yield place, disk.files_in(place.path)
+        yield place, disk.commands_in(place.path, nested=agent.commands.nested)
+
+
+def _command_places(agent: Agent, places: list[SearchRoot], machine: Machine, files: ConfigFiles) -> list[SearchRoot]:
+    plugins = dict.fromkeys(place.plugin for place in places if place.live and agent.commands.in_plugins)
+    return places_under(agent.commands.roots, agent, machine, files) + [
+        SearchRoot(plugin.label, path, "plugin", agent.name, plugin)
+        for plugin in filter(None, plugins)
+        for path in command_paths(plugin, files)
+    ]
 
 
 def _each_once(standings: list[SkillState]) -> list[SkillState]:

@@ -37,6 +37,7 @@ class ProviderEntryJson(JsonModel):
     misread: str | None = Field(description="What this agent misses of its frontmatter.")
     plugin: str | None
     listed: bool = Field(description="Whether the model is told of it.")
+    name_only: bool = Field(description="Whether a setting keeps its description off the list.")
     reason: str | None = Field(description="Why it is not live, or not listed.")
     fix: str | None
     shadowed_by: str | None
@@ -73,12 +74,16 @@ class BudgetJson(JsonModel):
 
     estimate: Literal[True] = True
     unit: Literal["characters"] = "characters"
-    size: int
+    size: int = Field(description="Before the agent cuts anything, and with its built-in skills.")
+    built_in: int = Field(description="The part of `size` that the agent's own skills take.")
     tokens: int
+    has_descriptions: bool = Field(description="False if the agent lists only names.")
     limit: int | None
     basis: str = Field(description="Where the limit comes from.")
     over: bool | None = Field(description="Null if no limit is known.")
     past_limit: str | None = Field(description="What the agent does with a list that is too long.")
+    descriptions_cut: int = Field(description="How many lose all or part of their description to the limit.")
+    skills_dropped: int = Field(description="How many the limit keeps off the list.")
     costliest_skills: list[SkillCostJson]
     costliest_plugins: list[PluginCostJson]
 
@@ -155,9 +160,11 @@ def _entry(skill: SkillState, survey: AgentViews) -> ProviderEntryJson:
 
 
 def _budget(view: AgentView, survey: AgentViews) -> BudgetJson:
-    budget = view.budget
+    budget, cuts = view.budget, view.budget.cuts()
     return BudgetJson.of(
         budget,
+        descriptions_cut=len(cuts.shortened),
+        skills_dropped=len(cuts.dropped),
         past_limit=view.agent.listing.past_budget or None,
         costliest_skills=[SkillCostJson.of(cost, path=survey.shown(cost.path)) for cost in budget.skills[:_MOST_COSTS]],
         costliest_plugins=budget.plugins[:_MOST_COSTS],

@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.limits import in_force
+from skillfolio.contracts.paths import is_within
 from skillfolio.providers.agents import AGENTS, GLM, agent_named
 from skillfolio.providers.config import AgentSettings, ConfigFiles, Machine, dig, strings
 from skillfolio.providers.description import Agent, PluginRule, RootRule, ScopeName
+from skillfolio.providers.marketplaces import local_plugins
 from skillfolio.skill.checkout import placeholder_at
 from skillfolio.skill.folders import CLUTTER, is_skill
 
@@ -21,6 +23,8 @@ _MANIFESTS = (
     *(f".{maker}-plugin/plugin.json" for maker in ("claude", "codex", "cursor", "kimi")),
     *("plugin.json", "gemini-extension.json", "qwen-extension.json"),
 )
+# Ends the label of a plugin that lies in a root of skills.
+IN_SKILLS_FOLDER = "@skills-dir"
 
 
 class Plugin(NamedTuple):
@@ -30,6 +34,10 @@ class Plugin(NamedTuple):
     # Where it is installed. Two profiles or two projects can each have a plugin of one name.
     store: str
     live: bool = True
+    # Whether the agent loads it from the owner's own folder, and not from a copy that it installed.
+    in_place: bool = False
+    # Whether only an entry in the settings turns it on.
+    needs_entry: bool = False
 
 
 def _path_of(rule: PluginRule, agent: Agent, machine: Machine) -> Path:
@@ -49,16 +57,25 @@ def stores_of(agent: Agent, machine: Machine) -> set[str]:
 def find_plugins(agent: Agent, machine: Machine, files: ConfigFiles) -> Iterator[Plugin]:
     for rule in agent.plugins:
         path = _path_of(rule, agent, machine)
-        match rule.layout:
-            case "installed":
-                yield from _installed(path, machine, files)
-            case "versioned":
-                yield from _versioned(path)
-            case "folders":
-                yield from _folders(path, rule, agent)
-            case "marked":
-                marked = (folder for folder in _subfolders(path, "*") if os.path.isfile(folder / _MANIFESTS[0]))
-                yield from (Plugin(f"{folder.name}@skills-dir", folder, _store(path)) for folder in marked)
+        copies = list(_in_store(path, rule, agent, machine, files))
+        stores = {plugin.label: plugin.store for plugin in copies if plugin.live}
+        local = local_plugins(rule, path, AgentSettings(agent, machine, files), stores)
+        yield from (plugin._replace(live=False) if plugin.label in local else plugin for plugin in copies)
+        for label, folder in local.items():
+            yield Plugin(label, folder, stores.get(label, _store(path)), in_place=True, needs_entry=True)
+
+
+def _in_store(path: Path, rule: PluginRule, agent: Agent, machine: Machine, files: ConfigFiles) -> Iterator[Plugin]:
+    match rule.layout:
+        case "installed":
+            yield from _installed(path, machine, files)
+        case "versioned":
+            yield from _versioned(path)
+        case "folders":
+            yield from _folders(path, rule, agent, files)
+        case "marked":
+            marked = (folder for folder in _subfolders(path, "*") if os.path.isfile(folder / _MANIFESTS[0]))
+            yield from (Plugin(folder.name + IN_SKILLS_FOLDER, folder, _store(path)) for folder in marked)
 
 
 def manifest_of(plugin: Plugin, files: ConfigFiles) -> dict[str, object]:
@@ -73,6 +90,13 @@ def declared_folders(plugin: Plugin, files: ConfigFiles) -> list[Path]:
     """Where the search for its skills starts."""
     paths = ["skills", *strings(manifest_of(plugin, files).get("skills"))]
     return [Path(os.path.normpath(plugin.folder / path)) for path in paths]
+
+
+def command_paths(plugin: Plugin, files: ConfigFiles) -> list[Path]:
+    """Return the files and folders inside a plugin that hold its commands."""
+    paths = strings(manifest_of(plugin, files).get("commands")) or ["commands"]
+    declared = (Path(os.path.normpath(plugin.folder / path.replace("\0", ""))) for path in paths)
+    return [path for path in declared if is_within(os.path.realpath(path), os.path.realpath(plugin.folder))]
 
 
 def skill_folders(plugin: Plugin, files: ConfigFiles) -> list[Path]:
@@ -133,10 +157,13 @@ def _versioned(cache: Path) -> Iterator[Plugin]:
         yield from (Plugin(label, path, _store(cache), path == versions[-1]) for path in versions)
 
 
-def _folders(base: Path, rule: PluginRule, agent: Agent) -> Iterator[Plugin]:
+def _folders(base: Path, rule: PluginRule, agent: Agent, files: ConfigFiles) -> Iterator[Plugin]:
     rest = rule.path.partition("/*")[2]
     for folder in _subfolders(base, f"*{rest}"):
-        yield Plugin(f"{folder.name}@{folder.parent.name if rest else agent.name}", folder, _store(base))
+        plugin = Plugin(f"{folder.name}@{folder.parent.name if rest else agent.name}", folder, _store(base))
+        record = files.table(folder / rule.link_file) if rule.link_file else {}
+        source = "".join(strings(record.get("source"))).replace("\0", "") if record.get("type") == "link" else ""
+        yield plugin._replace(folder=folder / source, in_place=True) if source else plugin
 
 
 @dataclass(frozen=True)
@@ -149,6 +176,7 @@ class SearchRoot:
     note: str = ""
     any_depth: bool = False
     unconfirmed: bool = False
+    skips_dot_folders: bool = False
 
     @property
     def exists(self) -> bool:
@@ -217,19 +245,31 @@ def _declared(rule: RootRule, settings: AgentSettings) -> Iterator[SearchRoot]:
 
 def fixed_places(rule: RootRule, agent: Agent, machine: Machine) -> Iterator[SearchRoot]:
     """The places of a rule that needs no settings file."""
-    if rule.setting or not machine.has(rule.path) or any(map(machine.environment.get, rule.unless)):
+    if rule.setting or not machine.has(rule.path) or (rule.unless_moved and machine.moves(agent)):
         return
     owner = rule.owner or agent.name
     label = f"{owner}-{rule.scope}"
     if rule.scope != "project":
         paths = machine.listed_in(rule.listed_in) if rule.listed_in else [machine.expand(rule.path, agent)]
         for path in paths:
-            yield SearchRoot(label, path, rule.scope, owner, None, rule.note, rule.any_depth, rule.unconfirmed)
+            yield SearchRoot(
+                label,
+                path,
+                rule.scope,
+                owner,
+                None,
+                rule.note,
+                rule.any_depth,
+                rule.unconfirmed,
+                rule.skips_dot_folders,
+            )
         return
     way_up = machine.project_folders
     for folder in {"here": way_up[:1], "top": way_up[-1:], "upwards": way_up}[rule.search]:
         below_top = "/".join((label, *folder.relative_to(way_up[-1]).parts))
-        yield SearchRoot(below_top, folder / rule.path, rule.scope, owner, note=rule.note)
+        yield SearchRoot(
+            below_top, folder / rule.path, rule.scope, owner, note=rule.note, skips_dot_folders=rule.skips_dot_folders
+        )
 
 
 def is_installed(agent: Agent, machine: Machine) -> bool:
@@ -238,6 +278,11 @@ def is_installed(agent: Agent, machine: Machine) -> bool:
         return False
     own_roots = (place for rule in agent.roots if not rule.owner for place in fixed_places(rule, agent, machine))
     return os.path.isdir(machine.expand("{config}", agent)) or any(place.exists for place in own_roots)
+
+
+def is_on_machine(agent: Agent, machine: Machine) -> bool:
+    """Whether it is installed for this user. A project's folder alone may be a teammate's."""
+    return is_installed(replace(agent, roots=tuple(rule for rule in agent.roots if rule.scope != "project")), machine)
 
 
 def installed_agents(machine: Machine) -> list[Agent]:

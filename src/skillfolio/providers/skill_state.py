@@ -21,8 +21,13 @@ _PLAIN_DESCRIPTION = re.compile(r"description: +([^\s\"'|>].*)")
 
 def as_read(file: EntryFile, parsing: Parsing) -> tuple[EntryFile, Reason | None]:
     """The file with the fields that this agent gets, and why they differ, if they do."""
+    for fault, (cause, fix) in file.faults.items():
+        if fault in parsing.misreads:
+            kept = file.fields if fault is LoadFault.COLLECTION else {}
+            fields = {key: value for key, value in kept.items() if key != "description"}
+            return replace(file, fields=fields), (f"{cause} This agent takes a line of text for its description.", fix)
     if LoadFault.NO_FRONTMATTER in file.faults:
-        return file, None
+        return replace(file, fields={}), None
     for at, line in enumerate(file.head[1:], 1):
         if parsing.closes_anywhere and "---" in line:
             fields = read_frontmatter([*file.head[:at], line.partition("---")[0], "---"]).values
@@ -42,6 +47,8 @@ State = Literal["live", "shadowed", "disabled", "unloadable", "stale"]
 STATES: tuple[State, ...] = ("live", "shadowed", "disabled", "unloadable", "stale")
 
 _MOST_NAME = 200
+# Of a line of the body that stands in for a description.
+_MOST_FROM_BODY = 100
 
 
 @dataclass(frozen=True)
@@ -68,26 +75,32 @@ class SkillState:
     unconfirmed: tuple[str, ...] = ()
     # What this agent misses of its frontmatter, and the fix.
     misread: str = ""
+    # A second name that the list shows.
+    alias: str = ""
+    # Whether a switch keeps its description off the list.
+    name_only: bool = False
 
 
 class LoadRules:
     def __init__(self, settings: AgentSettings) -> None:
-        self._agent, self._switches = settings.agent, Switches(settings)
+        self._agent, self.switches = settings.agent, Switches(settings)
         rule = self._agent.listing
         cut = settings.strongest(rule.cut_setting) if rule.cut_setting else None
-        self._cut_at = cut.value if cut and type(cut.value) is int and cut.value > 0 else rule.cut_at
+        self.cut_at = cut.value if cut and type(cut.value) is int and cut.value > 0 else rule.cut_at
 
     def standing(self, member: DiscoveredSkill, reach: SearchReach) -> SkillState:
         skill, parsing = member.skill, self._agent.parsing
         found = SkillState(member.name[:_MOST_NAME], skill.path, skill.real, member.place, skill.single_file)
         if not member.place.live:
             return replace(found, state="stale", reason="It is a cached version of a plugin that is not the live one.")
-        rulings = self._switches.rulings(member)
+        rulings = self.switches.rulings(member)
         if by := rulings.get("off"):
             return replace(found, state="disabled", reason=f"It is turned off by {by}.", disabled_by=by)
         file, misread = as_read(member.file, parsing)
         faults = dict(file.faults_under(parsing, skill.own_name))
         if skill.single_file:
+            # Such a file needs no frontmatter.
+            misread = None if LoadFault.NO_FRONTMATTER in faults else misread
             faults = {
                 fault: why for fault, why in faults.items() if fault not in LoadFault.NO_NAME | LoadFault.NO_FRONTMATTER
             }
@@ -100,31 +113,39 @@ class LoadRules:
             for fault, (why, fix) in faults.items()
             if fault in parsing.unconfirmed
         ]
-        doubts += [*reach.doubts(skill), *filter(None, [rulings.get("unconfirmed")])]
-        found = replace(found, unconfirmed=tuple(doubts), misread=" ".join(misread or ()))
+        doubts += reach.doubts(skill)
+        found = replace(
+            found, unconfirmed=tuple(doubts), misread=" ".join(misread or ()), alias=member.alias[:_MOST_NAME]
+        )
         return self._with_entry(found, member, file, rulings)
 
     def _with_entry(
         self, found: SkillState, skill: DiscoveredSkill, file: EntryFile, rulings: dict[Effect, str]
     ) -> SkillState:
-        description = _description(file, self._agent)
+        description, rule = _description(file, self._agent), self._agent.listing
         if by := rulings.get("unlisted") or _opt_out(skill, file, self._agent):
             return replace(found, reason=f"It is kept off the list by {by}.")
-        if self._agent.listing.needs_description and not description:
+        if file.fields.get(rule.patterns_field, "").strip("*/, "):
+            return replace(found, reason=f"It is listed only once a file matches its `{rule.patterns_field}`.")
+        needs_description = rule.needs_description == "all" or (rule.needs_description and skill.place.plugin)
+        if needs_description and "description" not in file.fields:
             return replace(found, reason="It has no description, so it is not listed.", fix="Add a description.")
         if by := rulings.get("name-only"):
-            return replace(found, listed=True, reason=f"Only its name is listed, by {by}.")
-        cut = self._cut_at is not None and len(description) > self._cut_at
+            return replace(found, listed=True, name_only=True, reason=f"Only its name is listed, by {by}.")
+        cut = self.cut_at is not None and len(description) > self.cut_at
         return replace(
-            found, listed=True, description=description[: self._cut_at], cut_from=len(description) if cut else None
+            found, listed=True, description=description[: self.cut_at], cut_from=len(description) if cut else None
         )
 
 
 def _description(file: EntryFile, agent: Agent) -> str:
-    fields = {} if LoadFault.NO_FRONTMATTER in file.faults else file.fields
-    text = fields.get("description") or (file.first_paragraph if agent.parsing.describes_from_body else "")
-    when = fields.get("when_to_use", "") if agent.listing.with_when_to_use else ""
-    return shown(f"{text}\n{when}")
+    text = file.fields.get("description", "")
+    if agent.parsing.describes_from_body == "line":
+        text = text or file.first_line[:_MOST_FROM_BODY]
+    elif agent.parsing.describes_from_body == "prose" and "description" not in file.fields:
+        text = file.first_prose
+    when = file.fields.get("when_to_use", "") if agent.listing.with_when_to_use else ""
+    return shown(f"{text} - {when}" if when else text)
 
 
 def _opt_out(skill: DiscoveredSkill, file: EntryFile, agent: Agent) -> str | None:
@@ -178,16 +199,19 @@ def settle(skills: list[SkillState], naming: NameRule) -> tuple[list[SkillState]
 def _beats(first: SkillState, other: SkillState, naming: NameRule) -> bool:
     if naming.clash != "first" or other.place.scope == "path":
         return False
+    if naming.first_in_root and first.place == other.place:
+        return True
     # Roots have an order; the skills of one root, and plugins among themselves, have none that is documented.
     return first.place != other.place and not (first.place.plugin and other.place.plugin)
 
 
 def _shadowed(loser: SkillState, winner: SkillState) -> SkillState:
+    where = "" if winner.place == loser.place else ", in a stronger root"
     return replace(
         loser,
         state="shadowed",
         shadowed_by=winner.path,
-        reason=f"{to_text(winner.path)} has the same name, in a stronger root.",
+        reason=f"{to_text(winner.path)} has the same name{where}.",
         fix="Rename or remove one of them.",
         listed=False,
         description="",

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillfolio.contracts.failures import SkillfolioError
@@ -19,6 +19,8 @@ from skillfolio.providers.roots import resolve_agent
 from skillfolio.providers.skill_state import SkillState
 from skillfolio.providers.usage.counting import Counted, Owned, count_usage, plugin_name
 from skillfolio.skill.folders import ENTRY
+
+NOT_INSTALLED = "not installed"
 
 
 def id_in(view: AgentView, skill: SkillState) -> str:
@@ -56,6 +58,7 @@ class AgentViews:
 
 
 def survey(names: Sequence[str], paths: Sequence[Path], glm_host: str, *, usage: bool = False) -> AgentViews:
+    is_asked_for = bool(names or paths)
     names = names or ([CUSTOM.name] if paths else list(AGENTS))
     agents = {agent.name: agent for agent in (resolve_agent(name, glm_host) for name in names)}
     machine, disk = Machine.current(), Disk(ConfigFiles())
@@ -64,10 +67,15 @@ def survey(names: Sequence[str], paths: Sequence[Path], glm_host: str, *, usage:
             fault = "is neither a folder nor a zip" if os.path.exists(folder) else "does not exist"
             raise SkillfolioError(f"{folder} {fault}.", "Give a folder that holds skills, or a zip of one.")
         views = [view_of(agent, machine, disk, list(folders)) for agent in agents.values()]
+        views = [view if is_asked_for or view.on_machine else _unmeasured(view) for view in views]
         origins = _origins(views, machine, disk)
         counts, log_problems = count_in_views(views, given=bool(paths)) if usage else (None, ())
     zips = {folder: given for folder, given in folders.items() if folder != given}
     return AgentViews(views, (*disk.files.problems, *log_problems), origins, zips, counts)
+
+
+def _unmeasured(view: AgentView) -> AgentView:
+    return replace(view, budget=replace(view.budget, entries=(), limit=None, basis=NOT_INSTALLED, overhead=0))
 
 
 def _origins(views: list[AgentView], machine: Machine, disk: Disk) -> dict[str, Origin]:

@@ -10,9 +10,9 @@ from skillfolio.contracts.paths import to_text
 from skillfolio.providers.config import AgentSettings, Setting, dig, strings
 from skillfolio.providers.description import Switch
 from skillfolio.providers.discovered_skill import DiscoveredSkill
-from skillfolio.providers.roots import Plugin, manifest_of, name_of
+from skillfolio.providers.roots import IN_SKILLS_FOLDER, Plugin, manifest_of, name_of
 
-Effect = Literal["off", "unlisted", "name-only", "unconfirmed"]
+Effect = Literal["off", "unlisted", "name-only"]
 
 
 class SwitchState(NamedTuple):
@@ -38,6 +38,18 @@ def _flag(switch: Switch, settings: AgentSettings) -> Test:
     return lambda _: ruling
 
 
+def _off_flag(switch: Switch, settings: AgentSettings) -> Test:
+    found = settings.strongest(switch.key, bool)
+    return lambda _: _off(found if found and found.value else None)
+
+
+def _names_flag(switch: Switch, settings: AgentSettings) -> Test:
+    """It is on unless the settings turn it off."""
+    found = settings.strongest(switch.key, bool)
+    ruling = SwitchState("name-only", str(found or f"{switch.key}, which is on by default"))
+    return lambda _: None if found and not found.value else ruling
+
+
 def _variable(switch: Switch, settings: AgentSettings) -> Test:
     is_set = settings.machine.environment.get(switch.key, "").lower() in {"1", "true"}
     return lambda _: _off(f"the variable {switch.key}" if is_set else None)
@@ -46,7 +58,8 @@ def _variable(switch: Switch, settings: AgentSettings) -> Test:
 def _names(switch: Switch, settings: AgentSettings) -> Test:
     fold: Callable[[str], str] = str.lower if switch.any_case else str
     spared = set(map(fold, settings.united(switch.unless) if switch.unless else ()))
-    names = {fold(name): found for name, found in settings.united(switch.key).items() if fold(name) not in spared}
+    lists = (found for found in settings.every(switch.key, list) if not (switch.user_only and found.file.in_project))
+    names = {fold(name): found for found in lists for name in strings(found.value) if fold(name) not in spared}
     return lambda skill: _off(names.get(fold(skill.name))) if names else None
 
 
@@ -109,14 +122,20 @@ def _for_plugins(test: Callable[[Plugin], SwitchState | None]) -> Test:
     return lambda skill: test(skill.place.plugin) if skill.place.plugin else None
 
 
+def _no_entry(switch: Switch) -> SwitchState:
+    return SwitchState("off", f"its plugin having no entry under {switch.key} in the settings")
+
+
 def _plugin_table(switch: Switch, settings: AgentSettings) -> Test:
     table = settings.merged(switch.key)
 
     def test(plugin: Plugin) -> SwitchState | None:
         if found := table.get(plugin.label) or table.get(plugin.label.removesuffix("@_direct")):
             return _off(found if found.value is False else None)
-        by_default = manifest_of(plugin, settings.files).get("defaultEnabled") is False
-        return _off("defaultEnabled in its plugin's manifest" if by_default else None)
+        if manifest_of(plugin, settings.files).get("defaultEnabled") is False:
+            return _off("defaultEnabled in its plugin's manifest")
+        needs_entry = plugin.needs_entry or (switch.needs_entry and not plugin.label.endswith(IN_SKILLS_FOLDER))
+        return _no_entry(switch) if needs_entry else None
 
     return _for_plugins(test)
 
@@ -127,7 +146,7 @@ def _plugin_entries(switch: Switch, settings: AgentSettings) -> Test:
     def test(plugin: Plugin) -> SwitchState | None:
         if found := table.get(plugin.label):
             return _off(found if dig(found.value, "enabled") is False else None)
-        return SwitchState("unconfirmed", "Whether a cached plugin with no entry in the settings loads is unconfirmed.")
+        return _no_entry(switch)
 
     return _for_plugins(test)
 
@@ -162,7 +181,9 @@ def _plugin_folders(switch: Switch, settings: AgentSettings) -> Test:
 
 _READERS: dict[str, Callable[[Switch, AgentSettings], Test]] = {
     "flag": _flag,
+    "off-flag": _off_flag,
     "list-flag": _flag,
+    "names-flag": _names_flag,
     "variable": _variable,
     "names": _names,
     "levels": _levels,

@@ -13,7 +13,7 @@ from skillfolio.providers.agents import TRUSTED
 from skillfolio.providers.loaded import AgentView
 from skillfolio.providers.output import NOTE
 from skillfolio.providers.skill_state import STATES, SkillState
-from skillfolio.providers.survey import AgentViews, id_in
+from skillfolio.providers.survey import NOT_INSTALLED, AgentViews, id_in
 from skillfolio.providers.usage.view import describe_uses, describe_windows
 from skillfolio.text.display import counted, listed, shorten
 
@@ -122,7 +122,7 @@ class _Page:
     def _print_items(self) -> None:
         # Agents share folders, so one fault is told once, with every agent that it concerns.
         agents: dict[_Item, list[str]] = defaultdict(list)
-        for view in self._views:
+        for view in (view for view in self._views if view.on_machine or self._asked_for):
             for item in self._items(view):
                 agents[item].append(view.agent.name)
         for kind, title in _KINDS.items():
@@ -156,8 +156,9 @@ class _Page:
             agent.note,
             f"Unconfirmed: {', '.join(agent.unconfirmed)}." if agent.unconfirmed else "",
             self._short(f"Budget: {budget.basis}. The list takes about {budget.tokens:,} tokens.")
-            if view.skills
+            if view.skills and budget.entries
             else "",
+            f"Its built-in skills take {budget.built_in:,} characters." if budget.built_in else "",
             _costliest(view) if budget.skills and not budget.over else "",
             f"The list cuts {counted(cut, 'description')} short." if cut else "",
         ):
@@ -186,11 +187,12 @@ def _row(view: AgentView) -> list[Part]:
         against = ", budget unconfirmed" if budget.basis == "unconfirmed" else ", no budget"
     else:
         against = f" of {budget.limit:,} ({budget.size / budget.limit:.0%})"
-    size = (f"{budget.size:,}{against}", "yellow" if budget.over else "")
+    names_only = "" if budget.has_descriptions else ", names only"
+    size = (f"{budget.size:,}{against}{names_only}", "yellow" if budget.over else "")
     return [
         (view.agent.name, "bold"),
         *(f"{counts[state]:,}" if counts[state] else ("-", "dim") for state in STATES),
-        size,
+        (NOT_INSTALLED, "dim") if budget.basis == NOT_INSTALLED else size,
     ]
 
 
