@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 
 import pytest
 import real_agents
@@ -140,8 +141,14 @@ def test_the_switches_plugins_and_commands_of_claude_code(owner):
     write(config / "skills/set/.claude-plugin/plugin.json", {"name": "set", "commands": ["./more/extra.md"]})
     settings = write_marketplace(owner.home / "market")
     settings["skillOverrides"] = {
-        **{"off": "off", "terse": "name-only", "typed": "user-invocable-only", "by-label-label": "off"},
-        **{"on:on-skill": "off", "dataviz": "off", "code-review": "name-only", "user-command": "off"},
+        "off": "off",
+        "terse": "name-only",
+        "typed": "user-invocable-only",
+        "by-label-label": "off",
+        "on:on-skill": "off",
+        "dataviz": "off",
+        "code-review": "name-only",
+        "user-command": "off",
     }
     write(config / "settings.json", settings | {"permissions": {"deny": ["Skill(denied)"]}})
     write(owner.cwd / ".claude/settings.local.json", {"skillOverrides": {"by-project": "off"}})
@@ -230,3 +237,19 @@ def test_a_long_list_is_cut_as_predicted(owner, agent, file, settings, limit):
     # Copilot's list of further names has a cap of its own, but a skill past it can still be called.
     if agent != "github-copilot":
         assert budget["skills_dropped"] == pytest.approx(len(descriptions.keys() - shown.keys()), rel=TOLERANCE)
+
+
+def test_asking_the_agents_finds_no_difference(owner):
+    write_edge_skills(root_of(owner.home, "codex"), owner.home / "elsewhere")
+    write(owner.home / ".copilot/settings.json", {"disabledSkills": ["plain"]})
+    write(owner.home / ".gemini/settings.json", {"skills": {"disabled": ["plain"]}})
+    write(owner.home / ".config/opencode/opencode.json", {"permission": {"skill": {"plain": "deny"}}})
+    no_model = dict.fromkeys(
+        ("COPILOT_OFFLINE", "COPILOT_PROVIDER_BASE_URL", "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL"), ""
+    )
+    done = real_agents.run(owner, [sys.executable, "-m", "skillfolio", "providers", "--ask", "--json"], env=no_model)
+    providers = {provider["name"]: provider for provider in json.loads(done.stdout)["providers"] if provider["asked"]}
+    answers = {name: (entry["asked"]["outcome"], entry["asked"]["differences"]) for name, entry in providers.items()}
+    assert answers == dict.fromkeys(AGENTS, ("agrees", [])) | {"claude-code": ("not-asked", [])}
+    assert done.requests == []
+    assert providers["codex"]["installed_version"] == providers["codex"]["facts_version"]

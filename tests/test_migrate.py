@@ -177,6 +177,7 @@ def test_a_plugin_cache_is_not_written(owner):
     invoices(plugin / "skills/invoice-export")
     installed = {"version": 2, "plugins": {"books@shop": [{"scope": "user", "installPath": str(plugin)}]}}
     (owner.home / ".claude/plugins/installed_plugins.json").write_text(json.dumps(installed))
+    (owner.home / ".claude/settings.json").write_text(json.dumps({"enabledPlugins": {"books@shop": True}}))
     own = invoices(owner.home / ".claude/skills/invoice-export")
     before = snapshot(owner.home)
     plan = owner.json("migrate", "plan", accepted(owner, "--provider", "claude-code", keep=own))

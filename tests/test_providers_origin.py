@@ -146,6 +146,7 @@ def test_proposals_respect_edits_plugins_and_other_agents(owner):
     for root in (owner.home.parent / "system/etc/claude-code", owner.cwd):
         put(root / ".claude/skills/policy", "policy")
     write(config / "plugins/installed_plugins.json", {"plugins": {"kit@market": {"installPath": str(plugin)}}})
+    write(config / "settings.json", {"enabledPlugins": {"kit@market": True}})
     report = owner.json("audit", "--provider", "claude-code", "--provider", "github-copilot")
     advice = {proposal["keeper"]: proposal["advice"] for proposal in report["proposals"]}
     assert "it was edited since its install" in advice["github-copilot-project:cut"]

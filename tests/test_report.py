@@ -145,8 +145,9 @@ def test_each_agents_budget_is_that_of_the_audited_project_and_mirrors_are_no_re
     page = (tmp_path / "report.html").read_text()
     claude, codex = (provider["budget"] for provider in owner.json("providers", *agents)["providers"])
     for expected in (
-        f"claude-code over budget {claude['size']} of 80 characters, for 2 listed skills",
-        f"codex within budget {codex['size']} of 8,000 characters",
+        f"claude-code over budget {claude['size']:,} of 300 characters, for 2 listed skills",
+        f"codex within budget {codex['size']} of 21,760 characters",
+        "It lists names only.",
         "claude-code is over budget",
         "3 skills, and none was found to repeat another",
     ):

@@ -104,7 +104,12 @@ def test_without_a_run_it_reads_the_agents_and_a_mirror_does_not_compete(owner):
     write_skill(owner.home / ".claude" / "skills" / "off", description="Send invoices now.")
     write_skill(owner.home / ".claude" / "skills" / "terse", description="Send invoices unseen.")
     (owner.home / ".claude" / "settings.json").write_text('{"skillOverrides": {"off": "off", "terse": "name-only"}}')
+    by_name = owner.json("route", "send invoices")
+    assert names(by_name["results"][0]) == ["billing"]
+    assert by_name["notes"][0].startswith("codex lists no descriptions")
+    (owner.home / ".codex" / "config.toml").write_text("features.omit_skill_descriptions = false")
     report = owner.json("route", "send invoices")
+    assert report["notes"] == []
     [everywhere], [left_out] = report["results"], report["left_out"]
     assert (names(everywhere), len(everywhere["ranking"][0]["mirrors"])) == (["billing", "dunning"], 1)
     assert (left_out["name"], "skillOverrides" in left_out["reason"]) == ("off", True)

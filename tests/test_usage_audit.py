@@ -124,8 +124,8 @@ def test_verify_holds_and_covers_the_usage(story):
 
 def test_a_saving_is_stated_for_each_agent(story):
     backup = proposal(story.plain, "commit-messages.backup-20260101")
-    assert backup["tokens_saved"] > 10
-    assert (backup["savings"]["gemini"], backup["savings"]["codex"]) == (backup["tokens_saved"], 0)
+    # Gemini lists only one of two skills with one name.
+    assert (backup["tokens_saved"], backup["savings"]["gemini"], backup["savings"]["codex"]) == (0, 0, 0)
     unlisted = proposal(story.plain, "code-review.backup")
     assert (unlisted["tokens_saved"], unlisted["savings"]) == (0, {"claude-code": 0})
     assert "tokens per prompt in claude-code." in " ".join(story.shown.split())

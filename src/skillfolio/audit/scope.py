@@ -18,6 +18,7 @@ from skillfolio.providers.origins import read_installs
 from skillfolio.providers.roots import (
     SearchRoot,
     installed_agents,
+    is_on_machine,
     linked_skill_folders,
     places_of,
     resolve_agent,
@@ -71,7 +72,19 @@ def pin(selection: Selection, baselines: dict[str, Baseline]) -> Pinned:
         link_roots=tuple(sorted(set(map(to_text, link_roots)))),
         exclude=tuple(sorted({*settings.exclude, *kept_from_scans(settings)})),
     )
-    return Pinned(_with_records(scope, readings, machine, files), files.problems)
+    scope = _with_records(scope, readings, machine, files)
+    if readings or any(agent.roots for agent in agents):
+        scope = _with_lists(scope, agents, machine)
+    return Pinned(scope, files.problems)
+
+
+def _with_lists(scope: Scope, chosen: Sequence[Agent], machine: Machine) -> Scope:
+    # Roots given by path, with no agent, are spared the import.
+    from skillfolio.providers.list_costs import list_costs
+
+    agents = chosen or [agent for agent in AGENTS.values() if is_on_machine(agent, machine)]
+    given = [Path(from_text(root.path)) for root in scope.roots if root.scope == "path"]
+    return scope.model_copy(update={"lists": list_costs(agents, machine, PathFilter(scope), given)})
 
 
 def with_lock_files(scope: Scope, machine: Machine, files: ConfigFiles) -> Scope:

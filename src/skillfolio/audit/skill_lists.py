@@ -19,9 +19,10 @@ from skillfolio.providers.budget import Budget
 from skillfolio.providers.config import ConfigFiles, Machine
 from skillfolio.providers.description import Agent
 from skillfolio.providers.disk import Disk
-from skillfolio.providers.loaded import view_of
+from skillfolio.providers.loaded import AgentView, view_of
 from skillfolio.routing.entries import LeftOut, ListEntry, entries_of
 from skillfolio.skill.files import read_file
+from skillfolio.text.display import counted
 from skillfolio.workbench.settings import real_path
 from skillfolio.workbench.store import Store
 from skillfolio.workbench.workbench import Workbench
@@ -39,7 +40,19 @@ class AgentListing:
     def __init__(self, manifest: Manifest, store: Store) -> None:
         self._manifest, self._store = manifest, store
         self._readers = {root.key: root.agents for root in manifest.scope.roots if root.scope != "path"}
-        self._standings = _standings({agent for agents in self._readers.values() for agent in agents})
+        self._views = _views({agent for agents in self._readers.values() for agent in agents})
+        self._standings = {
+            (agent, to_text(skill.real)): skill for agent, view in self._views.items() for skill in view.skills
+        }
+
+    def notes(self) -> Iterator[str]:
+        """Yield where an agent is told less than the skills' descriptions."""
+        for agent, view in sorted(self._views.items()):
+            if not view.budget.has_descriptions:
+                yield f"{agent} lists no descriptions, so a skill that only it loads is ranked by its name."
+            elif view.on_machine and (cut := len(view.budget.cuts().shortened)):
+                cuts = counted(cut, "description")
+                yield f"{agent} is over its list budget and cuts {cuts}, which are ranked whole here."
 
     def _of(self, skill: SkillRecord) -> "list[SkillState]":
         ways = ((agent, skill.path) for root in skill.roots for agent in self._readers.get(root, ()))
@@ -61,20 +74,9 @@ class AgentListing:
         return entry._replace(skill=entry.skill.model_copy(update={"description": max(seen, key=len)}))
 
 
-def _standings(agents: set[str]) -> "dict[tuple[str, str], SkillState]":
-    """By agent and real folder."""
-    if not agents:
-        return {}
-    # Roots given by path are spared the import.
-    from skillfolio.providers.disk import Disk
-    from skillfolio.providers.loaded import view_of
-
+def _views(agents: set[str]) -> dict[str, AgentView]:
     machine, disk = Machine.current(), Disk(ConfigFiles())
-    return {
-        (agent, to_text(skill.real)): skill
-        for agent in agents & AGENTS.keys()
-        for skill in view_of(AGENTS[agent], machine, disk).skills
-    }
+    return {agent: view_of(AGENTS[agent], machine, disk) for agent in agents & AGENTS.keys()}
 
 
 class AgentBudget(NamedTuple):
@@ -90,7 +92,9 @@ def budgets_of(manifest: Manifest) -> Iterator[AgentBudget]:
     roots = [root for root in manifest.scope.roots if not root.retired]
     machine, disk = Machine.current(), Disk(ConfigFiles())
     known = {skill.path for skill in manifest.skills}
-    for name in sorted({agent for root in roots for agent in root.agents} & AGENTS.keys() - {CUSTOM.name}):
+    readers = {agent for root in roots for agent in root.agents}
+    measured = readers if manifest.scope.lists is None else readers & manifest.scope.lists.keys()
+    for name in sorted(measured & AGENTS.keys() - {CUSTOM.name}):
         agent, its_roots = AGENTS[name], [root for root in roots if name in root.agents]
         given = [Path(from_text(root.path)) for root in its_roots if root.scope == "path"]
         view = view_of(agent, replace(machine, cwd=_working_folder(agent, its_roots, machine)), disk, given)
@@ -118,6 +122,7 @@ class SkillList(NamedTuple):
     complete: bool
     # None where the skills were read just now.
     run: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 def skill_list(selection: Selection, workbench: Workbench, progress: Progress) -> SkillList:
@@ -147,7 +152,10 @@ def _listed(manifest: Manifest, workbench: Workbench, edited: Container[str] = (
     entries = entries_of(skill for skill in manifest.skills if skill.id not in left_out)
     # The agents' words are read from the disk, and a stored run is ranked as it was.
     entries = tuple(entry if entry.skill.path in edited else listing.as_seen(entry) for entry in entries)
-    return SkillList(manifest.scope, entries, tuple(left_out.values()), manifest.problems, manifest.complete)
+    notes = tuple(listing.notes())
+    return SkillList(
+        manifest.scope, entries, tuple(left_out.values()), manifest.problems, manifest.complete, notes=notes
+    )
 
 
 def _edited(manifest: Manifest) -> Iterator[Problem]:

@@ -17,7 +17,9 @@ COMMANDS = {
     ),
     "show": CommandHelp("List the open proposals, or show one with its evidence.", ("", "p-0846")),
     "compare": CommandHelp("Show two skills side by side.", ("skills/pdf skills/pdf-tools", "pdf docx --json")),
-    "providers": CommandHelp("Show what each agent loads, and what that costs.", ("", "--provider claude-code --all")),
+    "providers": CommandHelp(
+        "Show what each agent loads, and what that costs.", ("", "--provider claude-code --all", "--ask")
+    ),
     "route": CommandHelp(
         "Show which skills an agent is likely to pick for a request.",
         ('"write the release notes"', "--root ~/skills --prompts requests.jsonl"),

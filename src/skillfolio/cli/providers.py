@@ -17,6 +17,9 @@ def providers(
     ] = None,
     provider: options.Providers = None,
     everything: Annotated[bool, typer.Option("--all", help="List every root and skill.")] = False,
+    ask: Annotated[
+        bool, typer.Option("--ask", help="Run each agent's own listing command, and show where it differs.")
+    ] = False,
     usage: options.UsageFlag = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -24,7 +27,7 @@ def providers(
     # Every command imports this module, and only this one needs these.
     from skillfolio.providers.survey import survey
 
-    found = survey(provider or (), paths or (), common.read_settings().glm_host, usage=usage)
+    found = survey(provider or (), paths or (), common.read_settings().glm_host, usage=usage, ask_agents=ask)
     if as_json:
         from skillfolio.providers.output import providers_json
 

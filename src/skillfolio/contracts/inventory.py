@@ -1,5 +1,6 @@
 """The inventory stage's input and output: roots, skills with their origin and project, and the delta."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from skillfolio.contracts.base import Contract, Payload, Sha256
@@ -173,6 +174,16 @@ class SkillRecord(Contract):
         return other is not None and all(getattr(self, fact) == getattr(other, fact) for fact in facts)
 
 
+class ListCosts(Contract):
+    """What one agent's skill list takes, in estimated tokens."""
+
+    # By real folder, for each skill that is on the list.
+    skills: dict[str, int]
+    # How far the list is past its budget. The agent cuts that much, so taking it off saves nothing.
+    excess: int
+    has_descriptions: bool
+
+
 class Scope(Contract):
     """What may be read, and what agents' settings and lock files say of it."""
 
@@ -185,6 +196,13 @@ class Scope(Contract):
     locked: dict[str, Origin] = {}
     # By a skill's real folder: the lock file that holds that entry.
     lock_files: dict[str, str] = {}
+    # For each agent that is installed or was asked for. None where roots were given by path, with no agent.
+    lists: dict[str, ListCosts] | None = None
+
+    def shows_descriptions(self, agents: Iterable[str]) -> bool:
+        """Return False only if the lists of these agents are known, and all hold names alone."""
+        known = [self.lists[agent] for agent in agents if self.lists and agent in self.lists]
+        return not known or any(costs.has_descriptions for costs in known)
 
 
 class Manifest(Payload):

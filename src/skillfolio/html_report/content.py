@@ -36,9 +36,10 @@ def summary_of(report_data: ReportData, skills: list[Json], proposals: list[Json
     run, findings = report_data.run, report_data.findings
     actions = Counter(proposal.action for proposal in findings.open_proposals)
     # The size of each agent's skill list, counted as savings are.
-    lists = Counter[str]()
+    lists, known = Counter[str](), findings.manifest.scope.lists
     for skill, row in zip(findings.manifest.skills, skills, strict=True):
         lists.update(dict.fromkeys(skill.agents, row["tokens"]))
+    lists = Counter({**lists, **{agent: sum(costs.skills.values()) for agent, costs in (known or {}).items()}})
     budgets = list(budgets_of(findings.manifest))
     return {
         "run": {"id": run.id, "date": _date(run.id), "mode": run.mode, "status": run.status, "version": run.version},
@@ -113,6 +114,8 @@ def _budget(agent_budget: AgentBudget) -> Json:
         return {"agent": agent.name, "limit": None, "tokens": None, "note": note}
     notes = [
         f"Budget: {budget.basis}.",
+        f"Its built-in skills take {budget.built_in:,} characters." if budget.built_in else "",
+        "" if budget.has_descriptions else "It lists names only.",
         agent.listing.past_budget if budget.over else "",
         "" if agent_budget.same_skills else "This counts the skills that it has now, which are not those of the audit.",
     ]

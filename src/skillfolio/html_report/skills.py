@@ -7,7 +7,7 @@ from skillfolio.audit.view import what_changed
 from skillfolio.checks.rule import Severity
 from skillfolio.checks.static.results import Finding, SkillReport
 from skillfolio.contracts.base import Json
-from skillfolio.contracts.inventory import Delta, Manifest, SkillRecord
+from skillfolio.contracts.inventory import Delta, Manifest, Scope, SkillRecord
 from skillfolio.contracts.skill_ids import lone_label
 from skillfolio.html_report.privacy import Privacy
 from skillfolio.html_report.report_data import ReportData
@@ -58,7 +58,7 @@ def skill_rows(
             "name": skill.name,
             "folder": naming.folders[skill.id],
             "description": privacy.line(skill.description, _LONGEST_DESCRIPTION),
-            "tokens": listing_tokens(skill.name, skill.description) if source is None or source.listed else 0,
+            "tokens": _list_tokens(skill, findings.manifest.scope, is_listed=source is None or source.listed),
             "files": len(skill.files),
             "agents": [agent for agent in skill.agents if agent != CUSTOM.name] or None,
             "copy_of": naming.number[copies[0]] if copies else None,
@@ -110,3 +110,10 @@ def _finding(finding: Finding, privacy: Privacy) -> tuple[str, ...]:
     file, line, _ = finding.place
     message, fix = (privacy.line(words, _LONGEST_MESSAGE) for words in (finding.message, finding.fix))
     return finding.severity, finding.code, f"{file}:{line}" if line else file, message, fix
+
+
+def _list_tokens(skill: SkillRecord, scope: Scope, *, is_listed: bool) -> int:
+    """Return the most that its entry takes in any agent's list."""
+    if known := [scope.lists[agent] for agent in skill.agents if scope.lists and agent in scope.lists]:
+        return max(costs.skills.get(skill.path, 0) for costs in known)
+    return listing_tokens(skill.name, skill.description) if is_listed else 0

@@ -44,7 +44,13 @@ CODEX = Agent(
     "codex",
     "native",
     OBSERVED_ON,
-    program=Program("codex", "@openai/codex", "0.177.3"),
+    program=Program(
+        "codex",
+        "@openai/codex",
+        "0.177.3",
+        ("-c", "analytics.enabled=false", "-c", "check_for_update_on_startup=false", "debug", "prompt-input", "hi"),
+        list_format="prompt",
+    ),
     config="{home}/.codex",
     config_variable="CODEX_HOME",
     roots=(
@@ -196,7 +202,7 @@ GEMINI = Agent(
     "gemini",
     "native",
     OBSERVED_ON,
-    program=Program("gemini", "@google/gemini-cli", "0.72.0"),
+    program=Program("gemini", "@google/gemini-cli", "0.72.0", ("skills", "list"), list_format="lines"),
     config="{home}/.gemini",
     home_variable="GEMINI_CLI_HOME",
     roots=(
@@ -256,7 +262,14 @@ COPILOT = Agent(
     "github-copilot",
     "native",
     OBSERVED_ON,
-    program=Program("copilot", "@github/copilot", "1.0.102"),
+    program=Program(
+        "copilot",
+        "@github/copilot",
+        "1.0.102",
+        ("skill", "list", "--json"),
+        (("COPILOT_AUTO_UPDATE", "false"),),
+        "enabled-json",
+    ),
     config="{home}/.copilot",
     config_variable="COPILOT_HOME",
     roots=(
@@ -463,7 +476,18 @@ OPENCODE = Agent(
     "opencode",
     "native",
     OBSERVED_ON,
-    program=Program("opencode", "opencode-ai", "1.19.5"),
+    program=Program(
+        "opencode",
+        "opencode-ai",
+        "1.19.5",
+        ("debug", "skill", "--pure"),
+        (
+            ("OPENCODE_DISABLE_AUTOUPDATE", "1"),
+            ("OPENCODE_DISABLE_MODELS_FETCH", "1"),
+            ("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1"),
+        ),
+        "found-json",
+    ),
     config="{xdg}/opencode",
     roots=(
         RootRule("user", "{home}/.claude/skills", "claude-code"),

@@ -252,6 +252,11 @@ class Program:
     # Its npm package, and the version that the description was compared with.
     package: str
     version: str
+    # The arguments with which it prints its skills without a model, and variables that keep it from updating itself.
+    list_arguments: tuple[str, ...] = ()
+    list_variables: tuple[tuple[str, str], ...] = ()
+    # The form of what it prints. asking.py has a reader for each.
+    list_format: Literal["prompt", "lines", "enabled-json", "found-json"] | None = None
 
 
 @dataclass(frozen=True)

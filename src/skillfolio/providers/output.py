@@ -8,6 +8,7 @@ from pydantic import Field
 from skillfolio.contracts.inventory import Origin, Problem, Tier
 from skillfolio.contracts.paths import to_text
 from skillfolio.output.models import JsonModel, Output
+from skillfolio.providers.asking import Answer, Outcome
 from skillfolio.providers.description import ScopeName
 from skillfolio.providers.loaded import AgentView
 from skillfolio.providers.roots import SearchRoot
@@ -15,7 +16,8 @@ from skillfolio.providers.skill_state import STATES, SkillState, State
 from skillfolio.providers.survey import AgentViews, id_in
 from skillfolio.providers.usage.output import UsageJson, WindowsJson, usage_json
 
-NOTE = "Based on each agent's files and known rules; no agent was run. List sizes are estimates."
+_NOTE = "Based on each agent's files and known rules; no agent was run. List sizes are estimates."
+_NOTE_ONCE_ASKED = "Based on each agent's files and known rules. List sizes are estimates."
 _MOST_COSTS = 10
 
 
@@ -88,10 +90,31 @@ class BudgetJson(JsonModel):
     costliest_plugins: list[PluginCostJson]
 
 
+class DifferenceJson(JsonModel):
+    name: str
+    agent: int = Field(description="How many skills of this name the agent printed.")
+    predicted: int
+    path: str | None
+    reason: str | None = Field(description="Why skillfolio holds that it is not live, or not listed.")
+
+
+class AnswerJson(JsonModel):
+    """What the agent's own listing command printed, against the prediction."""
+
+    outcome: Outcome
+    command: str | None
+    reason: str | None = Field(description="Why it failed, or was not asked.")
+    skills: int | None = Field(description="How many it printed, apart from those built in.")
+    differences: list[DifferenceJson]
+
+
 class ProviderJson(JsonModel):
     name: str
     tier: Tier
     facts_as_of: str = Field(description="The date or version of what skillfolio knows about this agent.")
+    facts_version: str | None = Field(description="The version of its program that those facts were tested with.")
+    installed_version: str | None = Field(description="Null unless the files of its program on the PATH tell.")
+    newer_than_facts: bool
     installed: bool
     note: str
     unconfirmed: list[str] = Field(description="The topics that no first-party source covers.")
@@ -101,13 +124,18 @@ class ProviderJson(JsonModel):
     single_files: list[ProviderEntryJson] = Field(description="Markdown files that the agent treats as skills.")
     conflicts: list[NameConflictJson]
     budget: BudgetJson
+    asked: AnswerJson | None = Field(description="Null without --ask.")
 
 
 class ProvidersOutput(Output):
     providers: list[ProviderJson]
     problems: list[Problem]
     usage: WindowsJson | None
-    note: str = NOTE
+    note: str = _NOTE
+
+
+def note_on(survey: AgentViews) -> str:
+    return _NOTE_ONCE_ASKED if any(answer.command for answer in survey.answers.values()) else _NOTE
 
 
 def providers_json(survey: AgentViews) -> ProvidersOutput:
@@ -115,13 +143,19 @@ def providers_json(survey: AgentViews) -> ProvidersOutput:
         providers=[_provider(view, survey) for view in survey.views],
         problems=[problem.model_copy(update={"path": survey.shown(problem.path)}) for problem in survey.problems],
         usage=survey.usage,
+        note=note_on(survey),
     )
 
 
 def _provider(view: AgentView, survey: AgentViews) -> ProviderJson:
     counts = Counter(skill.state for skill in view.skills if not skill.single_file)
+    version, answer = survey.versions.get(view.agent.name), survey.answers.get(view.agent.name)
     return ProviderJson.of(
         view.agent,
+        facts_version=view.agent.program and view.agent.program.version,
+        installed_version=version and version.installed,
+        newer_than_facts=bool(version and version.is_newer),
+        asked=answer and _answer(answer, survey),
         installed=view.installed,
         roots=[_root(place, survey) for place in view.places],
         counts={state: counts[state] for state in STATES},
@@ -134,6 +168,14 @@ def _provider(view: AgentView, survey: AgentViews) -> ProviderJson:
         conflicts=[NameConflictJson.of(clash, paths=list(map(survey.shown, clash.paths))) for clash in view.conflicts],
         budget=_budget(view, survey),
     )
+
+
+def _answer(answer: Answer, survey: AgentViews) -> AnswerJson:
+    differences = [
+        DifferenceJson.of(found, path=found.path and survey.shown(found.path), reason=found.reason or None)
+        for found in answer.differences
+    ]
+    return AnswerJson.of(answer, command=answer.command or None, reason=answer.reason or None, differences=differences)
 
 
 def _root(place: SearchRoot, survey: AgentViews) -> ProviderRootJson:

@@ -34,8 +34,6 @@ class Plugin(NamedTuple):
     # Where it is installed. Two profiles or two projects can each have a plugin of one name.
     store: str
     live: bool = True
-    # Whether the agent loads it from the owner's own folder, and not from a copy that it installed.
-    in_place: bool = False
     # Whether only an entry in the settings turns it on.
     needs_entry: bool = False
 
@@ -62,7 +60,7 @@ def find_plugins(agent: Agent, machine: Machine, files: ConfigFiles) -> Iterator
         local = local_plugins(rule, path, AgentSettings(agent, machine, files), stores)
         yield from (plugin._replace(live=False) if plugin.label in local else plugin for plugin in copies)
         for label, folder in local.items():
-            yield Plugin(label, folder, stores.get(label, _store(path)), in_place=True, needs_entry=True)
+            yield Plugin(label, folder, stores.get(label, _store(path)), needs_entry=True)
 
 
 def _in_store(path: Path, rule: PluginRule, agent: Agent, machine: Machine, files: ConfigFiles) -> Iterator[Plugin]:
@@ -163,7 +161,7 @@ def _folders(base: Path, rule: PluginRule, agent: Agent, files: ConfigFiles) -> 
         plugin = Plugin(f"{folder.name}@{folder.parent.name if rest else agent.name}", folder, _store(base))
         record = files.table(folder / rule.link_file) if rule.link_file else {}
         source = "".join(strings(record.get("source"))).replace("\0", "") if record.get("type") == "link" else ""
-        yield plugin._replace(folder=folder / source, in_place=True) if source else plugin
+        yield plugin._replace(folder=folder / source) if source else plugin
 
 
 @dataclass(frozen=True)

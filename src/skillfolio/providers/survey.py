@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillfolio.contracts.failures import SkillfolioError
@@ -10,6 +10,7 @@ from skillfolio.contracts.inventory import Origin, Problem
 from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.usage import Usage
 from skillfolio.providers.agents import AGENTS, CUSTOM
+from skillfolio.providers.asking import Answer, ask
 from skillfolio.providers.config import ConfigFiles, Machine
 from skillfolio.providers.disk import Disk
 from skillfolio.providers.exports import as_folders
@@ -18,6 +19,7 @@ from skillfolio.providers.origins import make_origin, origin_in, read_installs
 from skillfolio.providers.roots import resolve_agent
 from skillfolio.providers.skill_state import SkillState
 from skillfolio.providers.usage.counting import Counted, Owned, count_usage, plugin_name
+from skillfolio.providers.versions import Version, version_of
 from skillfolio.skill.folders import ENTRY
 
 NOT_INSTALLED = "not installed"
@@ -48,6 +50,9 @@ class AgentViews:
     # From the temporary folder of each zip, which is gone by now, to the zip.
     zips: Mapping[Path, Path]
     usage: Usage | None = None
+    # Both by agent. The first has those whose version could be read, and the second those that were to be asked.
+    versions: Mapping[str, Version] = field(default_factory=dict)
+    answers: Mapping[str, Answer] = field(default_factory=dict)
 
     def shown(self, path: Path | str) -> str:
         """A path as the owner knows it: what was unpacked lies under its zip's name."""
@@ -57,7 +62,11 @@ class AgentViews:
         return text
 
 
-def survey(names: Sequence[str], paths: Sequence[Path], glm_host: str, *, usage: bool = False) -> AgentViews:
+def survey(
+    names: Sequence[str], paths: Sequence[Path], glm_host: str, *, usage: bool = False, ask_agents: bool = False
+) -> AgentViews:
+    if ask_agents and paths:
+        raise SkillfolioError("An agent can be asked only about its own folders.", "Leave out --ask or the folders.")
     is_asked_for = bool(names or paths)
     names = names or ([CUSTOM.name] if paths else list(AGENTS))
     agents = {agent.name: agent for agent in (resolve_agent(name, glm_host) for name in names)}
@@ -71,7 +80,11 @@ def survey(names: Sequence[str], paths: Sequence[Path], glm_host: str, *, usage:
         origins = _origins(views, machine, disk)
         counts, log_problems = count_in_views(views, given=bool(paths)) if usage else (None, ())
     zips = {folder: given for folder, given in folders.items() if folder != given}
-    return AgentViews(views, (*disk.files.problems, *log_problems), origins, zips, counts)
+    programs = {name: agent.program for name, agent in agents.items() if agent.program}
+    versions = {name: version for name, program in programs.items() if (version := version_of(program, machine))}
+    asked = [view for view in views if ask_agents and (is_asked_for or view.on_machine)]
+    answers = {view.agent.name: ask(view, machine) for view in asked}
+    return AgentViews(views, (*disk.files.problems, *log_problems), origins, zips, counts, versions, answers)
 
 
 def _unmeasured(view: AgentView) -> AgentView:

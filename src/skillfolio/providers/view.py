@@ -11,7 +11,7 @@ from skillfolio.contracts.paths import to_text
 from skillfolio.output.screen import Part, Screen
 from skillfolio.providers.agents import TRUSTED
 from skillfolio.providers.loaded import AgentView
-from skillfolio.providers.output import NOTE
+from skillfolio.providers.output import note_on
 from skillfolio.providers.skill_state import STATES, SkillState
 from skillfolio.providers.survey import NOT_INSTALLED, AgentViews, id_in
 from skillfolio.providers.usage.view import describe_uses, describe_windows
@@ -60,6 +60,8 @@ class _Page:
             screen.table(["agent", *STATES, "list, in characters (estimate)"], map(_row, self._views))
         else:
             screen.line("No agent was found on this machine. For any folder of skills: skillfolio providers FOLDER")
+        self._print_versions()
+        self._print_answers()
         self._print_budgets()
         self._print_items()
         self._print_usage()
@@ -82,7 +84,7 @@ class _Page:
         ]
         if absent and not self._asked_for:
             screen.paragraph((f"Not found here: {', '.join(absent)}.", "dim"))
-        screen.paragraph((NOTE, "dim"))
+        screen.paragraph((note_on(self._survey), "dim"))
         if not self._everything:
             one_agent = "" if self._asked_for else " --provider NAME shows one agent, with its roots."
             screen.line((f"--all lists every skill.{one_agent}", "dim"))
@@ -96,6 +98,32 @@ class _Page:
     def _print_rest(self, total: int) -> None:
         if self._most is not None and total > self._most:
             self._screen.line((f"and {total - self._most:,} more", "dim"), indent=2)
+
+    def _print_versions(self) -> None:
+        for view in self._views:
+            name, program = view.agent.name, view.agent.program
+            if (version := self._survey.versions.get(name)) and version.is_newer:
+                can_ask = program and program.list_format and name not in self._survey.answers
+                advice = " To compare: skillfolio providers --ask" if can_ask else ""
+                words = f" {version.installed} is newer than {version.known}, which these facts describe.{advice}"
+                self._screen.paragraph((name, "yellow"), words)
+
+    def _print_answers(self) -> None:
+        if self._survey.answers:
+            self._screen.heading("What the agents say")
+        for name, answer in self._survey.answers.items():
+            summary = {
+                "agrees": f"agrees on {counted(answer.skills or 0, 'skill')}.",
+                "differs": f"differs on {counted(len(answer.differences), 'skill')}.",
+                "failed": f"`{answer.command}` failed. {answer.reason}",
+                "not-asked": f"not asked. {answer.reason}",
+            }[answer.outcome]
+            self._screen.paragraph((name, "bold"), f": {summary}", indent=2)
+            for found in answer.differences[: self._most]:
+                where = f" {self._short(found.path)} {self._short(found.reason)}".rstrip() if found.path else ""
+                counts = f": it has {found.agent or 'none'}, and skillfolio predicts {found.predicted or 'none'}."
+                self._screen.line((shorten(found.name, _MOST_NAME), "yellow"), counts, (where, "dim"), indent=4)
+            self._print_rest(len(answer.differences))
 
     def _print_budgets(self) -> None:
         over = [view for view in self._views if view.budget.over]

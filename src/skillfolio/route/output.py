@@ -75,6 +75,7 @@ class RouteOutput(Output):
     results: list[RouteResultJson]
     summary: RouteSummaryJson | None
     thefts: list[TheftJson]
+    notes: list[str] = Field(description="Where an agent is told less than the skills' descriptions.")
     problems: list[Problem]
 
 
@@ -91,6 +92,7 @@ def route_json(simulation: Simulation) -> RouteOutput:
         results=[_result(result) for result in simulation.results],
         summary=tally and _summary(tally),
         thefts=[_theft(theft) for theft in tally.thefts] if tally else [],
+        notes=skills.notes,
         problems=simulation.problems,
     )
 

@@ -75,6 +75,8 @@ class _View:
             self._screen.paragraph(f"{count} left out, which an agent would not list: {names}.")
         for skill, reason in skills.left_out if self._everything else ():
             self._screen.line((f"{skill.id}: ", "cyan"), reason, indent=2)
+        for note in skills.notes:
+            self._screen.paragraph(note)
         if not skills.complete:
             self._screen.line(("Not every skill could be read; see the problems.", "yellow"))
 
@@ -134,6 +136,9 @@ class _View:
         example = self._simulation.results[tally.thefts[0].requests[0]].request.prompt
         self._screen.line(("For example: ", "dim"), shorten(example, _PROMPT_WIDTH), indent=2)
         advice = "Give the loser's description the words of its requests, and say in the taker's what it is not for."
+        scope = self._simulation.skills.scope
+        if not scope.shows_descriptions(agent for root in scope.roots for agent in root.agents):
+            advice = "Give the loser a name with the words of its requests: no description is listed."
         self._screen.paragraph(advice, indent=2)
 
     def misfires(self, tally: Tally) -> None:

@@ -216,7 +216,7 @@ class _Examination:
                 ties=ties.get(skill.id, ()),
                 name_clashes=clashes,
                 steals=[diversion for diversion in diverted if diversion.goes_to == skill.id],
-                context=context_of(skill, replaced.get(skill.id), routing.unlisted, store),
+                context=context_of(skill, replaced.get(skill.id), routing.unlisted, store, self._portfolio.scope),
                 swap=swap,
                 in_root=any(root.key in skill.roots for root in self._portfolio.scope.roots),
                 edited=[old for old in at_risk if has_local_edits(old, skill, self._portfolio.audited.get(old.path))],

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from skillfolio.checks.static.results import SkillReport
 from skillfolio.contracts.analysis import Claim, Edge, Extras
 from skillfolio.contracts.document import Document
-from skillfolio.contracts.inventory import FileChange, Problem, Root, SkillRecord, file_changes
+from skillfolio.contracts.inventory import FileChange, Problem, Root, Scope, SkillRecord, file_changes
 from skillfolio.contracts.paths import is_within
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
@@ -309,10 +309,14 @@ def _names(skill: SkillRecord) -> set[str]:
 
 
 def context_of(
-    skill: SkillRecord, replaced: SkillRecord | None, unlisted: Collection[str], store: Store
+    skill: SkillRecord, replaced: SkillRecord | None, unlisted: Collection[str], store: Store, scope: Scope
 ) -> Surroundings:
+    described = scope.shows_descriptions(skill.agents)
+
     def tokens(record: SkillRecord | None) -> int:
-        return listing_tokens(record.name, record.description) if record and record.id not in unlisted else 0
+        if record is None or record.id in unlisted:
+            return 0
+        return listing_tokens(record.name, record.description if described else "")
 
     document = store.get(skill.document, Document)
     body = "\n".join(document.text.split("\n")[document.body_line - 1 :])

@@ -37,9 +37,7 @@ def run(job: Job[BoundaryOptions]) -> dict[str, str]:
         for skill, source in judged.sources.items()
     }
     judged = judged.model_copy(update={"sources": sources})
-    analysis = judged.model_copy(
-        update={"proposals": propose(Portfolio(run_skills, judged, usage, manifest.scope.roots))}
-    )
+    analysis = judged.model_copy(update={"proposals": propose(Portfolio(run_skills, judged, usage, manifest.scope))})
     return {"analysis": store.put(analysis, job.inputs, job.options)}
 
 

@@ -51,8 +51,8 @@ def _is_blank(checked: CheckedSkill) -> bool:
 def missing_description(checked: CheckedSkill) -> Iterator[Hit]:
     """The frontmatter has no description.
 
-    Why: it is all that an agent sees when it chooses a skill, and most skip one without it.
-    Limits: a warning on claude-code, which falls back on the first paragraph.
+    Why: most agents choose a skill by its name and this alone, and several skip one without it.
+    Limits: a warning on claude-code, which falls back on the first line of the body.
     """
     skill = checked.skill
     if is_absent(skill, "description") and not _is_blank(checked):

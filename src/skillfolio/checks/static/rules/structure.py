@@ -59,16 +59,16 @@ def misnamed_skill_file(checked: CheckedSkill) -> Iterator[Hit]:
 def file_encoding(checked: CheckedSkill) -> Iterator[Hit]:
     """SKILL.md is not plain UTF-8: it has a byte order mark, or is UTF-16 or Windows-1252.
 
-    Why: agents read it as UTF-8, and most skip a file that does not then begin with ---.
+    Why: most agents read it as UTF-8, and some skip a file that does not then begin with ---.
     Limits: a warning on claude-code, where a byte order mark alone costs nothing.
     """
     file = checked.skill.entry
     if file.encoding == UTF8:
         return
     if file.encoding.startswith(UTF8):
-        effect, severity = "so Codex and Gemini CLI skip it", on_claude_code(checked, Severity.INFO)
+        effect, severity = "so Codex skips it", on_claude_code(checked, Severity.INFO)
     elif file.encoding.startswith("UTF"):
-        effect, severity = "so no agent finds its frontmatter", on_claude_code(checked, Severity.WARNING)
+        effect, severity = "so most agents do not find its frontmatter", on_claude_code(checked, Severity.WARNING)
     else:
         message = f"It is saved as {file.encoding} or another code page, so an agent garbles its accents or skips it."
         fix = "Open it in an editor in its own encoding, and save it as UTF-8."
@@ -82,7 +82,7 @@ def file_encoding(checked: CheckedSkill) -> Iterator[Hit]:
 def missing_frontmatter(checked: CheckedSkill) -> Iterator[Hit]:
     """SKILL.md does not begin with a closed block of frontmatter.
 
-    Why: most agents skip such a skill. Claude Code loads it, with its first paragraph for a description.
+    Why: most agents skip such a skill. Claude Code loads it, with its first line for a description.
     Limits: a warning on claude-code, but an empty file fails the gate on every surface. The name, description and
     body are not checked until it is mended.
     """
@@ -128,8 +128,8 @@ def invalid_frontmatter_yaml(checked: CheckedSkill) -> Iterator[Hit]:
     """The frontmatter is not valid YAML, or not a mapping.
 
     Why: a strict agent skips the skill, and a lenient one guesses at its fields or drops them all.
-    Limits: Claude Code documents `argument-hint: [a] [b]` and repairs it, so there that is a warning. The name,
-    description and body are not checked until it is mended.
+    Limits: Claude Code documents `argument-hint: [a] [b]` and repairs it, so there that is a warning, though
+    opencode and Copilot skip such a skill. The name, description and body are not checked until it is mended.
     """
     skill = checked.skill
     if (found := note(skill, "invalid-yaml")) and not note(skill, "frontmatter-unclosed"):

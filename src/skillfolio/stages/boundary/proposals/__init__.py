@@ -32,7 +32,11 @@ _PROPOSERS = (
 def _for_each_agent(proposal: Proposal, portfolio: Portfolio) -> Proposal:
     """That an agent saves nothing is worth stating too."""
     agents = sorted({agent for skill in proposal.skills for agent in portfolio.skills[skill].agents})
-    return proposal.model_copy(update={"savings": {agent: proposal.savings.get(agent, 0) for agent in agents}})
+    savings = {agent: proposal.savings.get(agent, 0) for agent in agents}
+    if (lists := portfolio.scope.lists) is None:
+        return proposal.model_copy(update={"savings": savings})
+    savings = {agent: max(0, saved - lists[agent].excess) for agent, saved in savings.items() if agent in lists}
+    return proposal.model_copy(update={"savings": savings, "tokens_saved": max(savings.values(), default=0)})
 
 
 def propose(portfolio: Portfolio) -> tuple[Proposal, ...]:

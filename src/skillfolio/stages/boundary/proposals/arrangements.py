@@ -80,11 +80,11 @@ def _family(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
             advice="Merge them into one skill that names each subject in its description, with a mode for each.",
             **facts | {"kind": "modes"},
         )
-    saved = _saved_by_one_entry(members, portfolio)
-    loaded: dict[str, list[str]] = defaultdict(list)
+    saved = _saved_by_one_entry([portfolio.tokens([member]) for member in members])
+    loaded: dict[str, list[int]] = defaultdict(list)
     for member in members:
         for agent in portfolio.skills[member].agents:
-            loaded[agent].append(member)
+            loaded[agent].append(portfolio.tokens_in(agent, member))
     return make_proposal(
         members,
         edges,
@@ -94,14 +94,14 @@ def _family(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
         advice=f"Put the shared part ({_shared_part(members, portfolio)}) in one orchestrator, "
         "and leave each subject to a worker or a reference file.",
         tokens_saved=saved,
-        savings={agent: _saved_by_one_entry(skills, portfolio) for agent, skills in loaded.items()},
+        savings={agent: _saved_by_one_entry(sizes) for agent, sizes in loaded.items()},
         **facts,
     )
 
 
-def _saved_by_one_entry(members: Sequence[str], portfolio: Portfolio) -> int:
+def _saved_by_one_entry(sizes: Sequence[int]) -> int:
     """An orchestrator's entry is taken to be as long as two of those that it replaces."""
-    count, tokens = sum(portfolio.sources[member].listed for member in members), portfolio.tokens(members)
+    count, tokens = sum(map(bool, sizes)), sum(sizes)
     if count < 2:
         return 0
     return tokens - 2 * tokens // count if count > 2 else tokens // 3

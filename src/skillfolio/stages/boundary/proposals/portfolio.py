@@ -1,7 +1,7 @@
 """The judged portfolio as proposals see it, and its sets of related skills."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from itertools import product
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import networkx as nx
 
 from skillfolio.contracts.analysis import Analysis, ClaimIndex, Edge, Proposal, proposal_id
-from skillfolio.contracts.inventory import Root
+from skillfolio.contracts.inventory import Scope
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.usage import Usage
 from skillfolio.stages.boundary.pair import RunSkills
@@ -29,7 +29,7 @@ class Portfolio:
         run_skills: RunSkills,
         analysis: Analysis,
         usage: Usage | None,
-        roots: Sequence[Root] = (),
+        scope: Scope,
     ) -> None:
         self.run_skills = run_skills
         self.skills = run_skills.skills
@@ -38,7 +38,8 @@ class Portfolio:
         self.groups = analysis.groups
         self._same_job = {(a, b): likelihood for a, b, likelihood in analysis.job_candidates}
         self.usage = usage
-        self._scopes = {root.key: root.scope for root in roots}
+        self.scope = scope
+        self._scopes = {root.key: root.scope for root in scope.roots}
         self.copies = analysis.copies()
         self.index = ClaimIndex(claims, self.copies)
         # Skills that a proposal already made would retire.
@@ -104,14 +105,26 @@ class Portfolio:
         on_list = (self.skills[skill] for skill in skills if self.sources[skill].listed)
         return sum(listing_tokens(skill.name, skill.description) for skill in on_list)
 
+    def tokens_in(self, agent: str, skill: str) -> int:
+        """Return what a skill's entry takes in one agent's list."""
+        if self.scope.lists is None:
+            return self.tokens([skill])
+        costs = self.scope.lists.get(agent)
+        return costs.skills.get(self.skills[skill].path, 0) if costs else 0
+
     def savings(self, moves: Iterable[tuple[str, str]]) -> dict[str, int]:
         """By agent, if each first skill gave way to its second. An agent that lacks the second would have to add it."""
         saved: Counter[str] = Counter()
         for goes, stays in moves:
             if self.loaded_together(goes, stays):
                 agents = set(self.skills[goes].agents).intersection(self.skills[stays].agents)
-                saved.update(dict.fromkeys(agents, self.tokens([goes])))
+                saved.update({agent: self._freed(agent, goes, stays) for agent in agents})
         return dict(saved)
+
+    def _freed(self, agent: str, goes: str, stays: str) -> int:
+        """A skill that was shadowed by the one that goes takes its place on the list."""
+        takes_its_place = self.scope.lists is not None and self.skills[goes].name == self.skills[stays].name
+        return 0 if takes_its_place and not self.tokens_in(agent, stays) else self.tokens_in(agent, goes)
 
     def callers(self, skill: str) -> list[str]:
         """Those that lead to it in a claim, or whose lines call or require it."""

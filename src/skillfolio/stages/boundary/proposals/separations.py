@@ -118,6 +118,15 @@ def _collision(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
     apart = "; ".join(
         f"only {portfolio.label(skill)} speaks of {listed(words)}" for skill, words in own.items() if words
     )
+    advice = f"Leave each phrase to one of them, and let the others say “not for” it{f': {apart}' if apart else ''}."
+    agents = {
+        agent for edge in edges for agent in {*portfolio.skills[edge.a].agents} & {*portfolio.skills[edge.b].agents}
+    }
+    if not portfolio.scope.shows_descriptions(agents):
+        advice = (
+            f"Only names are listed in {listed(sorted(agents))}, so new descriptions would change nothing there. "
+            f"Give them names that tell them apart{f': {apart}' if apart else ''}."
+        )
     return make_proposal(
         members,
         edges,
@@ -126,7 +135,7 @@ def _collision(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
         kind="collision",
         title=f"{listed([*map(portfolio.label, members)], 3)} compete for the same requests",
         reason=f"Their jobs differ, but each description asks for {listed([f'“{phrase}”' for phrase in phrases])}.",
-        advice=f"Leave each phrase to one of them, and let the others say “not for” it{f': {apart}' if apart else ''}.",
+        advice=advice,
         contested=phrases,
     )
 
