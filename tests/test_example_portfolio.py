@@ -48,6 +48,7 @@ def test_the_proposals_are_those_that_its_owner_would_make(audit):
     }
     gains = [proposal["gain"] for proposal in audit.report["proposals"]]
     assert gains == sorted(gains, reverse=True)
+    assert {proposal["kind"] for proposal in audit.report["proposals"] if not proposal["gain"]} == {"family", "journey"}
     assert {(proposal["verification"], proposal["decision"]) for proposal in audit.report["proposals"]} == {
         ("accepted", None)
     }
@@ -81,7 +82,7 @@ def test_a_family_names_its_shared_part_and_its_subjects(audit):
 def test_every_packet_quotes_real_lines_on_several_dimensions(audit):
     paths = {skill["id"]: EXAMPLE / skill["id"].partition(":")[2] for skill in audit.report["skills"]}
     pairs = [pair for packet in audit.report["packets"] for pair in packet["pairs"]]
-    assert len(pairs) >= 10
+    assert len(pairs) >= 7
     for pair in pairs:
         assert list(pair["dimensions"]) == [*Dimension]
         for side in "ab":
@@ -99,7 +100,7 @@ def test_maturity_says_what_is_not_known(audit):
 
 def test_show_lists_the_open_proposals_and_explains_one(audit, reviewer):
     proposal = audit.proposal("release-notes")
-    assert len(reviewer.run("show").stdout.splitlines()) == 9
+    assert len(reviewer.run("show").stdout.splitlines()) == 7
     screen = " ".join(reviewer.run("show", proposal["id"][:7]).stdout.split())
     assert all(words in screen for words in ("Would be removed", "is newer", "triggers", "Review the advice"))
     assert reviewer.json("show", "p-nothing", code=2)["error"]["code"] == "usage"
@@ -113,7 +114,7 @@ def test_the_first_screen_is_short_and_its_next_command_works(owner, tmp_path):
     command = next(shlex.split(line) for line in lines if line.lstrip().startswith("skillfolio show p-"))
     assert json.loads(owner.run(*command[1:], "--json").stdout)["proposal"]["id"] == command[2]
     [quiet] = owner.run("audit", EXAMPLE, "--workbench", workbench).stdout.splitlines()
-    assert quiet.startswith("No changes in 26 skills; 9 proposals still open")
+    assert quiet.startswith("No changes in 26 skills; 7 proposals still open")
 
 
 def test_compare_puts_two_skills_in_the_order_given(audit, reviewer):

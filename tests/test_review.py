@@ -70,8 +70,8 @@ def test_a_key_an_answer_and_ctrl_c_loses_nothing(returning, reviewer):
     reviewer.press("v", "-name: release-notes-v2")
     reviewer.press("qk", "[x] 2 portfolio:release-notes")
     # An arrow's letters and pasted ones are no answers.
-    reviewer.press("\x1b[A\x1b[200~a road\x1b[201~nNaïvex\x7f v2\ra", "3 of 9")
-    reviewer.press("rbdsr", "6 of 9")
+    reviewer.press("\x1b[A\x1b[200~a road\x1b[201~nNaïvex\x7f v2\ra", "3 of 7")
+    reviewer.press("rbdsr", "6 of 7")
     reviewer.press("\x03", "migrate plan")
 
     assert reviewer.process.wait(60) == 0
@@ -94,7 +94,7 @@ def test_a_key_an_answer_and_ctrl_c_loses_nothing(returning, reviewer):
 
 
 def test_a_closed_terminal_ends_the_review_and_loses_nothing(returning, reviewer):
-    reviewer.press("r", "2 of 9")
+    reviewer.press("r", "2 of 7")
     os.close(reviewer.keyboard)
     assert reviewer.process.wait(60) in {0, 128 + signal.SIGHUP}
     assert [decision.record.decision for decision in ledger_of(returning).decisions] == ["reject"]
@@ -104,7 +104,7 @@ def test_a_closed_terminal_ends_the_review_and_loses_nothing(returning, reviewer
 def test_a_dumb_terminal_takes_the_same_keys_and_a_wrong_guess_is_answered(returning, reviewer):
     assert "Why" not in reviewer.press("y\n", "y is none of the keys")
     reviewer.press("9", "the keepers are 1 to 2")
-    reviewer.press("r\n", "2 of 9")
+    reviewer.press("r\n", "2 of 7")
     reviewer.press("\x04", "Saved: 1 rejected.")
 
     assert reviewer.process.wait(60) == 0
@@ -114,7 +114,7 @@ def test_a_dumb_terminal_takes_the_same_keys_and_a_wrong_guess_is_answered(retur
 
 def test_without_a_terminal_it_prints_the_packets_and_decides_nothing(returning, first_audit):
     printed = returning.run("review", stdin="aaa\n").stdout
-    assert re.findall(r"of 9: (p-\w+)", printed) == [
+    assert re.findall(r"of 7: (p-\w+)", printed) == [
         proposal["id"] for proposal in first_audit.report["proposals"] if proposal["gain"]
     ]
     assert not (returning.workbench / "decisions").exists()

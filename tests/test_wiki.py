@@ -24,14 +24,17 @@ def own_home(monkeypatch, owner):
     monkeypatch.setenv("HOME", str(owner.home))
 
 
-def test_there_is_a_page_for_each_skill_cluster_and_open_proposal(first_audit):
+def test_there_is_a_page_for_each_skill_cluster_and_proposal(first_audit):
     report, pages = first_audit.report, files(first_audit.wiki / "_staging")
     clusters = {name: text for name, text in pages.items() if name.startswith("clusters/")}
     assert pages.keys() - clusters.keys() == {
         *(f"{name}.md" for name in ("index", "changelog", "proposals", "clusters", "decisions")),
         *(f"skills/{page_name(skill['id'])}.md" for skill in report["skills"]),
-        *(f"proposals/{proposal['id']}.md" for proposal in report["proposals"] if proposal["gain"]),
+        *(f"proposals/{proposal['id']}.md" for proposal in report["proposals"]),
     }
+    questions, _, inventory = pages["proposals.md"].partition("## For information")
+    for proposal in report["proposals"]:
+        assert proposal["id"] in (questions if proposal["gain"] else inventory)
     alike = [pair for pair in report["pairs"] if pair["relation"] in {"identical", "variant", "overlap", "sibling"}]
     assert alike
     for pair in alike:

@@ -43,7 +43,7 @@ const proposalsView = {
         ["", "Open"],
         ["decided", "Decided"],
         ["held", "Record unreadable"],
-        ["quiet", "Nothing to do"],
+        ["quiet", "For information"],
         ["all", "All"],
       ],
       keeps: (proposal, value) => value === "all" || proposal.state === (value || "open"),

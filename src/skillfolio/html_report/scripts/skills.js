@@ -125,7 +125,7 @@ function skillDetails(skill) {
   const proposed = (one) =>
     el(
       "li.entry",
-      badge(one.state === "open" ? one.action : one.state === "quiet" ? "nothing to do" : one.state),
+      badge(one.state === "open" ? one.action : one.state === "quiet" ? "for information" : one.state),
       " ",
       proposalLink(one),
     );

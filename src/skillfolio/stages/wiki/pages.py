@@ -188,13 +188,18 @@ def add_indexes(portfolio: WikiPortfolio, book: Renderer) -> None:
     skills = sorted(portfolio.skills, key=lambda skill: (portfolio.skills[skill].name.casefold(), skill))
     repeated = {skill for cluster in portfolio.clusters if cluster.kind == "repeats" for skill in cluster.members}
     waiting = [portfolio.proposal_row(proposal) for proposal in portfolio.proposals if portfolio.is_open(proposal)]
-    decided = [portfolio.proposal_row(proposal) for proposal in portfolio.proposals if not portfolio.is_open(proposal)]
+    decided = [portfolio.proposal_row(proposal) for proposal in portfolio.proposals if portfolio.is_decided(proposal)]
+    inventory = [
+        portfolio.proposal_row(proposal)
+        for proposal in portfolio.proposals
+        if not proposal.gain and not portfolio.is_decided(proposal)
+    ]
     decisions = [decision_row(decision, portfolio) for decision in reversed(portfolio.history.decisions)]
     kinds = [
         (*texts, [(cluster.link, len(cluster.members)) for cluster in portfolio.clusters if cluster.kind == kind])
         for kind, texts in CLUSTERS.items()
     ]
-    book.add("proposals.md", "proposals", waiting=waiting, decided=decided)
+    book.add("proposals.md", "proposals", waiting=waiting, decided=decided, inventory=inventory)
     book.add("clusters.md", "clusters", kinds=[kind for kind in kinds if kind[2]])
     book.add("decisions.md", "decisions", decisions=decisions)
     few = len(skills) <= _FEW_SKILLS

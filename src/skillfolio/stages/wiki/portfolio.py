@@ -79,7 +79,7 @@ class WikiPortfolio:
         ]
         self.decisions = {decision.id: decision for decision in history.decisions}
         raised = (proposal for proposal in analysis.proposals if not proposal.if_kept or proposal.id in history.sequels)
-        accepted = (proposal for proposal in raised if proposal.gain and verdicts.proposals[proposal.id] == "accepted")
+        accepted = (proposal for proposal in raised if verdicts.proposals[proposal.id] == "accepted")
         self.proposals = sorted(
             (proposal for proposal in accepted if hidden.isdisjoint(proposal.skills)),
             key=lambda proposal: -proposal.gain,
@@ -157,11 +157,16 @@ class WikiPortfolio:
         return PageLink(text or name, f"decisions/{stem}.md" if name in self.decisions else None)
 
     def is_open(self, proposal: Proposal) -> bool:
+        return bool(proposal.gain) and not self.is_decided(proposal)
+
+    def is_decided(self, proposal: Proposal) -> bool:
         reception = self.history.receptions.get(proposal.id)
-        return reception is None or reception.answer is None
+        return reception is not None and reception.answer is not None
 
     def state(self, proposal: Proposal) -> PageLink:
         reception = self.history.receptions.get(proposal.id)
+        if not proposal.gain and not self.is_decided(proposal):
+            return PageLink("for information", None)
         if reception is None:
             return PageLink("open", None)
         return self.decision(reception.decision, PAST[reception.answer] if reception.answer else "open again")

@@ -1,4 +1,7 @@
-"""Proposals that keep every skill's subject, but give related skills a shape."""
+"""Proposals that keep every skill's subject, but give related skills a shape.
+
+Families and journeys have no gain, since no command can carry them out. They are listed and ask nothing.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -58,13 +61,12 @@ def _family(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
         "kind": "family",
         "reason": f"Each has its own subject ({listed(subjects)}), and they share {common}.",
     }
-    tokens = portfolio.tokens(members)
     if shared < MUCH_REPEATED:
         advice = "Keep them, in one folder or plugin that you can turn off as a whole."
         return make_proposal(
             members,
             edges,
-            gain=5 + tokens**0.5,
+            gain=0,
             action=Action.GROUP,
             title=f"{who} are one family",
             advice=advice,
@@ -74,13 +76,12 @@ def _family(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
         return make_proposal(
             members,
             edges,
-            gain=60 + tokens**0.5,
+            gain=60 + portfolio.tokens(members) ** 0.5,
             action=Action.MERGE_EVALUATE,
             title=f"{who} are one skill with {len(members)} modes",
             advice="Merge them into one skill that names each subject in its description, with a mode for each.",
             **facts | {"kind": "modes"},
         )
-    saved = _saved_by_one_entry(members, portfolio)
     loaded: dict[str, list[str]] = defaultdict(list)
     for member in members:
         for agent in portfolio.skills[member].agents:
@@ -88,12 +89,12 @@ def _family(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
     return make_proposal(
         members,
         edges,
-        gain=30 + 6 * shared * saved**0.5,
+        gain=0,
         action=Action.ORCHESTRATOR_WORKER,
         title=f"{who} repeat one template",
         advice=f"Put the shared part ({_shared_part(members, portfolio)}) in one orchestrator, "
         "and leave each subject to a worker or a reference file.",
-        tokens_saved=saved,
+        tokens_saved=_saved_by_one_entry(members, portfolio),
         savings={agent: _saved_by_one_entry(skills, portfolio) for agent, skills in loaded.items()},
         **facts,
     )
@@ -131,7 +132,7 @@ def journeys(portfolio: Portfolio) -> Iterator[Proposal]:
             yield make_proposal(
                 steps,
                 edges,
-                gain=10 + 3 * min(len(steps), 6) + 40 * repeated,
+                gain=0,
                 action=Action.ORCHESTRATOR_WORKER if repeated else Action.GROUP,
                 kind="journey",
                 title=f"{listed([*map(portfolio.label, steps)], 3)} are steps of one workflow",
