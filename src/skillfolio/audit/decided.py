@@ -99,8 +99,12 @@ class Keeping(NamedTuple):
 
 def keeper_choices(proposal: Proposal) -> list[str]:
     """Packs for a proposal about packs, and otherwise skills. The proposed one comes first."""
-    choices = {pack_of(skill) for skill in proposal.skills} if proposal.kind == "pack" else proposal.skills
+    choices = {pack_of(skill) for skill in proposal.skills} if proposal.is_about_packs else proposal.skills
     return sorted(choices, key=lambda choice: (choice != proposed_keeper(proposal), choice))
+
+
+def _is_in_one_folder(proposal: Proposal) -> bool:
+    return proposal.is_about_packs and len(keeper_choices(proposal)) == 1
 
 
 def can_spare(proposal: Proposal) -> bool:
@@ -120,8 +124,12 @@ def keeping(proposal: Proposal, choice: str | None, also: Collection[str] = ()) 
         return Keeping()
     going = {replacement.skill for replacement in proposal.replacements}
     staying = [skill for skill in proposal.skills if going and skill not in going]
-    if proposal.kind == "pack":
-        spared = [skill for skill in staying if pack_of(skill) != choice and choice == proposal.keeper_pack]
+    if proposal.is_about_packs:
+        # Within one folder, only `spared` tells the copy that stays from those that go.
+        exceptions = (
+            staying if _is_in_one_folder(proposal) else [skill for skill in staying if pack_of(skill) != choice]
+        )
+        spared = exceptions if choice == proposal.keeper_pack else []
         return Keeping(keeper_pack=choice, spared=tuple(spared))
     spared = sorted({*also, *(staying if choice in staying else ())} - {choice})
     return Keeping(choice, spared=tuple(spared), text_from=proposal.text_from if choice == proposal.keeper else None)
@@ -137,7 +145,10 @@ def moves(proposal: Proposal, choice: str | None, spared: Collection[str] = ()) 
 
 def named_keeper(reference: str, proposal: Proposal, findings: VerifiedAnalysis, flag: str = "--keep") -> str:
     """By its id, or by a name or a path that only one of the choices has. A skill stands for its pack."""
-    choices, is_pack = keeper_choices(proposal), proposal.kind == "pack"
+    choices, is_pack = keeper_choices(proposal), proposal.is_about_packs
+    if _is_in_one_folder(proposal):
+        cause = f"{proposal.id} keeps one copy of each skill in a folder, so {flag} has nothing to choose."
+        raise SkillfolioError(cause, f"Leave out {flag}. To keep other copies, edit `spared` in the record.")
     typed = composed(to_text(reference).strip())
     place = _slashed(typed).removeprefix("./").removesuffix("/SKILL.md").rstrip("/")
     on_disk = to_text(os.path.realpath(os.path.expanduser(as_on_disk(reference.removesuffix("SKILL.md") or "."))))

@@ -1,5 +1,6 @@
 """What the boundary stage gives: claims with their evidence, and the proposals that rest on them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
@@ -7,12 +8,15 @@ from skillfolio.contracts.base import Contract, Payload, Sha256
 from skillfolio.contracts.candidates import Overlap
 from skillfolio.contracts.hashing import digest
 from skillfolio.contracts.relations import Action, Dimension, Relation
+from skillfolio.contracts.skill_ids import pack_of
 
 QUOTE_LENGTH = 200
 # From this likelihood of one job, a pair is worth a question to the owner.
 ASK_FROM = 0.08
 # From this share of text, two siblings are one skill with two modes.
 ONE_SKILL_FROM = 0.85
+# From this many sets of copies in the same folders, one proposal covers them all.
+PACK_FROM = 3
 HOW_OFTEN = "how often it is used"
 
 Likeness = Literal["same", "similar", "different", "one-sided", "absent"]
@@ -178,7 +182,7 @@ class Proposal(Contract):
     # What the owner gains, for ranking. At 0 it asks nothing of them.
     gain: float
     keeper: str | None = None
-    # For a proposal about two packs: the id of the folder whose skills stay.
+    # For a proposal about packs: the id of the folder whose skills stay.
     keeper_pack: str | None = None
     keeper_because: str = ""
     # The copy whose newer text the keeper should take. Each `would_lose` is then measured against that text, and
@@ -190,12 +194,24 @@ class Proposal(Contract):
     # The same, for each agent that loads one of its skills.
     savings: dict[str, int] = {}
     contested: tuple[str, ...] = ()
-    # Those of its skills that other proposals would retire. It is raised only once the owner keeps them all.
+    # Skills that earlier proposals would retire: its own, and those whose keeper it would retire. It is raised only
+    # once the owner keeps them all.
     if_kept: tuple[str, ...] = ()
 
     @property
     def is_merge(self) -> bool:
         return is_merge(self.action, self.kind)
+
+    @property
+    def is_about_packs(self) -> bool:
+        return is_about_packs(self.kind, self.skills)
+
+
+def is_about_packs(kind: str, skills: Iterable[str]) -> bool:
+    """Return whether the keeper is a folder. For mirrors, it is if each folder has several of the skills."""
+    if kind == "mirror-drift":
+        return min(Counter(map(pack_of, skills)).values(), default=0) >= PACK_FROM
+    return kind == "pack"
 
 
 def is_merge(action: Action | None, kind: str) -> bool:

@@ -158,7 +158,7 @@ class Placed:
 
 def replacements(record: Record) -> dict[str, str]:
     """By recorded ids. Worked out from the keeper, so that changing that line by hand is enough."""
-    if record.decision is not Answer.ACCEPT or not record.is_merge:
+    if record.decision is not Answer.ACCEPT or not (record.is_merge or record.keeper_pack):
         return {}
     pairs = [pair for pair, _ in recorded_pairs(record)]
     return moves_to(record.keeper, record.keeper_pack, record.spared, record.source_hashes, pairs)
@@ -170,5 +170,9 @@ def moves_to(
     """Each skill that goes, and the one that replaces it."""
     if keeper:
         return {skill: keeper for skill in skills if skill != keeper and skill not in spared}
-    ways = (way for pair in pairs for way in (pair, pair[::-1]) if pack_of(way[1]) == pack != pack_of(way[0]))
-    return dict((stays, goes) if goes in spared else (goes, stays) for goes, stays in ways)
+    ways = [way for pair in pairs for way in (pair, pair[::-1]) if pack_of(way[1]) == pack]
+    return dict(
+        (stays, goes) if goes in spared else (goes, stays)
+        for goes, stays in ways
+        if pack_of(goes) != pack or (stays in spared and goes not in spared)
+    )

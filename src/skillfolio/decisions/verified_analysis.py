@@ -41,8 +41,8 @@ class VerifiedAnalysis:
         """By skill, the proposals that would retire it."""
         retiring = defaultdict(list)
         for proposal in self.analysis.proposals:
-            for replacement in () if proposal.if_kept else proposal.replacements:
-                retiring[replacement.skill].append(proposal)
+            for skill in {replacement.skill for replacement in proposal.replacements}.difference(proposal.if_kept):
+                retiring[skill].append(proposal)
         return retiring
 
     def _is_kept(self, skill: str) -> bool:

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from skillfolio.contracts.analysis import is_about_packs
 from skillfolio.contracts.decisions import Answer, Decision, Standing
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import SkillRecord
@@ -121,7 +122,7 @@ class AllowedChanges:
     ) -> list[Handover]:
         """With no keeper named, a choice is made only where it costs nothing."""
         skills = self.decision.skills
-        if self.decision.record.kind == "pack":
+        if is_about_packs(self.decision.record.kind, skills):
             choices = [moves_to(None, pack, (), skills, self._pairs) for pack in sorted(set(map(pack_of, skills)))]
         else:
             choices = [moves_to(skill, None, (), skills, ()) for skill in skills]
@@ -139,7 +140,8 @@ class AllowedChanges:
 
     def no_keeper(self) -> SkillfolioError:
         decision = self.decision
-        choices = sorted(set(map(pack_of, decision.skills))) if decision.record.kind == "pack" else decision.skills
+        of_packs = is_about_packs(decision.record.kind, decision.skills)
+        choices = sorted(set(map(pack_of, decision.skills))) if of_packs else decision.skills
         return SkillfolioError(
             f"{decision.id} names no keeper, and each of {listed(choices)} has something that another lacks.",
             f"Choose: skillfolio decide {shlex.quote(decision.record.proposal)} --decision accept --keep ID "

@@ -3,22 +3,23 @@
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.stages.boundary.proposals.arrangements import families, helpers, journeys, private_helpers
 from skillfolio.stages.boundary.proposals.cautions import with_cautions
-from skillfolio.stages.boundary.proposals.follow_ups import follow_ups
+from skillfolio.stages.boundary.proposals.follow_ups import after_earlier, follow_ups
 from skillfolio.stages.boundary.proposals.jobs import same_jobs
+from skillfolio.stages.boundary.proposals.mirrors import drifted_mirrors
 from skillfolio.stages.boundary.proposals.packs import stale_packs
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
 from skillfolio.stages.boundary.proposals.redundancy import copies, parts, redirects
-from skillfolio.stages.boundary.proposals.separations import collisions, deferred, drifted_mirrors, justified
+from skillfolio.stages.boundary.proposals.separations import collisions, deferred, justified
 from skillfolio.stages.boundary.proposals.usage import weighed
 
 # The order matters: a copy that one proposal would retire is left out of those after it.
 _PROPOSERS = (
-    drifted_mirrors,
     stale_packs,
     copies,
     redirects,
     parts,
     same_jobs,
+    drifted_mirrors,
     collisions,
     families,
     journeys,
@@ -40,7 +41,11 @@ def propose(portfolio: Portfolio) -> tuple[Proposal, ...]:
     found: dict[str, Proposal] = {}
     for proposer in (*_PROPOSERS, lambda portfolio: follow_ups([*found.values()], portfolio)):
         for proposal in proposer(portfolio):
-            whole = with_cautions(_for_each_agent(proposal, portfolio), portfolio)
-            found.setdefault(proposal.id, weighed(whole, portfolio.usage))
             portfolio.spoken_for.update(proposal.rests_on)
+            if proposal.id in found:
+                continue
+            whole = with_cautions(_for_each_agent(proposal, portfolio), portfolio)
+            found[proposal.id] = after_earlier(weighed(whole, portfolio.usage), portfolio)
+            for replacement in proposal.replacements:
+                portfolio.replaced_by[replacement.skill].add(replacement.by)
     return tuple(sorted(found.values(), key=lambda proposal: (-proposal.gain, proposal.skills)))

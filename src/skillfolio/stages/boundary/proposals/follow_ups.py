@@ -2,6 +2,7 @@
 
 A copy that one proposal would retire is left out of all later proposals. If the owner keeps it, its other overlaps and
 clashes matter again. They are proposed here with `if_kept`, so that the analysis never has to read a decision.
+So is any other proposal that would contradict an earlier one.
 """
 
 from collections import defaultdict
@@ -16,6 +17,19 @@ from skillfolio.stages.boundary.proposals.merges import merge
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
 from skillfolio.stages.boundary.proposals.separations import collisions_among
 from skillfolio.text.display import listed
+
+
+def after_earlier(proposal: Proposal, portfolio: Portfolio) -> Proposal:
+    """Hold a proposal back if an earlier one replaces any of its skills, or keeps a skill that it would replace."""
+    going = {replacement.skill for replacement in proposal.replacements}
+    contested = portfolio.replaced_by.keys() & proposal.skills
+    if going:
+        contested |= {skill for skill, keepers in portfolio.replaced_by.items() if keepers & going}
+    if not (proposal.gain and contested):
+        return proposal
+    kept = tuple(sorted(contested))
+    because = f"This comes up because you keep {listed([*map(portfolio.label, kept)])}."
+    return proposal.model_copy(update={"if_kept": kept, "reason": f"{proposal.reason} {because}"})
 
 
 class _Retirements:
@@ -49,11 +63,8 @@ def follow_ups(proposals: Collection[Proposal], portfolio: Portfolio) -> Iterato
     for edge in _edges_of_retired(retirements.replaced_by, portfolio):
         if retirements.already_asked(edge):
             continue
-        kept = tuple(skill for skill in edge.pair if skill in retirements.replaced_by)
-        because = f"This comes up because you keep {listed([*map(portfolio.label, kept)])}."
         is_merge = edge.claim.relation in REDUNDANT
-        for proposal in [merge(edge.pair, [edge], portfolio)] if is_merge else collisions_among([edge], portfolio):
-            yield proposal.model_copy(update={"if_kept": kept, "reason": f"{proposal.reason} {because}"})
+        yield from [merge(edge.pair, [edge], portfolio)] if is_merge else collisions_among([edge], portfolio)
 
 
 def _edges_of_retired(replaced_by: dict[str, str], portfolio: Portfolio) -> list[Edge]:

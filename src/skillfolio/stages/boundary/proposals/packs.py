@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from skillfolio.contracts.analysis import Edge, Proposal
+from skillfolio.contracts.analysis import PACK_FROM, Edge, Proposal
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Action, Relation
 from skillfolio.stages.boundary.proposals.keeper import (
     SUPPLIED,
@@ -20,7 +20,7 @@ from skillfolio.text.display import counted, listed
 from skillfolio.text.purpose import backup_of
 
 # So many copies between two packs are no accident; nor are a few, if they are half of a pack.
-MANY, FEW = 6, 3
+MANY, FEW = 6, PACK_FROM
 _WORDS = {
     Relation.IDENTICAL: "identical",
     Relation.TRANSLATION: "translated",

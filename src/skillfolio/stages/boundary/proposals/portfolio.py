@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from typing import Any
 
@@ -43,6 +43,8 @@ class Portfolio:
         self.index = ClaimIndex(claims, self.copies)
         # Skills that a proposal already made would retire.
         self.retired: set[str] = set()
+        # Every skill that a proposal already made would replace, be it a copy or not, and its replacements.
+        self.replaced_by: dict[str, set[str]] = defaultdict(set)
         # Pairs on which a proposal already rests.
         self.spoken_for: set[tuple[str, str]] = set()
         languages = Counter(run_skills.languages.get(self.index.first_of(skill), "English") for skill in self.skills)
@@ -53,12 +55,13 @@ class Portfolio:
             self._mentioned_by[target].append(source)
         self._referrers: dict[str, tuple[str, ...]] = {}
 
-    def standing(self, skill: str) -> list[str]:
+    def standing(self, skill: str, *, with_retired: bool = False) -> list[str]:
         """A skill of a claim and its identical copies, less those retired."""
-        return [copy for copy in self.copies.get(skill, (skill,)) if copy not in self.retired][:_MOST_COPIES_PAIRED]
+        copies = self.copies.get(skill, (skill,))
+        return [copy for copy in copies if with_retired or copy not in self.retired][:_MOST_COPIES_PAIRED]
 
-    def edges(self, relations: Collection[Relation]) -> Iterator[Edge]:
-        standing = cache(self.standing)
+    def edges(self, relations: Collection[Relation], *, with_retired: bool = False) -> Iterator[Edge]:
+        standing = cache(partial(self.standing, with_retired=with_retired))
         for claim in self.claims:
             if claim.relation not in relations:
                 continue
@@ -151,6 +154,11 @@ def edges_among(graph: "nx.Graph[str]", members: Iterable[str]) -> list[Edge]:
         for other in graph[skill]
         if skill < other and other in inside
     ]
+
+
+def components(edges: Iterable[Edge]) -> Iterator[tuple[list[str], list[Edge]]]:
+    graph = graph_of(edges)
+    return ((members, edges_among(graph, members)) for members in sorted(map(sorted, nx.connected_components(graph))))
 
 
 def cliques(graph: "nx.Graph[str]", compatible: Callable[[str, str], bool]) -> Iterator[list[str]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from skillfolio.contracts.analysis import Edge, Proposal
 from skillfolio.contracts.relations import COPIES, Action, Relation
+from skillfolio.stages.boundary.proposals.folders import joined_by_folder
 from skillfolio.stages.boundary.proposals.keeper import replacement
 from skillfolio.stages.boundary.proposals.merges import merge
 from skillfolio.stages.boundary.proposals.portfolio import (
@@ -21,6 +22,10 @@ from skillfolio.text.display import listed
 
 
 def copies(portfolio: Portfolio) -> Iterator[Proposal]:
+    return joined_by_folder([*_merges_of_copies(portfolio)], portfolio)
+
+
+def _merges_of_copies(portfolio: Portfolio) -> Iterator[Proposal]:
     # Each set of plain copies is one node, so that a thousand of them cost no more than two.
     bundles = {members[0]: members for members in _bundles(portfolio)}
     node_of = {member: first for first, members in bundles.items() for member in members}

@@ -3,78 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-import networkx as nx
-
 from skillfolio.contracts.analysis import Edge, Proposal
-from skillfolio.contracts.inventory import file_changes
 from skillfolio.contracts.relations import REDUNDANT, Action, Relation
 from skillfolio.stages.boundary.proposals.portfolio import (
     Portfolio,
-    edges_among,
-    graph_of,
+    components,
     make_proposal,
     skills_of,
     strongest_edge,
 )
 from skillfolio.text.display import listed
 from skillfolio.text.purpose import own_words, split_purpose
-
-_DRIFT = {
-    "added": "only in one",
-    "removed": "only in one",
-    "content": "content",
-    "line-endings": "line endings only",
-    "run-bit": "run bit",
-}
-
-
-def _components(edges: Iterator[Edge]) -> Iterator[tuple[list[str], list[Edge]]]:
-    graph = graph_of(edges)
-    return ((members, edges_among(graph, members)) for members in sorted(map(sorted, nx.connected_components(graph))))
-
-
-def drifted_mirrors(portfolio: Portfolio) -> Iterator[Proposal]:
-    skills = portfolio.skills
-    by_folder = defaultdict(list)
-    for skill in skills.values():
-        by_folder[skill.folder].append(skill)
-
-    def has_nearer_mirror(own: str, other: str) -> bool:
-        """`deploy-old` in one agent's folder is no mirror of `deploy` in another's that has a `deploy-old` too."""
-        namesakes = by_folder[skills[own].folder] if skills[own].folder != skills[other].folder else ()
-        return any(map(skills[other].is_loaded_with, namesakes))
-
-    mirrors = (
-        edge
-        for edge in portfolio.edges({Relation.IDENTICAL, Relation.VARIANT})
-        if not portfolio.loaded_together(*edge[:2])
-        and all(skills[skill].agents and not has_nearer_mirror(skill, edge.other(skill)) for skill in edge.pair)
-    )
-    for members, edges in _components(edge for edge in mirrors if skills[edge.a].hash != skills[edge.b].hash):
-        changes = {
-            (change.path, _DRIFT[change.change])
-            for edge in edges
-            for change in file_changes(skills[edge.a].files, skills[edge.b].files)
-        }
-        dated = [edge for edge in edges if edge.claim.newer]
-        older = {edge.other(edge.own(edge.claim.newer) or "") for edge in dated}
-        newer = next((edge for edge in dated if edge.own(edge.claim.newer) not in older), None)
-        keeper = newer and newer.own(newer.claim.newer)
-        because = f"it is {newer.claim.newer_wording}, as {newer.claim.newer_because}" if newer else ""
-        source = f" from {keeper}: {because}" if keeper else ""
-        yield make_proposal(
-            members,
-            edges,
-            gain=20 if {kind for _, kind in changes} == {_DRIFT["line-endings"]} else 170,
-            action=Action.KEEP_SEPARATE,
-            kind="mirror-drift",
-            title=f"The mirrors of {skills[members[0]].name} have drifted apart",
-            reason=f"No agent loads both, but they differ in "
-            f"{listed([f'{path} ({kind})' for path, kind in sorted(changes)], 6)}.",
-            advice=f"Keep each agent's copy. Unless the difference is meant, bring them in step{source}.",
-            keeper=keeper,
-            keeper_because=because,
-        )
 
 
 def collisions(portfolio: Portfolio) -> Iterator[Proposal]:
@@ -85,7 +24,7 @@ def collisions(portfolio: Portfolio) -> Iterator[Proposal]:
 
 def collisions_among(edges: Sequence[Edge], portfolio: Portfolio) -> Iterator[Proposal]:
     skills = portfolio.skills
-    for members, named in _components(edge for edge in edges if skills[edge.a].name == skills[edge.b].name):
+    for members, named in components(edge for edge in edges if skills[edge.a].name == skills[edge.b].name):
         yield make_proposal(
             members,
             named,
@@ -132,7 +71,7 @@ def _collision(edges: Sequence[Edge], portfolio: Portfolio) -> Proposal:
 
 
 def deferred(portfolio: Portfolio) -> Iterator[Proposal]:
-    for members, edges in _components(portfolio.edges({Relation.UNDETERMINED})):
+    for members, edges in components(portfolio.edges({Relation.UNDETERMINED})):
         yield make_proposal(
             members,
             edges,
