@@ -14,7 +14,8 @@ from skillfolio.contracts.inventory import Fingerprint, Manifest
 from skillfolio.contracts.paths import as_on_disk, composed, from_text, is_within, to_text
 from skillfolio.contracts.skill_ids import pack_of, place_of
 from skillfolio.decisions.ledger import Ledger
-from skillfolio.decisions.members import Finder, hash_on_disk
+from skillfolio.decisions.members import Finder, hashes_on_disk
+from skillfolio.decisions.own_edits import OwnEdits
 from skillfolio.decisions.ownership import Ownership, owner_of
 from skillfolio.decisions.records import Records, read_records
 from skillfolio.decisions.standing import moves_to
@@ -40,8 +41,10 @@ def ledger_of(records: Records, findings: VerifiedAnalysis, finder: Finder) -> L
 
 def finder_for(manifest: Manifest, workbench: Workbench) -> Finder:
     elsewhere = [baseline.root.label for baseline in baselines_elsewhere(manifest, workbench)]
-    done = (plan for plan in applied_plans(workbench.path) if _is_on_disk(plan, manifest))
-    return Finder(manifest, ownership_for(manifest, workbench), elsewhere, {plan.decision: plan.plan for plan in done})
+    own_edits = OwnEdits(workbench.path)
+    done = (plan for plan in applied_plans(workbench.path) if _is_on_disk(plan, manifest, own_edits))
+    carried_out = {plan.decision: plan.plan for plan in done}
+    return Finder(manifest, ownership_for(manifest, workbench), elsewhere, carried_out, own_edits)
 
 
 def ownership_for(manifest: Manifest, workbench: Workbench) -> Ownership:
@@ -64,7 +67,7 @@ def ownership_for(manifest: Manifest, workbench: Workbench) -> Ownership:
     return Ownership(manifest, pointers, workbench.path, lambda record: owners_in(runs_by_decision().get(record, "")))
 
 
-def _is_on_disk(plan: Applied, manifest: Manifest) -> bool:
+def _is_on_disk(plan: Applied, manifest: Manifest, own_edits: OwnEdits) -> bool:
     """A plan's work can also be undone by hand, as by a checkout. What it did in one clone is not done in another."""
     path_filter = PathFilter(manifest.scope)
     projects = {
@@ -74,9 +77,11 @@ def _is_on_disk(plan: Applied, manifest: Manifest) -> bool:
         return False
 
     def is_as_left(folder: str, left: str | None) -> bool:
-        return hash_on_disk(folder, path_filter) == left if left else os.path.islink(folder) or not is_skill(folder)
+        if left:
+            return left in hashes_on_disk(folder, path_filter, own_edits)
+        return os.path.islink(from_text(folder)) or not is_skill(from_text(folder))
 
-    return all(is_as_left(from_text(path), left) for path, left in plan.outcome.items())
+    return all(is_as_left(path, left) for path, left in plan.outcome.items())
 
 
 def baselines_elsewhere(manifest: Manifest, workbench: Workbench) -> list[Baseline]:

@@ -12,6 +12,7 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.relations import Action
 from skillfolio.decisions.members import Finder
+from skillfolio.decisions.own_edits import OwnEdits
 from skillfolio.decisions.records import BROKEN, Records
 from skillfolio.decisions.standing import Placed, RelationOf, ordered, recorded_pairs, topic
 from skillfolio.text.display import counted, listed
@@ -155,6 +156,7 @@ class Ledger:
                     self._about[skill].append(placement)
         # The ids of the records that were left out, since the run did not read their projects.
         self.foreign: set[str] = set()
+        self.own_edits = OwnEdits()
         self._statuses: dict[str, ProposalStatus] = {}
 
     @classmethod
@@ -164,7 +166,7 @@ class Ledger:
         foreign = {filed.record.id for filed in records.filed if finder.ownership.is_foreign(filed)}
         own = replace(records, filed=[filed for filed in records.filed if filed.record.id not in foreign])
         ledger = cls(own, [Placed(filed, finder, relation_of, today, complete) for filed in own.filed])
-        ledger.foreign = foreign
+        ledger.foreign, ledger.own_edits = foreign, finder.own_edits
         return ledger
 
     def status(self, proposal: Proposal) -> ProposalStatus:

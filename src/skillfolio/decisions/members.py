@@ -11,6 +11,7 @@ from skillfolio.contracts.hashing import digest
 from skillfolio.contracts.inventory import Manifest, Scope, SkillRecord
 from skillfolio.contracts.paths import from_text
 from skillfolio.contracts.skill_ids import label_of, place_of
+from skillfolio.decisions.own_edits import OwnEdits
 from skillfolio.decisions.ownership import Ownership
 from skillfolio.skill.files import package_hash, read_file
 from skillfolio.skill.folders import PathFilter, Remarks, list_package
@@ -77,13 +78,19 @@ class FoundMember(NamedTuple):
 
 class Finder:
     def __init__(
-        self, manifest: Manifest, ownership: Ownership, elsewhere: Collection[str], carried_out: Mapping[str, str]
+        self,
+        manifest: Manifest,
+        ownership: Ownership,
+        elsewhere: Collection[str],
+        carried_out: Mapping[str, str],
+        own_edits: OwnEdits,
     ) -> None:
         """`elsewhere` holds the labels of roots that exist, but are not in this run."""
         self.skills = manifest.by_id()
         self.ownership = ownership
         # By a decision's id: the plan whose result is on disk.
         self.carried_out = carried_out
+        self.own_edits = own_edits
         self.elsewhere = set(elsewhere) - {root.label for root in manifest.scope.roots}
         self._labels = {root.label for root in manifest.scope.roots}
 
@@ -97,6 +104,12 @@ class Finder:
             for key in {(at, clue.key(form)) for form in forms for at, clue in enumerate(_CLUES)}:
                 index[key].append(skill.id)
         return index
+
+    def is_edited(self, record: Record, member: str, skill_id: str) -> bool:
+        """Return whether anything but skillfolio has changed a member since the record was made."""
+        skill = self.skills[skill_id]
+        hashes = self.own_edits.hashes(skill.path, skill.files)
+        return not (is_unchanged(record, member, skill) or record.source_hashes[member] in hashes)
 
     def lookalikes(self, skills: Collection[str]) -> tuple[str, ...]:
         """The other skills that one of these could be taken for."""
@@ -176,18 +189,18 @@ def _pair_off(members: list[str], free: Iterable[str], found: FoundMember) -> li
     return matched
 
 
-def changed_on_disk(skills: Iterable[SkillRecord], scope: Scope) -> list[str]:
+def changed_on_disk(skills: Iterable[SkillRecord], scope: Scope, ignoring: OwnEdits | None = None) -> list[str]:
     """The ids of those that were edited, are gone or cannot be read."""
-    path_filter = PathFilter(scope)
-    return [skill.id for skill in skills if hash_on_disk(from_text(skill.path), path_filter) != skill.hash]
+    path_filter, own_edits = PathFilter(scope), ignoring or OwnEdits()
+    return [skill.id for skill in skills if skill.hash not in hashes_on_disk(skill.path, path_filter, own_edits)]
 
 
-def hash_on_disk(folder: str, path_filter: PathFilter) -> str | None:
-    """None unless the skill can be read whole."""
+def hashes_on_disk(folder: str, path_filter: PathFilter, own_edits: OwnEdits) -> Iterable[str]:
+    """Return a skill's hash now and before skillfolio's edits. Empty unless the skill can be read whole."""
     remarks = Remarks()
-    files = list_package(folder, path_filter, remarks).files
+    files = list_package(from_text(folder), path_filter, remarks).files
     try:
-        found = package_hash(read_file(name, path)[0] for name, path in files.items())
+        found = [read_file(name, path)[0] for name, path in files.items()]
     except OSError:
-        return None
-    return None if any(problem.blocking for problem in remarks.problems) else found
+        return ()
+    return () if any(problem.blocking for problem in remarks.problems) else own_edits.hashes(folder, found)

@@ -10,7 +10,7 @@ from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.decisions import Answer, Decision, Pair, Record, Standing, StoredRecord
 from skillfolio.contracts.relations import REDUNDANT, Action, Relation
 from skillfolio.contracts.skill_ids import label_of, pack_of, place_of
-from skillfolio.decisions.members import Finder, FoundMember, is_unchanged
+from skillfolio.decisions.members import Finder, FoundMember
 
 RelationOf = Callable[[str, str], Relation]
 
@@ -74,8 +74,7 @@ class Placed:
 
     @cached_property
     def _edited(self) -> set[str]:
-        skills = self.finder.skills
-        return {now for was, now in self.found.ids.items() if not is_unchanged(self.record, was, skills[now])}
+        return {now for was, now in self.found.ids.items() if self.finder.is_edited(self.record, was, now)}
 
     @cached_property
     def shifted(self) -> dict[Pair, str]:

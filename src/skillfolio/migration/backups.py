@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -46,6 +47,11 @@ class BackupRecord(Contract):
     def title(self) -> str:
         """The name that the owner knows it by."""
         return self.subject or self.id
+
+    @property
+    def undo_command(self) -> str:
+        words = f"fix --undo {self.id}" if self.command == "fix" else f"{self.command} rollback {self.subject}"
+        return f"skillfolio {words}"
 
 
 @dataclass(frozen=True)
@@ -146,6 +152,16 @@ def load_backup(workbench_path: Path, backup_id: str) -> Backup:
         remedy = f"Ids are the folder names in {to_text(folder.parent)}. Pass the --workbench that the change used."
         raise SkillfolioError(f"There is no backup {backup_id}.", remedy)
     return Backup(folder, read_stored(folder / RECORD, BackupRecord))
+
+
+def applied_after(workbench_path: Path, earlier: BackupRecord) -> list[BackupRecord]:
+    """Return the later changes that are still applied, newest first. Unreadable records are left out."""
+    records = []
+    for path in backups_folder(workbench_path).glob(f"*/{RECORD}"):
+        with suppress(OSError, StageFailure):
+            records.append(read_stored(path, BackupRecord))
+    later = (record for record in records if record.status == "applied" and record.made > earlier.made)
+    return sorted(later, key=lambda record: record.made, reverse=True)
 
 
 def latest_backup(workbench_path: Path, command: str, subject: str) -> Backup | None:

@@ -192,7 +192,8 @@ def rollback(workbench: Workbench, backup_id: str, *, tell: Tell = silent) -> Ba
         if backup.record.status == "rolled-back":
             return backup
         if edited := guards.edited_since_applied(backup.record.change):
-            raise guards.Edited(edited, f"{backup.record.title} was applied", _way_past(backup, min(edited)))
+            remedy = _later_changes_first(workbench, backup, set(edited)) or _way_past(backup, min(edited))
+            raise guards.Edited(edited, f"{backup.record.title} was applied", remedy)
         if damaged := backup.damaged():
             cause = f"The backup of {listed([to_text(path) for path in damaged])} is damaged, so nothing was written."
             raise StageFailure(Failure.PARTIAL_OUTPUT, cause, f"Copy what is whole from {to_text(backup.folder)}.")
@@ -218,6 +219,21 @@ def _report_separated(backup: Backup, tell: Tell) -> None:
             f"Restored as a copy, no longer a hard link: {listed(separated)}. "
             "The file that it was linked to has changed since, or lies outside the roots."
         )
+
+
+def _later_changes_first(workbench: Workbench, backup: Backup, edited: set[Path]) -> str:
+    """Return how to roll back the later plans and fixes that wrote the edited paths. Empty if none did."""
+    later = [
+        record
+        for record in backups.applied_after(workbench.path, backup.record)
+        if any(write.location in edited for write in record.change.writes)
+    ]
+    if not later:
+        return ""
+    titles, which = listed([record.title for record in later]), "that" if len(later) == 1 else "those"
+    return (
+        f"{titles} wrote there later. Roll {which} back first: {' && '.join(record.undo_command for record in later)}"
+    )
 
 
 def _way_past(backup: Backup, edited: Path) -> str:

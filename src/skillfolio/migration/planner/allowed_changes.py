@@ -5,16 +5,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from skillfolio.contracts.analysis import is_about_packs
+from skillfolio.audit.decided import can_spare
 from skillfolio.contracts.decisions import Answer, Decision, Standing
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.skill_ids import pack_of
 from skillfolio.decisions.members import changed_on_disk
-from skillfolio.decisions.standing import moves_to, recorded_pairs
+from skillfolio.decisions.standing import moves_to, recorded_pairs, topic
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.migration.guards import Edited
 from skillfolio.migration.plan import Handover, PlanKind, PlanMember
 from skillfolio.migration.planner.planned_files import folder_of
+from skillfolio.skill.files import read_text_file
+from skillfolio.skill.text_file import TextFile
 from skillfolio.text.display import listed
 from skillfolio.text.purpose import slug
 
@@ -46,6 +49,11 @@ def member(skill: SkillRecord) -> PlanMember:
     return PlanMember(id=skill.id, name=skill.name, path=skill.path, entry=skill.entry)
 
 
+def _name_on_disk(skill: SkillRecord) -> str:
+    entry = TextFile(skill.entry, read_text_file(folder_of(skill) / skill.entry))
+    return entry.frontmatter.values.get("name") or skill.folder
+
+
 @dataclass(frozen=True)
 class AllowedChanges:
     decision: Decision
@@ -58,14 +66,40 @@ class AllowedChanges:
         if decision.standing is Standing.SUPERSEDED:
             raise SkillfolioError(f"{decision.id} is superseded.", f"Plan {decision.superseded_by} instead.")
         if decision.standing is not Standing.CURRENT:
+            remedy = _AGAIN if decision.standing is Standing.UNCHECKED or self._changed() else self._way_to_renew()
             cause = f"{decision.id} is {decision.standing}, and only a current decision is carried out."
-            raise SkillfolioError(" ".join([cause, *decision.changes[:3]]), _AGAIN)
+            raise SkillfolioError(" ".join([cause, *decision.changes[:3]]), remedy)
         if decision.disagrees_with:
             cause = f"{decision.id} disagrees with {listed(decision.disagrees_with)}."
             raise SkillfolioError(cause, f"Settle it: skillfolio decide {decision.record.proposal} --decision …")
-        skills = self.findings.skills
-        if changed := changed_on_disk(self.skills, self.findings.manifest.scope):
-            raise Edited((folder_of(skills[entry]) for entry in changed), "the audit", _AGAIN)
+        if changed := self._changed():
+            raise Edited(map(folder_of, changed), "the audit", _AGAIN)
+
+    def _changed(self) -> list[SkillRecord]:
+        """Return the members that need a new audit. Of skillfolio's own edits, only a new name calls for one."""
+        scope, skills = self.findings.manifest.scope, self.findings.skills
+        differing = [skills[skill] for skill in changed_on_disk(self.skills, scope)]
+        edited = changed_on_disk(differing, scope, ignoring=self.findings.ledger.own_edits)
+        return [skill for skill in differing if skill.id in edited or _name_on_disk(skill) != skill.name]
+
+    def _way_to_renew(self) -> str:
+        """Return the command that decides it again. No audit raises a decided proposal, so this names it."""
+        decision, members = self.decision, set(self.decision.skills)
+        proposals = [
+            proposal
+            for proposal in self.findings.proposals
+            if topic(proposal.kind) == topic(decision.record.kind) and len(members.intersection(proposal.skills)) > 1
+        ]
+        if not proposals:
+            return "The last audit proposes nothing for these skills, so there is nothing to carry out."
+        proposal = min(proposals, key=lambda proposal: len(members.symmetric_difference(proposal.skills)))
+        words = ["skillfolio", "decide", proposal.id, "--decision", "accept"]
+        if decision.keeper in proposal.skills or (decision.keeper_pack and proposal.kind == "pack"):
+            words += ["--keep", str(decision.kept)]
+        spared = set(proposal.skills).intersection(map(decision.members.get, decision.record.spared))
+        for skill in sorted(spared) if can_spare(proposal) else ():
+            words += ["--spare", skill]
+        return f"Decide it again, then plan the new decision: {shlex.join(words)} --rationale …"
 
     @property
     def skills(self) -> list[SkillRecord]:
