@@ -4,7 +4,7 @@ import shlex
 import shutil
 
 import pytest
-from migrating import invoices
+from migrating import EXTRA, accepted, invoices
 from support import EXAMPLE, snapshot
 
 REFERENCE = "\nFor the costs of an incident, use the `old-invoices` skill.\n"
@@ -111,6 +111,17 @@ def test_an_edit_by_the_owner_is_decided_again_as_advised(owner, root, decisions
     assert not (root / "postmortem-copy").exists()
 
 
+@pytest.mark.parametrize("kind", ["retire", "link"])
+def test_a_member_that_a_plan_removed_is_not_taken_for_edited(owner, tmp_path, kind):
+    keeper = invoices(tmp_path / "first/invoice-export", extra=EXTRA)
+    gone = invoices(tmp_path / "second/old-invoices")
+    earlier = accepted(owner, keeper.parent, gone.parent, keep=keeper)
+    third = invoices(tmp_path / "third/billing")
+    later = accepted(owner, gone.parent, third.parent, keep=gone)
+    apply(owner, earlier, "--kind", kind)
+    owner.run("migrate", "plan", later, code=(2, 3))
+
+
 @pytest.mark.parametrize("later", ["plan", "fix"])
 def test_a_rollback_names_the_later_change_to_roll_back_first(owner, root, later):
     entry = root / "incident-postmortem/SKILL.md"
@@ -118,10 +129,7 @@ def test_a_rollback_names_the_later_change_to_roll_back_first(owner, root, later
     report, before = owner.json("audit", root), snapshot(root)
     first, second = accept(owner, report, "invoice-export"), accept(owner, report, "incident-postmortem")
     plan = apply(owner, first)
-    if later == "plan":
-        change = apply(owner, second)
-    else:
-        change = owner.json("fix", entry.parent, "--apply", code=(0, 1))["id"]
+    change = apply(owner, second) if later == "plan" else owner.json("fix", entry.parent, "--apply", code=(0, 1))["id"]
     command = advised(owner.run("migrate", "rollback", plan, "--yes", code=3))
     assert command == [*(["migrate", "rollback"] if later == "plan" else ["fix", "--undo"]), change]
     owner.run(*command, *["--yes"] * (later == "plan"))

@@ -29,6 +29,11 @@ _SWITCHED_OFF = {
 class InPluginCache(RefusedLayout):
     """Its `remedy` is the agent's own way to turn the plugin off."""
 
+    def __init__(self, cause: str, remedy: str, plugin: str | None) -> None:
+        super().__init__(cause, remedy)
+        # Its label. None if no agent lists a plugin at that path.
+        self.plugin = plugin
+
 
 class _Cache(NamedTuple):
     agent: Agent
@@ -55,15 +60,22 @@ class PluginCaches:
         if cache is None and ("plugins", "cache") not in pairwise(path.parts):
             return None
         whose = f"the plugin cache of {cache.agent.name}" if cache else "an agent's plugin cache"
-        way_off = self._way_off(cache.agent, path) if cache else "disable it in the agent"
+        plugins = find_plugins(cache.agent, self._machine, ConfigFiles()) if cache else ()
+        label = next((plugin.label for plugin in plugins if path.is_relative_to(os.path.realpath(plugin.folder))), None)
+        way_off = self._way_off(cache.agent, label) if cache else "disable it in the agent"
         return InPluginCache(
             f"{to_text(path)} lies in {whose}, where the next update would undo any change.",
             f"Change the plugin at its source, or {way_off}.",
+            label,
         )
 
-    def _way_off(self, agent: Agent, path: Path) -> str:
-        plugins = find_plugins(agent, self._machine, ConfigFiles())
-        label = next((plugin.label for plugin in plugins if path.is_relative_to(os.path.realpath(plugin.folder))), None)
+    def refusal_for_keeper(self, path: Path) -> RefusedLayout | None:
+        """For a skill that is to stay, whose plugin must therefore stay enabled."""
+        if refusal := self.refusal(path):
+            return RefusedLayout(refusal.cause, "Change the plugin at its source, or keep a skill of your own instead.")
+        return None
+
+    def _way_off(self, agent: Agent, label: str | None) -> str:
         switch = next((switch for switch in agent.switches if switch.kind in _SWITCHED_OFF), None)
         settings = next((name for name in agent.settings if name.startswith("{config}")), "{config}")
         if not (label and switch):

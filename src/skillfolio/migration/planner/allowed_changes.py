@@ -167,7 +167,9 @@ class AllowedChanges:
 
     def _merit(self, keepers: Iterable[str], is_fixed: Callable[[SkillRecord], bool]) -> tuple[int, ...]:
         def signs(skill: SkillRecord) -> tuple[int, ...]:
-            return len(skill.agents), is_fixed(skill), len(skill.locations), skill.folder == skill.name
+            uses = self.findings.usage and self.findings.usage.total(skill.id)
+            count = uses.count if uses else 0
+            return count, len(skill.agents), is_fixed(skill), len(skill.locations), skill.folder == skill.name
 
         found = [signs(self.findings.skills[keeper]) for keeper in set(keepers)]
         return tuple(map(sum, zip(*found, strict=True)))

@@ -90,8 +90,7 @@ def _moves(work: Workspace) -> list[Handover]:
 
 def _can_be_written(work: Workspace, move: Handover) -> bool:
     if refusal := work.caches.refusal(move.skill.folder):
-        skill = work.allowed.findings.skills[move.skill.id]
-        work.by_hand.append(way_to_disable(skill, refusal, name_stays_in_use=move.skill.name == move.keeper.name))
+        work.by_hand.append(way_to_disable(work, move, refusal))
         return False
     # A link into a cache would dangle after the plugin's next update.
     if work.kind in {PlanKind.ABSORB, PlanKind.LINK} and (refusal := work.caches.refusal(move.keeper.folder)):

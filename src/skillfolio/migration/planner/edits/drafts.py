@@ -49,8 +49,9 @@ def install_drafts(work: Workspace, workbench: Path, *, start_missing: bool) -> 
     home, finished = workbench / DRAFTS / work.allowed.decision.id, {}
     labels = [slug(keeper.id) for keeper in keepers]
     for at, (keeper, label) in enumerate(zip(keepers, labels, strict=True)):
-        if refusal := work.caches.refusal(keeper.folder):
+        if refusal := work.caches.refusal_for_keeper(keeper.folder):
             work.by_hand.append(str(refusal))
+            work.notes += ["To keep a plugin's skill as it is, use --kind retire."] * bool(work.moves)
             continue
         path, secrets = home / (f"{label}-{at + 1}" if labels.count(label) > 1 else label) / ENTRY, _Secrets()
         start = _starting_text(work, keeper, secrets)

@@ -12,7 +12,7 @@ from skillfolio.contracts.paths import from_text, relative_or_whole, to_text
 from skillfolio.migration.guards import InPluginCache
 from skillfolio.migration.plan import Handover, Loss, PlanKind, PlannedEdit
 from skillfolio.migration.planner.allowed_changes import member
-from skillfolio.migration.planner.planned_files import PlannedFiles, under
+from skillfolio.migration.planner.planned_files import PlannedFiles, folder_of, under
 from skillfolio.migration.planner.references.in_skills import repointed
 from skillfolio.migration.planner.workspace import Workspace
 from skillfolio.providers.agents import AGENTS
@@ -162,9 +162,14 @@ def _repoint(work: Workspace, planned: PlannedFiles, link: Path, real: Path, mov
     work.losses.append(Loss(kind="reference", skill=move.skill.id, what=to_text(link), detail=detail, blocking=True))
 
 
-def way_to_disable(skill: SkillRecord, refusal: InPluginCache, *, name_stays_in_use: bool) -> str:
-    """A switch that goes by name would also turn off a keeper of that name, so it is not offered then."""
-    alone = "".join(_single_switches(skill, by_name=not name_stays_in_use))
+def way_to_disable(work: Workspace, move: Handover, refusal: InPluginCache) -> str:
+    """Return how to turn a plugin's skill off. No switch is offered that would turn off a keeper too."""
+    skill = work.skills[move.skill.id]
+    alone = "".join(_single_switches(skill, by_name=skill.name != move.keeper.name))
+    for keeper in dict.fromkeys([move.keeper.id, *work.allowed.decided_moves.values()]):
+        if (holder := work.caches.refusal(folder_of(work.skills[keeper]))) and holder.plugin == refusal.plugin:
+            remedy = f"Change the plugin at its source, and leave it enabled for the keeper, {keeper}."
+            return f"{skill.id} is not changed: {refusal.cause} {remedy}{alone}"
     return f"{skill.id} is not changed: {refusal.cause} {refusal.remedy} That affects all of the plugin.{alone}"
 
 
@@ -188,7 +193,7 @@ def update(work: Workspace) -> None:
         cause = f"{allowed.decision.id} does not say whose text the keeper should take."
         raise SkillfolioError(cause, "Decide on two copies with --keep, or use --kind draft.")
     source, keeper = member(work.skills[source_id]), member(work.skills[decided[source_id]])
-    if refusal := work.caches.refusal(keeper.folder):
+    if refusal := work.caches.refusal_for_keeper(keeper.folder):
         raise refusal
     work.redrafted, work.text_from = [keeper], source
     work.notes.append(f"{keeper.id} keeps its name, and takes the text of {source.id}.")

@@ -14,6 +14,7 @@ from skillfolio.stages.boundary.proposals.usage import (
     comparable_counts,
     describe_lead,
     standing,
+    with_copies,
 )
 from skillfolio.text.display import counted, listed
 from skillfolio.text.purpose import backup_of, slug
@@ -27,6 +28,7 @@ _CLEARLY_MORE_REFERRERS = 3
 class Established(NamedTuple):
     skill: str
     because: str
+    by_usage: bool = False
 
 
 def find_established(members: Sequence[str], portfolio: Portfolio, leaving: Collection[str] = ()) -> Established | None:
@@ -35,10 +37,32 @@ def find_established(members: Sequence[str], portfolio: Portfolio, leaving: Coll
     live = [member for member in members if backup_of(portfolio.skills[member].folder) not in folders]
     if len(live) == 1:
         return Established(live[0], LIVE)
-    if used := clearly_more_used(live, portfolio.usage):
-        return Established(used, describe_lead(used, live, portfolio.usage))
+    if used := _most_used(live, portfolio):
+        return used
     skills = [portfolio.skills[member] for member in live]
     return _referred_to(skills, portfolio, {*members, *leaving}) or _first_committed(skills) or _first_installed(skills)
+
+
+def _most_used(members: Sequence[str], portfolio: Portfolio) -> Established | None:
+    """Identical members count as one against the others, and the most used of them stands for all."""
+    if (usage := portfolio.usage) is None:
+        return None
+
+    def rank(skill: str) -> tuple[int, int]:
+        uses = usage.total(skill)
+        return uses.count if uses else 0, len(portfolio.skills[skill].agents)
+
+    by_text = {portfolio.index.first_of(skill): skill for skill in sorted(members, key=rank)}
+    rivals = [skill for skill in members if len(by_text) == 1 or skill in by_text.values()]
+    joint = with_copies(rivals, portfolio)
+    used = clearly_more_used(rivals, joint)
+    return Established(used, _describe_use(used, rivals, portfolio), by_usage=True) if used else None
+
+
+def _describe_use(leader: str, members: Sequence[str], portfolio: Portfolio) -> str:
+    joint = with_copies(members, portfolio)
+    with_others = comparable_counts(members, joint) != comparable_counts(members, portfolio.usage)
+    return describe_lead(leader, members, joint) + ", counting identical copies" * with_others
 
 
 def _referred_to(skills: Sequence[SkillRecord], portfolio: Portfolio, ignored: set[str]) -> Established | None:
@@ -102,13 +126,13 @@ class _Test(NamedTuple):
 
 
 def _by_usage(members: Sequence[str], portfolio: Portfolio) -> list[_Test]:
-    counts = comparable_counts(members, portfolio.usage)
+    counts = comparable_counts(members, with_copies(members, portfolio))
     if counts is None:
         return []
     return [
         _Test(
             lambda skill: standing(counts[skill]),
-            lambda skill: describe_lead(skill, members, portfolio.usage),
+            lambda skill: _describe_use(skill, members, portfolio),
             CLEAR_LEAD,
         )
     ]
@@ -215,13 +239,17 @@ def _keep_established(members: Sequence[str], edges: Sequence[Edge], portfolio: 
     established = find_established(members, portfolio)
     if established is None or portfolio.sources[established.skill].deprecated:
         return None
-    keeper, reason = established
+    keeper, reason, by_usage = established
     newest, because = _best(members, _age_tests(members, edges, portfolio), portfolio.index.first_of)
     if because and keeper in newest and reason != LIVE:
         reason += f", and {because}"
     elif because and _has_later_text(newest[0], keeper, portfolio, edited=because == _EDITED):
-        # Whoever supplies a skill would put its old text back.
-        return None if portfolio.supplier(keeper) else Choice(keeper, reason, keeper, newest[0], because)
+        if not portfolio.supplier(keeper):
+            return Choice(keeper, reason, keeper, newest[0], because)
+        # Whoever supplies a skill would put its old text back, so it stays only as it is, and only if it is in use.
+        if not by_usage:
+            return None
+        reason += f", though {portfolio.label(newest[0])} seems to have later text"
     loads_worse = portfolio.skills[keeper].notes and not all(portfolio.skills[skill].notes for skill in members)
     return None if loads_worse else Choice(keeper, reason, keeper)
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from math import log2
 
 from skillfolio.contracts.analysis import Proposal
-from skillfolio.contracts.usage import Usage
+from skillfolio.contracts.usage import Usage, Uses
+from skillfolio.stages.boundary.proposals.portfolio import Portfolio
 from skillfolio.text.display import counted, listed
 
 # In `standing`: about twice the uses, and at least two more.
@@ -15,12 +16,44 @@ _FELT_IN_USE = {"collision", "name-collision", "mirror-drift"}
 
 
 def comparable_counts(skills: Iterable[str], usage: Usage | None) -> dict[str, int] | None:
-    """None unless each has a count of its own, and none has an unobserved agent that the others lack."""
+    """None unless each has a count of its own, and none has an unobserved agent that the most used lacks."""
     if usage is None:
         return None
     totals = {skill: usage.total(skill) for skill in skills}
     counts = {skill: uses.count for skill, uses in totals.items() if uses and not uses.ambiguous}
-    return counts if len(counts) == len(totals) and len(set(map(usage.unobserved, counts))) == 1 else None
+    if not counts or len(counts) < len(totals):
+        return None
+    unobserved = usage.unobserved(max(counts, key=counts.__getitem__))
+    return counts if all(usage.unobserved(skill) <= unobserved for skill in counts) else None
+
+
+def with_copies(members: Sequence[str], portfolio: Portfolio) -> Usage | None:
+    """Return the members' usage, in which a use of an identical copy counts too. Not so among identical members."""
+    usage, first = portfolio.usage, portfolio.index.first_of
+    if usage is None or len(set(map(first, members))) == 1:
+        return usage
+    skills = {}
+    for member in (member for member in members if member in usage.skills):
+        copies = portfolio.copies.get(first(member), (member,))
+        agents = dict.fromkeys(agent for copy in copies for agent in usage.skills.get(copy, ()))
+        joint = {agent: uses for agent in agents if (uses := _joint_uses(copies, agent, usage, portfolio))}
+        skills[member] = usage.skills[member] | joint
+    return usage.model_copy(update={"skills": skills})
+
+
+def _joint_uses(copies: Sequence[str], agent: str, usage: Usage, portfolio: Portfolio) -> Uses | None:
+    """A use that was logged under a name which copies share counts once, and is ambiguous only beyond them."""
+    known = {copy: uses for copy in copies if (uses := usage.skills.get(copy, {}).get(agent))}
+    if not known:
+        return None
+    shared = [copy for copy, uses in known.items() if uses.ambiguous]
+    namesakes = (other for copy in shared for other in portfolio.run_skills.by_name[portfolio.skills[copy].name])
+    others = (usage.skills.get(other, {}).get(agent) for other in namesakes if other not in known)
+    return Uses(
+        count=sum(uses.count for uses in known.values() if not uses.ambiguous)
+        + max((known[copy].count for copy in shared), default=0),
+        ambiguous=len(shared) == 1 or any(uses and uses.ambiguous for uses in others),
+    )
 
 
 def standing(count: int) -> float:
