@@ -116,10 +116,11 @@ def test_a_member_that_a_plan_removed_is_not_taken_for_edited(owner, tmp_path, k
     keeper = invoices(tmp_path / "first/invoice-export", extra=EXTRA)
     gone = invoices(tmp_path / "second/old-invoices")
     earlier = accepted(owner, keeper.parent, gone.parent, keep=keeper)
+    plan = owner.json("migrate", "plan", earlier, "--kind", kind)["id"]
     third = invoices(tmp_path / "third/billing")
     later = accepted(owner, gone.parent, third.parent, keep=gone)
-    apply(owner, earlier, "--kind", kind)
-    owner.run("migrate", "plan", later, code=(2, 3))
+    owner.run("migrate", "apply", plan, "--yes")
+    assert "changed since the audit" in " ".join(owner.run("migrate", "plan", later, code=3).stderr.split())
 
 
 @pytest.mark.parametrize("later", ["plan", "fix"])
