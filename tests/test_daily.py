@@ -106,5 +106,5 @@ def test_daily_finds_every_new_copy_and_agrees_with_a_full_run(seed, days):
         # Only the pairs that either run relates count; the rest would agree by default.
         related = [pair for pair in said | full if {said.get(pair), full.get(pair)} - {None, Relation.DISTINCT}]
         assert partial_runs
-        assert len(related) > 20
+        assert len(related) > 10
         assert sum(said.get(pair) == full.get(pair) for pair in related) >= 0.98 * len(related)

@@ -2,71 +2,24 @@
 
 import os
 import re
-import select
 import signal
-import subprocess
-import sys
-import time
 
 import pytest
 from deciding import ledger_of, recorder_of
+from terminal import Reviewer, termios
 from test_same_job import SEARCHES, write_skills
 
 from skillfolio.review.view import FixedWidthPage, ReviewCard, card_lines
 
-termios = pytest.importorskip("termios")
-
-# Makes the terminal the program's own, so that Ctrl-C and a hang-up reach it as they would from a shell.
-# A test run in the background hands an ignored SIGINT down, so that is undone too.
-LOGIN = (
-    "import os, runpy, signal; os.login_tty(os.dup(0)); signal.signal(signal.SIGINT, signal.default_int_handler); "
-    "runpy.run_module('skillfolio', run_name='__main__')"
-)
-
-
-class Reviewer:
-    def __init__(self, owner, terminal):
-        self.keyboard, self.line = os.openpty()
-        termios.tcsetwinsize(self.line, (24, 80))
-        self.mode, self.output = termios.tcgetattr(self.keyboard), b""
-        command = [sys.executable, "-P", "-c", LOGIN, "review", "--owner", "tester"]
-        self.process = subprocess.Popen(
-            command,
-            stdin=self.line,
-            stdout=self.line,
-            stderr=self.line,
-            cwd=owner.cwd,
-            env=owner.env | {"TERM": terminal},
-        )
-        self.press("", "? help")
-
-    def press(self, keys, awaited):
-        """What was last drawn, once it holds `awaited`."""
-        seen, deadline = len(self.output), time.monotonic() + 60
-        os.write(self.keyboard, keys.encode())
-        while awaited not in (text := self._plain(self.output[seen:])):
-            assert time.monotonic() < deadline, text
-            assert "Traceback" not in text, text
-            if select.select([self.keyboard], [], [], 1)[0]:
-                self.output += os.read(self.keyboard, 65536)
-        return text
-
-    @staticmethod
-    def _plain(output):
-        return re.sub(r"\x1b\[[0-?]*[a-zA-Z]", "", output.decode(errors="replace"))
-
 
 @pytest.fixture
 def reviewer(returning, request):
-    reviewer = Reviewer(returning, getattr(request, "param", "xterm"))
-    yield reviewer
-    reviewer.process.kill()
-    reviewer.process.wait()
-    os.close(reviewer.line)
+    with Reviewer(returning, getattr(request, "param", "xterm")) as reviewer:
+        yield reviewer
 
 
 def test_a_key_an_answer_and_ctrl_c_loses_nothing(returning, reviewer):
-    reviewer.press("a", "Next: skillfolio migrate plan d-")
+    reviewer.press("a", "Saved: number 1 accepted.")
     reviewer.press("v", "-name: release-notes-v2")
     reviewer.press("qk", "[x] 2 portfolio:release-notes")
     # An arrow's letters and pasted ones are no answers.
@@ -121,10 +74,11 @@ def test_without_a_terminal_it_prints_the_packets_and_decides_nothing(returning,
 
 
 def test_every_card_fits_a_small_screen_and_keeps_its_text_plain(returning):
-    findings, marked_up = recorder_of(returning).findings, "[red]\x1b[2J名 " * 60
+    recorder = recorder_of(returning)
+    findings, marked_up = recorder.findings, "[red]\x1b[2J名 " * 60
     for proposal in findings.open_proposals:
         for shown in (proposal, proposal.model_copy(update=dict.fromkeys(("title", "reason", "advice"), marked_up))):
-            lines = card_lines(ReviewCard(shown, findings), FixedWidthPage(80), 20)
+            lines = card_lines(ReviewCard(shown, findings, recorder.losses), FixedWidthPage(80), 20)
             text = "\n".join(line.plain for line in lines)
             assert len(lines) <= 20
             assert max(line.cell_len for line in lines) <= 80
@@ -135,16 +89,12 @@ def test_every_card_fits_a_small_screen_and_keeps_its_text_plain(returning):
 def test_a_skill_can_be_left_out_of_a_question(owner):
     write_skills(owner.cwd / "skills", SEARCHES)
     owner.run("audit", "skills")
-    reviewer = Reviewer(owner, "xterm")
-    try:
+    with Reviewer(owner) as reviewer:
         card = reviewer.press("3", "[x] 3 skills:quokka")
         assert all(description[:20] in card for description, _ in SEARCHES.values())
         reviewer.press("x", "skills:quokka (left out)")
         reviewer.press("4a", "migrate plan")
         assert reviewer.process.wait(60) == 0
-    finally:
-        reviewer.process.kill()
-        os.close(reviewer.line)
     [decision] = ledger_of(owner).decisions
     assert (decision.keeper, [*decision.replacements]) == (
         "skills:web-lookup",

@@ -67,7 +67,10 @@ def test_a_deferred_pair_gets_an_opinion_that_lasts_and_decides_nothing(owner, r
     recorder = recorder_of(owner)
     (found,) = recorder.findings.proposals
     card = ReviewCard(
-        found, recorder.findings, opinions=OpinionCache(recorder.workbench).beside([found], recorder.findings)[found.id]
+        found,
+        recorder.findings,
+        recorder.losses,
+        opinions=OpinionCache(recorder.workbench).beside([found], recorder.findings)[found.id],
     )
     assert "a reviewer's opinion: variant" in "".join(line.plain for line in card_lines(card, FixedWidthPage(80), 20))
     (call,) = mock.calls

@@ -43,7 +43,7 @@ def finder_for(manifest: Manifest, workbench: Workbench) -> Finder:
     elsewhere = [baseline.root.label for baseline in baselines_elsewhere(manifest, workbench)]
     own_edits = OwnEdits(workbench.path)
     done = (plan for plan in applied_plans(workbench.path) if _is_on_disk(plan, manifest, own_edits))
-    carried_out = {plan.decision: plan.plan for plan in done}
+    carried_out = {plan.decision: plan for plan in done}
     return Finder(manifest, ownership_for(manifest, workbench), elsewhere, carried_out, own_edits)
 
 

@@ -64,7 +64,7 @@ COMMANDS = {
 ENTRIES = COMMANDS | {
     "migrate plan": CommandHelp(
         "List what a decision would write, and what would be lost.",
-        ("d-3fa9", "d-3fa9 --kind link --prompts requests.jsonl"),
+        ("--accepted", "d-3fa9", "d-3fa9 --kind link --prompts requests.jsonl"),
     ),
     "migrate apply": CommandHelp("Back up, then write what a plan lists.", ("m-81c0", "m-81c0 --yes")),
     "migrate rollback": CommandHelp("Undo an applied plan.", ("m-81c0", "m-81c0 --yes")),
@@ -77,8 +77,6 @@ FIRST_STEPS = {
     "Consolidate, and undo if needed": (
         "audit --mode manual",
         "review",
-        "migrate plan DECISION",
-        "migrate apply PLAN",
         "migrate rollback PLAN",
     ),
     "Stage a wiki": ("wiki ~/team-wiki",),

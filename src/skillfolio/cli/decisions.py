@@ -26,7 +26,7 @@ def decisions(workbench: options.WorkbenchFlag = None, as_json: options.AsJson =
         if ledger.decisions:
             print_decisions(ledger.decisions, screen)
             if any(decision.standing is Standing.CURRENT and next_step(decision) for decision in ledger.decisions):
-                screen.line(f"To carry one out: {common.command_line('migrate plan DECISION', workbench)}")
+                screen.line(f"To carry them out: {common.command_line('migrate plan --accepted', workbench)}")
             screen.line((f"The records are in {folder}", "dim"))
         elif not ledger.broken:
             screen.line(f"No decision is recorded in {folder}. Begin with: {common.command_line('review', workbench)}")

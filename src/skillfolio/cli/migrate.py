@@ -70,7 +70,12 @@ def _confirm(question: str, show: Callable[[], None] | None = None) -> None:
 
 @migrate.command("plan")
 def plan(
-    decision: Annotated[str, typer.Argument(metavar="DECISION", help="An accepted decision's id, or its beginning.")],
+    decision: Annotated[
+        str | None, typer.Argument(metavar="DECISION", help="An accepted decision's id, or its beginning.")
+    ] = None,
+    accepted: Annotated[
+        bool, typer.Option("--accepted", help="Make one plan for every accepted decision, less those that are blocked.")
+    ] = False,
     kind: Annotated[
         str | None,
         typer.Option(
@@ -95,14 +100,23 @@ def plan(
 ) -> None:
     """List what a decision would write and what would be lost. It changes no skill."""
     # It brings the static check and the router with it.
+    from skillfolio.migration.planner.batch import make_batch
     from skillfolio.migration.planner.planning import Asked, make_plan
 
+    if accepted == bool(decision) or (accepted and kind):
+        raise SkillfolioError(
+            "Give either a DECISION, or --accepted without --kind.", "`skillfolio decisions` lists them."
+        )
     settings = common.read_settings()
     evals = settings.eval_command if eval_command is None else eval_command
     argv = () if evals is None else argv_of(evals, "--eval-command")
-    asked = Asked(decision, None if kind is None else read_kind(kind), prompts or (), argv, accept_loss or (), run)
+    asked = Asked(
+        decision or "", None if kind is None else read_kind(kind), prompts or (), argv, accept_loss or (), run
+    )
     with common.progress_on_long_work() as progress:
-        stored = make_plan(asked, common.open_workbench(workbench, settings), settings, progress)
+        stored = (make_batch if accepted else make_plan)(
+            asked, common.open_workbench(workbench, settings), settings, progress
+        )
     _print(stored, workbench, as_json=as_json)
     raise typer.Exit(ExitCode.GATE_FAILED if stored.status in {"blocked", "rejected"} else ExitCode.OK)
 

@@ -4,16 +4,23 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Annotated
+
+from typer import Option
 
 from skillfolio.audit.evidence_view import print_packet
 from skillfolio.cli import common, options, reviewer_flags
 from skillfolio.cli.common import warn_of_later_audit
+from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.opinions import Opinion
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.decisions.view import print_session
+from skillfolio.migration.planner.batch import pending_decisions
 from skillfolio.output.questions import is_interactive
 from skillfolio.output.screen import Screen
+from skillfolio.review.applying import offer_to_apply
 from skillfolio.review.deciding import DecisionRecorder
+from skillfolio.review.selection import selected
 from skillfolio.review.session import Session
 from skillfolio.review.terminal import full_screen
 from skillfolio.review.view import ReviewCard
@@ -23,6 +30,14 @@ from skillfolio.text.display import counted
 
 
 def review(
+    kind: Annotated[
+        list[str] | None,
+        Option("--kind", metavar="KIND", help="Only proposals of this kind, such as copies or pack. May be repeated."),
+    ] = None,
+    provider: Annotated[
+        list[str] | None,
+        Option("--provider", metavar="NAME", help="Only proposals on skills that this agent loads. May be repeated."),
+    ] = None,
     owner: options.Owner = None,
     run: options.RunFlag = None,
     workbench: options.WorkbenchFlag = None,
@@ -33,31 +48,30 @@ def review(
     max_packets: reviewer_flags.Cap = None,
     reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
-    """Go through the open proposals, best first, and answer each with one key. Without a terminal, print them."""
+    """Go through the open proposals, best first, answer each with one key, and apply them at the end."""
     settings = common.read_settings()
     asking = reviewer_flags.asked_for(reviewer, second_opinion, packets, max_packets, reviewer_timeout, settings)
     recorder = DecisionRecorder(common.open_workbench(workbench, settings), settings, run, owner)
     findings, command = recorder.findings, partial(common.command_line, workbench_flag=workbench)
     if run is None:
         warn_of_later_audit(recorder.workbench, recorder.run.id, command)
-    verified = [proposal for proposal in findings.open_proposals if findings.outcome(proposal) == "accepted"]
+    waiting = selected(findings, kind or (), provider or ())
+    verified = [proposal for proposal in waiting if findings.outcome(proposal) == "accepted"]
     consultation = asking.on_pairs(findings, recorder.workbench) if asking else None
     opinions = OpinionCache(recorder.workbench).beside(findings.open_proposals, findings)
     if as_json:
         from skillfolio.review.output import review_json
 
-        common.print_json(review_json(recorder.run.id, findings, opinions, consultation))
+        common.print_json(review_json(recorder.run.id, waiting, findings, opinions, consultation))
         return
-    if packets is None and verified and is_interactive():
-        _walk(
-            recorder,
-            Session(
-                recorder, [ReviewCard(proposal, findings, opinions=opinions[proposal.id]) for proposal in verified]
-            ),
-            command,
-        )
+    if packets is None and is_interactive() and (verified or pending_decisions(findings.ledger.decisions)):
+        cards = [
+            ReviewCard(proposal, findings, recorder.losses, opinions=opinions[proposal.id]) for proposal in verified
+        ]
+        if _walk(recorder, Session(recorder, cards), command):
+            offer_to_apply(recorder.workbench, recorder.run.id, settings, command, common.warn)
     elif packets is None:
-        _print_packets(findings, opinions, command)
+        _print_packets(waiting, findings, opinions, command)
         if consultation:
             seen = {opinion.topic.key for some in opinions.values() for opinion in some}
             consultation = replace(
@@ -66,17 +80,27 @@ def review(
     reviewer_flags.print_opinions(consultation)
 
 
-def _walk(recorder: DecisionRecorder, session: Session, command: Callable[[str], str]) -> None:
+def _walk(recorder: DecisionRecorder, session: Session, command: Callable[[str], str]) -> bool:
+    """Return whether the owner is still there, and has accepted something that a plan can carry out."""
+    finished = False
     # Every answer is on the disk already, so Ctrl-C and a terminal that is gone are only other ways to quit.
     with suppress(KeyboardInterrupt, EOFError), full_screen() as terminal:
         session.run(terminal)
+        finished = True
     print_session(session.decisions, len(recorder.findings.open_proposals), Screen(), command)
+    pending = bool(pending_decisions(recorder.findings.ledger.decisions))
+    if pending and not finished:
+        Screen().line(f"To carry out what you accepted: {command('migrate plan --accepted')}")
+    return pending and finished
 
 
 def _print_packets(
-    findings: VerifiedAnalysis, opinions: Mapping[str, Sequence[Opinion]], command: Callable[[str], str]
+    waiting: Sequence[Proposal],
+    findings: VerifiedAnalysis,
+    opinions: Mapping[str, Sequence[Opinion]],
+    command: Callable[[str], str],
 ) -> None:
-    screen, waiting = Screen(), findings.open_proposals
+    screen = Screen()
     for number, proposal in enumerate(waiting, 1):
         screen.line((f"── {number} of {len(waiting):,}: {proposal.id} ──", "bold"))
         print_packet(proposal, findings, screen)

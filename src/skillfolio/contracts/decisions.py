@@ -61,6 +61,8 @@ class Record(Contract):
     spared: tuple[str, ...] = ()
     # The copy whose newer text the keeper is to take.
     text_from: str | None = None
+    # By skill: a hash of the losses that the owner was shown, and accepted.
+    accepted_losses: dict[str, str] = {}
     supersedes: tuple[RecordId, ...] = ()
     title: str = ""
     action: Action | None = None

@@ -16,6 +16,7 @@ from skillfolio.decisions.ownership import Ownership
 from skillfolio.skill.files import package_hash, read_file
 from skillfolio.skill.folders import PathFilter, Remarks, list_package
 from skillfolio.skill.installer_files import has_hash
+from skillfolio.workbench.plans import Applied
 
 
 def describe(skill: SkillRecord) -> Member:
@@ -82,7 +83,7 @@ class Finder:
         manifest: Manifest,
         ownership: Ownership,
         elsewhere: Collection[str],
-        carried_out: Mapping[str, str],
+        carried_out: Mapping[str, Applied],
         own_edits: OwnEdits,
     ) -> None:
         """`elsewhere` holds the labels of roots that exist, but are not in this run."""

@@ -78,9 +78,15 @@ class Placed:
 
     @cached_property
     def shifted(self) -> dict[Pair, str]:
-        """The pairs whose relation an edit has changed, each with a sentence that says so."""
-        if self.record.id in self.finder.carried_out:
-            return {}
+        """The pairs to ask about again, each with its reason: an edit changed the relation, or a plan left it out."""
+        if plan := self.finder.carried_out.get(self.record.id):
+            ids = self.found.ids
+            moves = ((ids[a], ids[b]) for a, b in replacements(self.record).items() if a in ids and b in ids)
+            return {
+                ordered(goes, stays): f"{goes} was left out of {plan.plan}."
+                for goes, stays in moves
+                if plan.in_part and self.finder.skills[goes].path not in plan.outcome
+            }
         edited = (pair for pair in self.pairs if self._edited.intersection(pair) and self._unread.isdisjoint(pair))
         return {
             (a, b): f"{a} and {b} were {was}, and are now {now}."
@@ -138,7 +144,7 @@ class Placed:
         missing = [member for member in record.source_hashes if member not in ids]
         unseen = [skill for skill in missing if not self.complete or label_of(skill) in self.finder.elsewhere]
         plan = self.finder.carried_out.get(record.id)
-        carried_out = [f"It was carried out by {plan}."] if plan else []
+        carried_out = [f"It was carried out by {plan.plan}."] if plan else []
         lapsed = [f"It was deferred until {record.until}."] if self.lapsed else []
         # The first that has anything to say gives the standing.
         reasons = {

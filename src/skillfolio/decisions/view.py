@@ -92,12 +92,6 @@ def print_session(
 ) -> None:
     left = f"{counted(still_open, 'proposal')} still open: {command('review')}" if still_open else "None is open."
     screen.line((f"Saved: {tally(decisions)}." if decisions else "Nothing was decided.", "bold"), f" {left}")
-    steps = [(decision, words) for decision in decisions if (words := next_step(decision))]
-    if steps:
-        screen.heading("No skill has changed yet. To carry out what you accepted:")
-    for decision, words in steps:
-        screen.line((decision.record.title, "dim"), (" (no keeper yet)" * lacks_keeper(decision), "yellow"))
-        screen.line(command(words), indent=2)
 
 
 def print_disagreements(decisions: Sequence[Decision], screen: Screen) -> None:

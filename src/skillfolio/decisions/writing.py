@@ -13,7 +13,7 @@ from skillfolio.contracts.skill_ids import place_of
 from skillfolio.workbench.files import write_atomically
 
 # A member or a pair takes one line.
-_COMPACT = ("members", "belongs_to", "relations", "bystanders")
+_COMPACT = ("members", "belongs_to", "relations", "bystanders", "accepted_losses")
 _NEVER_FOLD = 1_000_000
 
 

@@ -4,9 +4,10 @@ from skillfolio.audit.results import stored_findings
 from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
 from skillfolio.contracts.inventory import Scope
 from skillfolio.contracts.paths import to_text
+from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.migration import guards, plan_store, transaction
-from skillfolio.migration.plan import Plan, StoredPlan
-from skillfolio.migration.planner.allowed_changes import AllowedChanges
+from skillfolio.migration.plan import Plan, PlanReview, StoredPlan
+from skillfolio.migration.planner.allowed_changes import AllowedChanges, AllowedTogether
 from skillfolio.migration.planner.building import build
 from skillfolio.migration.planner.planning import review
 from skillfolio.migration.planner.safety.losses import named
@@ -20,19 +21,25 @@ from skillfolio.workbench.workbench import Workbench
 
 
 def _again(plan: Plan) -> str:
-    return f"Plan it again: skillfolio migrate plan {plan.decision} --kind {plan.kind}"
+    words = "--accepted" if plan.is_batch or plan.decisions else f"{plan.decision} --kind {plan.kind}"
+    return f"Plan it again: skillfolio migrate plan {words}"
 
 
 def require_applicable(filed: StoredPlan) -> None:
     plan = filed.plan
     if not filed.is_as_reviewed:
         raise StageFailure(Failure.SECURITY_BLOCKED, f"{filed.id} was edited after its review.", _again(plan))
-    if not filed.review.approved:
-        cause = f"The review rejected {filed.id}: {filed.review.faults[0]}"
-        raise StageFailure(Failure.REGRESSION_DETECTED, cause, _again(plan))
+    _require_approved(filed, filed.review)
     if not plan.change.writes:
         remedy = f"Edit {plan.drafts[0]}. {_again(plan)}" if plan.drafts else " ".join(plan.by_hand)
+        remedy = "Every decision is left out of it." if plan.left_out else remedy
         raise SkillfolioError(f"{filed.id} writes nothing.", remedy or "The skills are already as it would leave them.")
+
+
+def _require_approved(filed: StoredPlan, verdict: PlanReview) -> None:
+    if not verdict.approved:
+        cause = f"The review rejected {filed.id}: {verdict.faults[0]}"
+        raise StageFailure(Failure.REGRESSION_DETECTED, cause, _again(filed.plan))
 
 
 def prepare(filed: StoredPlan, workbench: Workbench, settings: Settings) -> dict[str, bytes]:
@@ -43,13 +50,27 @@ def prepare(filed: StoredPlan, workbench: Workbench, settings: Settings) -> dict
     # Today's records against the plan's own run: the disk, not a later run, tells whether the skills have changed.
     findings = stored_findings(workbench, workbench.load_run(plan.run), settings)
     _require_own_project(plan, findings.manifest.scope, workbench)
-    allowed = AllowedChanges(findings.ledger.decision(plan.decision), findings)
-    allowed.require_standing()
-    work = build(allowed, allowed.kind(plan.kind), plan.date, workbench, start_drafts=False)
-    _require_same(plan, work)
-    verdict = review(plan, allowed, work.draft.contents, settings.stage_timeout_seconds)
-    require_applicable(filed.model_copy(update={"review": verdict}))
-    return work.draft.contents
+    contents: dict[str, bytes] = {}
+    for step in plan.steps or [plan]:
+        allowed = _allowed(step, findings)
+        work = build(allowed, step.kind, step.date, workbench, start_drafts=False)
+        _require_same(step, work)
+        verdict = review(step, allowed, work.draft.contents, settings.stage_timeout_seconds)
+        _require_approved(filed, verdict)
+        contents |= work.draft.contents
+    return contents
+
+
+def _allowed(step: Plan, findings: VerifiedAnalysis) -> AllowedChanges:
+    parts = [AllowedChanges(findings.ledger.decision(name), findings) for name in step.decisions or [step.decision]]
+    for part in parts:
+        part.require_standing()
+        part.kind(step.kind)
+    return (
+        AllowedTogether.of(parts, {move.skill.id: move.keeper.id for move in step.moves})
+        if step.decisions
+        else parts[0]
+    )
 
 
 def _require_own_project(plan: Plan, scope: Scope, workbench: Workbench) -> None:
@@ -61,7 +82,9 @@ def _require_own_project(plan: Plan, scope: Scope, workbench: Workbench) -> None
     is_other = projects and here and here not in {*projects, *map(project_of_root, scope.roots)}
     if is_other and pointers.current_run() != plan.run and here in pointers.known_projects():
         cause = f"{plan.id} changes {listed(sorted(to_text(path) for path in projects if path))}, not this project."
-        raise SkillfolioError(cause, f"Apply it from there. For this project: skillfolio migrate plan {plan.decision}")
+        raise SkillfolioError(
+            cause, f"Apply it from there. For this project: skillfolio migrate plan {plan.decision or '--accepted'}"
+        )
 
 
 def _require_same(plan: Plan, work: Workspace) -> None:

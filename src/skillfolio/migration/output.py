@@ -7,7 +7,7 @@ from pydantic import Field
 from skillfolio.contracts.paths import to_text
 from skillfolio.migration import backups
 from skillfolio.migration.changes import Write
-from skillfolio.migration.plan import Handover, LossKind, PlanKind, PlannedEdit, Trials
+from skillfolio.migration.plan import Handover, LeftOut, LossKind, PlanKind, PlannedEdit, Trials
 from skillfolio.migration.plan_store import PlanEntry, Status
 from skillfolio.output.models import JsonModel, Output
 
@@ -16,7 +16,7 @@ class PlanSummaryJson(JsonModel):
     id: str
     status: Status
     kind: PlanKind
-    decision: str
+    decision: str = Field(description="Empty in a plan for all accepted decisions.")
     run: str
     title: str
     made: str = Field(description="When it was planned.")
@@ -48,6 +48,8 @@ class PlanReviewJson(JsonModel):
 class PlanOutput(PlanSummaryJson, Output):
     """A plan that was made or shown, or that regressions kept from being applied."""
 
+    decisions: list[str] = Field(description="Those that it carries out, in whole or in part.")
+    left_out: list[LeftOut]
     moves: list[Handover]
     writes: list[Write]
     references: list[PlannedEdit] = Field(description="The references to a replaced skill that are rewritten.")
@@ -97,6 +99,7 @@ def plan_json(stored: PlanEntry, next_command: str | None) -> PlanOutput:
     return PlanOutput.of(
         plan,
         **dict(_summary(stored)),
+        decisions=plan.decisions if plan.is_batch else [plan.decision],
         writes=plan.change.writes,
         references=plan.edits,
         losses=[LossJson.of(loss, accepted=loss.name in accepted) for loss in plan.losses],

@@ -3,7 +3,9 @@
 import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import Field
 
 from skillfolio.contracts.base import Contract, Sha256
 from skillfolio.contracts.hashing import digest
@@ -86,6 +88,18 @@ class Trials(Contract):
     evals: Literal["not-run", "passed", "failed"] = "not-run"
 
 
+class LeftOut(Contract):
+    """A decision, or one skill of it, that a plan for all accepted decisions does not carry out."""
+
+    decision: str
+    because: str
+
+
+def _unless_empty() -> Any:
+    """Declare a field that is not stored while it is empty, so that a plan without it keeps its hash."""
+    return Field(default=(), exclude_if=lambda value: not value)
+
+
 class Plan(Contract):
     decision: str
     run: str
@@ -108,6 +122,14 @@ class Plan(Contract):
     # What only the owner can do, such as turning a plugin's skill off.
     by_hand: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    # A plan for all accepted decisions has no `decision`. It is the sum of its steps, each a plan of one kind.
+    decisions: tuple[str, ...] = _unless_empty()
+    steps: tuple["Plan", ...] = _unless_empty()
+    left_out: tuple[LeftOut, ...] = _unless_empty()
+
+    @property
+    def is_batch(self) -> bool:
+        return not self.decision
 
     @property
     def sha256(self) -> str:

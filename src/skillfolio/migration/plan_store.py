@@ -31,7 +31,7 @@ class PlanEntry(NamedTuple):
         if not (filed.review.approved and filed.is_as_reviewed):
             return "rejected"
         if not filed.plan.change.writes:
-            return "draft" if filed.plan.drafts else "manual"
+            return "draft" if filed.plan.drafts else "blocked" if filed.plan.left_out else "manual"
         return "blocked" if filed.regressions else "planned"
 
 

@@ -32,6 +32,8 @@ def next_words(stored: PlanEntry) -> str | None:
     filed, status = stored.filed, stored.status
     if status == "draft":
         return f"migrate plan {shlex.quote(filed.plan.decision)} --kind draft"
+    if not filed.plan.change.writes:
+        return None
     flags = "".join(f" --accept-loss {shlex.quote(name)}" for name in names_to_accept(filed.regressions))
     return f"migrate apply {filed.id}{flags}" if status in {"planned", "blocked", "rolled-back"} else None
 
@@ -67,7 +69,7 @@ T = TypeVar("T")
 
 _FEW = 12
 _EXCERPT = 100
-_FATES = {
+_OUTCOMES = {
     PlanKind.RETIRE: "is moved to the backup and replaced by",
     PlanKind.UPDATE: "is moved to the backup and replaced by",
     PlanKind.ABSORB: "becomes a reference of",
@@ -96,6 +98,7 @@ class PlanView:
     def print_before_applying(self) -> None:
         self._print_changes()
         self._print_losses()
+        self._print_remarks()
 
     def print_before_rolling_back(self) -> None:
         self._print_title()
@@ -112,8 +115,12 @@ class PlanView:
 
     def _print_title(self) -> None:
         screen, plan, status = self._screen, self._plan, self._stored.status
-        screen.line((self._filed.id, "bold"), f" {plan.kind}, ", (status, STATUS_STYLES.get(status, "yellow")))
-        screen.paragraph((f"For {plan.decision}: {plan.title}", "dim"))
+        screen.line(
+            (self._filed.id, "bold"),
+            f" {listed([*dict.fromkeys(step.kind for step in plan.steps or [plan])])}, ",
+            (status, STATUS_STYLES.get(status, "yellow")),
+        )
+        screen.paragraph((f"For {plan.title}" if plan.is_batch else f"For {plan.decision}: {plan.title}", "dim"))
 
     def _print_changes(self) -> None:
         screen, plan = self._screen, self._plan
@@ -122,17 +129,17 @@ class PlanView:
             return
         screen.heading("What changes")
         written = {write.location for write in self._writes}
-        for move in self._few(plan.moves):
-            stays = plan.kind.removes and move.skill.folder / move.skill.entry not in written
-            result_use = "stays on disk, and its links lead to" if stays else _FATES[plan.kind]
-            screen.line(move.skill.id, (f" {result_use} ", "dim"), move.keeper.id, indent=2)
+        for kind, move in self._few([(step.kind, move) for step in plan.steps or [plan] for move in step.moves]):
+            stays = kind.removes and move.skill.folder / move.skill.entry not in written
+            outcome = "stays on disk, and its links lead to" if stays else _OUTCOMES[kind]
+            screen.line(move.skill.id, (f" {outcome} ", "dim"), move.keeper.id, indent=2)
         for member in self._few(plan.redrafted):
             screen.line(
                 member.id,
                 (f" gets the text of {'your draft' if plan.kind is PlanKind.DRAFT else 'the newer copy'}", "dim"),
                 indent=2,
             )
-        if not plan.kind.edits_keeper:
+        if not (plan.kind.edits_keeper or plan.is_batch):
             screen.paragraph("The kept skill is not changed. It is checked again when the plan is applied.", indent=2)
         self._print_writes(self._writes)
         if plan.edits:
@@ -238,7 +245,9 @@ class PlanView:
 
     def _print_remarks(self) -> None:
         plan = self._plan
-        for title, remarks in (("Only you can do this", plan.by_hand), ("Notes", plan.notes)):
+        left_out = [f"{entry.decision}: {entry.because}" for entry in plan.left_out]
+        titled = {f"Left out ({len(left_out):,})": left_out, "Only you can do this": plan.by_hand, "Notes": plan.notes}
+        for title, remarks in titled.items():
             if remarks:
                 self._screen.heading(title)
                 for remark in self._few(remarks, 5):
@@ -253,7 +262,11 @@ class PlanView:
         screen.line()
         if self._was_cut:
             screen.line(f"All of it: {self._command(f'migrate show {self._filed.id}')}")
-        if status == "blocked":
+        if status == "blocked" and not self._plan.change.writes:
+            screen.line(
+                "Every decision is left out. `migrate plan DECISION` shows what blocks one, and how to accept it."
+            )
+        elif status == "blocked":
             screen.paragraph(
                 (f"Blocked by {counted(len(self._filed.regressions), 'regression')}. ", "red"),
                 "Removed files are kept in the backup. To accept these losses and apply:",
@@ -292,6 +305,8 @@ def print_outcome(stored: PlanEntry, screen: Screen, command: Command, *, alread
 def print_plans(plans: Sequence[PlanEntry], screen: Screen) -> None:
     for entry in plans:
         plan, status = entry.filed.plan, (entry.status, STATUS_STYLES.get(entry.status, "yellow"))
-        screen.line((entry.filed.id, "bold"), " ", status, f" {plan.kind}, {plan.date}, {plan.decision}: {plan.title}")
+        screen.line(
+            (entry.filed.id, "bold"), " ", status, f" {plan.kind}, {plan.date}, {plan.decision or 'all'}: {plan.title}"
+        )
     if not plans:
         screen.line("There is no plan yet. `skillfolio migrate plan DECISION` makes one.")

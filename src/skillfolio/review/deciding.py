@@ -15,7 +15,7 @@ from skillfolio.audit.journal import Journal
 from skillfolio.audit.layout import check_decisions_folder
 from skillfolio.audit.results import stored_findings
 from skillfolio.contracts.analysis import Proposal
-from skillfolio.contracts.decisions import Answer, Decision, Record
+from skillfolio.contracts.decisions import Answer, Decision, Record, StoredRecord
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.run import ACTORS, State
@@ -23,7 +23,11 @@ from skillfolio.decisions.members import changed_on_disk, describe
 from skillfolio.decisions.ownership import owner_of
 from skillfolio.decisions.parsing import CONFLICT
 from skillfolio.decisions.records import decisions_folder
+from skillfolio.decisions.standing import Placed
 from skillfolio.decisions.writing import file_record, new_id
+from skillfolio.migration.plan import Loss
+from skillfolio.migration.planner.allowed_changes import AllowedChanges
+from skillfolio.migration.planner.preview import fingerprints, preview_losses
 from skillfolio.secrets.redaction import redact
 from skillfolio.text.decoding import decode
 from skillfolio.text.display import listed, printable, without_home
@@ -40,6 +44,8 @@ class OwnersAnswer:
     until: datetime.date | None = None
     # Skills of a merge that stay beside the keeper.
     spared: tuple[str, ...] = ()
+    # Whether the owner saw what the acceptance loses, which accepts that.
+    saw_losses: bool = False
 
 
 class Refused(SkillfolioError):
@@ -64,6 +70,7 @@ class DecisionRecorder:
         check_decisions_folder(self.findings.manifest.scope, settings)
         self._finder = finder_for(self.findings.manifest, workbench)
         self._owner = owner
+        self._losses: dict[tuple[str, str | None, tuple[str, ...]], list[Loss]] = {}
 
     def check(self, proposal: Proposal) -> None:
         findings = self.findings
@@ -80,6 +87,9 @@ class DecisionRecorder:
     def decide(self, proposal: Proposal, ruling: OwnersAnswer) -> Decision:
         self.check(proposal)
         record, records = self._record(proposal, ruling), self.findings.ledger.records
+        if ruling.saw_losses:
+            accepted = fingerprints(self.losses(proposal, ruling.keep, ruling.spared), proposal.skills)
+            record = record.model_copy(update={"accepted_losses": accepted})
         records.filed.append(file_record(record, self.folder))
         records.filed.sort(key=lambda filed: filed.record.age)
         # The record is what counts, so a workbench that cannot be written does not undo it.
@@ -87,6 +97,14 @@ class DecisionRecorder:
             _OwnersJournal(self.workbench.run_folder(self.run.id)).decided(record)
         self.findings.ledger = ledger_of(records, self.findings, self._finder)
         return self.findings.ledger.decision(record.id)
+
+    def losses(self, proposal: Proposal, keep: str | None, spared: tuple[str, ...]) -> list[Loss]:
+        """Return what accepting with this keeper would lose. Raises if no plan could carry that out."""
+        if (key := (proposal.id, keep, spared)) not in self._losses:
+            record = self._record(proposal, OwnersAnswer(Answer.ACCEPT, "", keep, spared=spared))
+            placed = Placed(StoredRecord(record, ""), self._finder, self.findings.relation, record.date, True)
+            self._losses[key] = preview_losses(AllowedChanges(placed.decision(), self.findings))
+        return self._losses[key]
 
     def _record(self, proposal: Proposal, ruling: OwnersAnswer) -> Record:
         findings, now = self.findings, datetime.datetime.now(datetime.UTC)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from skillfolio.audit.proposal_output import PacketJson, packet_json
+from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.opinions import Consultation, Opinion
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.output.models import Output, omitted_if_none
@@ -20,10 +21,14 @@ class ReviewOutput(Output):
 
 
 def review_json(
-    run: str, findings: VerifiedAnalysis, opinions: Mapping[str, Sequence[Opinion]], consultation: Consultation | None
+    run: str,
+    waiting: Sequence[Proposal],
+    findings: VerifiedAnalysis,
+    opinions: Mapping[str, Sequence[Opinion]],
+    consultation: Consultation | None,
 ) -> ReviewOutput:
     packets = [
         ReviewPacketJson.of(packet_json(proposal, findings), opinions=opinions_json(opinions[proposal.id]))
-        for proposal in findings.open_proposals
+        for proposal in waiting
     ]
     return ReviewOutput(run=run, packets=packets, second_opinion=second_opinion_json(consultation))

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from rich.text import Text
@@ -9,7 +10,7 @@ from rich.text import Text
 from skillfolio.audit.decided import can_spare, proposed_keeper
 from skillfolio.contracts.decisions import PAST, Answer, Decision
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.decisions.view import lacks_keeper, next_step, tally
+from skillfolio.decisions.view import tally
 from skillfolio.output.screen import Part, text_of
 from skillfolio.review.deciding import DecisionRecorder, OwnersAnswer
 from skillfolio.review.terminal import Terminal
@@ -21,14 +22,15 @@ from skillfolio.review.view import (
     cut_in_front,
     diff_lines,
     help_lines,
+    loss_lines,
     packet_lines,
 )
 
 DEFERRAL_DAYS = 30
 
 _KEY_LINES = (
-    {"a": "accept", "r": "reject", "d": f"defer {DEFERRAL_DAYS} days", "s": "skip", "b": "back", "q": "quit"},
-    {"k": "keeper", "x": "leave out", "v": "diff", "e": "evidence", "n": "note", "?": "help"},
+    {"a": "accept", "r": "reject", "d": "defer", "*": "same for all", "s": "skip", "b": "back", "q": "quit"},
+    {"k": "keeper", "x": "leave out", "l": "losses", "v": "diff", "e": "evidence", "n": "note", "?": "help"},
 )
 
 
@@ -50,6 +52,9 @@ class Session:
         self._recorder, self._cards = recorder, cards
         # By the place of its card, the newest decision of this session and the ruling that made it.
         self._given: dict[int, tuple[Decision, OwnersAnswer]] = {}
+        # The places of the cards that were answered with `*`, and the kind and answer that it repeats.
+        self._passed: set[int] = set()
+        self._last: tuple[str, Answer] | None = None
         self._at = 0
         self._message: Part = ""
 
@@ -70,6 +75,8 @@ class Session:
             **{str(number): partial(self._pick, number - 1) for number in range(1, 10)},
             "k": self._pick,
             "x": self._spare,
+            "*": self._repeat,
+            "l": lambda: self._scroll(partial(loss_lines, self._card)),
             "tab": self._next_pair,
             "n": self._write_note,
             "v": lambda: self._scroll(partial(diff_lines, self._card, self._recorder.workbench.store)),
@@ -107,6 +114,8 @@ class Session:
 
     def _move(self, step: int) -> None:
         self._at = max(0, self._at + step)
+        while step > 0 and self._at in self._passed:
+            self._at += 1
         if self._at < len(self._cards):
             try:
                 self._recorder.check(self._card.proposal)
@@ -114,18 +123,42 @@ class Session:
                 self._message = (f"This one can only be skipped: {error}", "red")
 
     def _answer(self, answer: Answer) -> None:
-        card = self._card
-        until = datetime.date.today() + datetime.timedelta(DEFERRAL_DAYS) if answer is Answer.DEFER else None
-        ruling = OwnersAnswer(answer, card.note or _default_rationale(card, answer), card.keep, until, card.spared)
-        if self._at not in self._given or self._given[self._at][1] != ruling:
-            self._given[self._at] = self._recorder.decide(card.proposal, ruling), ruling
-        decision = self._given[self._at][0]
-        words, said = next_step(decision), f"Saved: number {self._at + 1} {PAST[answer]}"
-        if lacks_keeper(decision):
-            self._message = (f"{said}, with no keeper. To pick one, press b, k and a.", "yellow")
-        else:
-            self._message = (f"{said}. Next: skillfolio {words}" if words else f"{said}.", "green")
+        if answer is Answer.ACCEPT and self._card.choices and not self._card.keep:
+            self._message = ("Which one stays? Press its number, then a.", "yellow")
+            return
+        self._record(self._at, answer)
+        self._last = self._card.proposal.kind, answer
+        self._message = (f"Saved: number {self._at + 1} {PAST[answer]}.", "green")
         self._move(1)
+
+    def _record(self, at: int, answer: Answer) -> None:
+        card = self._cards[at]
+        until = datetime.date.today() + datetime.timedelta(DEFERRAL_DAYS) if answer is Answer.DEFER else None
+        saw_losses = answer is Answer.ACCEPT and bool(card.choices)
+        rationale = card.note or _default_rationale(card, answer)
+        ruling = OwnersAnswer(answer, rationale, card.keep, until, card.spared, saw_losses)
+        if at not in self._given or self._given[at][1] != ruling:
+            self._given[at] = self._recorder.decide(card.proposal, ruling), ruling
+
+    def _repeat(self) -> None:
+        """Give the last answer to the later proposals of its kind. No loss is accepted unseen."""
+        if self._last is None:
+            self._message = "Answer one proposal first."
+            return
+        kind, answer = self._last
+        alike = [at for at in range(self._at, len(self._cards)) if self._cards[at].proposal.kind == kind]
+        for at in (at for at in alike if at not in self._given):
+            card = self._cards[at]
+            with suppress(SkillfolioError):
+                if answer is not Answer.ACCEPT or not card.choices or (card.keep and not card.losses(card.keep)):
+                    self._record(at, answer)
+                    self._passed.add(at)
+        left = sum(at not in self._given for at in alike)
+        self._message = (
+            f"Saved: {len(alike) - left} more {PAST[answer]}.{f' {left} need a look.' * bool(left)}",
+            "green",
+        )
+        self._move(int(self._at in self._passed))
 
     def _spare(self) -> None:
         """Leave the ticked skill out of the merge, or take it back in."""

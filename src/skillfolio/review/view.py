@@ -2,7 +2,8 @@
 
 import difflib
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, zip_longest
@@ -15,9 +16,10 @@ from rich.text import Text
 from skillfolio.audit.decided import keeper_choices, moves, proposed_keeper
 from skillfolio.audit.evidence_view import STATE_STYLES, describe_job, print_packet
 from skillfolio.audit.view import describe_saving
-from skillfolio.contracts.analysis import QUOTE_LENGTH, Aspect, Edge, Extras, Proposal
+from skillfolio.contracts.analysis import QUOTE_LENGTH, Aspect, Edge, Proposal
 from skillfolio.contracts.decisions import Standing
 from skillfolio.contracts.document import Document
+from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import file_changes
 from skillfolio.contracts.opinions import Opinion
 from skillfolio.contracts.relations import Dimension, Relation
@@ -25,10 +27,12 @@ from skillfolio.contracts.skill_ids import pack_of
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.decisions.view import describe_status
+from skillfolio.migration.plan import Loss
+from skillfolio.migration.view import count_losses
 from skillfolio.output.screen import Part, Screen, text_of
 from skillfolio.providers.usage.view import describe_uses
 from skillfolio.reviewer.view import in_a_line, print_beside
-from skillfolio.text.display import counted, listed, printable
+from skillfolio.text.display import listed, printable
 from skillfolio.workbench.store import Store
 
 Lines = list[Text]
@@ -100,6 +104,8 @@ class ReviewCard:
 
     proposal: Proposal
     findings: VerifiedAnalysis
+    # What the proposal loses with a keeper and some spared skills.
+    losses_with: Callable[[Proposal, str | None, tuple[str, ...]], list[Loss]]
     note: str = ""
     # Which of its pairs is shown.
     pair: int = 0
@@ -108,7 +114,15 @@ class ReviewCard:
     spared: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        self.keep = proposed_keeper(self.proposal)
+        proposal = self.proposal
+        # Of identical copies, any one will do.
+        are_identical = not proposal.is_about_packs and {move.relation for move in proposal.replacements} == {
+            Relation.IDENTICAL
+        }
+        self.keep = proposed_keeper(proposal) or (proposal.replacements[0].by if are_identical else None)
+
+    def losses(self, keep: str | None) -> list[Loss]:
+        return self.losses_with(self.proposal, keep, tuple(skill for skill in self.spared if skill != keep))
 
     @property
     def is_question(self) -> bool:
@@ -171,7 +185,7 @@ def _clash(card: ReviewCard) -> str:
     staying = set(moves(card.proposal, card.keep, card.spared).values()) if card.keep else set()
     for decision in card.findings.ledger.decisions:
         holds = decision.standing in {Standing.CURRENT, Standing.CARRIED} and decision.skills != card.proposal.skills
-        if holds and (going := sorted(staying & decision.replacements.keys())):
+        if holds and decision.record.is_merge and (going := sorted(staying & decision.replacements.keys())):
             return f"{decision.id} would retire {going[0] if len(going) == 1 else f'{len(going)} skills'}, kept here."
     return ""
 
@@ -202,38 +216,33 @@ def _choices(card: ReviewCard, page: FixedWidthPage) -> Lines:
 
 
 def _losses(card: ReviewCard) -> Part:
-    going = moves(card.proposal, card.keep, card.spared)
-    if card.proposal.is_merge and not card.proposal.replacements:
-        return ("depends on the keeper. The plan will list it before anything changes.", "dim")
-    if not going:
+    """Say what is lost with the ticked keeper, and with the other of two."""
+    if not card.choices:
         return ("nothing: every skill stays.", "dim")
-    edges = {skill: card.findings.between(skill, by) for skill, by in going.items()}
-    lost = [(edge.claim.only_a if edge.a == skill else edge.claim.only_b) for skill, edge in edges.items() if edge]
-    extras = [extras or Extras() for extras in lost]
-    if card.proposal.text_from and card.keep == card.proposal.keeper:
-        extras = [move.would_lose for move in card.proposal.replacements]
-    parts = [counted(lines, "line")] if (lines := sum(extra.lines for extra in extras)) else []
-    for noun in ("file", "field", "trigger", "section"):
-        if items := [f"“{item}”" for extra in extras for item in getattr(extra, f"{noun}s")]:
-            examples = f" ({listed(items, 3)})" if len(going) <= _MOST_CHOICES else ""
-            parts.append(counted(len(items), noun) + examples)
-    if unknown := len(going) - len(lost):
-        parts.append(f"not known for {counted(unknown, 'skill')}")
-    users = {
-        user
-        for replacement in card.proposal.replacements
-        if replacement.skill in going
-        for user in replacement.referred_to_by
-    }
-    referred = f" Referred to by {counted(len(users), 'skill')}." if users else ""
-    whose = f"with {counted(len(going), 'skill')}: " if len(going) > 1 else ""
-    unchosen = "" if card.keep else f"if {_numbered(card, next(iter(going.values())))} stays, "
-    return f"{unchosen}{whose * bool(parts)}{', '.join(parts) or 'nothing'}.{referred}"
+    shown = sorted(card.choices, key=lambda choice: choice != card.keep) if len(card.choices) == 2 else [card.keep]
+    if shown == [None]:
+        return ("depends on the keeper. Press its number.", "dim")
+    return " ".join(f"If {card.choices.index(keep) + 1} stays: {_summarize(card, keep)}" for keep in shown if keep)
 
 
-def _numbered(card: ReviewCard, skill: str) -> str:
-    choice = pack_of(skill) if card.proposal.kind == "pack" else skill
-    return f"number {card.choices.index(choice) + 1}"
+def _summarize(card: ReviewCard, keep: str) -> str:
+    try:
+        losses = card.losses(keep)
+    except SkillfolioError as error:
+        return f"no plan can do that. {error.cause}"
+    examples = f" ({listed([f'“{loss.what}”' for loss in losses], 3)})" if keep == card.keep and losses else ""
+    return f"{count_losses(losses) or 'nothing'}{examples}."
+
+
+def loss_lines(card: ReviewCard, page: FixedWidthPage) -> Lines:
+    """List every loss that accepting would accept, and those with each other keeper."""
+    lines: Lines = []
+    for keep in sorted(card.choices, key=lambda choice: choice != card.keep)[:_MOST_CHOICES]:
+        lines += page.wrap((f"If {keep.removesuffix(':')} stays: {_summarize(card, keep)}", "bold"))
+        with suppress(SkillfolioError):
+            for loss in card.losses(keep):
+                lines += page.labelled("", 2, (f"{loss.skill} {loss.kind} ", "cyan"), f"{loss.what}: {loss.detail}")
+    return lines or page.wrap("Nothing is lost: every skill stays.")
 
 
 def _evidence(card: ReviewCard, page: FixedWidthPage, height: int) -> Lines:
@@ -286,14 +295,16 @@ _FILE_CHANGES = {
     "run-bit": ("{} differs in its run bit", ""),
 }
 _KEYS = {
-    "a": "Accept, with the keeper that is ticked. No skill changes until you run `skillfolio migrate`.",
+    "a": "Accept, with the ticked keeper and the losses shown. No skill changes until you agree at the end.",
     "r": "Reject. It is not raised again while the skills relate as they do now.",
     "d": "Defer. It is raised again in {days} days.",
+    "*": "Give your last answer to all later proposals of its kind. It accepts only those that lose nothing.",
     "s, Space, →": "Skip. Nothing is recorded.",
     "b, ←": "Go back. Another answer there supersedes the first.",
     "k, 1 to 9": "Pick the skill or the pack that stays.",
     "x": "Leave the ticked skill out of a merge, so that it stays too. Then pick the keeper.",
     "n": "Write a note, which becomes the rationale. Then answer.",
+    "l": "List every loss.",
     "v": "Show the diff of the pair.",
     "e": "Show all the evidence.",
     "Tab": "Show the next pair.",

@@ -151,6 +151,12 @@ def triggers(description: str) -> dict[frozenset[str], Trigger]:
     return by_terms
 
 
+def stated_requests(description: str) -> list[str]:
+    """Return the triggers that are quoted, or are in a sentence on when to use the skill. Others only describe it."""
+    sentences = re.split(r"(?<!;)(?:" + _SENTENCE_END.pattern + ")", split_purpose(description).stated)
+    return [trigger.phrase for sentence in sentences for trigger in triggers(sentence).values()]
+
+
 def own_words(text: str, other: str, count: int = 3) -> list[str]:
     """The most telling words of a text that the other lacks, in their order."""
     from_other = FRAME | set(terms(other))

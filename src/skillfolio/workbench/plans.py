@@ -18,6 +18,8 @@ class Applied(NamedTuple):
     decision: str
     # By a skill's folder: the hash that the plan left it with, or None where it took the skill away.
     outcome: dict[str, str | None]
+    # Whether a blocked part of the decision was left out.
+    in_part: bool
 
 
 def plan_files(workbench_path: Path) -> list[Path]:
@@ -38,11 +40,14 @@ def cited_runs(workbench_path: Path) -> set[str]:
 
 def applied_plans(workbench_path: Path) -> list[Applied]:
     """Those in force, by their backups' records. One that cannot be read explains no change, and is left out."""
-    applied = []
+    applied: list[Applied] = []
     for path in sorted(workbench_path.glob("backups/migrate-*/record.json")):
         with suppress(*_UNREADABLE):
             record = orjson.loads(path.read_bytes())
             if record["status"] == "applied":
                 plan = orjson.loads((workbench_path / PLANS / f"{record['subject']}.json").read_bytes())["plan"]
-                applied.append(Applied(record["subject"], plan["decision"], dict(plan["outcome"])))
+                left_out = {entry["decision"] for entry in plan.get("left_out", ())}
+                for step in plan.get("steps", [plan]):
+                    names, outcome = step.get("decisions", [step["decision"]]), dict(step["outcome"])
+                    applied += (Applied(record["subject"], name, outcome, name in left_out) for name in names)
     return applied

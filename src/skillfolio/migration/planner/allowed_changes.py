@@ -1,11 +1,11 @@
 """What a decision allows: which kinds of plan, and which skill gives way to which."""
 
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from skillfolio.contracts.analysis import is_about_packs
 from skillfolio.audit.decided import can_spare
+from skillfolio.contracts.analysis import is_about_packs
 from skillfolio.contracts.decisions import Answer, Decision, Standing
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import SkillRecord
@@ -94,7 +94,7 @@ class AllowedChanges:
             return "The last audit proposes nothing for these skills, so there is nothing to carry out."
         proposal = min(proposals, key=lambda proposal: len(members.symmetric_difference(proposal.skills)))
         words = ["skillfolio", "decide", proposal.id, "--decision", "accept"]
-        if decision.keeper in proposal.skills or (decision.keeper_pack and proposal.kind == "pack"):
+        if decision.keeper in proposal.skills or (decision.keeper_pack and proposal.is_about_packs):
             words += ["--keep", str(decision.kept)]
         spared = set(proposal.skills).intersection(map(decision.members.get, decision.record.spared))
         for skill in sorted(spared) if can_spare(proposal) else ():
@@ -104,6 +104,15 @@ class AllowedChanges:
     @property
     def skills(self) -> list[SkillRecord]:
         return [self.findings.skills[skill] for skill in self.decision.skills]
+
+    @property
+    def parts(self) -> Sequence["AllowedChanges"]:
+        """One for each decision that it stands for."""
+        return [self]
+
+    def decision_on(self, skill: str) -> Decision:
+        """Return the decision by which a skill goes."""
+        return self.decision
 
     @property
     def is_merge(self) -> bool:
@@ -183,3 +192,33 @@ class AllowedChanges:
             f"Choose: skillfolio decide {shlex.quote(decision.record.proposal)} --decision accept --keep ID "
             "--rationale …",
         )
+
+
+@dataclass(frozen=True)
+class AllowedTogether(AllowedChanges):
+    """Some of the moves of several decisions, as one."""
+
+    decisions: tuple[AllowedChanges, ...]
+    moves: dict[str, str]
+
+    @classmethod
+    def of(cls, parts: Sequence[AllowedChanges], moves: dict[str, str]) -> "AllowedTogether":
+        return cls(parts[0].decision, parts[0].findings, tuple(parts), moves)
+
+    @property
+    def parts(self) -> Sequence[AllowedChanges]:
+        return self.decisions
+
+    def decision_on(self, skill: str) -> Decision:
+        fitting = (
+            part.decision for part in self.parts if {skill, self.moves.get(skill, skill)} <= {*part.decision.skills}
+        )
+        return next(fitting)
+
+    @property
+    def skills(self) -> list[SkillRecord]:
+        return list({skill.id: skill for part in self.parts for skill in part.skills}.values())
+
+    @property
+    def decided_moves(self) -> dict[str, str]:
+        return self.moves

@@ -36,17 +36,9 @@ def build(
     pointers = workbench.pointers()
     work = Workspace(allowed, kind, date, {*pointers.known_projects(), pointers.working_project() or Path.cwd()})
     check_workbench_apart(workbench.path, work.roots)
-    work.moves = [move for move in _moves(work) if _can_be_written(work, move)]
+    write_own_changes(work)
     if kind is PlanKind.DRAFT:
         install_drafts(work, workbench.path, start_missing=start_drafts)
-    elif kind is PlanKind.UPDATE:
-        update(work)
-    elif kind is PlanKind.ABSORB:
-        absorb(work)
-    else:
-        # Parents first, since removing one undoes whatever was planned inside it.
-        for move in sorted(work.moves, key=lambda move: move.skill.folder):
-            _ONE_BY_ONE[kind](work, move)
     if work.moves:
         planned = work.planned()
         if kind is not PlanKind.DEPRECATE:
@@ -65,7 +57,20 @@ def build(
     return work
 
 
-def _moves(work: Workspace) -> list[Handover]:
+def write_own_changes(work: Workspace) -> None:
+    """Plan the writes in the decision's own skills, except those of a draft."""
+    work.moves = [move for move in moves_of(work) if _can_be_written(work, move)]
+    if work.kind is PlanKind.UPDATE:
+        update(work)
+    elif work.kind is PlanKind.ABSORB:
+        absorb(work)
+    elif work.kind is not PlanKind.DRAFT:
+        # Parents first, since removing one undoes whatever was planned inside it.
+        for move in sorted(work.moves, key=lambda move: move.skill.folder):
+            _ONE_BY_ONE[work.kind](work, move)
+
+
+def moves_of(work: Workspace) -> list[Handover]:
     allowed = work.allowed
     if moves := allowed.as_moves(allowed.decided_moves):
         return moves
@@ -100,8 +105,8 @@ def _can_be_written(work: Workspace, move: Handover) -> bool:
 
 
 def _on_linked(work: Workspace, move: Handover) -> str:
-    result_use = "That folder is left as it is" if work.only_unlinks(move) else "The plan changes that folder itself"
-    return f"{move.skill.id} is linked in from {move.skill.path}. {result_use}."
+    outcome = "That folder is left as it is" if work.only_unlinks(move) else "The plan changes that folder itself"
+    return f"{move.skill.id} is linked in from {move.skill.path}. {outcome}."
 
 
 def _rely_on_keepers(work: Workspace) -> None:

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from skillfolio.audit.decided import ownership_for
 from skillfolio.audit.results import run_for_decision, stored_findings
 from skillfolio.contracts import decisions
+from skillfolio.contracts.analysis import is_about_packs
 from skillfolio.contracts.decisions import Decision
 from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
 from skillfolio.contracts.hashing import canonical_json
@@ -21,8 +22,9 @@ from skillfolio.contracts.run import RunRecord
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.migration import plan_store
 from skillfolio.migration.plan import Plan, PlanKind, PlanReview, StoredPlan, Trials
-from skillfolio.migration.planner.allowed_changes import AllowedChanges
+from skillfolio.migration.planner.allowed_changes import AllowedChanges, AllowedTogether
 from skillfolio.migration.planner.building import build
+from skillfolio.migration.planner.preview import accepted_by_decision
 from skillfolio.migration.planner.safety.losses import accepting, named
 from skillfolio.migration.planner.safety.rerouting import read_prompts, try_routing
 from skillfolio.migration.planner.safety.trials import edited_skills, try_check, try_evals
@@ -42,7 +44,7 @@ def review(plan: Plan, allowed: AllowedChanges, contents: dict[str, bytes], time
     scope = allowed.findings.manifest.scope
     job = {
         "plan": plan,
-        "decision": allowed.decision,
+        "decisions": [part.decision for part in allowed.parts],
         "folders": {skill.id: skill.path for skill in allowed.skills},
         "roots": [*(root.path for root in scope.roots), *scope.link_roots],
         "contents": {name: base64.b64encode(data).decode() for name, data in contents.items()},
@@ -74,37 +76,45 @@ def make_plan(
     given = read_prompts(asked.prompts)
     run, findings = _findings(asked, workbench, settings)
     allowed = AllowedChanges(_decision(findings, asked.decision), findings)
-    _require_own_skills(allowed, workbench)
-    _require_standing(allowed, workbench)
+    require_plannable(allowed, workbench)
     progress("Finding what refers to these skills")
     work = build(allowed, allowed.kind(asked.kind), datetime.date.today(), workbench, start_drafts=True)
-    trials, outcome = Trials(), dict[str, str | None]()
-    if work.draft.change_set().writes:
-        progress("Trying the change on a staged copy")
-        trials, outcome = _try(work, given, asked.eval_command, workbench, settings)
-    plan = _as_plan(work, run.id, trials, outcome)
+    progress("Trying the change on a staged copy")
+    plan = tried(work, run.id, given, asked.eval_command, workbench, settings)
     progress("Having the plan reviewed")
     verdict = review(plan, allowed, work.draft.contents, settings.stage_timeout_seconds)
-    filed = StoredPlan(
-        id=plan.id,
-        made=datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds"),
-        plan=plan,
-        review=verdict,
-    )
+    shown = sorted(loss.name for loss in accepted_by_decision(work, plan.losses))
+    return store(plan, verdict, [*shown, *asked.accepted], workbench, progress)
+
+
+def store(
+    plan: Plan, verdict: PlanReview, accepted: Sequence[str], workbench: Workbench, progress: Callable[[str], None]
+) -> plan_store.PlanEntry:
+    made = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
+    filed = StoredPlan(id=plan.id, made=made, plan=plan, review=verdict)
     with workbench.writing(progress):
         # The same plan again keeps what the owner has accepted.
         with suppress(SkillfolioError):
             if (earlier := plan_store.find(workbench, plan.id).filed).is_as_reviewed:
                 filed = filed.model_copy(update={"accepted": earlier.accepted})
-        return plan_store.save(workbench, accepting(filed, asked.accepted))
+        return plan_store.save(workbench, accepting(filed, accepted))
+
+
+def require_plannable(allowed: AllowedChanges, workbench: Workbench) -> None:
+    _require_own_skills(allowed, workbench)
+    _require_standing(allowed, workbench)
+
+
+def accepted_run(reference: str | None, workbench: Workbench, settings: Settings) -> tuple[RunRecord, VerifiedAnalysis]:
+    run = workbench.load_run(reference)
+    if run.status != "accepted":
+        raise SkillfolioError(f"The run {run.id} is {run.status}.", "Plan on one that was accepted.")
+    return run, stored_findings(workbench, run, settings)
 
 
 def _findings(asked: Asked, workbench: Workbench, settings: Settings) -> tuple[RunRecord, VerifiedAnalysis]:
     """Those of the current run, unless that did not read the decision's skills and an earlier one did."""
-    run = workbench.load_run(asked.run)
-    if run.status != "accepted":
-        raise SkillfolioError(f"The run {run.id} is {run.status}.", "Plan on one that was accepted.")
-    findings = stored_findings(workbench, run, settings)
+    run, findings = accepted_run(asked.run, workbench, settings)
     with suppress(SkillfolioError):
         if asked.run or _decision(findings, asked.decision).skills:
             return run, findings
@@ -147,9 +157,12 @@ def _require_standing(allowed: AllowedChanges, workbench: Workbench) -> None:
         raise
 
 
-def _try(
-    work: Workspace, given: Sequence[Request], evals: Sequence[str], workbench: Workbench, settings: Settings
-) -> tuple[Trials, dict[str, str | None]]:
+def tried(
+    work: Workspace, run: str, given: Sequence[Request], evals: Sequence[str], workbench: Workbench, settings: Settings
+) -> Plan:
+    """Return the plan, with the losses that its trials find."""
+    if not work.draft.change_set().writes:
+        return as_plan(work, run, Trials(), {})
     planned, edited = work.planned(), edited_skills(work)
     routed = try_routing(work, planned, edited, given, workbench.store)
     errors, hashes = try_check(work, edited, settings)
@@ -162,16 +175,17 @@ def _try(
         evals="failed" if failed else "passed" if evals else "not-run",
     )
     changed = [*(move.skill for move in work.moves), *(keeper for keeper in work.keepers if keeper.path in hashes)]
-    return trials, {
-        member.path: hashes.get(member.path) for member in changed if member.path in hashes or work.kind.removes
-    }
+    left = [member for member in changed if member.path in hashes or work.kind.removes]
+    return as_plan(work, run, trials, {member.path: hashes.get(member.path) for member in left})
 
 
-def _as_plan(work: Workspace, run: str, trials: Trials, outcome: dict[str, str | None]) -> Plan:
+def as_plan(work: Workspace, run: str, trials: Trials, outcome: dict[str, str | None]) -> Plan:
     decision = work.allowed.decision
-    of_packs = decision.record.kind == "pack"
+    of_packs = any(is_about_packs(part.decision.record.kind, part.decision.skills) for part in work.allowed.parts)
+    is_step = isinstance(work.allowed, AllowedTogether)
     return Plan(
         decision=decision.id,
+        decisions=tuple(part.decision.id for part in work.allowed.parts if is_step),
         run=run,
         kind=work.kind,
         date=work.date,

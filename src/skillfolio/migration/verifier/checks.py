@@ -83,7 +83,7 @@ def own_files(folder: Path, inside: frozenset[Path] = frozenset()) -> Iterator[P
 class PlanCase:
     def __init__(self, job: Json) -> None:
         self.plan: Json = job["plan"]
-        self.decision: Json = job["decision"]
+        self.decisions: list[Json] = job["decisions"]
         self.kind: str = self.plan["kind"]
         self.folders: dict[str, str] = job["folders"]
         self.roots = [Path(from_text(root)) for root in job["roots"]]
@@ -191,24 +191,27 @@ _EDIT_THE_KEEPER = {"update", "absorb", "draft"}
 
 
 def beyond_the_decision(case: PlanCase) -> Iterator[str]:
-    decision, record = case.decision, case.decision["record"]
-    if (record["id"], record["decision"], decision["standing"]) != (case.plan["decision"], "accept", "current"):
+    given = [(entry["record"]["id"], entry["record"]["decision"], entry["standing"]) for entry in case.decisions]
+    if given != [(name, "accept", "current") for name in case.plan.get("decisions", [case.plan["decision"]])]:
         yield "It does not rest on an accepted, current decision."
     for member in (*(move["skill"] for move in case.moves), *case.keepers.values()):
         if case.folders.get(member["id"]) != member["path"]:
             yield f"{member['id']} is no skill of the decision."
-    may_replace = record["action"] in {"merge-evaluate", None} or record["kind"] == "possible-overlap"
-    may_replace |= record["kind"] == "mirror-drift" and case.kind in {"sync", "link"}
     for move in case.moves:
         skill, keeper = move["skill"]["id"], move["keeper"]["id"]
-        if not (may_replace and _is_decided(case, skill, keeper)) or folder_of(move["keeper"]) in case.going:
+        is_decided = any(_is_decided(case, decision, skill, keeper) for decision in case.decisions)
+        if not is_decided or folder_of(move["keeper"]) in case.going:
             yield f"The decision does not replace {skill} with {keeper}."
     if case.plan["redrafted"] and case.kind not in {"draft", "update"}:
         yield "Only a draft or an update may replace the text of a skill that stays."
 
 
-def _is_decided(case: PlanCase, skill: str, keeper: str) -> bool:
-    decision = case.decision
+def _is_decided(case: PlanCase, decision: Json, skill: str, keeper: str) -> bool:
+    record = decision["record"]
+    may_replace = record["action"] in {"merge-evaluate", None} or record["kind"] == "possible-overlap"
+    may_replace |= record["kind"] == "mirror-drift" and case.kind in {"sync", "link"}
+    if not (may_replace and {skill, keeper} <= {*decision["members"].values()}):
+        return False
     if decision["replacements"]:
         return bool(decision["replacements"].get(skill) == keeper)
     if decision["keeper"]:
@@ -288,6 +291,8 @@ def keepers_harmed(case: PlanCase) -> Iterator[str]:
     for path, write in case.writes.items():
         member = case.member_at(path)
         is_allowed = case.kind in _EDIT_THE_KEEPER and write["after"]["kind"] in {"file", "folder"}
+        # Another decision's reference may be repointed in a keeper.
+        is_allowed |= len(case.decisions) > 1 and member in case.keepers and _only_repoints(case, path, write)
         if member and member in case.keepers and not (is_allowed or _is_in_a_child(path, member)):
             yield f"{write['path']} is part of a keeper, and would be changed or removed."
     for folder, keeper in case.keepers.items():

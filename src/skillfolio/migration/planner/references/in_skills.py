@@ -62,7 +62,6 @@ class _Pointing:
         self._work, self._planned, self._finder = work, planned, PathFinder(work.moves)
         self._skills = skills = work.skills
         self._by_folder = {Path(from_text(skill.path)): skill for skill in skills.values()}
-        self._keepers = {keeper.folder for keeper in work.keepers}
         self._renamed = ending_names(work)
         places = (place for move in work.moves for place in skills[move.skill.id].locations)
         self._words = {*self._renamed, *(os.path.basename(from_text(place)) for place in places)}
@@ -127,8 +126,6 @@ class _Pointing:
         return known is None or known.is_loaded_with(named)
 
     def _obstacle(self, skill: Path, file: Path) -> str:
-        if skill in self._keepers and not self._work.kind.edits_keeper:
-            return "a keeper is never edited"
         if self._work.caches.refusal(file):
             return "it lies in a plugin cache"
         return "" if under(file, skill) else "it is reached through a link"
@@ -145,7 +142,9 @@ class _Pointing:
         if work.kind in {PlanKind.LINK, PlanKind.SYNC} or not (is_direct or work.kind is PlanKind.ABSORB):
             # It still leads there: by the new link, the synced file, or an alias that is pointed at the keeper.
             return None
-        if obstacle := place.obstacle or ("the keeper lies in a plugin cache" if work.caches.refusal(target) else ""):
+        if obstacle := place.obstacle_to(move) or (
+            "the keeper lies in a plugin cache" if work.caches.refusal(target) else ""
+        ):
             place.left(move, pointer.written, obstacle)
             return None
         return pointer.leading_to(target)
@@ -164,8 +163,8 @@ class _Pointing:
             place.left(move, name, "the line names the keeper too, and may contrast them")
         elif naming.sureness is Sureness.LIKELY:
             place.left(move, name, "it seems to mean the skill, in a form that is not safe to rewrite")
-        elif place.obstacle:
-            place.left(move, name, place.obstacle)
+        elif obstacle := place.obstacle_to(move):
+            place.left(move, name, obstacle)
         else:
             return line[: naming.start] + in_encoding_of(file, successor) + line[naming.end :]
         return line
@@ -173,7 +172,14 @@ class _Pointing:
 
 class _Place:
     def __init__(self, work: Workspace, skill: Path, line: int, obstacle: str, label: str) -> None:
-        self._work, self.skill, self.obstacle, self._label = work, skill, obstacle, f"{label}:{line}"
+        self._work, self.skill, self._obstacle, self._label = work, skill, obstacle, f"{label}:{line}"
+
+    def obstacle_to(self, move: Handover) -> str:
+        """Return why a reference here to a skill that goes cannot be rewritten; empty if it can."""
+        work = self._work
+        members = work.allowed.decision_on(move.skill.id).skills
+        is_its_keeper = any(keeper.folder == self.skill and keeper.id in members for keeper in work.keepers)
+        return "a keeper is never edited" if is_its_keeper and not work.kind.edits_keeper else self._obstacle
 
     def left(self, move: Handover, written: str, why: str, *, blocking: bool = True) -> None:
         # A deprecated skill is still there to be found.

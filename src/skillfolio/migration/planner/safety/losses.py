@@ -51,7 +51,9 @@ def content_losses(work: Workspace, planned: PlannedFiles) -> Iterator[Loss]:
     if work.kind is PlanKind.DEPRECATE:
         return
     for move in [*work.moves, *(Handover(skill=keeper, keeper=keeper) for keeper in work.redrafted)]:
-        yield from Comparison(work, move, planned.files(move.keeper.folder)).losses()
+        # Otherwise a keeper changes only where another decision repoints a reference in it, which loses nothing.
+        kept = planned.files(move.keeper.folder) if work.kind.edits_keeper else work.packages[move.keeper.folder].files
+        yield from Comparison(work, move, kept).losses()
     for move in work.moves:
         if not planned.exists(move.skill.folder / move.skill.entry):
             yield from clutter_losses(work, move)
@@ -168,7 +170,7 @@ class Comparison:
     def _redirecting_lines(self, own: list[Section]) -> set[int]:
         """Return the lines of a short redirect that only send the reader to the keeper."""
         lines = {number: section.text[number] for section in own for number in section.filled}
-        if self.work.allowed.decision.record.kind != "redirect" or len(lines) > _STUB_LINES:
+        if self.work.allowed.decision_on(self.move.skill.id).record.kind != "redirect" or len(lines) > _STUB_LINES:
             return set()
         keeper, has_moved = self.move.keeper.name, _MOVED.search(self.work.entry_of(self.move.skill).text)
         known = set(terms(f"{_POINTING} {keeper} {self.move.skill.name}"))
@@ -269,10 +271,14 @@ def _wider_names(loss: Loss, *, of_packs: bool) -> tuple[str, ...]:
     return holders if loss.kind in GIVEN_UP else tuple(f"{holder}#{loss.kind}s" for holder in holders)
 
 
+def is_meant(loss: Loss, name: str) -> bool:
+    return name.strip() in (loss.name, *loss.covered_by)
+
+
 def accepting(filed: StoredPlan, names: Sequence[str]) -> StoredPlan:
     accepted = set(filed.accepted)
     for name in map(str.strip, names):
-        meant = [loss for loss in filed.plan.losses if name in (loss.name, *loss.covered_by)]
+        meant = [loss for loss in filed.plan.losses if is_meant(loss, name)]
         meant = meant or [loss for loss in filed.plan.losses if name == loss.what]
         if not meant:
             open_names = names_to_accept(filed.regressions)

@@ -19,7 +19,7 @@ from skillfolio.routing.lexical import Index, Query
 from skillfolio.routing.requests import Request, Requests
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.folders import entry_among
-from skillfolio.text.purpose import split_purpose, triggers
+from skillfolio.text.purpose import split_purpose, stated_requests
 from skillfolio.workbench.files import read_input
 from skillfolio.workbench.store import Store
 
@@ -71,8 +71,7 @@ def try_routing(
 
 def _own_prompts(work: Workspace, members: Sequence[SkillRecord]) -> Iterator[str]:
     for skill in members:
-        phrases = [trigger.phrase for trigger in triggers(skill.description).values()]
-        yield from phrases or filter(None, [split_purpose(skill.description).stated])
+        yield from stated_requests(skill.description) or filter(None, [split_purpose(skill.description).stated])
     evals = Requests()
     read_own_evals(map(ListEntry, members), evals)
     yield from (request.prompt for request in evals.found if request.wanted)
