@@ -133,7 +133,7 @@ class Plan(Contract):
 
     @property
     def sha256(self) -> str:
-        return digest(self)
+        return digest(self.model_dump(mode="json"))
 
     @property
     def id(self) -> str:

@@ -43,7 +43,7 @@ def review(plan: Plan, allowed: AllowedChanges, contents: dict[str, bytes], time
     """It gets the decision and the run's facts as they are stored, and nothing that the planner made of them."""
     scope = allowed.findings.manifest.scope
     job = {
-        "plan": plan,
+        "plan": plan.model_dump(mode="json"),
         "decisions": [part.decision for part in allowed.parts],
         "folders": {skill.id: skill.path for skill in allowed.skills},
         "roots": [*(root.path for root in scope.roots), *scope.link_roots],
