@@ -2,76 +2,29 @@
 
 import os
 import re
-import select
 import signal
-import subprocess
-import sys
-import time
 
 import pytest
 from deciding import ledger_of, recorder_of
+from terminal import Reviewer, termios
 from test_same_job import SEARCHES, write_skills
 
 from skillfolio.review.view import FixedWidthPage, ReviewCard, card_lines
 
-termios = pytest.importorskip("termios")
-
-# Makes the terminal the program's own, so that Ctrl-C and a hang-up reach it as they would from a shell.
-# A test run in the background hands an ignored SIGINT down, so that is undone too.
-LOGIN = (
-    "import os, runpy, signal; os.login_tty(os.dup(0)); signal.signal(signal.SIGINT, signal.default_int_handler); "
-    "runpy.run_module('skillfolio', run_name='__main__')"
-)
-
-
-class Reviewer:
-    def __init__(self, owner, terminal):
-        self.keyboard, self.line = os.openpty()
-        termios.tcsetwinsize(self.line, (24, 80))
-        self.mode, self.output = termios.tcgetattr(self.keyboard), b""
-        command = [sys.executable, "-P", "-c", LOGIN, "review", "--owner", "tester"]
-        self.process = subprocess.Popen(
-            command,
-            stdin=self.line,
-            stdout=self.line,
-            stderr=self.line,
-            cwd=owner.cwd,
-            env=owner.env | {"TERM": terminal},
-        )
-        self.press("", "? help")
-
-    def press(self, keys, awaited):
-        """What was last drawn, once it holds `awaited`."""
-        seen, deadline = len(self.output), time.monotonic() + 60
-        os.write(self.keyboard, keys.encode())
-        while awaited not in (text := self._plain(self.output[seen:])):
-            assert time.monotonic() < deadline, text
-            assert "Traceback" not in text, text
-            if select.select([self.keyboard], [], [], 1)[0]:
-                self.output += os.read(self.keyboard, 65536)
-        return text
-
-    @staticmethod
-    def _plain(output):
-        return re.sub(r"\x1b\[[0-?]*[a-zA-Z]", "", output.decode(errors="replace"))
-
 
 @pytest.fixture
 def reviewer(returning, request):
-    reviewer = Reviewer(returning, getattr(request, "param", "xterm"))
-    yield reviewer
-    reviewer.process.kill()
-    reviewer.process.wait()
-    os.close(reviewer.line)
+    with Reviewer(returning, getattr(request, "param", "xterm")) as reviewer:
+        yield reviewer
 
 
 def test_a_key_an_answer_and_ctrl_c_loses_nothing(returning, reviewer):
-    reviewer.press("a", "Next: skillfolio migrate plan d-")
+    reviewer.press("a", "Saved: number 1 accepted.")
     reviewer.press("v", "-name: release-notes-v2")
     reviewer.press("qk", "[x] 2 portfolio:release-notes")
     # An arrow's letters and pasted ones are no answers.
-    reviewer.press("\x1b[A\x1b[200~a road\x1b[201~nNaïvex\x7f v2\ra", "3 of 9")
-    reviewer.press("rbdsr", "6 of 9")
+    reviewer.press("\x1b[A\x1b[200~a road\x1b[201~nNaïvex\x7f v2\ra", "3 of 7")
+    reviewer.press("rbdsr", "6 of 7")
     reviewer.press("\x03", "migrate plan")
 
     assert reviewer.process.wait(60) == 0
@@ -94,7 +47,7 @@ def test_a_key_an_answer_and_ctrl_c_loses_nothing(returning, reviewer):
 
 
 def test_a_closed_terminal_ends_the_review_and_loses_nothing(returning, reviewer):
-    reviewer.press("r", "2 of 9")
+    reviewer.press("r", "2 of 7")
     os.close(reviewer.keyboard)
     assert reviewer.process.wait(60) in {0, 128 + signal.SIGHUP}
     assert [decision.record.decision for decision in ledger_of(returning).decisions] == ["reject"]
@@ -104,7 +57,7 @@ def test_a_closed_terminal_ends_the_review_and_loses_nothing(returning, reviewer
 def test_a_dumb_terminal_takes_the_same_keys_and_a_wrong_guess_is_answered(returning, reviewer):
     assert "Why" not in reviewer.press("y\n", "y is none of the keys")
     reviewer.press("9", "the keepers are 1 to 2")
-    reviewer.press("r\n", "2 of 9")
+    reviewer.press("r\n", "2 of 7")
     reviewer.press("\x04", "Saved: 1 rejected.")
 
     assert reviewer.process.wait(60) == 0
@@ -114,17 +67,18 @@ def test_a_dumb_terminal_takes_the_same_keys_and_a_wrong_guess_is_answered(retur
 
 def test_without_a_terminal_it_prints_the_packets_and_decides_nothing(returning, first_audit):
     printed = returning.run("review", stdin="aaa\n").stdout
-    assert re.findall(r"of 9: (p-\w+)", printed) == [
+    assert re.findall(r"of 7: (p-\w+)", printed) == [
         proposal["id"] for proposal in first_audit.report["proposals"] if proposal["gain"]
     ]
     assert not (returning.workbench / "decisions").exists()
 
 
 def test_every_card_fits_a_small_screen_and_keeps_its_text_plain(returning):
-    findings, marked_up = recorder_of(returning).findings, "[red]\x1b[2J名 " * 60
+    recorder = recorder_of(returning)
+    findings, marked_up = recorder.findings, "[red]\x1b[2J名 " * 60
     for proposal in findings.open_proposals:
         for shown in (proposal, proposal.model_copy(update=dict.fromkeys(("title", "reason", "advice"), marked_up))):
-            lines = card_lines(ReviewCard(shown, findings), FixedWidthPage(80), 20)
+            lines = card_lines(ReviewCard(shown, findings, recorder.losses), FixedWidthPage(80), 20)
             text = "\n".join(line.plain for line in lines)
             assert len(lines) <= 20
             assert max(line.cell_len for line in lines) <= 80
@@ -135,16 +89,12 @@ def test_every_card_fits_a_small_screen_and_keeps_its_text_plain(returning):
 def test_a_skill_can_be_left_out_of_a_question(owner):
     write_skills(owner.cwd / "skills", SEARCHES)
     owner.run("audit", "skills")
-    reviewer = Reviewer(owner, "xterm")
-    try:
+    with Reviewer(owner) as reviewer:
         card = reviewer.press("3", "[x] 3 skills:quokka")
         assert all(description[:20] in card for description, _ in SEARCHES.values())
         reviewer.press("x", "skills:quokka (left out)")
         reviewer.press("4a", "migrate plan")
         assert reviewer.process.wait(60) == 0
-    finally:
-        reviewer.process.kill()
-        os.close(reviewer.line)
     [decision] = ledger_of(owner).decisions
     assert (decision.keeper, [*decision.replacements]) == (
         "skills:web-lookup",

@@ -14,7 +14,8 @@ from skillfolio.contracts.inventory import Fingerprint, Manifest
 from skillfolio.contracts.paths import as_on_disk, composed, from_text, is_within, to_text
 from skillfolio.contracts.skill_ids import pack_of, place_of
 from skillfolio.decisions.ledger import Ledger
-from skillfolio.decisions.members import Finder, hash_on_disk
+from skillfolio.decisions.members import Finder, hashes_on_disk
+from skillfolio.decisions.own_edits import OwnEdits
 from skillfolio.decisions.ownership import Ownership, owner_of
 from skillfolio.decisions.records import Records, read_records
 from skillfolio.decisions.standing import moves_to
@@ -40,8 +41,10 @@ def ledger_of(records: Records, findings: VerifiedAnalysis, finder: Finder) -> L
 
 def finder_for(manifest: Manifest, workbench: Workbench) -> Finder:
     elsewhere = [baseline.root.label for baseline in baselines_elsewhere(manifest, workbench)]
-    done = (plan for plan in applied_plans(workbench.path) if _is_on_disk(plan, manifest))
-    return Finder(manifest, ownership_for(manifest, workbench), elsewhere, {plan.decision: plan.plan for plan in done})
+    own_edits = OwnEdits(workbench.path)
+    done = (plan for plan in applied_plans(workbench.path) if _is_on_disk(plan, manifest, own_edits))
+    carried_out = {plan.decision: plan for plan in done}
+    return Finder(manifest, ownership_for(manifest, workbench), elsewhere, carried_out, own_edits)
 
 
 def ownership_for(manifest: Manifest, workbench: Workbench) -> Ownership:
@@ -64,7 +67,7 @@ def ownership_for(manifest: Manifest, workbench: Workbench) -> Ownership:
     return Ownership(manifest, pointers, workbench.path, lambda record: owners_in(runs_by_decision().get(record, "")))
 
 
-def _is_on_disk(plan: Applied, manifest: Manifest) -> bool:
+def _is_on_disk(plan: Applied, manifest: Manifest, own_edits: OwnEdits) -> bool:
     """A plan's work can also be undone by hand, as by a checkout. What it did in one clone is not done in another."""
     path_filter = PathFilter(manifest.scope)
     projects = {
@@ -74,9 +77,11 @@ def _is_on_disk(plan: Applied, manifest: Manifest) -> bool:
         return False
 
     def is_as_left(folder: str, left: str | None) -> bool:
-        return hash_on_disk(folder, path_filter) == left if left else os.path.islink(folder) or not is_skill(folder)
+        if left:
+            return left in hashes_on_disk(folder, path_filter, own_edits)
+        return os.path.islink(from_text(folder)) or not is_skill(from_text(folder))
 
-    return all(is_as_left(from_text(path), left) for path, left in plan.outcome.items())
+    return all(is_as_left(path, left) for path, left in plan.outcome.items())
 
 
 def baselines_elsewhere(manifest: Manifest, workbench: Workbench) -> list[Baseline]:
@@ -99,8 +104,12 @@ class Keeping(NamedTuple):
 
 def keeper_choices(proposal: Proposal) -> list[str]:
     """Packs for a proposal about packs, and otherwise skills. The proposed one comes first."""
-    choices = {pack_of(skill) for skill in proposal.skills} if proposal.kind == "pack" else proposal.skills
+    choices = {pack_of(skill) for skill in proposal.skills} if proposal.is_about_packs else proposal.skills
     return sorted(choices, key=lambda choice: (choice != proposed_keeper(proposal), choice))
+
+
+def _is_in_one_folder(proposal: Proposal) -> bool:
+    return proposal.is_about_packs and len(keeper_choices(proposal)) == 1
 
 
 def can_spare(proposal: Proposal) -> bool:
@@ -120,8 +129,12 @@ def keeping(proposal: Proposal, choice: str | None, also: Collection[str] = ()) 
         return Keeping()
     going = {replacement.skill for replacement in proposal.replacements}
     staying = [skill for skill in proposal.skills if going and skill not in going]
-    if proposal.kind == "pack":
-        spared = [skill for skill in staying if pack_of(skill) != choice and choice == proposal.keeper_pack]
+    if proposal.is_about_packs:
+        # Within one folder, only `spared` tells the copy that stays from those that go.
+        exceptions = (
+            staying if _is_in_one_folder(proposal) else [skill for skill in staying if pack_of(skill) != choice]
+        )
+        spared = exceptions if choice == proposal.keeper_pack else []
         return Keeping(keeper_pack=choice, spared=tuple(spared))
     spared = sorted({*also, *(staying if choice in staying else ())} - {choice})
     return Keeping(choice, spared=tuple(spared), text_from=proposal.text_from if choice == proposal.keeper else None)
@@ -137,7 +150,10 @@ def moves(proposal: Proposal, choice: str | None, spared: Collection[str] = ()) 
 
 def named_keeper(reference: str, proposal: Proposal, findings: VerifiedAnalysis, flag: str = "--keep") -> str:
     """By its id, or by a name or a path that only one of the choices has. A skill stands for its pack."""
-    choices, is_pack = keeper_choices(proposal), proposal.kind == "pack"
+    choices, is_pack = keeper_choices(proposal), proposal.is_about_packs
+    if _is_in_one_folder(proposal):
+        cause = f"{proposal.id} keeps one copy of each skill in a folder, so {flag} has nothing to choose."
+        raise SkillfolioError(cause, f"Leave out {flag}. To keep other copies, edit `spared` in the record.")
     typed = composed(to_text(reference).strip())
     place = _slashed(typed).removeprefix("./").removesuffix("/SKILL.md").rstrip("/")
     on_disk = to_text(os.path.realpath(os.path.expanduser(as_on_disk(reference.removesuffix("SKILL.md") or "."))))

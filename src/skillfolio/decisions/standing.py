@@ -10,7 +10,7 @@ from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.decisions import Answer, Decision, Pair, Record, Standing, StoredRecord
 from skillfolio.contracts.relations import REDUNDANT, Action, Relation
 from skillfolio.contracts.skill_ids import label_of, pack_of, place_of
-from skillfolio.decisions.members import Finder, FoundMember, is_unchanged
+from skillfolio.decisions.members import Finder, FoundMember
 
 RelationOf = Callable[[str, str], Relation]
 
@@ -74,14 +74,19 @@ class Placed:
 
     @cached_property
     def _edited(self) -> set[str]:
-        skills = self.finder.skills
-        return {now for was, now in self.found.ids.items() if not is_unchanged(self.record, was, skills[now])}
+        return {now for was, now in self.found.ids.items() if self.finder.is_edited(self.record, was, now)}
 
     @cached_property
     def shifted(self) -> dict[Pair, str]:
-        """The pairs whose relation an edit has changed, each with a sentence that says so."""
-        if self.record.id in self.finder.carried_out:
-            return {}
+        """The pairs to ask about again, each with its reason: an edit changed the relation, or a plan left it out."""
+        if plan := self.finder.carried_out.get(self.record.id):
+            ids = self.found.ids
+            moves = ((ids[a], ids[b]) for a, b in replacements(self.record).items() if a in ids and b in ids)
+            return {
+                ordered(goes, stays): f"{goes} was left out of {plan.plan}."
+                for goes, stays in moves
+                if plan.in_part and self.finder.skills[goes].path not in plan.outcome
+            }
         edited = (pair for pair in self.pairs if self._edited.intersection(pair) and self._unread.isdisjoint(pair))
         return {
             (a, b): f"{a} and {b} were {was}, and are now {now}."
@@ -139,7 +144,7 @@ class Placed:
         missing = [member for member in record.source_hashes if member not in ids]
         unseen = [skill for skill in missing if not self.complete or label_of(skill) in self.finder.elsewhere]
         plan = self.finder.carried_out.get(record.id)
-        carried_out = [f"It was carried out by {plan}."] if plan else []
+        carried_out = [f"It was carried out by {plan.plan}."] if plan else []
         lapsed = [f"It was deferred until {record.until}."] if self.lapsed else []
         # The first that has anything to say gives the standing.
         reasons = {
@@ -158,7 +163,7 @@ class Placed:
 
 def replacements(record: Record) -> dict[str, str]:
     """By recorded ids. Worked out from the keeper, so that changing that line by hand is enough."""
-    if record.decision is not Answer.ACCEPT or not record.is_merge:
+    if record.decision is not Answer.ACCEPT or not (record.is_merge or record.keeper_pack):
         return {}
     pairs = [pair for pair, _ in recorded_pairs(record)]
     return moves_to(record.keeper, record.keeper_pack, record.spared, record.source_hashes, pairs)
@@ -170,5 +175,9 @@ def moves_to(
     """Each skill that goes, and the one that replaces it."""
     if keeper:
         return {skill: keeper for skill in skills if skill != keeper and skill not in spared}
-    ways = (way for pair in pairs for way in (pair, pair[::-1]) if pack_of(way[1]) == pack != pack_of(way[0]))
-    return dict((stays, goes) if goes in spared else (goes, stays) for goes, stays in ways)
+    ways = [way for pair in pairs for way in (pair, pair[::-1]) if pack_of(way[1]) == pack]
+    return dict(
+        (stays, goes) if goes in spared else (goes, stays)
+        for goes, stays in ways
+        if pack_of(goes) != pack or (stays in spared and goes not in spared)
+    )
