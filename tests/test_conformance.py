@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 
 import pytest
@@ -161,6 +162,28 @@ def test_the_switches_plugins_and_commands_of_claude_code(owner):
     assert "on:added-later" in assert_agrees(owner, "claude-code")[1].names
     write(owner.cwd / ".claude/settings.json", {"disableBundledSkills": True, "skillListingMaxDescChars": 30})
     assert_agrees(owner, "claude-code")
+
+
+@pytest.mark.parametrize("is_local", [True, False], ids=["local", "cached"])
+def test_claude_code_takes_skills_from_a_marketplaces_entries(owner, is_local):
+    config, market = owner.home / ".claude", owner.home / "market"
+    for folder in ("skills/named", "skills/other", "part/skills/usual", "part/more/added"):
+        write_skill(market / folder)
+    plugins = [
+        {"name": "whole", "source": "./", "strict": False, "skills": ["./skills/named"]},
+        {"name": "part", "source": "./part", "strict": False, "skills": ["./more/added"]},
+    ]
+    write(market / ".claude-plugin/marketplace.json", {"name": "shop", "owner": {"name": "Me"}, "plugins": plugins})
+    for words in (["marketplace", "add", market], ["install", "whole@shop"], ["install", "part@shop"]):
+        assert real_agents.run(owner, ["claude", "plugin", *words]).returncode == 0
+    if not is_local:
+        known = json.loads((config / "plugins/known_marketplaces.json").read_text())
+        copy = shutil.move(market, config / "plugins/marketplaces/shop")
+        known["shop"] |= {"source": {"source": "github", "repo": "example/shop"}, "installLocation": str(copy)}
+        write(config / "plugins/known_marketplaces.json", known)
+        write(config / "settings.json", {"enabledPlugins": {"whole@shop": True, "part@shop": True}})
+    names = assert_agrees(owner, "claude-code")[1].names
+    assert [name for name in names if ":" in name] == ["part:added", "part:usual", "whole:named"]
 
 
 def test_the_switches_and_extensions_of_gemini(owner):

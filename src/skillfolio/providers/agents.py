@@ -127,6 +127,7 @@ CLAUDE_CODE = Agent(
             "CLAUDE_CODE_PLUGIN_CACHE_DIR",
             marketplaces="extraKnownMarketplaces",
             marketplaces_file="known_marketplaces.json",
+            marketplace_copies="marketplaces",
         ),
         PluginRule("marked", "{config}/skills/*"),
         PluginRule("marked", "{project}/.claude/skills/*"),
@@ -154,6 +155,7 @@ CLAUDE_CODE = Agent(
     naming=NameRule("first", by_folder=True, plugins="prefixed"),
     switches=(
         Switch("plugin-table", "enabledPlugins", needs_entry=True),
+        Switch("plugin-skills", "skills"),
         Switch("modes", "skillOverrides"),
         Switch("off-flag", "disableBundledSkills", scope="bundled"),
     ),

@@ -45,6 +45,8 @@ class PluginRule:
     # are loaded from there.
     marketplaces: str = ""
     marketplaces_file: str = ""
+    # The folder in `path` with a copy of each other marketplace, for an agent that takes skills from their entries.
+    marketplace_copies: str = ""
     # A file in a plugin's folder that can point to the folder where it really lies.
     link_file: str = ""
 
@@ -159,7 +161,7 @@ class Switch:
 
     kind: Literal[
         "flag", "off-flag", "list-flag", "names-flag", "names", "levels", "modes", "entries", "paths", "permission",
-        "variable", "plugin-table", "plugin-entries", "plugin-records", "plugin-folders",
+        "variable", "plugin-table", "plugin-entries", "plugin-records", "plugin-folders", "plugin-skills",
     ]  # fmt: skip
     # A setting, with dots between its keys; a variable; or the file that holds the plugins' records.
     key: str

@@ -1,8 +1,9 @@
-"""Marketplaces that are local folders. An agent loads their plugins where they lie."""
+"""What marketplaces say of their plugins: where a local one lies, and which skills belong to one."""
 
 import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from skillfolio.contracts.paths import is_within
 from skillfolio.providers.config import AgentSettings, dig, strings
@@ -21,9 +22,7 @@ def local_plugins(
     wanted = {*installed, *(label for key in keys for label in settings.merged(key))}
     found = {}
     for name, folder in dict(_local_marketplaces(rule, store, settings)).items():
-        catalog = next((table for path in _CATALOGS if (table := settings.files.table(folder / path))), {})
-        entries = catalog.get("plugins")
-        for entry in entries if isinstance(entries, list) else ():
+        for entry in _entries(folder, settings):
             label, source = f"{dig(entry, 'name')}@{name}", dig(entry, "source")
             if label in wanted and isinstance(source, str):
                 path = settings.machine.as_written(source, folder)
@@ -31,6 +30,30 @@ def local_plugins(
                 if _lies_in(path, folder):
                     found[label] = path
     return dict(sorted(found.items()))
+
+
+class NamedSkills(NamedTuple):
+    """The folders of skills that a marketplace's entry names, relative to the plugin."""
+
+    paths: tuple[str, ...] = ()
+    # A plugin that is the whole marketplace shares its folder with others, and has only these.
+    are_all: bool = False
+
+
+def named_skills(label: str, rule: PluginRule, store: Path, settings: AgentSettings) -> NamedSkills:
+    if not rule.marketplace_copies:
+        return NamedSkills()
+    plugin, _, name = label.rpartition("@")
+    copy = settings.machine.as_written(name, store / rule.marketplace_copies)
+    folder = dict(_local_marketplaces(rule, store, settings)).get(name, copy)
+    entry = next((entry for entry in _entries(folder, settings) if dig(entry, "name") == plugin), None)
+    paths = tuple(path.replace("\0", "") for path in strings(dig(entry, "skills")))
+    return NamedSkills(paths, bool(paths) and dig(entry, "source") in (".", "./"))
+
+
+def _entries(marketplace: Path, settings: AgentSettings) -> list[Any]:
+    catalog = next((table for path in _CATALOGS if (table := settings.files.table(marketplace / path))), {})
+    return entries if isinstance(entries := catalog.get("plugins"), list) else []
 
 
 def _local_marketplaces(rule: PluginRule, store: Path, settings: AgentSettings) -> Iterator[tuple[str, Path]]:

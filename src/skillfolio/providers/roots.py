@@ -15,7 +15,7 @@ from skillfolio.contracts.paths import is_within
 from skillfolio.providers.agents import AGENTS, GLM, agent_named
 from skillfolio.providers.config import AgentSettings, ConfigFiles, Machine, dig, strings
 from skillfolio.providers.description import Agent, PluginRule, RootRule, ScopeName
-from skillfolio.providers.marketplaces import local_plugins
+from skillfolio.providers.marketplaces import NamedSkills, local_plugins, named_skills
 from skillfolio.skill.checkout import placeholder_at
 from skillfolio.skill.folders import CLUTTER, is_skill
 
@@ -36,6 +36,7 @@ class Plugin(NamedTuple):
     live: bool = True
     # Whether only an entry in the settings turns it on.
     needs_entry: bool = False
+    named_skills: NamedSkills = NamedSkills()
 
 
 def _path_of(rule: PluginRule, agent: Agent, machine: Machine) -> Path:
@@ -53,14 +54,19 @@ def stores_of(agent: Agent, machine: Machine) -> set[str]:
 
 
 def find_plugins(agent: Agent, machine: Machine, files: ConfigFiles) -> Iterator[Plugin]:
+    settings = AgentSettings(agent, machine, files)
     for rule in agent.plugins:
         path = _path_of(rule, agent, machine)
         copies = list(_in_store(path, rule, agent, machine, files))
         stores = {plugin.label: plugin.store for plugin in copies if plugin.live}
-        local = local_plugins(rule, path, AgentSettings(agent, machine, files), stores)
-        yield from (plugin._replace(live=False) if plugin.label in local else plugin for plugin in copies)
-        for label, folder in local.items():
-            yield Plugin(label, folder, stores.get(label, _store(path)), needs_entry=True)
+        local = local_plugins(rule, path, settings, stores)
+        plugins = [plugin._replace(live=False) if plugin.label in local else plugin for plugin in copies]
+        plugins += [
+            Plugin(label, folder, stores.get(label, _store(path)), needs_entry=True) for label, folder in local.items()
+        ]
+        yield from (
+            plugin._replace(named_skills=named_skills(plugin.label, rule, path, settings)) for plugin in plugins
+        )
 
 
 def _in_store(path: Path, rule: PluginRule, agent: Agent, machine: Machine, files: ConfigFiles) -> Iterator[Plugin]:
@@ -86,7 +92,7 @@ def name_of(plugin: Plugin, files: ConfigFiles) -> str:
 
 def declared_folders(plugin: Plugin, files: ConfigFiles) -> list[Path]:
     """Where the search for its skills starts."""
-    paths = ["skills", *strings(manifest_of(plugin, files).get("skills"))]
+    paths = ["skills", *strings(manifest_of(plugin, files).get("skills")), *plugin.named_skills.paths]
     return [Path(os.path.normpath(plugin.folder / path)) for path in paths]
 
 

@@ -151,6 +151,19 @@ def _plugin_entries(switch: Switch, settings: AgentSettings) -> Test:
     return _for_plugins(test)
 
 
+def _named_skills(switch: Switch, settings: AgentSettings) -> Test:
+    def test(skill: DiscoveredSkill) -> SwitchState | None:
+        plugin = skill.place.plugin
+        if not (plugin and plugin.named_skills.are_all) or skill.skill.single_file:
+            return None
+        is_named = any(skill.skill.path.is_relative_to(plugin.folder / path) for path in plugin.named_skills.paths)
+        return _off(
+            None if is_named else f"`{switch.key}` in its plugin's entry in the marketplace, which leaves it out"
+        )
+
+    return test
+
+
 def _records_file(switch: Switch, settings: AgentSettings) -> Path:
     return settings.machine.expand(switch.key, settings.agent)
 
@@ -192,6 +205,7 @@ _READERS: dict[str, Callable[[Switch, AgentSettings], Test]] = {
     "paths": _paths,
     "permission": _permission,
     "plugin-table": _plugin_table,
+    "plugin-skills": _named_skills,
     "plugin-entries": _plugin_entries,
     "plugin-records": _plugin_records,
     "plugin-folders": _plugin_folders,
