@@ -23,6 +23,7 @@ from skillfolio.checks.rule_output import RulesOutput
 from skillfolio.checks.scorecard.output import ScorecardOutput
 from skillfolio.checks.static.output import CheckOutput
 from skillfolio.decisions.output import DecideOutput, DecisionsOutput
+from skillfolio.fit.output import FitOutput
 from skillfolio.fix.output import FixOutput, UndoOutput
 from skillfolio.html_report.output import ReportOutput
 from skillfolio.migration.output import BackupRollbackOutput, PlanListOutput, PlanOutcomeOutput, PlanOutput
@@ -42,6 +43,7 @@ OUTPUTS = {
     "decide": DecideOutput,
     "decisions": DecisionsOutput,
     "error": ErrorOutput,
+    "fit": FitOutput,
     "fix": FixOutput | UndoOutput,
     "lifecycle": LifecycleOutput,
     "migrate-apply": PlanOutcomeOutput | PlanOutput,

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -85,6 +86,8 @@ class AgentBudget(NamedTuple):
     budget: Budget | None
     # False if its folders were since given skills, or lost some.
     same_skills: bool
+    # The names of the skills in its folders that it cannot load.
+    unloadable: list[str]
 
 
 def budgets_of(manifest: Manifest) -> Iterator[AgentBudget]:
@@ -103,7 +106,8 @@ def budgets_of(manifest: Manifest) -> Iterator[AgentBudget]:
         is_gone = its_skills and seen.keys().isdisjoint(its_skills)
         lost = any(not os.path.isdir(from_text(path)) for path in its_skills if path not in seen)
         gained = any(listed and path not in known for path, listed in seen.items())
-        yield AgentBudget(agent, None if is_gone else view.budget, not (lost or gained))
+        unloadable = [skill.name for skill in view.skills if skill.state == "unloadable"]
+        yield AgentBudget(agent, None if is_gone else view.budget, not (lost or gained), unloadable)
 
 
 def _working_folder(agent: Agent, roots: Sequence[Root], machine: Machine) -> Path:
@@ -123,6 +127,8 @@ class SkillList(NamedTuple):
     # None where the skills were read just now.
     run: str | None = None
     notes: tuple[str, ...] = ()
+    # For a search: the instructions of each entry, in lower case.
+    bodies: tuple[str, ...] = ()
 
 
 def skill_list(selection: Selection, workbench: Workbench, progress: Progress) -> SkillList:
@@ -131,6 +137,20 @@ def skill_list(selection: Selection, workbench: Workbench, progress: Progress) -
         edited = tuple(_edited(manifest))
         found = _listed(manifest, workbench, {problem.path for problem in edited})
         return found._replace(run=run, problems=(*edited, *manifest.problems))
+    with _inventory(selection, progress) as (manifest, scratch):
+        return _listed(manifest, scratch)
+
+
+def every_skill(selection: Selection, progress: Progress) -> SkillList:
+    """Return the skills as they are now, whether or not an agent lists them."""
+    with _inventory(selection, progress) as (manifest, scratch):
+        entries = entries_of(manifest.skills)
+        bodies = tuple(scratch.store.get(entry.skill.document, Document).text.lower() for entry in entries)
+    return SkillList(manifest.scope, entries, (), manifest.problems, manifest.complete, bodies=bodies)
+
+
+@contextmanager
+def _inventory(selection: Selection, progress: Progress) -> Iterator[tuple[Manifest, Workbench]]:
     with tempfile.TemporaryDirectory(prefix="skillfolio-") as folder:
         scratch = Workbench(real_path(folder))
         try:
@@ -139,7 +159,7 @@ def skill_list(selection: Selection, workbench: Workbench, progress: Progress) -
             error.remedy = "Name one: skillfolio route --root DIR"
             raise
         with working_in(scratch, selection.settings, progress) as runner:
-            return _listed(survey.take_inventory(runner, fresh=True).payload, scratch)
+            yield survey.take_inventory(runner, fresh=True).payload, scratch
 
 
 def _listed(manifest: Manifest, workbench: Workbench, edited: Container[str] = ()) -> SkillList:

@@ -1,5 +1,6 @@
 """skillfolio audit"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -75,11 +76,14 @@ def audit(
         common.print_json(audit_json(results, consultation))
     else:
         # A scheduled run with --json is spared the terminal's library.
+        from skillfolio.audit.agents_view import print_agents_in_trouble
         from skillfolio.audit.view import print_audit
         from skillfolio.output.screen import Screen
 
         # `show` reads the last accepted run unless it is told another.
         run_flag = "" if results.run.status == "accepted" else f" --run {results.run.id}"
+        if results.manifest:
+            print_agents_in_trouble(results.manifest, Screen(), partial(common.command_line, workbench_flag=workbench))
         print_audit(
             results,
             Screen(),

@@ -20,9 +20,13 @@ COMMANDS = {
     "providers": CommandHelp(
         "Show what each agent loads, and what that costs.", ("", "--provider claude-code --all", "--ask")
     ),
+    "fit": CommandHelp(
+        "Make each agent's list of skills fit its budget.",
+        ("--usage", "--usage --pin pdf --apply", "--provider gemini --budget 12000", "--profile writing --apply"),
+    ),
     "route": CommandHelp(
         "Show which skills an agent is likely to pick for a request.",
-        ('"write the release notes"', "--root ~/skills --prompts requests.jsonl"),
+        ('"write the release notes"', "--root ~/skills --prompts requests.jsonl", '--search "merge PDF files"'),
     ),
     "vet": CommandHelp(
         "Compare a skill or pack with yours before you install it.",
@@ -76,6 +80,7 @@ ENTRIES = COMMANDS | {
 
 FIRST_STEPS = {
     "See what changed, every day": ("audit",),
+    "Make the skill list fit": ("fit --usage --apply",),
     "Consolidate, and undo if needed": (
         "audit --mode manual",
         "review",

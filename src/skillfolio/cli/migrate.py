@@ -19,7 +19,7 @@ from skillfolio.migration.transaction import subject_under_way
 from skillfolio.migration.view import PlanView, next_words, print_outcome, print_plans
 from skillfolio.output.questions import YES, ask
 from skillfolio.output.screen import Screen
-from skillfolio.text.display import counted
+from skillfolio.text.display import counted, listed
 from skillfolio.workbench.settings import workbench_path
 from skillfolio.workbench.workbench import Workbench
 from skillfolio.workers.programs import argv_of
@@ -165,7 +165,7 @@ def rollback(
     try:
         stored = plan_store.find(opened, plan_id)
     except SkillfolioError:
-        if (backup := latest_backup(opened.path, plan_store.COMMAND, plan_id)) is None:
+        if (backup := latest_backup(opened.path, "*", plan_id.strip())) is None:
             raise
         return _roll_back_without_plan(opened, backup, yes=yes, as_json=as_json)
     if cut_short == stored.filed.id and stored.status in {"planned", "rolled-back"}:
@@ -188,17 +188,17 @@ def _print_restored(stored: plan_store.PlanEntry, *, as_json: bool) -> None:
 
 
 def _roll_back_without_plan(workbench: Workbench, backup: Backup, *, yes: bool, as_json: bool) -> None:
-    """A plan's file may be lost or damaged. Its backup holds all that a rollback needs."""
+    """A fit has no plan, and a plan's file may be lost or damaged. The backup holds all that a rollback needs."""
     plan_id = backup.record.subject
     if not yes:
-        _confirm(f"The plan {plan_id} cannot be read. Restore its backup?")
+        _confirm(f"Put {listed([write.path for write in backup.record.change.writes])} back as before {plan_id}?")
     restored = transaction.rollback(workbench, backup.record.id, tell=common.warn)
     if as_json:
         from skillfolio.migration.output import backup_rollback_json
 
         common.print_json(backup_rollback_json(restored))
     else:
-        Screen().line(f"{plan_id} is rolled back, from its backup alone.")
+        Screen().line(f"{plan_id} is rolled back from its backup.")
 
 
 @migrate.command("show")

@@ -49,6 +49,9 @@ def route(
         bool, Option("--semantic", help="Add a small local embedding model, which is downloaded once.")
     ] = False,
     model: _Model = None,
+    search: Annotated[
+        bool, Option("--search", help="Search all skills and their instructions, those off the agents' lists too.")
+    ] = False,
     allow_link_root: options.LinkRoots = None,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
@@ -56,7 +59,7 @@ def route(
     """Simulate which skills an agent would pick for a request, and show which skills win requests meant for others."""
     # Imported here, so that no other command pays for them.
     from skillfolio.route.simulation import RouteQuery, simulate
-    from skillfolio.route.view import print_route
+    from skillfolio.route.view import print_route, print_search
 
     settings = common.read_settings()
     question = RouteQuery(
@@ -67,6 +70,7 @@ def route(
         top=top,
         semantic=semantic or model is not None,
         model=model,
+        search=search,
     )
     with common.progress_on_long_work() as progress:
         simulation = simulate(question, common.open_workbench(workbench, settings), progress)
@@ -74,6 +78,8 @@ def route(
         from skillfolio.route.output import route_json
 
         common.print_json(route_json(simulation))
+    elif search:
+        print_search(simulation, Screen())
     else:
         print_route(simulation, Screen(), everything=everything)
     raise Exit(ExitCode.OK if simulation.skills.complete else ExitCode.GATE_FAILED)

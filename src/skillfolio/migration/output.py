@@ -70,7 +70,7 @@ class PlanOutcomeOutput(PlanOutput):
 
 
 class BackupRollbackOutput(Output):
-    """A rollback from the backup alone, because the plan cannot be read."""
+    """A rollback from the backup alone: of a change that has no plan, or whose plan cannot be read."""
 
     id: str
     status: backups.Status

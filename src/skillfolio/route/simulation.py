@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skillfolio.audit.layout import check_layout
 from skillfolio.audit.scope import Selection
-from skillfolio.audit.skill_lists import SkillList, skill_list
+from skillfolio.audit.skill_lists import SkillList, every_skill, skill_list
 from skillfolio.audit.stage_runner import Progress
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Problem
@@ -33,6 +33,7 @@ class RouteQuery:
     top: int
     semantic: bool
     model: str | None
+    search: bool = False
 
 
 class ModelUse(NamedTuple):
@@ -55,14 +56,15 @@ def simulate(question: RouteQuery, workbench: Workbench, progress: Progress) -> 
     if question.semantic:
         require_extra()
     requests = _given_requests(question)
-    skills = skill_list(question.selection, workbench, progress)
+    selection = question.selection
+    skills = every_skill(selection, progress) if question.search else skill_list(selection, workbench, progress)
     if question.own_evals or (question.prompt is None and not question.files):
         read_own_evals(skills.entries, requests)
     if not requests.found:
         raise _no_requests(question, requests.problems)
     model, closeness = _meanings(question, skills, workbench, progress) if question.semantic else (None, lambda _: [])
     progress("Ranking skills")
-    router = Router(skills.entries)
+    router = Router(skills.entries, skills.bodies)
     expected, unresolved = resolve(requests.found, skills.entries, skills.left_out)
     results = [
         router.route(request, places, question.top, closeness(request.prompt))

@@ -35,6 +35,16 @@ def print_route(simulation: Simulation, screen: Screen, *, everything: bool) -> 
     screen.paragraph((SIMULATION, "dim"))
 
 
+def print_search(simulation: Simulation, screen: Screen) -> None:
+    for result in simulation.results:
+        for skill in (match.entry.skill for match in result.ranking):
+            screen.line((skill.name, "cyan"), f" {skill.path}/{skill.entry}")
+            screen.paragraph(shorten(skill.description, 300), indent=2)
+        if not result.ranking:
+            screen.line(f"None of {counted(len(simulation.skills.entries), 'skill')} has those words.")
+    _View(simulation, screen, everything=False).problems(simulation.problems)
+
+
 def _reasons(match: RankedSkill) -> str:
     matched, trigger, against = match.why
     parts = (

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.routing.bodies import body_scores
 from skillfolio.routing.entries import ListEntry
 from skillfolio.routing.lexical import Index, Query, Why
 from skillfolio.routing.requests import Request
@@ -34,14 +35,16 @@ class Ranking(NamedTuple):
 
 
 class Router:
-    def __init__(self, entries: Sequence[ListEntry]) -> None:
-        self._entries = entries
+    def __init__(self, entries: Sequence[ListEntry], bodies: Sequence[str] = ()) -> None:
+        self._entries, self._bodies = entries, bodies
         self._index = Index([(entry.skill.name, entry.skill.description) for entry in entries])
 
     def route(self, request: Request, expected: Sequence[int], top: int, closeness: Sequence[float] = ()) -> Ranking:
         """`expected` holds places in the list, and `closeness` a model's cosine for each entry."""
         query = Query(request.prompt)
         scores = self._index.scores(query)
+        for at, points in enumerate(body_scores(request.prompt, self._bodies)):
+            scores[at] += points
         for at, cosine in enumerate(closeness):
             scores[at] += _MEANING * max(0.0, cosine - _CHANCE_CLOSENESS)
         scores = [round(score, 4) for score in scores]

@@ -56,6 +56,10 @@ class Settings(Contract):
     reviewer_command: Command | None = None
     eval_command: Command | None = None
     wiki_all_skills: bool = Field(False, strict=True)
+    # For `fit`: names or globs of skills, and the most characters that an agent's list may have.
+    pin: Strings = ()
+    profiles: dict[str, Strings] = Field(default_factory=dict)
+    list_budget: int | None = Field(None, gt=0, strict=True)
     limits: Limits = DEFAULTS
 
 
@@ -84,6 +88,9 @@ _EXAMPLES = {
     "reviewer_command": "reviewer_command = 'claude -p'",
     "eval_command": "eval_command = './run-evals'",
     "wiki_all_skills": "wiki_all_skills = true",
+    "pin": "pin = ['pdf', 'team-*']",
+    "profiles": "profiles = { writing = ['docx', 'blog-*'] }",
+    "list_budget": "list_budget = 12000",
     "limits": f"limits = {{ file_bytes = 5_000_000 }}, with any of {', '.join(Limits.model_fields)}",
 }
 

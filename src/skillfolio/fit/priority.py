@@ -1,0 +1,175 @@
+"""How strong each skill's claim to a place in the list is, and why."""
+
+import datetime
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import IntEnum
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.usage import Uses
+from skillfolio.providers.skill_state import SkillState
+from skillfolio.routing.lexical import Index, Query
+from skillfolio.skill.files import read_text_file
+from skillfolio.skill.folders import ENTRY
+from skillfolio.skill.text_file import TextFile
+from skillfolio.text.display import counted
+from skillfolio.text.purpose import stated_requests
+
+NEW_DAYS = 30
+_DAY = 86_400
+# The skill by which an agent finds those that are off its list.
+_FINDER = "skillfolio"
+# A name with a hyphen, or any name that is marked as one.
+_MENTION = re.compile(r"(?<![\w./-])(?:[/$]([\w:-]+)(?![\w/])|(\w+(?:[-:]\w+)+)|(\w+) skill\b)")
+
+
+class Rank(IntEnum):
+    """Strongest first."""
+
+    PINNED = 0
+    USED = 1
+    # By a pinned or used skill.
+    CALLED = 2
+    # As pinned, used or called in the last fit, which knew more than this one.
+    KEPT = 3
+    PROJECT = 4
+    NEW = 5
+    NO_DATA = 6
+    UNUSED = 7
+    RIVAL = 8
+    COPY = 9
+
+
+class Priority(NamedTuple):
+    rank: Rank
+    because: str
+    # Orders skills of one rank: uses, or else how many skills name it.
+    weight: int = 0
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What is known of the skills, by real path."""
+
+    # By pattern: the reason to give.
+    pins: Mapping[str, str]
+    # None where no log was read. A skill without an entry has no data.
+    uses: Mapping[str, Uses] | None
+    # From the last audit: the skill that could stand in for a copy.
+    stand_ins: Mapping[str, str] = field(default_factory=dict)
+    kept_before: frozenset[str] = frozenset()
+
+
+def is_named(skill: SkillState, pattern: str) -> bool:
+    names = {skill.name, skill.name.rpartition(":")[2], skill.alias, to_text(skill.path.name)}
+    return any(fnmatchcase(name.casefold(), pattern.casefold()) for name in names if name)
+
+
+@cache
+def _body(path: Path) -> str:
+    with suppress(OSError):
+        file = TextFile(ENTRY, read_text_file(path))
+        return "\n".join(file.lines[file.body_line - 1 :])
+    return ""
+
+
+def _body_of(skill: SkillState) -> str:
+    return _body(Path(skill.real) if skill.single_file else Path(skill.real, ENTRY))
+
+
+@cache
+def _mentions(body: str) -> frozenset[str]:
+    return frozenset(filter(None, (name for groups in _MENTION.findall(body) for name in groups)))
+
+
+def priorities(skills: Sequence[SkillState], evidence: Evidence) -> dict[str, Priority]:
+    """For the skills that one agent lists, by real path."""
+    found = {skill.real: priority for skill in skills if (priority := _if_wanted(skill, evidence))}
+    wanted = [skill for skill in skills if skill.real in found]
+    named_by = Counter(name for skill in skills for name in _mentions(_body_of(skill)) - {skill.name})
+    callers = {name: skill for skill in reversed(wanted) for name in _mentions(_body_of(skill))}
+    installed, rivals = _install_days(skills), _rivals(skills, wanted)
+
+    def priority_of(skill: SkillState) -> Priority:
+        if caller := callers.get(skill.name):
+            return Priority(Rank.CALLED, f"{caller.name} names it, and may call it.")
+        if evidence.uses is None and to_text(skill.real) in evidence.kept_before:
+            return Priority(Rank.KEPT, "It was pinned or in use at the last fit.")
+        if skill.place.scope == "project":
+            return Priority(Rank.PROJECT, "It belongs to this project.")
+        weight, day = named_by[skill.name], installed[skill.real]
+        naming = f" {counted(weight, 'other skill')} name{'s' * (weight == 1)} it." * bool(weight)
+        if (datetime.date.today() - day).days <= NEW_DAYS:
+            return Priority(Rank.NEW, f"It is new, installed on {day}.{naming}", weight)
+        if skill.real not in (evidence.uses or {}):
+            return Priority(Rank.NO_DATA, f"There is no data on its use.{naming}", weight)
+        if rival := rivals.get(skill.real):
+            return Priority(Rank.RIVAL, f"It is unused, and would take “{rival[1]}” from {rival[0]}.")
+        return Priority(Rank.UNUSED, f"The logs show no use of it.{naming}", weight)
+
+    found |= {skill.real: priority_of(skill) for skill in skills if skill.real not in found}
+    return found | _copies(skills, found, evidence.stand_ins)
+
+
+def _if_wanted(skill: SkillState, evidence: Evidence) -> Priority | None:
+    if because := next((because for pin, because in evidence.pins.items() if is_named(skill, pin)), None):
+        return Priority(Rank.PINNED, because)
+    if skill.name == _FINDER:
+        return Priority(Rank.PINNED, "It lets the agent find skills that are off the list.")
+    uses = (evidence.uses or {}).get(skill.real)
+    if uses and uses.count:
+        last = f", last on {uses.last}" if uses.last else ""
+        return Priority(Rank.USED, f"It was used {counted(uses.count, 'time')}{last}.", uses.count)
+    return None
+
+
+def _install_days(skills: Iterable[SkillState]) -> dict[str, datetime.date]:
+    """A copy can keep its old modification time. Its change time then counts, if that is later than most skills'."""
+    stats = {skill.real: os.lstat(skill.path) for skill in skills}
+    usual = median([stat.st_ctime for stat in stats.values()] or [0])
+    times = {real: stat.st_ctime if stat.st_ctime > usual + _DAY else stat.st_mtime for real, stat in stats.items()}
+    return {real: datetime.date.fromtimestamp(max(time, _DAY)) for real, time in times.items()}
+
+
+def _rivals(skills: Sequence[SkillState], wanted: Sequence[SkillState]) -> dict[str, tuple[str, str]]:
+    """By real path: a wanted skill's name, and a request of it that this skill would draw instead."""
+    requests = [(skill, request) for skill in wanted for request in stated_requests(skill.description)]
+    index = Index([(skill.name, skill.description) for skill in skills if requests])
+    rivals: dict[str, tuple[str, str]] = {}
+    for owner, request in requests:
+        scores = dict(zip((skill.real for skill in skills), index.scores(Query(request)), strict=True))
+        for real in (real for real, score in scores.items() if score >= scores[owner.real] > 0):
+            rivals.setdefault(real, (owner.name, request))
+    return rivals
+
+
+def _copies(
+    skills: Sequence[SkillState], found: Mapping[str, Priority], stand_ins: Mapping[str, str]
+) -> dict[str, Priority]:
+    """Of each set of copies, all but the one with the strongest claim. A pinned, used or called one is never taken."""
+    listed = {to_text(skill.real): skill for skill in skills}
+    sets: dict[str, list[SkillState]] = defaultdict(list)
+    for real, skill in listed.items():
+        model = listed.get(stand_ins.get(real, real), skill)
+        # Skills with no text but their heading say nothing of being copies.
+        text = " ".join(_body_of(model).replace(model.name, "").split())
+        sets[text if len(text) > 100 else model.real].append(skill)
+
+    def order(skill: SkillState) -> tuple[object, ...]:
+        return min(found[skill.real].rank, Rank.NEW), to_text(skill.real) in stand_ins, len(skill.name), skill.real
+
+    copies = {}
+    for first, *others in (sorted(members, key=order) for members in sets.values()):
+        for skill in (skill for skill in others if found[skill.real].rank > Rank.CALLED):
+            which = first.name if first.name != skill.name else to_text(first.path)
+            copies[skill.real] = Priority(Rank.COPY, f"It is a copy of {which}.")
+    return copies

@@ -1,0 +1,163 @@
+"""One proposal for all the agents on this machine, and its application."""
+
+import difflib
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.inventory import Problem
+from skillfolio.contracts.relations import COPIES
+from skillfolio.contracts.usage import Uses
+from skillfolio.fit import records
+from skillfolio.fit.agent_fit import AgentFit, Fitter, unchanged
+from skillfolio.fit.priority import Evidence, is_named
+from skillfolio.fit.settings_file import SettingsFile
+from skillfolio.fit.switches import settings_path
+from skillfolio.migration import transaction
+from skillfolio.migration.changes import Draft
+from skillfolio.providers.agents import AGENTS
+from skillfolio.providers.config import ConfigFiles, Machine
+from skillfolio.providers.description import Agent
+from skillfolio.providers.disk import Disk
+from skillfolio.providers.loaded import AgentView, view_of
+from skillfolio.providers.roots import is_on_machine, resolve_agent
+from skillfolio.providers.survey import count_in_views, id_in
+from skillfolio.text.display import listed
+from skillfolio.workbench.settings import Settings, own_settings
+from skillfolio.workbench.workbench import Workbench
+
+# An agent's settings may hold keys, so a new file is private.
+_NEW_FILE_MODE = 0o600
+
+
+@dataclass(frozen=True)
+class FitRequest:
+    providers: Sequence[str] = ()
+    pins: Sequence[str] = ()
+    profile: str | None = None
+    budget: int | None = None
+    usage: bool = False
+
+
+@dataclass(frozen=True)
+class FitProposal:
+    request: FitRequest
+    agents: list[AgentFit]
+    # Whether any agent's logs were there to read.
+    has_usage: bool
+    has_audit: bool
+    problems: tuple[Problem, ...]
+
+    @property
+    def changes(self) -> bool:
+        return any(agent.changes for agent in self.agents)
+
+
+def propose(request: FitRequest, workbench: Workbench, settings: Settings) -> FitProposal:
+    machine, disk, earlier = Machine.current(), Disk(ConfigFiles()), records.in_force(workbench)
+    own = own_settings()
+    pins, budget = _pins(request, settings, own), request.budget or settings.list_budget or own.list_budget
+    views = [view_of(agent, machine, disk) for agent in _agents(request.providers, settings, machine)]
+    fitters: dict[str, Fitter | str] = {view.agent.name: _fitter(view, earlier, disk) for view in views}
+    whole = [fitter.base if isinstance(fitter := fitters[view.agent.name], Fitter) else view for view in views]
+    _require_known(request.pins, whole)
+    uses, problems = _uses(whole) if request.usage else (None, ())
+    run = workbench.pointers().current_run()
+    stand_ins = dict(_stand_ins(run, workbench, settings)) if run else {}
+    fits = []
+    for view in views:
+        fitter = fitters[view.agent.name]
+        try:
+            if isinstance(fitter, Fitter):
+                fits.append(fitter.fit(Evidence(pins, uses, stand_ins), budget, only_wanted=bool(request.profile)))
+                continue
+        except SkillfolioError as error:
+            fitter = str(error)
+        fits.append(unchanged(view, budget, fitter))
+    return FitProposal(request, fits, bool(uses), bool(run), (*disk.files.problems, *problems))
+
+
+def _fitter(view: AgentView, earlier: dict[str, records.FileFit], disk: Disk) -> Fitter | str:
+    """Return why the agent's settings cannot be edited, if so."""
+    if (path := settings_path(view.agent, Machine.current())) is None:
+        return "No switch for single skills is known for this agent."
+    try:
+        return Fitter(view, SettingsFile.read(path), earlier, disk)
+    except SkillfolioError as error:
+        return str(error)
+
+
+def _agents(names: Sequence[str], settings: Settings, machine: Machine) -> list[Agent]:
+    agents = list({agent.name: agent for agent in (resolve_agent(name, settings.glm_host) for name in names)}.values())
+    if missing := [agent.name for agent in agents if not is_on_machine(agent, machine)]:
+        raise SkillfolioError(
+            f"{listed(missing)} is not installed here.", "`skillfolio providers` lists those that are."
+        )
+    if not (agents := agents or [agent for agent in AGENTS.values() if agent.config and is_on_machine(agent, machine)]):
+        raise SkillfolioError("No agent is installed here.", "Start your agent once, so that its folder exists.")
+    return agents
+
+
+def _pins(request: FitRequest, settings: Settings, own: Settings) -> dict[str, str]:
+    profiles = own.profiles | settings.profiles
+    if request.profile is not None and request.profile not in profiles:
+        known = f"Use {listed(sorted(profiles), 10)}." if profiles else "Add one to skillfolio.toml:"
+        example = f" profiles = {{ {request.profile} = ['pdf', 'blog-*'] }}" * (not profiles)
+        raise SkillfolioError(f"There is no profile named {request.profile}.", known + example)
+    pins = dict.fromkeys(profiles.get(request.profile or "", ()), f"It is in the profile {request.profile}.")
+    return pins | dict.fromkeys((*own.pin, *settings.pin, *request.pins), "It is pinned.")
+
+
+def _require_known(pins: Sequence[str], views: Sequence[AgentView]) -> None:
+    skills = [skill for view in views for skill in view.skills]
+    for pin in (pin for pin in pins if not any(is_named(skill, pin) for skill in skills)):
+        guesses = difflib.get_close_matches(pin, sorted({skill.name for skill in skills}))
+        remedy = f"Did you mean {' or '.join(guesses)}?" if guesses else "`skillfolio providers --all` lists them."
+        raise SkillfolioError(f"No skill is named {pin}.", remedy)
+
+
+def _uses(views: Sequence[AgentView]) -> tuple[dict[str, Uses], tuple[Problem, ...]]:
+    """By real path. A use in one agent counts for the skill of that name in another, which may keep no logs."""
+    usage, problems = count_in_views(views, given=False)
+    totals = [(skill, usage.total(id_in(view, skill))) for view in views for skill in view.skills]
+    known = sorted(((skill, uses) for skill, uses in totals if uses), key=lambda entry: entry[1].count)
+    by_path, by_name = {skill.real: uses for skill, uses in known}, {skill.name: uses for skill, uses in known}
+    return {
+        skill.real: uses for skill, _ in totals if (uses := by_path.get(skill.real) or by_name.get(skill.name))
+    }, problems
+
+
+def _stand_ins(run: str, workbench: Workbench, settings: Settings) -> Iterator[tuple[str, str]]:
+    """Yield each copy that the last audit would retire, and its keeper, unless it is kept or has changed."""
+    from skillfolio.audit.results import stored_findings
+    from skillfolio.decisions.members import changed_on_disk
+
+    with suppress(SkillfolioError):
+        findings = stored_findings(workbench, workbench.load_run(run), settings)
+        for proposal in (proposal for proposal in findings.proposals if proposal.is_merge):
+            status = findings.ledger.status(proposal)
+            for move in (move for move in proposal.replacements if move.relation in COPIES):
+                skill, keeper = findings.skills[move.skill], findings.skills[move.by]
+                if not (status.keeps(move.skill) or changed_on_disk((skill, keeper), findings.manifest.scope)):
+                    yield skill.path, keeper.path
+
+
+def apply(proposal: FitProposal, workbench: Workbench, tell: transaction.Tell) -> str:
+    """Return the id by which `migrate rollback` undoes it."""
+    changed = [agent for agent in proposal.agents if agent.changes]
+    files = {Path(os.path.realpath(agent.files[0].path)): agent.files for agent in changed if agent.files}
+    draft = Draft(files)
+    for path, (before, after) in files.items():
+        draft.write(
+            path, after.text.encode(), None if path.exists() else _NEW_FILE_MODE, replacing=before.text.encode()
+        )
+    with workbench.writing(tell):
+        request = proposal.request
+        record = records.save(workbench, [fit.record for fit in changed if fit.record], request.profile, request.budget)
+    transaction.apply(
+        workbench, draft.change_set(), draft.contents, command=records.COMMAND, subject=record.id, tell=tell
+    )
+    return record.id
