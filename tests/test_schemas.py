@@ -70,6 +70,10 @@ def test_each_command_prints_what_its_schema_describes():
             roots = [ROOT] if stage in {StageName.INVENTORY, StageName.DELTA} else []
             validated("stage", stage, *roots, "--wiki", PLACE / "wiki")
 
+        write_skill(PLACE / "home/.claude/skills/wordy")
+        fit = validated("fit", "--budget", "1", "--apply", "--yes")
+        assert validated("migrate", "rollback", fit["id"], "--yes")["status"] == "rolled-back"
+
         (ROOT / "csv-cleanup").rename(ROOT / "csv-tidy")
         moved = validated("audit", ROOT, "--fail-on", "open")["delta"]["moved"]
         assert moved == [{"from": "skills:csv-cleanup", "to": "skills:csv-tidy"}]

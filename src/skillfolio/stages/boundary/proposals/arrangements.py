@@ -166,7 +166,7 @@ def helpers(portfolio: Portfolio) -> Iterator[Proposal]:
 
 
 def private_helpers(portfolio: Portfolio) -> Iterator[Proposal]:
-    """A worker with one caller is not shared, yet it is listed with every prompt."""
+    """A worker with one caller is listed with every prompt. Only the owner knows if they also use it alone."""
     workers: dict[str, list[Edge]] = defaultdict(list)
     for edge in portfolio.edges({Relation.SHARED_WORKER}):
         caller = edge.own(edge.claim.lead) or edge.a
@@ -180,7 +180,7 @@ def private_helpers(portfolio: Portfolio) -> Iterator[Proposal]:
         yield make_proposal(
             [caller, *members],
             edges,
-            gain=10 + portfolio.tokens(members) ** 0.5,
+            gain=0,
             action=Action.ORCHESTRATOR_WORKER,
             kind="helper",
             title=f"Only {name} calls {names}",
