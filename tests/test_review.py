@@ -93,7 +93,8 @@ def test_a_skill_can_be_left_out_of_a_question(owner):
         card = reviewer.press("3", "[x] 3 skills:quokka")
         assert all(description[:20] in card for description, _ in SEARCHES.values())
         reviewer.press("x", "skills:quokka (left out)")
-        reviewer.press("4a", "migrate plan")
+        reviewer.press("4a", "[y/N]")
+        reviewer.press("n\n", "No skill has changed")
         assert reviewer.process.wait(60) == 0
     [decision] = ledger_of(owner).decisions
     assert (decision.keeper, [*decision.replacements]) == (

@@ -85,11 +85,18 @@ def _are_named_alike(pair: Pair) -> bool:
     return ours == theirs and min(pair.a_in_b.focus, pair.b_in_a.focus) > 0
 
 
+def _bodies_support_purpose(pair: Pair) -> bool:
+    """Return whether a word of either description is in the other's instructions."""
+    return bool(pair.a_in_b.purpose_in_body or pair.b_in_a.purpose_in_body)
+
+
 def _cover_the_same_ground(pair: Pair) -> bool:
     """Descriptions alone make no duplicate, least of all where one name narrows the other."""
     if pair.in_two_languages:
         return True
     a, b = pair.a, pair.b
+    if not _bodies_support_purpose(pair):
+        return False
     if narrows(a.name, a.description, b.name) or narrows(b.name, b.description, a.name):
         return pair.signals.topics >= _SAME_GROUND
     return min(pair.a_in_b.topics_in_body, pair.b_in_a.topics_in_body) >= _SOME_TOPICS
@@ -136,7 +143,7 @@ def _leaning(relation: Relation, pair: Pair) -> float:
 def _allowed(pair: Pair) -> list[Relation]:
     signals = pair.signals
     roles = {naming.role for naming in pair.namings}
-    on_topic = signals.topics >= _ON_TOPIC or pair.in_two_languages
+    on_topic = (signals.topics >= _ON_TOPIC and _bodies_support_purpose(pair)) or pair.in_two_languages
     names_meet = max(pair.a_in_b.name_in_purpose, pair.b_in_a.name_in_purpose) > 0
     templated = pair.overlap.of_smaller >= TRACE or signals.template + signals.headings >= 0.4
     # A footer that a collection gives all its skills makes no family.
