@@ -65,11 +65,11 @@ def test_a_description_is_to_be_sharpened_only_where_it_is_listed(owner, setting
 
 def test_a_list_can_be_weighed_before_its_switches_are_written(owner):
     config = owner.home / ".claude"
-    real = {name: str(write_skill(config / "skills" / name, description="x" * 500).resolve()) for name in "abc"}
+    for name in "abc":
+        write_skill(config / "skills" / name, description="x" * 500)
     machine = Machine(owner.home, owner.cwd, owner.env | {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "7000"})
     now = view_of(AGENTS["claude-code"], machine, Disk(ConfigFiles())).budget
     assert [entry.name for entry in now.cuts({"c": 2}).shortened if entry.skill] == ["a", "b"]
     planned = {config / "settings.json": {"skillOverrides": {"a": "off", "b": "name-only"}}}
     then = view_of(AGENTS["claude-code"], machine, Disk(ConfigFiles(planned))).budget
-    assert then.size == now.with_listings({real["a"]: "off", real["b"]: "name-only"}).size
     assert (now.over, then.over, then.built_in) == (True, False, now.built_in)

@@ -86,8 +86,6 @@ class AgentBudget(NamedTuple):
     budget: Budget | None
     # False if its folders were since given skills, or lost some.
     same_skills: bool
-    # The names of the skills in its folders that it cannot load.
-    unloadable: list[str]
 
 
 def budgets_of(manifest: Manifest) -> Iterator[AgentBudget]:
@@ -106,8 +104,7 @@ def budgets_of(manifest: Manifest) -> Iterator[AgentBudget]:
         is_gone = its_skills and seen.keys().isdisjoint(its_skills)
         lost = any(not os.path.isdir(from_text(path)) for path in its_skills if path not in seen)
         gained = any(listed and path not in known for path, listed in seen.items())
-        unloadable = [skill.name for skill in view.skills if skill.state == "unloadable"]
-        yield AgentBudget(agent, None if is_gone else view.budget, not (lost or gained), unloadable)
+        yield AgentBudget(agent, None if is_gone else view.budget, not (lost or gained))
 
 
 def _working_folder(agent: Agent, roots: Sequence[Root], machine: Machine) -> Path:

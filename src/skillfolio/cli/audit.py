@@ -82,8 +82,7 @@ def audit(
 
         # `show` reads the last accepted run unless it is told another.
         run_flag = "" if results.run.status == "accepted" else f" --run {results.run.id}"
-        if results.manifest:
-            print_agents_in_trouble(results.manifest, Screen(), partial(common.command_line, workbench_flag=workbench))
+        print_agents_in_trouble(results.scope, Screen(), partial(common.command_line, workbench_flag=workbench))
         print_audit(
             results,
             Screen(),

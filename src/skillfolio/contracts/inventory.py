@@ -182,6 +182,12 @@ class ListCosts(Contract):
     # How far the list is past its budget. The agent cuts that much, so taking it off saves nothing.
     excess: int
     has_descriptions: bool
+    # The list and its budget in characters, and how many skills the agent therefore shortens or leaves out.
+    size: int
+    limit: int | None
+    cut: int
+    # The names of the skills in its folders that it cannot load. One inside another skill is not counted.
+    unloadable: tuple[str, ...]
 
 
 class Scope(Contract):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from skillfolio.contracts.paths import to_text
 from skillfolio.providers.description import ListRule
-from skillfolio.providers.list_entries import Entry, Listing
+from skillfolio.providers.list_entries import Entry
 
 
 class SkillCost(NamedTuple):
@@ -81,15 +81,6 @@ class Budget:
                 sizes[plugin.label] += entry.size
                 counts[plugin.label] += 1
         return [PluginCost(to_text(label), counts[label], size) for label, size in sizes.most_common()]
-
-    def with_listings(self, listings: Mapping[str, Listing]) -> "Budget":
-        """Return the list once these skills, by real path, are switched so. The others stay as they are."""
-        entries = []
-        for entry in self.entries:
-            listing = listings.get(entry.skill.real) if entry.skill else None
-            if listing != "off":
-                entries.append(replace(entry, size=entry.name_size, extra_bytes=0) if listing == "name-only" else entry)
-        return replace(self, entries=entries)
 
     def cuts(self, uses: Mapping[str, float] | None = None) -> Cuts:
         """Return what the agent cuts. `uses` is by name; with none, an agent that cuts the least used goes in order."""

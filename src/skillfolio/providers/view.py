@@ -132,6 +132,8 @@ class _Page:
         for view in over:
             self._screen.paragraph((view.agent.name, "yellow"), f": {view.agent.listing.past_budget}", indent=2)
             self._screen.paragraph((_costliest(view), "dim"), indent=4)
+        if over:
+            self._screen.line("To make the lists fit: skillfolio fit --usage", indent=2)
 
     def _print_usage(self) -> None:
         if (usage := self._survey.usage) is None:
