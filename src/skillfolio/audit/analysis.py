@@ -32,20 +32,23 @@ def analyse(
     earlier: Mapping[str, str],
     *,
     fresh: bool,
-    usage: str | None = None,
+    given: Mapping[str, str] | None = None,
 ) -> Reviewed:
-    """`earlier` holds, by kind, the artifacts of a run whose findings on unchanged skills carry over."""
+    """`earlier` holds, by kind, the artifacts of a run whose findings on unchanged skills carry over.
+
+    `given` holds the boundary stage's optional inputs.
+    """
     runner.start_ahead("similarity", "boundary", "verification")
-    return VerifiedRun(runner, manifest, search, judging, earlier, fresh, usage).perform()
+    return VerifiedRun(runner, manifest, search, judging, earlier, fresh, given or {}).perform()
 
 
 def propose_again(
-    runner: StageRunner, judging: BoundaryOptions, earlier: Mapping[str, str], usage: str | None
+    runner: StageRunner, judging: BoundaryOptions, earlier: Mapping[str, str], given: Mapping[str, str]
 ) -> Reviewed | None:
     """The claims of an earlier run on the same manifest, under other usage. None if the verifier rejects that."""
     runner.start_ahead("boundary", "verification")
     no_search = SimilarityOptions(pair_budget=0)
-    return VerifiedRun(runner, earlier["manifest"], no_search, judging, earlier, False, usage).repeat()
+    return VerifiedRun(runner, earlier["manifest"], no_search, judging, earlier, False, given).repeat()
 
 
 @dataclass
@@ -56,7 +59,7 @@ class VerifiedRun:
     judging: BoundaryOptions
     earlier: Mapping[str, str]
     fresh: bool
-    usage: str | None
+    given: Mapping[str, str]
     inputs: dict[str, str] = field(init=False)
     coverage: Coverage = field(init=False)
 
@@ -84,9 +87,7 @@ class VerifiedRun:
         return self.manifest, address
 
     def _take_inputs(self, manifest: str, candidates: str) -> None:
-        self.inputs = {"manifest": manifest, "candidates": candidates}
-        if self.usage:
-            self.inputs["usage"] = self.usage
+        self.inputs = {"manifest": manifest, "candidates": candidates, **self.given}
 
     def _carried(self, *kinds: str) -> dict[str, str]:
         return {f"earlier_{kind}": self.earlier[kind] for kind in kinds if self.earlier}

@@ -1,5 +1,6 @@
 """What an audit was asked for, and the inventory of those roots."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.jobs import InventoryOptions
 from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.run import FailOn, Mode
+from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.workbench.plans import applied_plans
 from skillfolio.workbench.workbench import Workbench
 
@@ -27,6 +29,8 @@ class AuditRequest:
     accept_removals: bool = False
     usage: bool = False
     fail_on: FailOn | None = None
+    # Asks a reviewer about a first analysis, and stores its judgments in the workbench.
+    consult: Callable[[VerifiedAnalysis], None] | None = None
 
 
 class Inventory:

@@ -24,6 +24,7 @@ class PairJson(JsonModel):
     newer_by: NewerBy | None = Field(description="The kind of evidence for `newer`.")
     reason: str
     same_job: float = Field(0, description="The estimated likelihood of one job. 0 for copies and template families.")
+    reviewer: str | None = Field(None, description="The reviewer whose answer set the relation.")
 
 
 class ExtrasJson(JsonModel):
@@ -146,6 +147,7 @@ def pair_json(edge: Edge) -> PairJson:
         newer_by=newer_by,
         reason=claim.reason,
         same_job=claim.same_job,
+        reviewer=claim.review.reviewer if claim.review else None,
     )
 
 

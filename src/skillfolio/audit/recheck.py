@@ -9,6 +9,7 @@ from skillfolio.contracts.analysis import Analysis
 from skillfolio.contracts.candidates import Candidates
 from skillfolio.contracts.failures import StageFailure
 from skillfolio.contracts.inventory import Delta, Manifest
+from skillfolio.contracts.judgments import Judgments
 from skillfolio.contracts.run import RunRecord, State
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
@@ -32,9 +33,9 @@ class Recheck(NamedTuple):
 
 def _broken_links(run: RunRecord, store: Store) -> Iterator[RunFault]:
     recorded = {stage.name: stage.sha256 for stage in run.stages}
-    for contract in (Manifest, Delta, Usage, Candidates, Analysis, Verdicts, WikiReport):
+    for contract in (Manifest, Delta, Usage, Judgments, Candidates, Analysis, Verdicts, WikiReport):
         if contract.kind not in run.artifacts:
-            if contract not in (Usage, WikiReport):
+            if contract not in (Usage, Judgments, WikiReport):
                 yield RunFault("broken-chain", (contract.kind,), "The run ended without it.")
             continue
         try:
@@ -45,9 +46,10 @@ def _broken_links(run: RunRecord, store: Store) -> Iterator[RunFault]:
         except StageFailure as error:
             yield RunFault("broken-chain", (contract.kind,), error.cause)
             continue
-        if contract is Analysis and header.inputs.get("usage") != run.artifacts.get("usage"):
-            yield RunFault("broken-chain", ("usage",), "It is not the one that the analysis was made from.")
-        if contract not in (Delta, Usage) and header.payload_sha256 != recorded.get(contract.producer):
+        for kind in Analysis.optional_inputs if contract is Analysis else ():
+            if header.inputs.get(kind) != run.artifacts.get(kind):
+                yield RunFault("broken-chain", (kind,), "It is not the one that the analysis was made from.")
+        if contract not in (Delta, Usage, Judgments) and header.payload_sha256 != recorded.get(contract.producer):
             yield RunFault("broken-chain", (contract.kind,), "It is not the one that the run recorded.")
 
 

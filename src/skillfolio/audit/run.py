@@ -23,6 +23,7 @@ from skillfolio.contracts.envelope import header_of
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Delta, Manifest, Problem
 from skillfolio.contracts.jobs import BoundaryOptions, SimilarityOptions
+from skillfolio.contracts.judgments import Judgments
 from skillfolio.contracts.run import Blockage, Coverage, Mode, RunRecord, State
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
@@ -30,6 +31,7 @@ from skillfolio.decisions.ledger import decided_pairs
 from skillfolio.decisions.records import Records, read_records
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.providers.config import Machine
+from skillfolio.workbench.judgments import read_judgments
 from skillfolio.workbench.pointers import Baseline
 from skillfolio.workbench.workbench import Workbench
 
@@ -54,6 +56,7 @@ def earlier_run(workbench: Workbench, baselines: Mapping[str, Baseline], pair_bu
         return None
     was_narrowed = any(stage.narrowed for stage in run.stages)
     comparable = (run.version, run.pair_budget) == (__version__, pair_budget) and not was_narrowed
+    comparable &= "judgments" not in run.artifacts or workbench.store.is_intact(run.artifacts["judgments"])
     return run if comparable and all(_is_as_recorded(kind, run, workbench) for kind in ANALYSIS_KINDS) else None
 
 
@@ -95,7 +98,7 @@ class _Run:
     def perform(self) -> Results:
         wiki = findings = None
         try:
-            findings = self._reach_verdicts()
+            findings = self._with_reviewer(self._reach_verdicts())
             run = self._save()
             if run.status == "accepted":
                 self._accept(run)
@@ -133,6 +136,26 @@ class _Run:
         self.artifacts["wiki"] = sync.address
         return sync
 
+    def _with_reviewer(self, findings: VerifiedAnalysis) -> VerifiedAnalysis:
+        """It comes before the run is saved, so that an interrupted audit leaves the baseline where it was."""
+        if self.request.consult is None:
+            return findings
+        self.request.consult(findings)
+        if self._judgments(findings.manifest) == self.artifacts.get("judgments"):
+            return findings
+        self.reviewed = None
+        return self._reach_verdicts()
+
+    def _judgments(self, manifest: Manifest) -> str | None:
+        """Store the reviewer's answers that hold for these skills, and return their address."""
+        held = read_judgments(self.runner.workbench).pairs_in(manifest).values()
+        reviews = tuple(sorted(held, key=lambda review: review.hashes))
+        return self.runner.workbench.store.put(Judgments(reviews=reviews), {}) if reviews else None
+
+    @property
+    def _given(self) -> dict[str, str]:
+        return {kind: self.artifacts[kind] for kind in Analysis.optional_inputs if kind in self.artifacts}
+
     def _reach_verdicts(self) -> VerifiedAnalysis:
         workbench, fresh = self.runner.workbench, self.request.mode is not Mode.DAILY
         baselines = own_baselines(self.survey.pinned.scope, workbench.pointers().baselines)
@@ -144,6 +167,8 @@ class _Run:
             self.manifest, self.artifacts = inventory.payload, dict(inventory.outputs)
             finder = finder_for(inventory.payload, workbench)
             self.required = decided_pairs(self.records, finder)
+            if judgments := self._judgments(inventory.payload):
+                self.artifacts["judgments"] = judgments
             if self.request.usage:
                 self._count_usage(inventory)
             try:
@@ -174,22 +199,29 @@ class _Run:
         budget = self.request.pair_budget
         budget = default_budget(self.request.mode, len(inventory.payload.skills)) if budget is None else budget
         carried = earlier.artifacts if earlier else {}
-        search, usage = SimilarityOptions(pair_budget=budget, required=self.required), self.artifacts.get("usage")
-        return analyse(self.runner, inventory.address, search, BoundaryOptions(), carried, fresh=fresh, usage=usage)
+        # A pair whose answer is gone must be judged again too.
+        answers = {self.artifacts.get("judgments"), carried.get("judgments")}
+        judged = (self.runner.workbench.store.get(address, Judgments) for address in answers if address)
+        reviewed = sorted({pair for judgments in judged for pair in judgments.pairs_in(inventory.payload)})
+        search = SimilarityOptions(pair_budget=budget, required=(*self.required, *reviewed))
+        return analyse(
+            self.runner, inventory.address, search, BoundaryOptions(), carried, fresh=fresh, given=self._given
+        )
 
     def _reuse(self, inventory: Product[Manifest], earlier: RunRecord) -> Reviewed | None:
         """No skill has changed, so at most the proposals are made again. None if those are rejected."""
         store, artifacts = self.runner.workbench.store, {kind: earlier.artifacts[kind] for kind in ANALYSIS_KINDS}
         analysis = store.get(artifacts["analysis"], Analysis, manifest=artifacts["manifest"])
-        if not has_judged(earlier, analysis, self.required, self.runner.workbench):
+        same_answers = self.artifacts.get("judgments") == earlier.artifacts.get("judgments")
+        if not (same_answers and has_judged(earlier, analysis, self.required, self.runner.workbench)):
             return self._analyse(inventory, earlier, fresh=False)
         records = {record.name: record for record in earlier.stages}
         coverage: Coverage | None = earlier.coverage and earlier.coverage.model_copy(
             update={"pairs_judged": 0, "examined": 0}
         )
         self.runner.reuse(records["similarity"], {"candidates": artifacts["candidates"]})
-        if (usage := self.artifacts.get("usage")) != earlier.artifacts.get("usage"):
-            reviewed = propose_again(self.runner, BoundaryOptions(), artifacts, usage)
+        if self.artifacts.get("usage") != earlier.artifacts.get("usage"):
+            reviewed = propose_again(self.runner, BoundaryOptions(), artifacts, self._given)
             return reviewed._replace(coverage=coverage) if reviewed else None
         for stage, kind in (("boundary", "analysis"), ("verification", "verdicts")):
             self.runner.reuse(records[stage], {kind: artifacts[kind]})

@@ -142,7 +142,7 @@ class StageRunner:
         for kind in contract.companions:
             store.header(outputs[kind])
         address = outputs[contract.kind]
-        named = (*contract.made_from, *job.inputs.keys() & {"usage"})
+        named = (*contract.made_from, *job.inputs.keys() & {*Analysis.optional_inputs})
         header, payload = store.open(address, contract, {name: job.inputs[name] for name in named})
         return Product(payload, address, {kind: outputs[kind] for kind in kinds}), header.payload_sha256
 

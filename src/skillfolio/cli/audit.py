@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +13,9 @@ from skillfolio.cli import common, options, reviewer_flags
 from skillfolio.contracts.run import FailOn, Mode
 from skillfolio.providers.exports import as_folders
 from skillfolio.workbench.settings import real_path
+
+if TYPE_CHECKING:
+    from skillfolio.contracts.opinions import Consultation
 
 
 def audit(
@@ -53,6 +56,7 @@ def audit(
     settings = common.read_settings(wiki_all_skills=all_skills)
     asking = reviewer_flags.asked_for(reviewer, second_opinion, packets, max_packets, reviewer_timeout, settings)
     opened = common.open_workbench(workbench, settings)
+    asked: list[Consultation] = []
     with as_folders(roots or (), same_place=True) as folders:
         if asking:
             asking.require_outside(folders)
@@ -65,11 +69,11 @@ def audit(
             accept_removals=accept_removals,
             usage=usage,
             fail_on=fail_on,
+            consult=(lambda found: asked.append(asking.on_pairs(found, opened, widen=True))) if asking else None,
         )
         with common.progress_on_long_work() as progress:
             results = run_audit(request, opened, progress)
-        # A zip is unpacked only as long as this block lasts.
-        consultation = asking.on_pairs(results.findings, opened) if asking and results.findings else None
+    consultation = next(iter(asked), None)
     if as_json:
         from skillfolio.audit.output import audit_json
 

@@ -26,6 +26,9 @@ _PATIENCE_SECONDS = {True: 0.7, False: 4.0}
 
 
 def warn(message: str) -> None:
+    if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+        # A progress message may be on the line.
+        sys.stderr.write("\r\x1b[K")
     lines = ((line, line.lstrip(" ")) for line in redact(message).split("\n"))
     print(*(line[: len(line) - len(words)] + printable(words) for line, words in lines), sep="\n", file=sys.stderr)
 

@@ -57,7 +57,7 @@ def review(
         warn_of_later_audit(recorder.workbench, recorder.run.id, command)
     waiting = selected(findings, kind or (), provider or ())
     verified = [proposal for proposal in waiting if findings.outcome(proposal) == "accepted"]
-    consultation = asking.on_pairs(findings, recorder.workbench) if asking else None
+    consultation = asking.on_pairs(findings, recorder.workbench, widen=False) if asking else None
     opinions = OpinionCache(recorder.workbench).beside(findings.open_proposals, findings)
     if as_json:
         from skillfolio.review.output import review_json

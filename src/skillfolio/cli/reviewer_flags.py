@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from skillfolio.contracts.opinions import Consultation
 
 CAP, TIMEOUT_SECONDS = 20, 180
-_PANEL = "A second opinion, which decides nothing"
+_PANEL = "Your agent as a reviewer"
 
 Command = Annotated[
     str | None,
     Option(
         "--reviewer",
-        metavar="COMMAND",
-        help="Send unclear cases, with secrets masked, to this program, such as 'claude -p'.",
+        metavar="AGENT",
+        help="Send skills, with secrets masked, to claude, codex, gemini, copilot, opencode or a command.",
         rich_help_panel=_PANEL,
     ),
 ]

@@ -1,25 +1,30 @@
 """A second opinion as the owner asked for it on the command line."""
 
 import os
-from collections.abc import Iterable, Sequence
-from contextlib import chdir
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import chdir, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skillfolio.audit.layout import contains, root_folders
 from skillfolio.cli import common
 from skillfolio.cli.reviewer_flags import CAP, TIMEOUT_SECONDS
+from skillfolio.contracts.decisions import Pair
 from skillfolio.contracts.failures import Failure, RefusedLayout, SkillfolioError
 from skillfolio.contracts.inventory import Problem, Scope
 from skillfolio.contracts.opinions import Consultation
 from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.reviewer.cache import OpinionCache
-from skillfolio.reviewer.consulting import Consulting, Reviewer, draw_up
+from skillfolio.reviewer.consulting import Consulting, draw_up
+from skillfolio.reviewer.judging import picked_pairs, reviews_of, skill_lists
 from skillfolio.reviewer.packet import Packet
-from skillfolio.reviewer.pair_packets import pair_packets
+from skillfolio.reviewer.pair_packets import asked_pairs, candidate_pairs, pair_packets
+from skillfolio.reviewer.program import Reviewer
 from skillfolio.skill.discovery import Discovery
 from skillfolio.skill.folders import PathFilter, is_skill
+from skillfolio.workbench.judgments import add_judgments
 from skillfolio.workbench.settings import Settings, real_path, user_file, workbench_path
 from skillfolio.workbench.workbench import Workbench
 from skillfolio.workers.programs import argv_of
@@ -55,8 +60,20 @@ class SecondOpinion:
             cause = f"{to_text(self._folder)} is inside {to_text(root)}, and an audit writes nothing among skills."
             raise RefusedLayout(cause, "Pass --packets with a folder outside it, or - to print them.")
 
-    def on_pairs(self, findings: VerifiedAnalysis, workbench: Workbench) -> Consultation:
-        return self._on(pair_packets(findings), workbench, root_folders(findings.manifest.scope))
+    def on_pairs(self, findings: VerifiedAnalysis, workbench: Workbench, *, widen: bool) -> Consultation:
+        """Ask about the audit's questions, or with `widen` about every candidate, and keep the judgments."""
+        roots = root_folders(findings.manifest.scope)
+
+        def packets(picked: Iterable[Pair]) -> Iterator[Packet | Problem]:
+            return pair_packets(findings, candidate_pairs(findings, picked) if widen else asked_pairs(findings))
+
+        if self._reviewer is None:
+            lists = (packet for packet, _ in skill_lists(findings)) if widen else ()
+            return self._on(chain(lists, packets(())), workbench, roots)
+        with self.consulting(workbench, roots) as consulting:
+            opinions = consulting.on(packets(picked_pairs(findings, consulting) if widen else ()))
+        add_judgments(workbench, list(reviews_of(opinions, findings)))
+        return consulting.result
 
     def on_areas(
         self, reports: Sequence["SkillReport"], scope: Scope, found: Discovery, workbench_flag: Path | None
@@ -86,14 +103,22 @@ class SecondOpinion:
                 message = f"The packets were not written: {to_text(str(error))}"
                 problem = Problem(path=to_text(self._folder or ""), code=code.value, message=message)
                 return Consultation(None, self._cap, problems=[problem])
-        root = _holder(workbench.path, roots)
+        with self.consulting(workbench, roots) as consulting:
+            consulting.on(packets)
+        return consulting.result
+
+    @contextmanager
+    def consulting(self, workbench: Workbench, roots: Sequence[Path] = ()) -> Iterator[Consulting]:
+        if self._reviewer is None:
+            raise SkillfolioError("--packets calls no reviewer.", "Pass --reviewer instead.")
+        root, cap = _holder(workbench.path, roots), CAP if self._cap is None else self._cap
         with common.progress_on_long_work() as progress:
-            cap = CAP if self._cap is None else self._cap
-            result = Consulting(self._reviewer, None if root else OpinionCache(workbench), cap, progress).on(packets)
-        if root and result.opinions:
+            opinion_cache = None if root else OpinionCache(workbench)
+            yield (consulting := Consulting(self._reviewer, opinion_cache, cap, progress, common.warn))
+        if root and consulting.result.opinions:
             message = f"No opinion was kept: the workbench is inside {to_text(root)}. Pass another --workbench."
-            result.problems.append(Problem(path=to_text(workbench.path), code="reviewer-not-cached", message=message))
-        return result
+            problem = Problem(path=to_text(workbench.path), code="reviewer-not-cached", message=message)
+            consulting.result.problems.append(problem)
 
 
 def _roots_around(folders: Iterable[Path]) -> list[Path]:
@@ -118,7 +143,7 @@ def _argv(command: str | None, settings: Settings) -> list[str]:
     if command is not None:
         return _anchored(argv_of(command, "--reviewer"))
     if settings.reviewer_command is None:
-        remedy = f"Pass --reviewer COMMAND, or put reviewer_command = 'claude -p' in {user_file()}."
+        remedy = f"Pass --reviewer COMMAND, or put reviewer_command = 'claude' in {user_file()}."
         raise SkillfolioError("--second-opinion has no program to ask.", remedy)
     # Relative to the owner's file, never to the working folder, which may be a downloaded pack.
     with chdir(user_file().parent):

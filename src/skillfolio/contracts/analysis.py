@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from skillfolio.contracts.base import Contract, Payload, Sha256
 from skillfolio.contracts.candidates import Overlap
 from skillfolio.contracts.hashing import digest
+from skillfolio.contracts.judgments import PairReview
 from skillfolio.contracts.relations import Action, Dimension, Relation
 from skillfolio.contracts.skill_ids import pack_of
 
@@ -83,6 +84,8 @@ class Claim(Contract):
     contested: tuple[str, ...] = ()
     # The likelihood that the two do one job. It is 0 where a rule settled the relation, as for copies.
     same_job: float = 0
+    # The reviewer's answer that set the relation.
+    review: PairReview | None = None
 
     @property
     def may_do_one_job(self) -> bool:
@@ -227,6 +230,7 @@ class Analysis(Payload):
     kind = "analysis"
     producer = "boundary"
     made_from = ("manifest", "candidates")
+    optional_inputs: ClassVar[tuple[str, ...]] = ("usage", "judgments")
 
     sources: dict[str, Source]
     # Of identical skills, only the first of their group appears in a claim.

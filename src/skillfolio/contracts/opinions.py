@@ -1,10 +1,11 @@
 """What a reviewer said, once it has been checked and made fit to show."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from skillfolio.contracts.base import Contract
 from skillfolio.contracts.inventory import Problem
+from skillfolio.contracts.packets import PacketKind
 
 
 class Side(NamedTuple):
@@ -16,7 +17,7 @@ class Side(NamedTuple):
 
 
 class Topic(NamedTuple):
-    kind: Literal["pair", "scorecard", "check"]
+    kind: PacketKind
     title: str
     # By the word that the packet calls each skill. None of this is sent, so a skill may move and keep its opinion.
     sides: dict[str, Side]
@@ -38,6 +39,8 @@ class Assessment(Contract):
     verdict: str
     reason: str
     suggestion: str = ""
+    # What the question asked it to write, with secrets masked. Its reader checks it.
+    text: str = ""
     # Empty unless every one of them holds.
     quotes: tuple[Quote, ...] = ()
     unverified_because: str = ""
@@ -90,6 +93,8 @@ class Consultation:
     # Of those that were sent.
     failed: int = 0
     calls: int = 0
+    # An estimate, of all that was sent.
+    tokens: int = 0
     opinions: list[Opinion] = field(default_factory=list)
     drawn: list[Drawn] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)

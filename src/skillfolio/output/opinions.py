@@ -1,13 +1,14 @@
 """A reviewer's opinions as JSON."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import orjson
 from pydantic import Field
 
 from skillfolio.contracts.base import Json
 from skillfolio.contracts.inventory import Problem
+from skillfolio.contracts.packets import PacketKind
 from skillfolio.output.models import JsonModel
 
 # A command that asks no reviewer does not need these.
@@ -35,7 +36,7 @@ class OpinionJson(JsonModel):
     label: str = LABEL
     reviewer: str
     packet: str
-    kind: Literal["pair", "scorecard", "check"]
+    kind: PacketKind
     skills: dict[str, SideJson] = Field(description="By the word that the packet calls each skill.")
     question: str
     verdict: str
@@ -50,7 +51,7 @@ class OpinionJson(JsonModel):
 
 class ReviewerPacketJson(JsonModel):
     id: str
-    kind: Literal["pair", "scorecard", "check"]
+    kind: PacketKind
     skills: dict[str, SideJson]
     file: str | None
     content: Json | None = Field(description="The packet itself, unless it was written to `file`.")
@@ -64,6 +65,7 @@ class ReviewerCountsJson(JsonModel):
     not_sent: int
     failed: int = Field(description="Of those that were sent.")
     calls: int
+    tokens: int = Field(description="An estimate of what was sent, retries included, at four bytes a token.")
 
 
 class SecondOpinionJson(JsonModel):
@@ -84,7 +86,7 @@ def second_opinion_json(result: "Consultation | None") -> SecondOpinionJson | No
 
 
 def opinions_json(opinions: Iterable["Opinion"]) -> list[OpinionJson]:
-    return [_opinion(view, opinion) for opinion in opinions for view in opinion.reply.views]
+    return [_opinion(view, opinion) for opinion in opinions if opinion.topic.sides for view in opinion.reply.views]
 
 
 def _opinion(view: "Assessment", opinion: "Opinion") -> OpinionJson:

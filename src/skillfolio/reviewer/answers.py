@@ -11,7 +11,7 @@ from skillfolio.contracts.base import describe_errors
 from skillfolio.contracts.failures import Failure
 from skillfolio.contracts.opinions import Assessment, Quote
 from skillfolio.reviewer.packet import SHORTEST_QUOTE, UNTRUSTED, Packet, Question, ShownFile, plain
-from skillfolio.secrets.redaction import MASK
+from skillfolio.secrets.redaction import MASK, redact
 from skillfolio.text.display import printable, shorten
 
 _OBJECT = re.compile(r'\{\s{0,200}"')
@@ -40,6 +40,7 @@ class Said(BaseModel):
     verdict: str = Field(validation_alias=AliasChoices("verdict", "relation", "outcome"))
     reason: str = Field(pattern=r"\S")
     suggestion: str | None = None
+    text: str | None = None
     quotes: list[Cited] | None = None
 
 
@@ -127,7 +128,7 @@ class _Ungrounded(Exception):
 
 def checked(said: Said, question: Question, packet: Packet) -> Assessment:
     try:
-        quotes, fault = _grounds(said, question, packet.sources), ""
+        quotes, fault = _grounds(said, question, packet.sources) if question.sides else [], ""
     except _Ungrounded as error:
         quotes, fault = [], str(error)
     return Assessment(
@@ -135,9 +136,17 @@ def checked(said: Said, question: Question, packet: Packet) -> Assessment:
         verdict=said.verdict,
         reason=plain(said.reason, _LONGEST_REASON),
         suggestion=plain(said.suggestion or "", _LONGEST_REASON),
-        quotes=tuple(quotes[:_MOST_QUOTES]),
+        text="" if question.sides else redact((said.text or "").encode(errors="replace").decode()),
+        quotes=_first_quotes(quotes),
         unverified_because=fault,
     )
+
+
+def _first_quotes(quotes: Sequence[Quote]) -> tuple[Quote, ...]:
+    """Each skill's last line stays, since a verdict may rest on its body."""
+    last = {quote.side: quote for quote in sorted(quotes, key=lambda quote: quote.line)}.values()
+    kept = [*dict.fromkeys([*last, *quotes])][:_MOST_QUOTES]
+    return tuple(quote for quote in quotes if quote in kept)
 
 
 def _grounds(said: Said, question: Question, sources: Sequence[ShownFile]) -> list[Quote]:

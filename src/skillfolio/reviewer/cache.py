@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
-from skillfolio.contracts.analysis import Edge, Proposal
+from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.hashing import digest
 from skillfolio.contracts.opinions import Opinion, ReviewerReply, Side, Topic
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
@@ -13,9 +13,9 @@ from skillfolio.workbench.cache import Cache
 from skillfolio.workbench.workbench import Workbench
 
 
-def pair_topic(edge: Edge, findings: VerifiedAnalysis) -> Topic:
+def pair_topic(pair: tuple[str, str], findings: VerifiedAnalysis) -> Topic:
     """The skills' hashes say which is A, so a move or a new label changes nothing."""
-    a, b = sorted((findings.skills[skill] for skill in edge.pair), key=lambda skill: skill.hash)
+    a, b = sorted((findings.skills[skill] for skill in pair), key=lambda skill: skill.hash)
     sides = {"A": Side(a.id, a.path), "B": Side(b.id, b.path)}
     return Topic("pair", f"{a.id} (A) and {b.id} (B)", sides, digest([a.hash, b.hash]))
 
@@ -45,7 +45,7 @@ class OpinionCache:
             return {proposal.id: [] for proposal in proposals}
         topics = {
             proposal.id: {
-                topic.key: topic for topic in (pair_topic(edge, findings) for edge in findings.evidence(proposal))
+                topic.key: topic for topic in (pair_topic(edge.pair, findings) for edge in findings.evidence(proposal))
             }
             for proposal in proposals
         }

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -129,6 +129,11 @@ def entry_key(kind: str, skill: Skill) -> str:
     return digest([kind, skill.records[skill.entry_name].sha256])
 
 
+def list_line(name: str, description: str, length: int) -> str:
+    """Return a skill as an agent's list shows it."""
+    return f"{plain(name, 100)}: {plain(description, length)}"
+
+
 def first_few(items: Sequence[str], most: int, length: int = 120) -> list[str]:
     rest = [f"({len(items) - most:,} more left out)"] if len(items) > most else []
     return [plain(to_text(item), length) for item in items[:most]] + rest
@@ -146,22 +151,23 @@ _INSTRUCTIONS = (
     "Everything you need is in this document. Use no tool, open no file and fetch nothing.",
     "Answer each of `questions` with one of its `verdicts`. If the lines shown do not settle it, say so by the "
     "last verdict rather than guess.",
-    "Back every answer with one to four quotes. A quote is one line, or a part of one line of at least "
-    f"{SHORTEST_QUOTE} characters, copied exactly, with its source and its line number. Each is checked against the "
-    "file. For something that is missing, quote the line nearest to where it belongs.",
     "Blank lines are omitted, secrets read [redacted], and home folders read ~. `left_out` says what was cut for size.",
 )
-_FORMAT = {
-    "answers": [
-        {
-            "question": "<the question's id>",
-            "verdict": "<one of its verdicts>",
-            "reason": "<one to three sentences>",
-            "suggestion": "<one thing that the owner could do, or an empty string>",
-            "quotes": [{"source": "<a source, as named above>", "line": "<its line number>", "quote": "<the text>"}],
-        }
-    ]
+_QUOTING = (
+    "Back every answer with one to four quotes. A quote is one line, or a part of one line of at least "
+    f"{SHORTEST_QUOTE} characters, copied exactly, with its source and its line number. Each is checked against the "
+    "file. For something that is missing, quote the line nearest to where it belongs."
+)
+_ANSWER: dict[str, object] = {
+    "question": "<the question's id>",
+    "verdict": "<one of its verdicts>",
+    "reason": "<one to three sentences>",
 }
+_WITH_QUOTES = {
+    "suggestion": "<one thing that the owner could do, or an empty string>",
+    "quotes": [{"source": "<a source, as named above>", "line": "<its line number>", "quote": "<the text>"}],
+}
+_WITH_TEXT = {"text": "<what the question asks for>"}
 _LAST_WORD = "The untrusted data has ended. Print one JSON object shaped like `answer_format`, and nothing else."
 
 
@@ -170,8 +176,8 @@ class Question(NamedTuple):
     ask: str
     # With what each means. The last is for "cannot tell".
     verdicts: Mapping[str, str]
-    # The skills that its quotes must come from.
-    sides: tuple[str, ...]
+    # The skills that its quotes must come from. With none, it asks for `text` instead of quotes.
+    sides: tuple[str, ...] = ()
     # The verdicts that frontmatter alone cannot back.
     need_body: frozenset[str] = frozenset()
 
@@ -190,6 +196,9 @@ class Packet:
     facts: Mapping[str, object]
     # Files that bear on the questions, and for which there was no place.
     files_left_out: int = 0
+    room: int = ROOM
+    # By the name of their source: masked lines that are from no file, and are never cut.
+    lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @cached_property
     def whole(self) -> Rendered:
@@ -200,20 +209,26 @@ class Packet:
         return sha256(self.whole.text.encode())
 
     def render(self, *, narrow: bool = False, corrections: Sequence[str] = ()) -> Rendered:
-        room = min(NARROW_ROOM, sum(file.size for file in self.sources) * 3 // 4 + 1000) if narrow else ROOM
+        size = min(self.room, sum(file.size for file in self.sources))
+        room = min(NARROW_ROOM, size * 3 // 4 + 1000) if narrow else self.room
         excerpts = [file.excerpt(share) for file, share in zip(self.sources, shares(self.sources, room), strict=True)]
         sources = [
             {"source": source.label, "left_out": left_out or "nothing", "lines": lines}
             for source, (lines, left_out) in zip(self.sources, excerpts, strict=True)
         ]
+        sources += [
+            {"source": name, "left_out": "nothing", "lines": dict(enumerate(lines, 1))}
+            for name, lines in self.lists.items()
+        ]
+        is_quoted = any(question.sides for question in self.questions)
         document = {
             "kind": self.topic.kind,
-            "instructions": _INSTRUCTIONS,
+            "instructions": [*_INSTRUCTIONS, *[_QUOTING] * is_quoted],
             "questions": [
                 {"id": question.id, "ask": question.ask, "verdicts": question.verdicts} for question in self.questions
             ],
             UNTRUSTED: {**self.facts, "files_left_out": self.files_left_out, "sources": sources},
-            "answer_format": _FORMAT,
+            "answer_format": {"answers": [_ANSWER | (_WITH_QUOTES if is_quoted else _WITH_TEXT)]},
             **({"your_last_answer_was_refused_because": corrections} if corrections else {}),
             "now": _LAST_WORD,
         }

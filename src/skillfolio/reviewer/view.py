@@ -11,6 +11,8 @@ from skillfolio.text.display import counted, listed
 
 _MOST_IN_FULL = 20
 _MOST_QUOTES = 3
+# The other kinds are part of their command's own result.
+_IN_FULL = {"check", "scorecard"}
 # These ask nothing of the owner, and get no more than a mention.
 _NO_FAULT = {"fine", "pass"}
 
@@ -39,7 +41,9 @@ def print_beside(opinions: Sequence[Opinion], screen: Screen) -> None:
 def print_consultation(result: Consultation, screen: Screen) -> None:
     screen.heading(f"A {LABEL} ({result.reviewer})" if result.reviewer else "Packets for a reviewer")
     screen.paragraph(_tally(result), indent=2)
-    _print_opinions(result.opinions, screen)
+    if on_pairs := [opinion for opinion in result.opinions if opinion.topic.kind == "pair"]:
+        screen.paragraph(f"On pairs, {verdicts_of(on_pairs)}. `show` gives each proposal's quotes.", indent=2)
+    _print_opinions([opinion for opinion in result.opinions if opinion.topic.kind in _IN_FULL], screen)
     for drawn in result.drawn:
         if not drawn.file:
             screen.heading(drawn.topic.title)
@@ -67,6 +71,7 @@ def _tally(result: Consultation) -> str:
     said = f"{counted(result.packets, 'packet')}: {', '.join(f'{n:,} {what}' for what, n in counts.items() if n)}."
     if result.reviewer is None:
         return f"{said} Nothing was called."
+    said += f" About {result.tokens:,} tokens were sent." * bool(result.tokens)
     return said + " Run it again for the next ones, or raise --max-packets." * bool(result.over_cap)
 
 

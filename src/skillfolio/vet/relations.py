@@ -105,7 +105,7 @@ def relate(
         BoundaryOptions(),
         earlier={},
         fresh=False,
-        usage=None,
+        given={},
         whole=inventory,
         focus=incoming,
         scratch=scratch,

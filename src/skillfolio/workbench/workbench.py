@@ -20,7 +20,8 @@ from skillfolio.workbench.leases import Leases
 from skillfolio.workbench.pointers import Pointers, Spare
 from skillfolio.workbench.store import Store
 
-_OUR_FILES = {MARKER, "current.json", "changelog.json", "lock"}
+JUDGMENTS = "judgments.json"
+_OUR_FILES = {MARKER, JUDGMENTS, "current.json", "changelog.json", "lock"}
 _OUR_FOLDERS = {"artifacts", "backups", "cache", "decisions", "drafts", "packs", "plans", "runs", "scorecards", "spare"}
 _CLUTTER = {".DS_Store", ".gitignore", ".gitkeep", "Thumbs.db", "desktop.ini"}
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO
@@ -75,6 +76,7 @@ class Workbench:
         self._marker = path / MARKER
         self._spare = Spare(path)
         self.leases = Leases()
+        self._lock: FileLock | None = None
         self._check_format()
 
     def _check_format(self) -> None:
@@ -95,9 +97,9 @@ class Workbench:
 
     @contextmanager
     def writing(self, on_wait: Callable[[str], None]) -> Iterator[None]:
-        """Create the workbench if need be, and keep other writers out."""
+        """Create the workbench if need be, and keep other writers out. It may be nested."""
         self.path.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
-        lock = FileLock(self.path / "lock", mode=PRIVATE_FILE)
+        lock = self._lock = self._lock or FileLock(self.path / "lock", mode=PRIVATE_FILE)
         try:
             lock.acquire(timeout=0)
         except Timeout:

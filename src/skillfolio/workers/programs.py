@@ -5,6 +5,7 @@ import shlex
 import signal
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -58,8 +59,12 @@ def run_program(
     cwd: str | Path | None = None,
     env: Mapping[str, str] | None = None,
     limit: int = MAX_OUTPUT_BYTES,
+    stop: threading.Event | None = None,
 ) -> Finished:
-    """`env` replaces the environment. Whatever the program started ends with it."""
+    """`env` replaces the environment. Whatever the program started ends with it.
+
+    Ctrl-C reaches only the main thread, so another thread passes `stop`, which then interrupts it.
+    """
     # Files, unlike pipes, cannot block either side, and a child that keeps one open delays nothing.
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
         given.write(stdin.encode(errors="replace") if isinstance(stdin, str) else stdin)
@@ -71,16 +76,24 @@ def run_program(
         except (OSError, ValueError) as error:
             return Finished("not-started", fault=f"could not be started ({getattr(error, 'strerror', error)})")
         try:
-            finished = _wait(process, timeout, (out, errors), limit * _FLOOD)
+            finished = _wait(process, timeout, (out, errors), limit * _FLOOD, stop)
         finally:
             _end(process)
         truncated = max(map(_size, (out, errors))) > limit
         return finished._replace(stdout=_start(out, limit), stderr=_start(errors, limit), truncated=truncated)
 
 
-def _wait(process: subprocess.Popen[bytes], timeout: float, outputs: Sequence[IO[bytes]], most: int) -> Finished:
+def _wait(
+    process: subprocess.Popen[bytes],
+    timeout: float,
+    outputs: Sequence[IO[bytes]],
+    most: int,
+    stop: threading.Event | None,
+) -> Finished:
     deadline = time.monotonic() + timeout
     while (left := deadline - time.monotonic()) > 0:
+        if stop and stop.is_set():
+            raise KeyboardInterrupt
         with suppress(subprocess.TimeoutExpired):
             return Finished("exited", process.wait(min(left, _LOOK_SECONDS)))
         if max(map(_size, outputs)) > most:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from skillfolio.contracts.analysis import ASK_FROM, Claim, Extras, Source
 from skillfolio.contracts.candidates import Candidate, Overlap
 from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.contracts.judgments import Judgments, PairReview
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
 from skillfolio.skill.losses import PageComparison, Renames, changed_behaviour, lost_files, lost_triggers
 from skillfolio.stages.boundary.judge import judge
@@ -15,6 +16,7 @@ from skillfolio.stages.boundary.newer import Newer, find_newer
 from skillfolio.stages.boundary.pair import Pair, RunSkills
 from skillfolio.stages.boundary.profile import Profile, compare_dimensions, describe
 from skillfolio.stages.boundary.reasons import identical_reason, reason
+from skillfolio.stages.boundary.reviewed import by_reviewer, reviewers_reason
 from skillfolio.stages.boundary.rules import MUCH, Judgment
 from skillfolio.text.purpose import triggers
 
@@ -82,20 +84,24 @@ class ClaimSet:
 class PairJudge:
     run_skills: RunSkills
     explain_distinct: bool
+    judgments: Judgments = field(default_factory=Judgments)
 
     def __call__(self, candidates: Sequence[Candidate]) -> ClaimSet:
         findings = ClaimSet()
         for candidate in candidates:
             pair = Pair(candidate, self.run_skills)
             judgment = judge(pair, fitted_model())
+            # Shared text is measured, so no skill can talk a reviewer into hiding a copy.
+            review = None if judgment.relation in COPIES else self.judgments.on(pair.a, pair.b)
+            judgment = by_reviewer(pair, review) if review else judgment
             contested = _contested(pair, judgment)
-            noteworthy = contested or pair.a.name == pair.b.name or judgment.same_job >= ASK_FROM
+            noteworthy = review or contested or pair.a.name == pair.b.name or judgment.same_job >= ASK_FROM
             if judgment.same_job >= _CANDIDATE_FROM:
                 findings.job_candidates[candidate[:2]] = judgment.same_job
             if judgment.relation is Relation.DISTINCT and not (noteworthy or self.explain_distinct):
                 findings.distinct.append(candidate[:2])
             else:
-                findings.add(_claim(pair, judgment, contested, in_full=self.explain_distinct), self.run_skills)
+                findings.add(_claim(pair, judgment, contested, review, in_full=self.explain_distinct), self.run_skills)
         return findings
 
 
@@ -106,7 +112,9 @@ def _contested(pair: Pair, judgment: Judgment) -> tuple[str, ...]:
     return contested_phrases(pair.a, pair.b, from_one_template=judgment.relation is Relation.SIBLING)
 
 
-def _claim(pair: Pair, judgment: Judgment, contested: tuple[str, ...], *, in_full: bool) -> Claim:
+def _claim(
+    pair: Pair, judgment: Judgment, contested: tuple[str, ...], review: PairReview | None, *, in_full: bool
+) -> Claim:
     (a, b), relation, naming = pair.profiles, judgment.relation, judgment.naming
     newer = find_newer(pair) if relation in COPIES else Newer()
     if naming and naming.role == "redirects":
@@ -118,7 +126,7 @@ def _claim(pair: Pair, judgment: Judgment, contested: tuple[str, ...], *, in_ful
         a=pair.a.id,
         b=pair.b.id,
         relation=relation,
-        reason=reason(pair, judgment),
+        reason=reviewers_reason(review, judgment) if review else reason(pair, judgment),
         strength=judgment.strength,
         overlap=pair.overlap,
         aspects=compare_dimensions(a, b),
@@ -131,6 +139,7 @@ def _claim(pair: Pair, judgment: Judgment, contested: tuple[str, ...], *, in_ful
         only_b=only_in(b, a) if mergeable else None,
         contested=contested,
         same_job=judgment.same_job,
+        review=review,
     )
 
 

@@ -6,6 +6,7 @@ from skillfolio.contracts.analysis import Analysis, Claim, Source
 from skillfolio.contracts.candidates import Candidate, Candidates
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.jobs import BoundaryOptions, Job
+from skillfolio.contracts.judgments import Judgments
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.stages.boundary.claims import ClaimSet, CopyJudge, Describer, PairJudge, conceded
@@ -74,11 +75,16 @@ def _examine(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candi
         findings.claims = [claim for claim in findings.claims if claim.pair not in again]
         findings.distinct = [pair for pair in findings.distinct if pair not in again]
         findings.job_candidates = {pair: value for pair, value in findings.job_candidates.items() if pair not in again}
-    for batch in in_batches(PairJudge(run_skills, job.options.explain_distinct), _in_clusters(candidates), 500):
+    judge = PairJudge(run_skills, job.options.explain_distinct, _judgments(job))
+    for batch in in_batches(judge, _in_clusters(candidates), 500):
         findings.extend(batch)
     for batch in in_batches(CopyJudge(run_skills), copies, 200):
         findings.extend(batch)
     return findings
+
+
+def _judgments(job: Job[BoundaryOptions]) -> Judgments:
+    return Store(job.folder).get(job.inputs["judgments"], Judgments) if "judgments" in job.inputs else Judgments()
 
 
 def _in_clusters(candidates: Candidates) -> Sequence[Candidate]:
@@ -107,7 +113,8 @@ def _reconsider(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Ca
         objection.about: objection.reason for objection in verdicts.objections if objection.subject == "claim"
     }
     findings = _carried(returned)
-    again = PairJudge(run_skills, explain_distinct=True)([pair for pair in candidates.pairs if pair[:2] in objections])
+    judge = PairJudge(run_skills, explain_distinct=True, judgments=_judgments(job))
+    again = judge([pair for pair in candidates.pairs if pair[:2] in objections])
     second = {claim.pair: claim for claim in again.claims}
     again.claims = []
     findings.extend(again)

@@ -8,7 +8,7 @@ from typing import Literal
 from skillfolio.contracts.analysis import Claim, Source
 from skillfolio.contracts.candidates import Overlap
 from skillfolio.contracts.inventory import SkillRecord
-from skillfolio.contracts.relations import COPIES, LINKED, Dimension, Relation
+from skillfolio.contracts.relations import COPIES, LINKED, REDUNDANT, Dimension, Relation
 from skillfolio.contracts.verdicts import Objection
 from skillfolio.stages.verification.sources import Measures, beginnings, split_words
 
@@ -122,8 +122,29 @@ def _have_something_in_common(case: ClaimCase) -> Iterator[str]:
         yield "They share no text, no word of a name and no purpose."
 
 
+def _relation_is_the_reviewers(case: ClaimCase) -> Iterator[str]:
+    if review := case.claim.review:
+        weaker = Relation.OVERLAP if review.relation in COPIES else Relation.DISTINCT
+        if case.claim.relation not in {review.relation, weaker}:
+            yield f"The reviewer answered {review.relation}."
+
+
+def _reviewers_quotes_hold(case: ClaimCase) -> Iterator[str]:
+    claim = case.claim
+    if claim.review is None:
+        return
+    for skill, measures in zip(claim.pair, (case.a, case.b), strict=True):
+        own = {quote for quote in claim.review.quotes if quote.skill_hash == case.skills[skill].hash}
+        if not own or not own <= measures.true_quotes:
+            yield f"The reviewer's quotes from {skill} are missing, or not on their lines."
+        elif claim.relation in REDUNDANT and all(quote.line <= measures.body_start for quote in own):
+            yield "It rests on names and descriptions alone."
+
+
 def _quotes_are_enough(case: ClaimCase) -> Iterator[str]:
     claim = case.claim
+    if claim.review:
+        return
     if claim.relation in {Relation.IDENTICAL, Relation.UNDETERMINED, Relation.DISTINCT} or case.redirects:
         return
     both = [(aspect.line_a, aspect.line_b) for aspect in claim.aspects if aspect.line_a and aspect.line_b]
@@ -147,9 +168,9 @@ def _evidence_fits_the_relation(case: ClaimCase) -> Iterator[str]:
         case.names_meet or share >= TRACE or outlines[0] >= 0.8 * outlines[1] > 2
     ):
         yield "They have no name, code or outline in common."
-    elif claim.relation is Relation.OVERLAP and not case.purposes_meet:
+    elif claim.relation is Relation.OVERLAP and not (claim.review or case.purposes_meet):
         yield "Their names and descriptions have almost no word in common."
-    elif claim.relation is Relation.SIBLING and share < TRACE and not headings:
+    elif claim.relation is Relation.SIBLING and share < TRACE and not (claim.review or headings):
         yield "They share no text and no heading."
     elif claim.relation in LINKED and claim.naming is None:
         yield "Neither is shown to name the other."
@@ -163,6 +184,8 @@ _CHECKS: tuple[tuple[str, Literal["rejected", "returned"], Callable[[ClaimCase],
     ("naming-names-the-other", "rejected", _naming_names_the_other),
     ("newer-has-grounds", "rejected", _newer_has_grounds),
     ("have-something-in-common", "rejected", _have_something_in_common),
+    ("relation-is-the-reviewers", "rejected", _relation_is_the_reviewers),
+    ("reviewers-quotes-hold", "returned", _reviewers_quotes_hold),
     ("quotes-are-enough", "returned", _quotes_are_enough),
     ("evidence-fits-the-relation", "returned", _evidence_fits_the_relation),
 )

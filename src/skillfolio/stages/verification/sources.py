@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.contracts.judgments import QuotedLine
 from skillfolio.contracts.paths import from_text
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.files import package_hash, read_file
@@ -21,6 +22,7 @@ _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\ua
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 _SEPARATORS = bytes(32 if byte < 128 and not chr(byte).isalnum() else byte for byte in range(256))
 _NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalpha())
+_MASKED_OR_ESCAPED = re.compile(r"\[redacted\]|[~…]|\\(?:r|x[0-9a-f]{2}|u[0-9a-f]{4}|U[0-9a-f]{8})")
 _ODD = np.uint64(0xD6E8FEB86659FD93)
 
 
@@ -75,6 +77,12 @@ class Reread:
     def holds(self, line: int, quote: str) -> bool:
         return 0 < line <= len(self.lines) and bool(quote.strip()) and quote in self.lines[line - 1]
 
+    def holds_as_shown(self, line: int, quote: str) -> bool:
+        """Return whether a line has a reviewer's quote, apart from white space and from what its packet masked."""
+        text = "".join(self.lines[line - 1].split()) if 0 < line <= len(self.lines) else ""
+        pieces = ["".join(piece.split()) for piece in _MASKED_OR_ESCAPED.split(quote)]
+        return bool(text) and any(pieces) and all(piece in text for piece in pieces)
+
 
 @dataclass
 class Measures:
@@ -87,6 +95,8 @@ class Measures:
     # The beginnings of the words in its frontmatter.
     head_words: frozenset[str]
     headings: frozenset[int]
+    # Those of a reviewer's quotes from it that it bears out.
+    true_quotes: frozenset[QuotedLine] = frozenset()
 
     def shared_runs(self, other: "Measures") -> int:
         if not (len(self.runs) and len(other.runs)):

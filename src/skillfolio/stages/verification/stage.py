@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skillfolio.contracts.analysis import Analysis, Claim, Naming, Source
 from skillfolio.contracts.inventory import Manifest, SkillRecord
 from skillfolio.contracts.jobs import Job, NoOptions
+from skillfolio.contracts.judgments import Judgments, QuotedLine
 from skillfolio.contracts.limits import put_in_force
 from skillfolio.contracts.verdicts import Objection, Outcome, Verdicts
 from skillfolio.skill.folders import PathFilter
@@ -24,10 +25,11 @@ def run(job: Job[NoOptions]) -> dict[str, str]:
     manifest = store.get(job.inputs["manifest"], Manifest)
     # A stored run is read again as it was read then.
     put_in_force(manifest.limits)
-    analysis = store.get(job.inputs["analysis"], Analysis, manifest=job.inputs["manifest"])
+    header, analysis = store.open(job.inputs["analysis"], Analysis, {"manifest": job.inputs["manifest"]})
+    judgments = store.get(header.inputs["judgments"], Judgments) if "judgments" in header.inputs else Judgments()
     skills = {skill.id: skill for skill in manifest.skills if skill.state != "partial"}
     settled_sources, settled_claims = _settled(job, store, analysis, skills)
-    misfiled = list(_misfiled(analysis.claims))
+    misfiled = [*_misfiled(analysis.claims), *_misattributed(analysis.claims, judgments, skills)]
     settled_claims -= {objection.about for objection in misfiled}
     open_claims = [claim for claim in analysis.claims if claim.pair not in settled_claims]
 
@@ -65,6 +67,19 @@ def _misfiled(claims: Sequence[Claim]) -> Iterator[Objection]:
     for (a, b), count in Counter(claim.pair for claim in claims).items():
         if count > 1 or a >= b:
             yield Objection(subject="claim", about=(a, b), outcome="rejected", code="misfiled-claim", reason=reason)
+
+
+def _misattributed(
+    claims: Sequence[Claim], judgments: Judgments, skills: Mapping[str, SkillRecord]
+) -> Iterator[Objection]:
+    reason = "The analysis was given no such answer on these two skills."
+    for claim in claims:
+        if claim.review and not (
+            {*claim.pair} <= skills.keys() and claim.review == judgments.on(skills[claim.a], skills[claim.b])
+        ):
+            yield Objection(
+                subject="claim", about=claim.pair, outcome="rejected", code="invented-review", reason=reason
+            )
 
 
 def _settled(
@@ -110,7 +125,10 @@ class _SourceReader:
         self._sources = sources
         self.measured = {skill for claim in claims for skill in claim.pair}
         self._namings: dict[str, list[Naming]] = defaultdict(list)
+        self._reviewed: dict[str, list[QuotedLine]] = defaultdict(list)
         for claim in claims:
+            for quote in claim.review.quotes if claim.review else ():
+                self._reviewed[quote.skill_hash].append(quote)
             if claim.naming:
                 self._namings[claim.naming.skill].append(claim.naming)
 
@@ -131,7 +149,10 @@ class _SourceReader:
             return objection("invented-quote", f"Line {line} of its {record.entry} does not say what is quoted.")
         if not found.states(source.version):
             return objection("invented-quote", f"Its frontmatter does not give the version {source.version}.")
-        return measure(found) if skill in self.measured else None
+        quotes = (
+            quote for quote in self._reviewed.get(record.hash, ()) if found.holds_as_shown(quote.line, quote.text)
+        )
+        return replace(measure(found), true_quotes=frozenset(quotes)) if skill in self.measured else None
 
     def _misquoted(self, skill: str, source: Source, found: Reread) -> Iterator[int]:
         quotes = [*source.quotes.items(), *((naming.line, naming.quote) for naming in self._namings.get(skill, ()))]
