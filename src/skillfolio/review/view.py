@@ -16,7 +16,7 @@ from rich.text import Text
 from skillfolio.audit.decided import keeper_choices, moves, proposed_keeper
 from skillfolio.audit.evidence_view import STATE_STYLES, describe_job, print_packet
 from skillfolio.audit.view import describe_saving
-from skillfolio.contracts.analysis import QUOTE_LENGTH, Aspect, Edge, Proposal
+from skillfolio.contracts.analysis import Claim, QUOTE_LENGTH, Aspect, Edge, Proposal
 from skillfolio.contracts.decisions import Standing
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.failures import SkillfolioError
@@ -149,6 +149,12 @@ class ReviewCard:
         return (b, a) if self.keep in (b, pack_of(b)) else (a, b)
 
 
+def _relation_in_brief(claim: Claim, *, is_question: bool) -> str:
+    if claim.review:
+        return f"{claim.relation}, says {claim.review.reviewer}"
+    return f"same job: {claim.same_job:.0%} likely" if is_question else claim.relation
+
+
 def card_lines(card: ReviewCard, page: FixedWidthPage, height: int) -> Lines:
     """The prose gives way before the evidence does."""
     for most, room in _ROOM_FOR_EVIDENCE.items():
@@ -250,7 +256,7 @@ def _evidence(card: ReviewCard, page: FixedWidthPage, height: int) -> Lines:
     column = (page.width - _ROW_LABEL - 2) // 2
     which = f"pair {card.pair + 1} of {len(card.pairs):,} (Tab: next), " if len(card.pairs) > 1 else ""
     lines = [
-        page.rule(which + (f"same job: {edge.claim.same_job:.0%} likely" if card.is_question else edge.claim.relation))
+        page.rule(which + _relation_in_brief(edge.claim, is_question=card.is_question))
     ]
     lines += page.columns([], _ROW_LABEL, *((cut_in_front(side, column), "bold") for side in card.sides), most=1)
     # Where not all fit, what draws a request and what differs tell most.

@@ -42,12 +42,19 @@ def same_jobs(portfolio: Portfolio) -> Iterator[Proposal]:
     for members in clusters:
         inside = edges_among(graph, members)
         stands_alone = all(places[skill] == 1 for skill in members)
-        if stands_alone and len(inside) == len([*combinations(members, 2)]) and all(map(is_sure, inside)):
-            yield merge(members, inside, portfolio)
+        is_certain = stands_alone and len(inside) == len([*combinations(members, 2)]) and all(map(is_sure, inside))
+        if is_certain and not _would_hide_an_answer(advised := merge(members, inside, portfolio), inside, portfolio):
+            yield advised
         elif (originals := frozenset(map(portfolio.index.first_of, members))) not in asked:
             # Other agents' identical copies of these skills would only repeat the question.
             asked.add(originals)
             yield _question(members, inside, portfolio)
+
+
+def _would_hide_an_answer(advised: Proposal, edges: Sequence[Edge], portfolio: Portfolio) -> bool:
+    """A merge that replaces an earlier proposal's keeper would be held back, while a question is raised now."""
+    going = {replacement.skill for replacement in advised.replacements}
+    return any(edge.claim.review for edge in edges) and any(going & kept for kept in portfolio.replaced_by.values())
 
 
 def _clusters(edges: Sequence[Edge], portfolio: Portfolio) -> list[tuple[str, ...]]:
