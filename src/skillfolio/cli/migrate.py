@@ -8,10 +8,11 @@ from typing import Annotated
 
 import typer
 
-from skillfolio.cli import common, options
+from skillfolio.cli import common, options, reviewer_flags
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
 from skillfolio.migration import applying, plan_store, transaction
 from skillfolio.migration.backups import Backup, latest_backup
+from skillfolio.migration.draft_diff import print_draft_diff
 from skillfolio.migration.plan import PlanKind
 from skillfolio.migration.planner.allowed_changes import read_kind
 from skillfolio.migration.planner.safety.losses import accepting
@@ -97,6 +98,11 @@ def plan(
     run: options.RunFlag = None,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
+    reviewer: reviewer_flags.Command = None,
+    second_opinion: reviewer_flags.Configured = False,
+    reviewer_trial: reviewer_flags.Trial = False,
+    max_packets: reviewer_flags.Cap = None,
+    reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
     """List what a decision would write and what would be lost. It changes no skill."""
     # It brings the static check and the router with it.
@@ -108,15 +114,34 @@ def plan(
             "Give either a DECISION, or --accepted without --kind.", "`skillfolio decisions` lists them."
         )
     settings = common.read_settings()
+    asking = reviewer_flags.asked_for(reviewer, second_opinion, None, max_packets, reviewer_timeout, settings)
+    if (asking and accepted) or (reviewer_trial and not asking):
+        cause = "--reviewer needs one DECISION, and --reviewer-trial needs --reviewer."
+        raise SkillfolioError(cause, "Run `skillfolio migrate plan DECISION --reviewer AGENT`.")
     evals = settings.eval_command if eval_command is None else eval_command
     argv = () if evals is None else argv_of(evals, "--eval-command")
     asked = Asked(
-        decision or "", None if kind is None else read_kind(kind), prompts or (), argv, accept_loss or (), run
+        decision or "",
+        None if kind is None else read_kind(kind),
+        prompts or (),
+        argv,
+        accept_loss or (),
+        run,
+        reviewer_trial,
     )
-    with common.progress_on_long_work() as progress:
-        stored = (make_batch if accepted else make_plan)(
-            asked, common.open_workbench(workbench, settings), settings, progress
-        )
+    opened = common.open_workbench(workbench, settings)
+    if asking:
+        with asking.consulting(opened) as consulting:
+            stored, contents = make_plan(asked, opened, settings, consulting.progress, consulting)
+    else:
+        with common.progress_on_long_work() as progress:
+            stored, contents = (
+                (make_batch(asked, opened, settings, progress), {})
+                if accepted
+                else make_plan(asked, opened, settings, progress)
+            )
+    if stored.filed.plan.kind is PlanKind.DRAFT and contents and not as_json:
+        print_draft_diff(stored.filed.plan, contents, Screen())
     _print(stored, workbench, as_json=as_json)
     raise typer.Exit(ExitCode.GATE_FAILED if stored.status in {"blocked", "rejected"} else ExitCode.OK)
 

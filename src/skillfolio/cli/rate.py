@@ -10,7 +10,7 @@ import typer
 from skillfolio.checks.locate import find_skills, folder_of
 from skillfolio.checks.ratings.collection import Collection, cross_cutting, rate_collection, report_path
 from skillfolio.checks.ratings.report import note_on, ratings_markdown, summary
-from skillfolio.cli import common, options
+from skillfolio.cli import common, options, reviewer_flags
 from skillfolio.contracts.failures import ExitCode, RefusedLayout, SkillfolioError
 from skillfolio.contracts.paths import to_text
 from skillfolio.output.screen import Screen
@@ -40,18 +40,28 @@ def rate(
     ] = None,
     allow_link_root: options.LinkRoots = None,
     as_json: options.AsJson = False,
+    workbench: options.WorkbenchFlag = None,
+    reviewer: reviewer_flags.Command = None,
+    second_opinion: reviewer_flags.Configured = False,
+    packets: reviewer_flags.Packets = None,
+    max_packets: reviewer_flags.Cap = None,
+    reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
     """Rate each skill for visibility, determinism and composability, with quoted evidence."""
-    folder = folder_of(root)
+    folder, settings = folder_of(root), common.read_settings()
+    asking = reviewer_flags.asked_for(reviewer, second_opinion, packets, max_packets, reviewer_timeout, settings)
     path = report_path(output, folder) if output and str(output) != "-" else None
     with common.progress_on_long_work() as progress:
         progress("Rating the skills")
-        discovery = find_skills([folder], common.read_settings(), allow_link_root or ())
+        discovery = find_skills([folder], settings, allow_link_root or ())
         collection = rate_collection(folder, discovery, recursive=recursive)
     if not (collection.skills or collection.unstructured or collection.problems):
         raise SkillfolioError(
             f"{to_text(root)} holds no skill.", "Give a folder whose subfolders each hold a SKILL.md."
         )
+    consultation = None
+    if asking:
+        collection, consultation = asking.on_ratings(collection, discovery, workbench)
     if not output and len(collection.skills) > _FEW:
         path = _default_path(folder)
     findings = cross_cutting(collection.skills)
@@ -62,11 +72,12 @@ def rate(
     if as_json:
         from skillfolio.checks.ratings.output import ratings_json
 
-        common.print_json(ratings_json(collection, findings, paragraph, day, path))
+        common.print_json(ratings_json(collection, findings, paragraph, day, path, consultation))
     else:
         if not path and collection.skills:
             print(ratings_markdown(collection, findings, directory, day))
         _print_summary(collection, paragraph, path)
+        reviewer_flags.print_opinions(consultation)
     raise typer.Exit(ExitCode.OK if collection.complete else ExitCode.GATE_FAILED)
 
 

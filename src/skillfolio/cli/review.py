@@ -18,7 +18,7 @@ from skillfolio.decisions.view import print_session
 from skillfolio.migration.planner.batch import pending_decisions
 from skillfolio.output.questions import is_interactive
 from skillfolio.output.screen import Screen
-from skillfolio.review.applying import offer_to_apply
+from skillfolio.review.applying import offer_draft, offer_to_apply
 from skillfolio.review.deciding import DecisionRecorder
 from skillfolio.review.selection import selected
 from skillfolio.review.session import Session
@@ -68,8 +68,15 @@ def review(
         cards = [
             ReviewCard(proposal, findings, recorder.losses, opinions=opinions[proposal.id]) for proposal in verified
         ]
-        if _walk(recorder, Session(recorder, cards), command):
-            offer_to_apply(recorder.workbench, recorder.run.id, settings, command, common.warn)
+        session = Session(recorder, cards, has_reviewer=asking is not None)
+        if _walk(recorder, session, command):
+            where = (recorder.workbench, recorder.run.id, settings, command, common.warn)
+            drafted = [decision.id for decision in session.to_draft]
+            for decision in drafted:
+                if asking:
+                    offer_draft(decision, asking.with_progress(recorder.workbench, common.warn), *where)
+            if any(decision.id not in drafted for decision in pending_decisions(findings.ledger.decisions)):
+                offer_to_apply(*where)
     elif packets is None:
         _print_packets(waiting, findings, opinions, command)
         if consultation:

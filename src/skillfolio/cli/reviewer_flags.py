@@ -36,6 +36,12 @@ Packets = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+Trial = Annotated[
+    bool,
+    Option(
+        "--reviewer-trial", help="Also have the reviewer route the requests, before and after.", rich_help_panel=_PANEL
+    ),
+]
 Cap = Annotated[
     int | None,
     Option(
@@ -69,7 +75,7 @@ def asked_for(
     if command is None and not configured and packets is None:
         if cap is not None or timeout is not None:
             cause = "--max-packets and --reviewer-timeout do nothing by themselves."
-            raise SkillfolioError(cause, "Add --reviewer COMMAND or --second-opinion.")
+            raise SkillfolioError(cause, "Add --reviewer AGENT or --second-opinion.")
         return None
     from skillfolio.cli.second_opinion import SecondOpinion
 

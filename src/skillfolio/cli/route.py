@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from skillfolio.audit.scope import Selection
-from skillfolio.cli import common, options
+from skillfolio.cli import common, options, reviewer_flags
 from skillfolio.contracts.failures import ExitCode
 from skillfolio.output.screen import Screen
 
@@ -55,6 +55,10 @@ def route(
     allow_link_root: options.LinkRoots = None,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
+    reviewer: reviewer_flags.Command = None,
+    second_opinion: reviewer_flags.Configured = False,
+    max_packets: reviewer_flags.Cap = None,
+    reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
     """Simulate which skills an agent would pick for a request, and show which skills win requests meant for others."""
     # Imported here, so that no other command pays for them.
@@ -62,6 +66,8 @@ def route(
     from skillfolio.route.view import print_route, print_search
 
     settings = common.read_settings()
+    asking = reviewer_flags.asked_for(reviewer, second_opinion, None, max_packets, reviewer_timeout, settings)
+    opened = common.open_workbench(workbench, settings)
     question = RouteQuery(
         Selection(root or (), provider or (), allow_link_root or (), settings),
         prompt=prompt,
@@ -73,13 +79,24 @@ def route(
         search=search,
     )
     with common.progress_on_long_work() as progress:
-        simulation = simulate(question, common.open_workbench(workbench, settings), progress)
+        simulation = simulate(question, opened, progress)
+    picks = consultation = None
+    if asking:
+        from skillfolio.audit.layout import root_folders
+        from skillfolio.route.second_opinion import print_picks, reviewers_picks
+
+        with asking.consulting(opened, root_folders(simulation.skills.scope)) as consulting:
+            picks, consultation = reviewers_picks(simulation, consulting), consulting.result
     if as_json:
         from skillfolio.route.output import route_json
 
-        common.print_json(route_json(simulation))
-    elif search:
-        print_search(simulation, Screen())
+        common.print_json(route_json(simulation, picks, consultation))
     else:
-        print_route(simulation, Screen(), everything=everything)
+        if search:
+            print_search(simulation, Screen())
+        else:
+            print_route(simulation, Screen(), everything=everything)
+        if picks is not None:
+            print_picks(picks, len(simulation.results), Screen(), everything=everything)
+        reviewer_flags.print_opinions(consultation)
     raise Exit(ExitCode.OK if simulation.skills.complete else ExitCode.GATE_FAILED)

@@ -1,7 +1,7 @@
 """A second opinion as the owner asked for it on the command line."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import chdir, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -31,6 +31,7 @@ from skillfolio.workers.programs import argv_of
 
 # Each command loads only its own rules.
 if TYPE_CHECKING:
+    from skillfolio.checks.ratings.collection import Collection
     from skillfolio.checks.scorecard.results import Scorecard
     from skillfolio.checks.static.results import SkillReport
 
@@ -92,6 +93,16 @@ class SecondOpinion:
         self.require_outside(roots)
         return self._on(rule_packets(card, self._settings, link_roots), workbench, roots)
 
+    def on_ratings(
+        self, collection: "Collection", found: Discovery, workbench_flag: Path | None
+    ) -> tuple["Collection", Consultation]:
+        from skillfolio.reviewer.ratings import rating_packets, settled
+
+        self.require_outside(roots := _roots_around([Path(collection.root)]))
+        workbench = Workbench(workbench_path(workbench_flag, self._settings))
+        result = self._on(rating_packets(collection, found.skills), workbench, roots)
+        return settled(collection, result.opinions), result
+
     def _on(self, packets: Iterable[Packet | Problem], workbench: Workbench, roots: Sequence[Path]) -> Consultation:
         """The command's own work is done by now, so whatever goes wrong here is a problem and no error."""
         if self._reviewer is None:
@@ -107,14 +118,18 @@ class SecondOpinion:
             consulting.on(packets)
         return consulting.result
 
-    @contextmanager
-    def consulting(self, workbench: Workbench, roots: Sequence[Path] = ()) -> Iterator[Consulting]:
+    def with_progress(self, workbench: Workbench | None, progress: Callable[[str], None]) -> Consulting:
+        """Without a workbench, nothing is cached."""
         if self._reviewer is None:
             raise SkillfolioError("--packets calls no reviewer.", "Pass --reviewer instead.")
-        root, cap = _holder(workbench.path, roots), CAP if self._cap is None else self._cap
+        opinion_cache, cap = OpinionCache(workbench) if workbench else None, CAP if self._cap is None else self._cap
+        return Consulting(self._reviewer, opinion_cache, cap, progress, common.warn)
+
+    @contextmanager
+    def consulting(self, workbench: Workbench, roots: Sequence[Path] = ()) -> Iterator[Consulting]:
+        root = _holder(workbench.path, roots)
         with common.progress_on_long_work() as progress:
-            opinion_cache = None if root else OpinionCache(workbench)
-            yield (consulting := Consulting(self._reviewer, opinion_cache, cap, progress, common.warn))
+            yield (consulting := self.with_progress(None if root else workbench, progress))
         if root and consulting.result.opinions:
             message = f"No opinion was kept: the workbench is inside {to_text(root)}. Pass another --workbench."
             problem = Problem(path=to_text(workbench.path), code="reviewer-not-cached", message=message)

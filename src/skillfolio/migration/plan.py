@@ -58,7 +58,7 @@ class PlannedEdit(Contract):
     after: str
 
 
-LossKind = Literal["section", "file", "field", "trigger", "request", "reference", "agent", "check", "eval"]
+LossKind = Literal["section", "file", "field", "trigger", "request", "reference", "agent", "check", "eval", "addition"]
 # What the owner gives up by choosing a keeper. The other kinds are things that break.
 GIVEN_UP: tuple[LossKind, ...] = ("section", "file", "field", "trigger", "request")
 

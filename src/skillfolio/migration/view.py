@@ -23,6 +23,7 @@ _NOUNS: dict[str, tuple[str, ...]] = {
     "request": ("stray request",),
     "check": ("new check error",),
     "eval": ("failed eval",),
+    "addition": ("added command, link or setting", "added commands, links or settings"),
     "agent": ("agent or team left without it", "agents or teams left without it"),
 }
 
@@ -136,7 +137,7 @@ class PlanView:
         for member in self._few(plan.redrafted):
             screen.line(
                 member.id,
-                (f" gets the text of {'your draft' if plan.kind is PlanKind.DRAFT else 'the newer copy'}", "dim"),
+                (f" gets the text of {'the draft' if plan.kind is PlanKind.DRAFT else 'the newer copy'}", "dim"),
                 indent=2,
             )
         if not (plan.kind.edits_keeper or plan.is_batch):
@@ -273,7 +274,7 @@ class PlanView:
             )
         elif status == "draft":
             screen.paragraph(
-                "A draft is a copy of a SKILL.md. In a merge, text that only the other skills have is added at the end."
+                "A draft is a copy of a SKILL.md. In a merge, it has the other skills' text and triggers too."
             )
             screen.line("No skill changes yet. Edit a draft, then plan again:")
         elif status == "manual":

@@ -32,6 +32,7 @@ _KEY_LINES = (
     {"a": "accept", "r": "reject", "d": "defer", "*": "same for all", "s": "skip", "b": "back", "q": "quit"},
     {"k": "keeper", "x": "leave out", "l": "losses", "v": "diff", "e": "evidence", "n": "note", "?": "help"},
 )
+_DRAFT_KEY = {"w": "accept, and have the reviewer write the draft"}
 
 
 def _key_line(keys: dict[str, str]) -> Text:
@@ -48,8 +49,10 @@ def _default_rationale(card: ReviewCard, answer: Answer) -> str:
 
 
 class Session:
-    def __init__(self, recorder: DecisionRecorder, cards: list[ReviewCard]) -> None:
-        self._recorder, self._cards = recorder, cards
+    def __init__(self, recorder: DecisionRecorder, cards: list[ReviewCard], *, has_reviewer: bool = False) -> None:
+        self._recorder, self._cards, self._has_reviewer = recorder, cards, has_reviewer
+        # The places of the cards that were answered with `w`.
+        self._to_draft: set[int] = set()
         # By the place of its card, the newest decision of this session and the ruling that made it.
         self._given: dict[int, tuple[Decision, OwnersAnswer]] = {}
         # The places of the cards that were answered with `*`, and the kind and answer that it repeats.
@@ -63,6 +66,10 @@ class Session:
         return [decision for decision, _ in self._given.values()]
 
     @property
+    def to_draft(self) -> list[Decision]:
+        return [self._given[at][0] for at in sorted(self._to_draft)]
+
+    @property
     def _card(self) -> ReviewCard:
         return self._cards[self._at]
 
@@ -73,6 +80,7 @@ class Session:
             **dict.fromkeys(("s", " ", "right"), partial(self._move, 1)),
             **dict.fromkeys(("b", "left", "backspace"), partial(self._move, -1)),
             **{str(number): partial(self._pick, number - 1) for number in range(1, 10)},
+            "w": self._accept_for_draft,
             "k": self._pick,
             "x": self._spare,
             "*": self._repeat,
@@ -85,7 +93,7 @@ class Session:
         }
         self._move(0)
         while self._at < len(self._cards):
-            self._draw_card(self._message, *map(_key_line, _KEY_LINES))
+            self._draw_card(self._message, *map(_key_line, (*_KEY_LINES, *[_DRAFT_KEY] * self._has_reviewer)))
             if (name := terminal.key().name.lower()) == "q":
                 return
             if name in actions:
@@ -122,23 +130,32 @@ class Session:
             except SkillfolioError as error:
                 self._message = (f"This one can only be skipped: {error}", "red")
 
-    def _answer(self, answer: Answer) -> None:
+    def _accept_for_draft(self) -> None:
+        if not self._has_reviewer:
+            self._message = ("Nothing was done: w needs `review --reviewer AGENT`.", "yellow")
+        elif self._card.proposal.is_about_packs or self._card.proposal.kind == "mirror-drift":
+            self._message = ("Nothing was done: packs and mirrors need no draft.", "yellow")
+        else:
+            self._answer(Answer.ACCEPT, for_draft=True)
+
+    def _answer(self, answer: Answer, *, for_draft: bool = False) -> None:
         if answer is Answer.ACCEPT and self._card.choices and not self._card.keep:
             self._message = ("Which one stays? Press its number, then a.", "yellow")
             return
-        self._record(self._at, answer)
+        self._record(self._at, answer, for_draft=for_draft)
         self._last = self._card.proposal.kind, answer
         self._message = (f"Saved: number {self._at + 1} {PAST[answer]}.", "green")
         self._move(1)
 
-    def _record(self, at: int, answer: Answer) -> None:
+    def _record(self, at: int, answer: Answer, *, for_draft: bool = False) -> None:
         card = self._cards[at]
         until = datetime.date.today() + datetime.timedelta(DEFERRAL_DAYS) if answer is Answer.DEFER else None
-        saw_losses = answer is Answer.ACCEPT and bool(card.choices)
+        saw_losses = answer is Answer.ACCEPT and bool(card.choices) and not for_draft
         rationale = card.note or _default_rationale(card, answer)
         ruling = OwnersAnswer(answer, rationale, card.keep, until, card.spared, saw_losses)
         if at not in self._given or self._given[at][1] != ruling:
             self._given[at] = self._recorder.decide(card.proposal, ruling), ruling
+        self._to_draft = self._to_draft | {at} if for_draft else self._to_draft - {at}
 
     def _repeat(self) -> None:
         """Give the last answer to the later proposals of its kind. No loss is accepted unseen."""
@@ -197,7 +214,7 @@ class Session:
             typed = {"backspace": typed[:-1], "clear": ""}.get(key.name, typed + key.text)
         self._card.note = typed.strip()
         if self._at in self._given:
-            self._answer(self._given[self._at][1].answer)
+            self._answer(self._given[self._at][1].answer, for_draft=self._at in self._to_draft)
         elif self._card.note:
             self._message = "The note is saved with your answer: a, r or d."
 

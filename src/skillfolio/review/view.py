@@ -16,7 +16,7 @@ from rich.text import Text
 from skillfolio.audit.decided import keeper_choices, moves, proposed_keeper
 from skillfolio.audit.evidence_view import STATE_STYLES, describe_job, print_packet
 from skillfolio.audit.view import describe_saving
-from skillfolio.contracts.analysis import Claim, QUOTE_LENGTH, Aspect, Edge, Proposal
+from skillfolio.contracts.analysis import QUOTE_LENGTH, Aspect, Claim, Edge, Proposal
 from skillfolio.contracts.decisions import Standing
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.failures import SkillfolioError
@@ -255,9 +255,7 @@ def _evidence(card: ReviewCard, page: FixedWidthPage, height: int) -> Lines:
     edge = card.pairs[card.pair]
     column = (page.width - _ROW_LABEL - 2) // 2
     which = f"pair {card.pair + 1} of {len(card.pairs):,} (Tab: next), " if len(card.pairs) > 1 else ""
-    lines = [
-        page.rule(which + _relation_in_brief(edge.claim, is_question=card.is_question))
-    ]
+    lines = [page.rule(which + _relation_in_brief(edge.claim, is_question=card.is_question))]
     lines += page.columns([], _ROW_LABEL, *((cut_in_front(side, column), "bold") for side in card.sides), most=1)
     # Where not all fit, what draws a request and what differs tell most.
     aspects = [aspect for aspect in edge.claim.aspects if aspect.state in _TELLING]
@@ -302,6 +300,7 @@ _FILE_CHANGES = {
 }
 _KEYS = {
     "a": "Accept, with the ticked keeper and the losses shown. No skill changes until you agree at the end.",
+    "w": "With --reviewer: accept, and have it write the draft. You see the diff at the end.",
     "r": "Reject. It is not raised again while the skills relate as they do now.",
     "d": "Defer. It is raised again in {days} days.",
     "*": "Give your last answer to all later proposals of its kind. It accepts only those that lose nothing.",

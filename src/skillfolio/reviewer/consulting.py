@@ -64,7 +64,7 @@ class Consulting:
         progress: Callable[[str], None],
         tell: Callable[[str], None],
     ) -> None:
-        self._reviewer, self._opinion_cache, self._progress, self._tell = reviewer, opinion_cache, progress, tell
+        self._reviewer, self._opinion_cache, self.progress, self._tell = reviewer, opinion_cache, progress, tell
         self.cap = cap
         self.result = Consultation(reviewer.name, cap)
         self._failures_in_a_row = 0
@@ -122,7 +122,7 @@ class Consulting:
         with ThreadPoolExecutor(AT_ONCE) as pool:
             try:
                 while running or (queue and not self._has_given_up):
-                    self._progress(f"Asking {reviewer.name}: {len(opinions):,} of {len(waiting):,} answered")
+                    self.progress(f"Asking {reviewer.name}: {len(opinions):,} of {len(waiting):,} answered")
                     # One at a time until the program has shown that it works.
                     width = AT_ONCE if opinions and not self._failures_in_a_row else 1
                     while queue and len(running) < width and not self._has_given_up:

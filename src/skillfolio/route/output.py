@@ -1,13 +1,18 @@
 """`route --json`."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
 from skillfolio.contracts.inventory import Problem
-from skillfolio.output.models import JsonModel, Output, RootJson, SkillJson
+from skillfolio.output.models import JsonModel, Output, RootJson, SkillJson, omitted_if_none
+from skillfolio.output.opinions import IF_ASKED, SecondOpinionJson, second_opinion_json
 from skillfolio.route.simulation import Simulation
 from skillfolio.routing.ranking import SIMULATION, RankedSkill, Ranking, Tally, Theft
+
+if TYPE_CHECKING:
+    from skillfolio.contracts.opinions import Consultation
+    from skillfolio.route.second_opinion import Pick
 
 
 class EmbeddingModelJson(JsonModel):
@@ -62,6 +67,13 @@ class TheftJson(JsonModel):
     count: int
 
 
+class PickJson(JsonModel):
+    result: int = Field(description="An index into `results`.")
+    skill: str | None = Field(description="The id of the skill that the reviewer would use, if any.")
+    agrees: bool = Field(description="Whether the simulation ranks that skill first.")
+    right: bool | None = Field(description="Whether it is what the request expects. Null if that names no skill.")
+
+
 class RouteOutput(Output):
     simulation: Literal[True] = True
     note: str = SIMULATION
@@ -77,9 +89,11 @@ class RouteOutput(Output):
     thefts: list[TheftJson]
     notes: list[str] = Field(description="Where an agent is told less than the skills' descriptions.")
     problems: list[Problem]
+    picks: list[PickJson] | None = omitted_if_none("With a reviewer: the requests that it answered.")
+    second_opinion: SecondOpinionJson | None = omitted_if_none(IF_ASKED)
 
 
-def route_json(simulation: Simulation) -> RouteOutput:
+def route_json(simulation: Simulation, picks: "list[Pick] | None", consultation: "Consultation | None") -> RouteOutput:
     skills, tally = simulation.skills, simulation.tally
     return RouteOutput(
         method="semantic" if simulation.model else "lexical",
@@ -94,6 +108,8 @@ def route_json(simulation: Simulation) -> RouteOutput:
         thefts=[_theft(theft) for theft in tally.thefts] if tally else [],
         notes=skills.notes,
         problems=simulation.problems,
+        picks=picks and [PickJson.of(pick, skill=pick.skill and pick.skill.id) for pick in picks],
+        second_opinion=second_opinion_json(consultation),
     )
 
 

@@ -182,7 +182,7 @@ def lost_triggers(description: str, keeper_text: str) -> list[str]:
     return [trigger.phrase for stems, trigger in triggers(description).items() if not stems <= known]
 
 
-def _items(value: str) -> set[str]:
+def list_items(value: str) -> set[str]:
     return set(re.findall(r"[^\s,\[\]\"'(]+(?:\([^)]*\))?", value)) - {"-"}
 
 
@@ -192,7 +192,7 @@ def changed_behaviour(own: Mapping[str, str], kept: Mapping[str, str], renames: 
     def is_held(key: str, value: str) -> bool:
         theirs = kept.get(key, _RESTRICTIONS.get(key, ""))
         if key in _LISTS:
-            return _items(value) <= _items(theirs)
+            return list_items(value) <= list_items(theirs)
         return renames.in_paths(value).lower().split() == renames.in_paths(theirs).lower().split()
 
     lost = [

@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
@@ -11,7 +11,11 @@ from skillfolio.checks.ratings.collection import Collection, Pattern, Rated
 from skillfolio.checks.ratings.rating import Cap, Composability, Determinism, Visibility
 from skillfolio.checks.ratings.report import note_on, overall
 from skillfolio.contracts.paths import to_text
-from skillfolio.output.models import JsonModel, Output
+from skillfolio.output.models import JsonModel, Output, omitted_if_none
+from skillfolio.output.opinions import IF_ASKED, SecondOpinionJson, second_opinion_json
+
+if TYPE_CHECKING:
+    from skillfolio.contracts.opinions import Consultation
 
 
 class RatingEvidenceJson(JsonModel):
@@ -71,10 +75,16 @@ class RateOutput(Output):
     summary: str
     date: datetime.date
     report: str | None = Field(description="The Markdown report, if one was saved.")
+    second_opinion: SecondOpinionJson | None = omitted_if_none(IF_ASKED)
 
 
 def ratings_json(
-    collection: Collection, findings: Sequence[Pattern], summary: str, date: datetime.date, report: Path | None
+    collection: Collection,
+    findings: Sequence[Pattern],
+    summary: str,
+    date: datetime.date,
+    report: Path | None,
+    consultation: "Consultation | None",
 ) -> RateOutput:
     return RateOutput.of(
         collection,
@@ -92,6 +102,7 @@ def ratings_json(
         summary=summary,
         date=date,
         report=report and to_text(report),
+        second_opinion=second_opinion_json(consultation),
     )
 
 

@@ -15,6 +15,7 @@ from skillfolio.migration.planner.edits.kinds import update, update_aliases, way
 from skillfolio.migration.planner.planned_files import folder_of, under
 from skillfolio.migration.planner.references.in_skills import update_referrers
 from skillfolio.migration.planner.references.outside_skills import outside_references
+from skillfolio.migration.planner.safety.additions import additions
 from skillfolio.migration.planner.safety.agents import agent_losses
 from skillfolio.migration.planner.safety.losses import Comparison, clutter_losses, content_losses
 from skillfolio.migration.planner.safety.teammates import require_nothing_exposed, teammate_losses
@@ -54,6 +55,11 @@ def build(
         require_nothing_exposed(work, planned)
         for losses in (content_losses, agent_losses, teammate_losses, outside_references):
             work.losses += losses(work, planned)
+        if work.draft_record:
+            work.losses += additions(work, planned)
+            work.notes.append(
+                f"The reviewer {work.draft_record.reviewer} wrote the draft. Read it before you apply it."
+            )
     return work
 
 

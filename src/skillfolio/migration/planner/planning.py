@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -24,11 +25,13 @@ from skillfolio.migration import plan_store
 from skillfolio.migration.plan import Plan, PlanKind, PlanReview, StoredPlan, Trials
 from skillfolio.migration.planner.allowed_changes import AllowedChanges, AllowedTogether
 from skillfolio.migration.planner.building import build
+from skillfolio.migration.planner.drafting import Attempt, drafted
 from skillfolio.migration.planner.preview import accepted_by_decision
 from skillfolio.migration.planner.safety.losses import accepting, named
 from skillfolio.migration.planner.safety.rerouting import read_prompts, try_routing
 from skillfolio.migration.planner.safety.trials import edited_skills, try_check, try_evals
 from skillfolio.migration.planner.workspace import Workspace
+from skillfolio.reviewer.consulting import Consulting
 from skillfolio.routing.requests import Request
 from skillfolio.secrets.redaction import redact
 from skillfolio.workbench.plans import applied_plans
@@ -68,23 +71,45 @@ class Asked:
     eval_command: Sequence[str] = ()
     accepted: Sequence[str] = ()
     run: str | None = None
+    # Whether the reviewer routes the requests too, before and after.
+    reviewer_trial: bool = False
+
+
+class Planned(NamedTuple):
+    entry: plan_store.PlanEntry
+    # What it would write, by hash.
+    contents: dict[str, bytes]
 
 
 def make_plan(
-    asked: Asked, workbench: Workbench, settings: Settings, progress: Callable[[str], None]
-) -> plan_store.PlanEntry:
+    asked: Asked,
+    workbench: Workbench,
+    settings: Settings,
+    progress: Callable[[str], None],
+    consulting: Consulting | None = None,
+) -> Planned:
+    """With `consulting`, the reviewer writes the drafts, if this kind of plan has any."""
     given = read_prompts(asked.prompts)
     run, findings = _findings(asked, workbench, settings)
     allowed = AllowedChanges(_decision(findings, asked.decision), findings)
     require_plannable(allowed, workbench)
-    progress("Finding what refers to these skills")
-    work = build(allowed, allowed.kind(asked.kind), datetime.date.today(), workbench, start_drafts=True)
-    progress("Trying the change on a staged copy")
-    plan = tried(work, run.id, given, asked.eval_command, workbench, settings)
+    kind, picker = allowed.kind(asked.kind), consulting if asked.reviewer_trial else None
+    if consulting and not picker and kind is not PlanKind.DRAFT:
+        cause = f"A plan to {kind} has no draft for the reviewer to write."
+        raise SkillfolioError(cause, "Add --kind draft, or --reviewer-trial to have it route the requests.")
+
+    def attempt() -> Attempt:
+        progress("Finding what refers to these skills")
+        work = build(allowed, kind, datetime.date.today(), workbench, start_drafts=True)
+        progress("Trying the change on a staged copy")
+        return work, tried(work, run.id, given, asked.eval_command, workbench, settings, picker)
+
+    work, plan = drafted(attempt(), attempt, consulting, asked.accepted) if consulting else attempt()
     progress("Having the plan reviewed")
     verdict = review(plan, allowed, work.draft.contents, settings.stage_timeout_seconds)
-    shown = sorted(loss.name for loss in accepted_by_decision(work, plan.losses))
-    return store(plan, verdict, [*shown, *asked.accepted], workbench, progress)
+    # The owner accepted what retiring would lose, which is no licence for a model to drop it.
+    shown = [] if work.draft_record else sorted(loss.name for loss in accepted_by_decision(work, plan.losses))
+    return Planned(store(plan, verdict, [*shown, *asked.accepted], workbench, progress), work.draft.contents)
 
 
 def store(
@@ -158,13 +183,20 @@ def _require_standing(allowed: AllowedChanges, workbench: Workbench) -> None:
 
 
 def tried(
-    work: Workspace, run: str, given: Sequence[Request], evals: Sequence[str], workbench: Workbench, settings: Settings
+    work: Workspace,
+    run: str,
+    given: Sequence[Request],
+    evals: Sequence[str],
+    workbench: Workbench,
+    settings: Settings,
+    picker: Consulting | None = None,
 ) -> Plan:
     """Return the plan, with the losses that its trials find."""
     if not work.draft.change_set().writes:
         return as_plan(work, run, Trials(), {})
     planned, edited = work.planned(), edited_skills(work)
-    routed = try_routing(work, planned, edited, given, workbench.store)
+    unseen = work.draft_record.unseen_requests if work.draft_record else []
+    routed = try_routing(work, planned, edited, [*given, *unseen], workbench.store, picker)
     errors, hashes = try_check(work, edited, settings)
     failed = try_evals(work, evals, settings) if evals else []
     work.losses += [*routed.losses, *errors, *failed]
@@ -198,7 +230,7 @@ def as_plan(work: Workspace, run: str, trials: Trials, outcome: dict[str, str | 
         losses=named(work.losses, of_packs=of_packs),
         trials=trials,
         outcome=outcome,
-        drafts=tuple(map(to_text, work.drafts)),
+        drafts=tuple(to_text(draft.path) for draft in work.drafts),
         by_hand=tuple(work.by_hand),
         notes=tuple(dict.fromkeys(map(redact, work.notes))),
     )

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from skillfolio.contracts.inventory import Scope, SkillRecord
 from skillfolio.contracts.paths import from_text, is_within
@@ -13,10 +14,22 @@ from skillfolio.migration.changes import Draft
 from skillfolio.migration.guards import PluginCaches
 from skillfolio.migration.plan import Handover, Loss, PlanKind, PlanMember, PlannedEdit
 from skillfolio.migration.planner.allowed_changes import AllowedChanges, member
+from skillfolio.migration.planner.edits.draft_record import DraftRecord
+from skillfolio.migration.planner.placeholders import Placeholders
 from skillfolio.migration.planner.planned_files import Packages, PlannedFiles
 from skillfolio.projects.locate import agent_folder, is_home, project_of
 from skillfolio.skill.text_file import TextFile
 from skillfolio.workbench.pointers import project_of_root
+
+
+class DraftFile(NamedTuple):
+    """A SKILL.md in the workbench that may replace a skill's."""
+
+    keeper: PlanMember
+    path: Path
+    # Its text until somebody edits it.
+    start: str
+    secrets: Placeholders
 
 
 @dataclass
@@ -37,7 +50,9 @@ class Workspace:
     copied: dict[Path, Path] = field(default_factory=dict)
     edits: list[PlannedEdit] = field(default_factory=list)
     losses: list[Loss] = field(default_factory=list)
-    drafts: list[Path] = field(default_factory=list)
+    drafts: list[DraftFile] = field(default_factory=list)
+    # Set if a reviewer wrote the drafts.
+    draft_record: DraftRecord | None = None
     by_hand: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

@@ -125,7 +125,10 @@ class _Keeper:
     """Its files as the plan would leave them."""
 
     def __init__(self, case: PlanCase, folder: Path, written: list[Path]) -> None:
-        paths = {*own_files(folder), *written}
+        entry = decode(case.afterwards(folder / case.keepers[folder]["entry"]) or b"").text
+        # A draft may move text into a page of another skill, and link to it.
+        linked = (path for path in case.writes if case.kind == "draft" and os.path.relpath(path, folder) in entry)
+        paths = {*own_files(folder), *written, *linked}
         self.files = {data for path in paths if (data := case.afterwards(path)) is not None}
 
     @cached_property

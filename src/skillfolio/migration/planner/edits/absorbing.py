@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from skillfolio.skill.text_file import TextFile
 from skillfolio.text.purpose import slug, split_purpose, triggers
 from skillfolio.text.words import terms
 
-_LONGEST_DESCRIPTION = 1024
+LONGEST_DESCRIPTION = 1024
 _BARE_NAME = re.compile(r"(?<![\w./~$}@+\[-])(?<!\]\()(?<!\]: )\w[\w-]*(?:\.\w+)*+(?![\w-]|/[\w.])")
 _OWN_PLACE = re.compile(r"__file__|__dirname|dirname|BASH_SOURCE|import\.meta|PSScriptRoot|\$\{0%")
 _IMPORT = re.compile(r"\b(?:import|require|from)\b")
@@ -139,20 +139,28 @@ def _own_phrases(about: str, keeper_text: str) -> list[str]:
     return [] if set(terms(stated)) <= set(terms(keeper_text)) else [stated]
 
 
-def _with_parts(work: Workspace, keeper: PlanMember, entry: TextFile) -> bytes:
-    """The keeper lists its new pages, and takes over the parts' own trigger phrases as far as there is room."""
-    description = extended = entry.frontmatter.values.get("description", "")
-    items: list[str] = []
+def with_triggers_of(others: Sequence[str], name: str, description: str) -> str:
+    """Return a description with the other descriptions' own trigger phrases, as far as there is room."""
+    extended = description
     phrases: list[str] = []
+    for phrase in (
+        phrase for about in others for phrase in _own_phrases(" ".join(about.split()), f"{name} {description}")
+    ):
+        longer = f"{description} Also use for: {'; '.join([*phrases, phrase])}."
+        if description and phrase not in phrases and len(longer) <= LONGEST_DESCRIPTION:
+            phrases, extended = [*phrases, phrase], longer
+    return extended
+
+
+def _with_parts(work: Workspace, keeper: PlanMember, entry: TextFile) -> bytes:
+    """The keeper lists its new pages, and takes over the parts' own trigger phrases."""
+    description = entry.frontmatter.values.get("description", "")
+    items, abouts = [], []
     for move in (move for move in work.moves if move.keeper == keeper):
-        about = " ".join(work.entry_of(move.skill).frontmatter.values.get("description", "").split())
+        abouts.append(about := " ".join(work.entry_of(move.skill).frontmatter.values.get("description", "").split()))
         page = work.relocated[move.skill.folder / move.skill.entry].relative_to(keeper.folder).as_posix()
         items.append(f"- [{page}]({page}){': ' * bool(about)}{about}")
-        for phrase in _own_phrases(about, f"{keeper.name} {description}"):
-            longer = f"{description} Also use for: {'; '.join([*phrases, phrase])}."
-            if description and phrase not in phrases and len(longer) <= _LONGEST_DESCRIPTION:
-                phrases, extended = [*phrases, phrase], longer
-    if phrases:
+    if (extended := with_triggers_of(abouts, keeper.name, description)) != description:
         entry = with_fields(entry, keeper.id, {"description": extended})
         work.notes.append(f"The description of {keeper.id} gains:{extended.removeprefix(description)}")
     return with_lines(entry, keeper.id, ["## Further references", "", *items])

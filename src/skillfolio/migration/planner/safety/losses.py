@@ -10,9 +10,9 @@ from pathlib import Path
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.inventory import FileRecord
-from skillfolio.contracts.paths import to_text
+from skillfolio.contracts.paths import relative_or_whole, to_text
 from skillfolio.contracts.skill_ids import pack_of
-from skillfolio.migration.plan import GIVEN_UP, Handover, Loss, LossKind, PlanKind, StoredPlan
+from skillfolio.migration.plan import GIVEN_UP, Handover, Loss, LossKind, PlanKind, PlanMember, StoredPlan
 from skillfolio.migration.planner.planned_files import PlannedFile, PlannedFiles
 from skillfolio.migration.planner.workspace import Workspace
 from skillfolio.projects import git
@@ -53,10 +53,24 @@ def content_losses(work: Workspace, planned: PlannedFiles) -> Iterator[Loss]:
     for move in [*work.moves, *(Handover(skill=keeper, keeper=keeper) for keeper in work.redrafted)]:
         # Otherwise a keeper changes only where another decision repoints a reference in it, which loses nothing.
         kept = planned.files(move.keeper.folder) if work.kind.edits_keeper else work.packages[move.keeper.folder].files
-        yield from Comparison(work, move, kept).losses()
+        yield from Comparison(work, move, kept | _linked_pages(work, planned, move.keeper)).losses()
     for move in work.moves:
         if not planned.exists(move.skill.folder / move.skill.entry):
             yield from clutter_losses(work, move)
+
+
+def _linked_pages(work: Workspace, planned: PlannedFiles, keeper: PlanMember) -> dict[str, PlannedFile]:
+    """Return the pages of other drafted skills that a draft links to, such as a shared worker."""
+    if keeper not in work.redrafted:
+        return {}
+    text = planned.files(keeper.folder)[keeper.entry].content.text
+    pages = {
+        f"{relative_or_whole(other.folder, keeper.folder)}/{name}": file
+        for other in work.redrafted
+        for name, file in planned.files(other.folder).items()
+        if other != keeper and name != other.entry
+    }
+    return {link: file for link, file in pages.items() if link in text}
 
 
 def clutter_losses(work: Workspace, move: Handover) -> Iterator[Loss]:

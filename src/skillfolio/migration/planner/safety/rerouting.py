@@ -1,18 +1,21 @@
 """Old against new: where requests go."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from heapq import nlargest
 from pathlib import Path
 from typing import NamedTuple
 
 from skillfolio.audit.skill_lists import MANUAL_ONLY, YES, AgentListing
-from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.relations import COPIES
 from skillfolio.migration.plan import Loss, PlanKind
 from skillfolio.migration.planner.planned_files import PlannedFiles, folder_of
 from skillfolio.migration.planner.workspace import Workspace
+from skillfolio.reviewer.consulting import Consulting
+from skillfolio.reviewer.picking import picks
 from skillfolio.routing.entries import ListEntry
 from skillfolio.routing.expectations import read_own_evals
 from skillfolio.routing.lexical import Index, Query
@@ -25,6 +28,7 @@ from skillfolio.workbench.store import Store
 
 # Taking any skill away shifts every score a little, so a skill this close to the first still counts as drawn.
 _AS_GOOD = 0.95
+_RIVALS = 8
 
 # By id: a name and a description.
 Wordings = dict[str, tuple[str, str]]
@@ -53,7 +57,12 @@ def read_prompts(files: Sequence[Path]) -> list[Request]:
 
 
 def try_routing(
-    work: Workspace, planned: PlannedFiles, edited: Sequence[SkillRecord], given: Sequence[Request], store: Store
+    work: Workspace,
+    planned: PlannedFiles,
+    edited: Sequence[SkillRecord],
+    given: Sequence[Request],
+    store: Store,
+    picker: Consulting | None,
 ) -> Rerouted:
     findings = work.allowed.findings
     members = [findings.skills[member.id] for member in (*(move.skill for move in work.moves), *work.keepers)]
@@ -65,7 +74,10 @@ def try_routing(
     }
     trial = _Trial(work, old, _afterwards(work, planned, edited, old))
     prompts = dict.fromkeys([*_own_prompts(work, members), *(request.prompt for request in given if request.wanted)])
-    losses = [loss for prompt in prompts if (loss := trial.astray(prompt))]
+    meant_for = {request.prompt: request.skills for request in given}
+    losses = [loss for prompt in prompts if (loss := trial.astray(prompt, meant_for.get(prompt, ())))]
+    if picker:
+        losses += trial.astray_for(picker, [*prompts], meant_for)
     return Rerouted(losses, len(prompts), trial.reached)
 
 
@@ -93,6 +105,15 @@ def _afterwards(work: Workspace, planned: PlannedFiles, edited: Sequence[SkillRe
     return new
 
 
+def _picked(picker: Consulting, listed: Wordings, prompts: Sequence[str]) -> dict[str, str | None]:
+    chosen, skills = picks(picker, list(listed.values()), prompts), list(listed)
+    if missing := len(prompts) - len(chosen):
+        causes = [problem.message for problem in picker.result.problems[:1]]
+        cause = " ".join([f"The reviewer did not route {missing:,} of the {len(prompts):,} requests.", *causes])
+        raise StageFailure(Failure.PARTIAL_OUTPUT, cause, "Plan without --reviewer-trial, or raise --max-packets.")
+    return {prompt: None if at is None else skills[at] for prompt, at in chosen.items()}
+
+
 class _Trial:
     def __init__(self, work: Workspace, old: Wordings, new: Wordings) -> None:
         self._findings, self._old, self._new = work.allowed.findings, old, new
@@ -103,7 +124,8 @@ class _Trial:
         for move in work.moves:
             self._heirs[move.skill.id] = {move.keeper.id, move.skill.id}
             self._heirs[move.keeper.id].add(move.skill.id)
-        if work.kind is PlanKind.DRAFT and not work.moves:
+        self._sharpens = work.kind is PlanKind.DRAFT and not work.moves
+        if self._sharpens:
             # Sharpening is meant to move requests among them.
             skills = set(work.allowed.decision.skills)
             self._heirs = dict.fromkeys(skills, skills)
@@ -113,7 +135,34 @@ class _Trial:
     def _new_index(self) -> Index:
         return Index(list(self._new.values()))
 
-    def astray(self, prompt: str) -> Loss | None:
+    def _heirs_of(self, was: str, meant_for: Sequence[str]) -> set[str]:
+        """A sharper description may move a request, but not away from the skill that it is meant for."""
+        stays_right = was in self._new and {was, self._old[was][0]}.intersection(meant_for) and self._sharpens
+        return {was} if stays_right else self._heirs.get(was, {was}) & self._new.keys()
+
+    def astray_for(
+        self, picker: Consulting, prompts: Sequence[str], meant_for: Mapping[str, Sequence[str]]
+    ) -> Iterator[Loss]:
+        """Ask the reviewer before and after. Its list has the plan's skills, and each request's nearest rivals."""
+        shown = set(self._heirs)
+        for prompt in prompts:
+            scores = dict(zip(self._old, self._old_index.scores(Query(prompt)), strict=True))
+            shown.update(nlargest(_RIVALS, scores, key=scores.__getitem__))
+        before, after = (
+            _picked(picker, {skill: side[skill] for skill in side if skill in shown}, prompts)
+            for side in (self._old, self._new)
+        )
+        for prompt in prompts:
+            was, now = before[prompt], after[prompt]
+            if (
+                was
+                and (was in self._heirs or now in self._heirs)
+                and now not in self._heirs_of(was, meant_for.get(prompt, ()))
+            ):
+                detail = f"The reviewer picked {was}, and would pick {now or 'no skill'}."
+                yield Loss(kind="request", skill=was, what=prompt, detail=detail, blocking=True)
+
+    def astray(self, prompt: str, meant_for: Sequence[str]) -> Loss | None:
         query = Query(prompt)
         before = self._old_index.scores(query)
         if (best := max(before, default=0)) <= 0:
@@ -121,7 +170,7 @@ class _Trial:
         first = (entry for entry, score in zip(self._old, before, strict=True) if score == best)
         was = max(first, key=self._heirs.__contains__)
         self.reached += was in self._heirs
-        heirs = self._heirs.get(was, {was}) & self._new.keys()
+        heirs = self._heirs_of(was, meant_for)
         if self._only_removes and any(self._new[heir] == self._old[was] for heir in heirs):
             return None
         after = dict(zip(self._new, self._new_index.scores(query), strict=True))
