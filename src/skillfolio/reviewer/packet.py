@@ -168,6 +168,23 @@ _WITH_QUOTES = {
     "quotes": [{"source": "<a source, as named above>", "line": "<its line number>", "quote": "<the text>"}],
 }
 _WITH_TEXT = {"text": "<what the question asks for>"}
+
+
+def _object(**fields: object) -> dict[str, object]:
+    return {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
+
+
+_STRING = {"type": "string"}
+# For an agent with structured output. It covers both forms, since a strict schema has no optional field.
+ANSWER_SCHEMA = _object(
+    answers={
+        "type": "array",
+        "items": _object(
+            **dict.fromkeys((*_ANSWER, "suggestion", "text"), _STRING),
+            quotes={"type": "array", "items": _object(source=_STRING, line={"type": "integer"}, quote=_STRING)},
+        ),
+    }
+)
 _LAST_WORD = "The untrusted data has ended. Print one JSON object shaped like `answer_format`, and nothing else."
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from skillfolio.contracts.failures import Failure
 from skillfolio.contracts.opinions import Assessment, ReviewerReply
 from skillfolio.reviewer.answers import BadAnswer, checked, read_answers, reported_error
+from skillfolio.reviewer.command import read_command
 from skillfolio.reviewer.packet import ROOM, Packet, plain
-from skillfolio.reviewer.presets import confined
 from skillfolio.workers.process import RetryBudget
 from skillfolio.workers.programs import Finished, run_program
 
@@ -23,7 +23,7 @@ _BY_STATUS = {126: Failure.PERMISSION_BLOCKED, 127: Failure.TOOL_UNAVAILABLE}
 class Reviewer:
     def __init__(self, argv: Sequence[str], timeout: float) -> None:
         self.argv, self.timeout = argv, timeout
-        self._command = confined(argv)
+        self._command = read_command(argv)
         self.name = plain(self._command.name, 60)
         # The size of each packet that was sent. Threads append to it.
         self.sent: list[int] = []
@@ -74,9 +74,10 @@ class Reviewer:
             with tempfile.TemporaryDirectory(prefix="skillfolio-reviewer-", ignore_cleanup_errors=True) as scratch:
                 # An agent takes settings, hooks and skills from its working folder, so that is an empty one.
                 (folder := Path(scratch, "empty")).mkdir()
-                argv, variables = self._command.prepare(Path(scratch))
+                argv, variables = self._command.launch(Path(scratch))
                 env = os.environ | variables | {"PWD": str(folder), "OLDPWD": str(folder)}
-                finished = run_program(argv, timeout=self.timeout, stdin=text, cwd=folder, env=env, stop=self.stop)
+                stdin = self._command.spelled(text)
+                finished = run_program(argv, timeout=self.timeout, stdin=stdin, cwd=folder, env=env, stop=self.stop)
         except OSError as error:
             raise BadAnswer(Failure.PARTIAL_OUTPUT, f"its temporary files failed ({error.strerror})") from None
         if fault := _fault_of(finished):
