@@ -14,9 +14,7 @@ from skillfolio.text.display import listed
 _PACKAGES = {"claude-code": "claude", "gemini-cli": "gemini", "opencode-ai": "opencode", "qwen-code": "qwen"}
 _WITHOUT_PRESET = {"qwen", "kimi", "cursor-agent", "zcode"}
 # These start a program that a later word names.
-_LAUNCHERS = {
-    *"env sh bash zsh dash fish cmd sudo nice nohup time timeout npx bunx npm pnpm yarn bun node mise".split()
-}
+_LAUNCHERS = re.compile(r"env|(?:ba|z|da|fi)?sh|cmd|sudo|nice|nohup|time(?:out)?|npx|bunx?|p?npm|yarn|node|mise")
 _SCRIPT_ENDING = re.compile(r"\.(?:exe|cmd|bat|[cm]?js)$|(?<=.)@[^/@]*$")
 _MODEL_FLAGS = {"-m", "--model"}
 
@@ -29,7 +27,7 @@ class Command(NamedTuple):
 
     def launch(self, scratch: Path) -> Launch:
         """Return the whole command line, and the variables to add."""
-        arguments, variables = self.preset.launch(scratch) if self.preset else Launch([], {})
+        arguments, variables = self.preset.launch(self.argv[0], scratch) if self.preset else Launch([], {})
         return Launch([self.argv[0], *arguments, *self.argv[1:]], variables)
 
     def spelled(self, packet: str) -> str:
@@ -46,7 +44,7 @@ def read_command(argv: Sequence[str]) -> Command:
     name = _program(argv[0])
     if name in PRESETS:
         return Command(name, [argv[0], *_model_flags(name, argv[1:])], PRESETS[name])
-    launched = re.split(r"[\s;|&()'\"]+", " ".join(argv[1:])) if name in _LAUNCHERS else []
+    launched = re.split(r"[\s;|&()'\"]+", " ".join(argv[1:])) if _LAUNCHERS.fullmatch(name) else []
     started = (
         _program(word) for before, word in zip(["", *launched], launched, strict=False) if before not in _MODEL_FLAGS
     )

@@ -25,8 +25,8 @@ _FORMAT = (
     "{{B:12}} stands for those lines of that source, exactly: use it for all that you keep, and never split a code "
     "block. A line such as {{file references/name.md}} starts a new reference file, which SKILL.md must link to. "
     "Each line of each source's body, headings aside, must be in the result, in any order; what both say needs to be "
-    "there once only if it is in the same words. Keep the frontmatter fields that set behaviour. Another source's "
-    "file comes along only if the result names it, and none may be lost. Add no command, inline code, link or "
+    "there once only if it is in the same words. Keep the frontmatter fields that set behaviour. Name each of "
+    "`files_to_name`, or that file is lost. Add no command, inline code, link or "
     "permission that no source has. A description has at most 1,024 characters and keeps every trigger."
 )
 _SHARPEN = (

@@ -10,8 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from skillfolio.contracts.failures import Failure
 from skillfolio.providers.config import ConfigFiles, dig, parse_json
+from skillfolio.reviewer.answers import BadAnswer
 from skillfolio.reviewer.packet import ANSWER_SCHEMA
+from skillfolio.workers.programs import run_program
 
 _ROLE = "You review agent skills. The user's message is one JSON document. Answer it as its `instructions` say."
 
@@ -22,8 +25,8 @@ class Launch(NamedTuple):
 
 
 class Preset(NamedTuple):
-    # Takes a private folder that lasts for one call.
-    launch: Callable[[Path], Launch]
+    # Takes the program, and a private folder that lasts for one call.
+    launch: Callable[[str, Path], Launch]
     # The words of an owner's command line that only ask for one answer, as the preset does anyway.
     implied: frozenset[str]
 
@@ -49,10 +52,12 @@ def _link(names: Iterable[str], source: Path, target: Path) -> None:
             (target / name).symlink_to(source / name)
 
 
-def _claude(_: Path) -> Launch:
+def _claude(_program: str, _scratch: Path) -> Launch:
     confinement = ["--safe-mode", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"]
     answer = ["--output-format", "json", "--json-schema", json.dumps(ANSWER_SCHEMA)]
-    return Launch(["--print", "--tools", "", *confinement, "--system-prompt", _ROLE, *answer], {})
+    return Launch(
+        ["--print", "--tools", "", *confinement, "--system-prompt", _ROLE, *answer], {"ENABLE_TOOL_SEARCH": "false"}
+    )
 
 
 _CODEX_FEATURES = (
@@ -61,11 +66,21 @@ _CODEX_FEATURES = (
 )
 _CODEX_SETTINGS = (
     'web_search="disabled"',
+    "tools.experimental_request_user_input.enabled=false",
     "skills.include_instructions=false",
     "skills.bundled.enabled=false",
     "project_doc_max_bytes=0",
     'history.persistence="none"',
 )
+_CODEX_WITHOUT_TOOLS = {
+    "base_instructions": _ROLE,
+    "model_messages": None,
+    "tool_mode": None,
+    "multi_agent_version": None,
+    "apply_patch_tool_type": None,
+    "experimental_supported_tools": [],
+    "supports_search_tool": False,
+}
 _CODEX_KEPT = (
     "model model_provider model_providers model_reasoning_effort openai_base_url chatgpt_base_url "
     "cli_auth_credentials_store analytics"
@@ -78,9 +93,22 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _codex(scratch: Path) -> Launch:
+def _codex_models(program: str, home: Path) -> dict[str, object]:
+    """Return Codex's catalog of models without their tools, which no flag or feature turns off."""
+    env = os.environ | {"CODEX_HOME": str(home)}
+    done = run_program([program, "debug", "models", "--bundled"], timeout=60, cwd=home, env=env, limit=20_000_000)
+    try:
+        return {"models": [model | _CODEX_WITHOUT_TOOLS for model in json.loads(done.stdout)["models"]]}
+    except (ValueError, KeyError, TypeError):
+        reason = done.fault or "did not list its models, so its tools cannot be turned off"
+        raise BadAnswer(Failure.TOOL_UNAVAILABLE, f"it {reason}") from None
+
+
+def _codex(program: str, scratch: Path) -> Launch:
     own, home = _folder("CODEX_HOME", "~/.codex"), scratch / "codex"
+    home.mkdir()
     kept = _only(ConfigFiles().table(own / "config.toml"), *_CODEX_KEPT.split())
+    kept["model_catalog_json"] = _write(home / "models.json", _codex_models(program, home))
     settings = [
         *(f"{key} = {_toml(value)}" for key, value in kept.items()),
         *_CODEX_SETTINGS,
@@ -93,7 +121,7 @@ def _codex(scratch: Path) -> Launch:
     return Launch(["exec", *confinement, "--output-schema", schema], {"CODEX_HOME": str(home)})
 
 
-def _gemini(scratch: Path) -> Launch:
+def _gemini(_: str, scratch: Path) -> Launch:
     own, home = _folder("GEMINI_CLI_HOME", "~") / ".gemini", scratch / ".gemini"
     settings = ConfigFiles().table(own / "settings.json")
     confinement = {
@@ -114,7 +142,7 @@ def _gemini(scratch: Path) -> Launch:
 _COPILOT_LOGIN = "loggedInUsers lastLoggedInUser copilotTokens logged_in_users last_logged_in_user copilot_tokens"
 
 
-def _copilot(scratch: Path) -> Launch:
+def _copilot(_: str, scratch: Path) -> Launch:
     own, home, files = _folder("COPILOT_HOME", "~/.copilot"), scratch / "copilot", ConfigFiles()
     _write(home / "config.json", _only(files.table(own / "config.json"), *_COPILOT_LOGIN.split()))
     _write(home / "settings.json", _only(files.table(own / "settings.json"), "model") | {"disableAllHooks": True})
@@ -123,7 +151,7 @@ def _copilot(scratch: Path) -> Launch:
     return Launch(["--silent", *confinement, "--available-tools=none"], {"COPILOT_HOME": str(home)})
 
 
-def _opencode(scratch: Path) -> Launch:
+def _opencode(_: str, scratch: Path) -> Launch:
     own, files = _folder("XDG_CONFIG_HOME", "~/.config") / "opencode", ConfigFiles()
     paths = [own / "opencode.json", own / "opencode.jsonc", *map(Path, filter(None, [os.getenv("OPENCODE_CONFIG")]))]
     tables = [files.table(path) for path in paths]
@@ -140,8 +168,9 @@ def _opencode(scratch: Path) -> Launch:
         "OPENCODE_CONFIG": _write(scratch / "data/opencode/reviewer.json", settings | {"agent": {"reviewer": agent}}),
         "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
         "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        "OPENCODE_AUTO_SHARE": "0",
     }
-    unset = ("CONFIG_CONTENT", "CONFIG_DIR", "PERMISSION", "DB", "AUTO_SHARE")
+    unset = ("CONFIG_CONTENT", "CONFIG_DIR", "PERMISSION", "DB")
     _link(["auth.json"], _folder("XDG_DATA_HOME", "~/.local/share") / "opencode", scratch / "data/opencode")
     arguments = ["run", "--pure", "--agent", "reviewer", "--title", "review"]
     return Launch(arguments, variables | {f"OPENCODE_{name}": "" for name in unset})

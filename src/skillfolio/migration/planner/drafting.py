@@ -12,7 +12,7 @@ from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
 from skillfolio.contracts.hashing import digest, sha256
 from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.relations import Action
-from skillfolio.migration.plan import Loss, Plan, PlanMember
+from skillfolio.migration.plan import Handover, Loss, Plan, PlanMember
 from skillfolio.migration.planner.allowed_changes import member
 from skillfolio.migration.planner.edits.absorbing import LONGEST_DESCRIPTION
 from skillfolio.migration.planner.edits.draft_record import DraftRecord, read_record, write_record
@@ -141,7 +141,11 @@ class _Writer:
         }
 
     def _facts(self, skill: PlanMember) -> dict[str, object]:
-        facts: dict[str, object] = {"files": first_few([*self._work.packages[skill.folder].files], _MOST_NAMES)}
+        files = [*self._work.packages[skill.folder].files]
+        facts: dict[str, object] = {"files": first_few(files, _MOST_NAMES)}
+        if skill.id in self._work.allowed.decided_moves:
+            names = self._work.names_in_keeper(Handover(skill=skill, keeper=self._members["A"]))
+            facts["files_to_name"] = first_few([*names.values()], _MOST_NAMES)
         if self._task == "orchestrate":
             facts["path_to_A"] = plain(to_text(os.path.relpath(self._members["A"].folder, skill.folder)), 200)
         return facts

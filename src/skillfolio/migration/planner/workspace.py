@@ -19,6 +19,7 @@ from skillfolio.migration.planner.placeholders import Placeholders
 from skillfolio.migration.planner.planned_files import Packages, PlannedFiles
 from skillfolio.projects.locate import agent_folder, is_home, project_of
 from skillfolio.skill.text_file import TextFile
+from skillfolio.text.purpose import slug
 from skillfolio.workbench.pointers import project_of_root
 
 
@@ -78,6 +79,19 @@ class Workspace:
     def copy(self, source: Path, target: Path, data: bytes) -> None:
         self.copied[target] = source
         self.draft.write(target, data, source.stat().st_mode & 0o777)
+
+    def names_in_keeper(self, move: Handover) -> dict[str, str]:
+        """Return the files that a draft can bring along, each with its new name.
+
+        A page whose name is taken gets another. A script does not, since its commands would then run the keeper's.
+        """
+        own, taken = self.packages[move.skill.folder].files, self.packages[move.keeper.folder].files
+        names = {name: name for name in own if name not in taken and name != move.skill.entry}
+        for name in own.keys() & taken.keys() - {move.skill.entry}:
+            other = f"references/{slug(f'{move.skill.name} {name[:-3]}')}.md"
+            if name.endswith(".md") and own[name].data != taken[name].data and other not in {*own, *taken}:
+                names[name] = other
+        return dict(sorted(names.items()))
 
     def skill_holding(self, path: Path) -> PlanMember:
         holders = (skill for skill in map(member, self.allowed.skills) if path.is_relative_to(skill.folder))

@@ -90,7 +90,7 @@ def _starting_text(work: Workspace, keeper: PlanMember) -> str:
 
 def _remarks(work: Workspace, move: Handover) -> str:
     description = work.entry_of(move.skill).frontmatter.values.get("description", "")
-    files = sorted(work.packages[move.skill.folder].files.keys() - work.packages[move.keeper.folder].files.keys())
+    files = work.names_in_keeper(move).values()
     remarks = [
         f"What only {move.skill.id} has is merged in above. Read it, edit it, and delete these comments.",
         f"Its description: {' '.join(description.split())}",
@@ -102,7 +102,6 @@ def _remarks(work: Workspace, move: Handover) -> str:
 def _bring_files(work: Workspace, draft: DraftFile, text: str) -> None:
     """Those of a merged skill that the draft names, and those that the owner put beside the draft."""
     keeper, folder = draft.keeper, draft.path.parent
-    present = work.packages[keeper.folder].files
     for path in sorted(folder.rglob("*")):
         within = path.relative_to(folder)
         is_litter = _EDITORS_LITTER.search(path.name) or not CLUTTER.isdisjoint(within.parts)
@@ -113,6 +112,6 @@ def _bring_files(work: Workspace, draft: DraftFile, text: str) -> None:
                 text, data = f"{text}\n{page}", page.encode(errors="surrogateescape")
             work.draft.write(keeper.folder / within, data, path.stat().st_mode & 0o777)
     for move in (move for move in work.moves if move.keeper == keeper):
-        for name, file in work.packages[move.skill.folder].files.items():
-            if name not in present and name != move.skill.entry and name in text and not (folder / name).exists():
-                work.copy(move.skill.folder / name, keeper.folder / name, file.data)
+        for name, new in work.names_in_keeper(move).items():
+            if new in text and not (folder / new).exists():
+                work.copy(move.skill.folder / name, keeper.folder / new, work.packages[move.skill.folder].files[name].data)

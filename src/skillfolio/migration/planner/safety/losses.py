@@ -131,7 +131,10 @@ class Comparison:
         if self.work.relocated:
             return
         yield from self._sections(files[skill.entry].content)
+        renamed = {source for target, source in self.work.copied.items() if target.name != source.name}
         for name, change in lost_files(_records(files), _records(self.kept), skill.entry):
+            if skill.folder / name in renamed:
+                continue
             if change == "differs":
                 yield from self._file(name, files[name].content, self.kept[name].content)
             else:
@@ -144,7 +147,7 @@ class Comparison:
 
     @property
     def _kept_one(self) -> str:
-        return {PlanKind.DRAFT: "your draft", PlanKind.UPDATE: "the new text"}.get(self.work.kind, "the keeper")
+        return {PlanKind.DRAFT: "the draft", PlanKind.UPDATE: "the new text"}.get(self.work.kind, "the keeper")
 
     @cached_property
     def _renames(self) -> Renames:
@@ -231,7 +234,7 @@ class Comparison:
         own, kept = entry.frontmatter.values, self.kept[self.move.keeper.entry].content.frontmatter.values
         is_redraft = self.move.skill == self.move.keeper
         if is_redraft and own.get("name") not in {None, kept.get("name")}:
-            detail = "Your draft changes it. Its folder, and every skill that names it, would keep the old name."
+            detail = "The draft changes it. Its folder, and every skill that names it, would keep the old name."
             yield self._loss("field", "name", detail, True)
         if self.work.kind is PlanKind.SYNC and own.get("name") not in {None, kept.get("name")}:
             yield self._loss(
