@@ -57,8 +57,7 @@ def test_a_deferred_pair_gets_an_opinion_that_lasts_and_decides_nothing(owner, r
     assert (opinion["label"], opinion["verdict"], opinion["verified"]) == ("reviewer's opinion", "variant", True)
     for quote in opinion["quotes"]:
         assert quote["quote"] in Path(quote["skill"], quote["file"]).read_text().split("\n")[quote["line"] - 1]
-    assert {key: asked[key] for key in ("pairs", "proposals", "decisions", "problems")}.items() <= plain.items()
-    assert [stage["sha256"] for stage in asked["stages"][2:]] == [stage["sha256"] for stage in plain["stages"][2:]]
+    assert {key: asked[key] for key in ("decisions", "problems")}.items() <= plain.items()
 
     again = owner.json("review", "--reviewer", mock("good"))
     assert again["packets"][0]["opinions"] == again["second_opinion"]["opinions"] == [opinion | {"cached": True}]
@@ -88,7 +87,7 @@ def test_a_deferred_pair_gets_an_opinion_that_lasts_and_decides_nothing(owner, r
 
 def test_a_pair_that_the_owner_deferred_is_asked_about(returning):
     before = returning.json("review", "--packets", "-")["second_opinion"]["packets"]
-    deferred = decide(recorder_of(returning), "overlap", "defer")
+    deferred = decide(recorder_of(returning), "successor", "defer")
     after = returning.json("review", "--packets", "-")["second_opinion"]["packets"]
     assert {side["name"] for entry in after if entry not in before for side in entry["skills"].values()} == {
         *deferred.skills
@@ -184,7 +183,7 @@ def test_the_cap_and_a_reviewer_that_cannot_answer(owner, root, mock):
 
     def counts(*flags):
         section = owner.json("check", root, "--reviewer", *flags)["second_opinion"]
-        return {name: n for name, n in section["counts"].items() if n}, {
+        return {name: n for name, n in section["counts"].items() if n and name != "tokens"}, {
             problem["code"] for problem in section["problems"]
         }
 

@@ -72,7 +72,7 @@ _CODEX_SETTINGS = (
     "project_doc_max_bytes=0",
     'history.persistence="none"',
 )
-_CODEX_WITHOUT_TOOLS = {
+_CODEX_WITHOUT_TOOLS: dict[str, object] = {
     "base_instructions": _ROLE,
     "model_messages": None,
     "tool_mode": None,

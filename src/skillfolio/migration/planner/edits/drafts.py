@@ -114,4 +114,6 @@ def _bring_files(work: Workspace, draft: DraftFile, text: str) -> None:
     for move in (move for move in work.moves if move.keeper == keeper):
         for name, new in work.names_in_keeper(move).items():
             if new in text and not (folder / new).exists():
-                work.copy(move.skill.folder / name, keeper.folder / new, work.packages[move.skill.folder].files[name].data)
+                work.copy(
+                    move.skill.folder / name, keeper.folder / new, work.packages[move.skill.folder].files[name].data
+                )
