@@ -32,7 +32,7 @@ COMMANDS = {
         "Compare a skill or pack with yours before you install it.",
         ("~/Downloads/pdf.zip", "./new-pack --root ~/.claude/skills"),
     ),
-    "review": CommandHelp("Answer the open proposals, each with one key.", ("", "--reviewer 'claude -p'")),
+    "review": CommandHelp("Answer the open proposals, each with one key.", ("", "--reviewer claude")),
     "decide": CommandHelp(
         "Record your answer to one proposal.",
         (

@@ -43,10 +43,10 @@ def skill_lists(findings: VerifiedAnalysis) -> Iterator[tuple[Packet, Sequence[S
 
 
 def picked_pairs(findings: VerifiedAnalysis, consulting: Consulting) -> Iterator[Pair]:
-    """Lists take at most half of the cap. A pick is only a candidate, so a number that names no line is dropped."""
+    """Lists are large, so they get a tenth of the cap. A pick is only a candidate, so a number that names no line is dropped."""
     lists = list(skill_lists(findings))
     listed = {packet.topic.key: skills for packet, skills in lists}
-    for topic, reply, _ in consulting.on((packet for packet, _ in lists), most=consulting.cap // 2):
+    for topic, reply, _ in consulting.on((packet for packet, _ in lists), most=(consulting.cap + 8) // 10):
         ids = {str(number): skill.id for number, skill in enumerate(listed[topic.key], 1)}
         for line in reply.views[0].text.splitlines():
             group = [*dict.fromkeys(ids[number] for number in re.findall(r"\d+", line) if number in ids)]

@@ -25,7 +25,7 @@ class Reviewer:
         self.argv, self.timeout = argv, timeout
         self._command = read_command(argv)
         self.name = plain(self._command.name, 60)
-        # The size of each packet that was sent. Threads append to it.
+        # For each call, the bytes that it sent. Threads append to it.
         self.sent: list[int] = []
         # Setting it ends the calls that are running.
         self.stop = threading.Event()
@@ -69,7 +69,7 @@ class Reviewer:
         )
 
     def _call(self, text: str) -> str:
-        self.sent.append(len(text.encode()))
+        size = 0
         try:
             with tempfile.TemporaryDirectory(prefix="skillfolio-reviewer-", ignore_cleanup_errors=True) as scratch:
                 # An agent takes settings, hooks and skills from its working folder, so that is an empty one.
@@ -78,8 +78,11 @@ class Reviewer:
                 env = os.environ | variables | {"PWD": str(folder), "OLDPWD": str(folder)}
                 stdin = self._command.spelled(text)
                 finished = run_program(argv, timeout=self.timeout, stdin=stdin, cwd=folder, env=env, stop=self.stop)
+            size = 0 if finished.ending == "not-started" else len(text.encode())
         except OSError as error:
             raise BadAnswer(Failure.PARTIAL_OUTPUT, f"its temporary files failed ({error.strerror})") from None
+        finally:
+            self.sent.append(size)
         if fault := _fault_of(finished):
             raise fault
         return finished.stdout

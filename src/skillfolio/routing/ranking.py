@@ -11,7 +11,7 @@ from skillfolio.routing.lexical import Index, Query, Why
 from skillfolio.routing.requests import Request
 
 SIMULATION = (
-    "This is a simulation from names and descriptions. No agent was asked, and a real one may choose otherwise."
+    "This is a simulation from names and descriptions. A real agent may choose otherwise."
 )
 _MEANING = 5.0
 # Unrelated texts come this close by chance.

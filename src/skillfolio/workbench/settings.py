@@ -85,7 +85,7 @@ _EXAMPLES = {
     "suppress": "suppress = [{ code = 'body_too_long', skill = 'pdf', reason = 'It is one table.' }]",
     "controlled_domains": "controlled_domains = ['internal.example.com']",
     "hub_command": "hub_command = 'clawhub inspect'",
-    "reviewer_command": "reviewer_command = 'claude -p'",
+    "reviewer_command": "reviewer_command = 'claude'",
     "eval_command": "eval_command = './run-evals'",
     "wiki_all_skills": "wiki_all_skills = true",
     "pin": "pin = ['pdf', 'team-*']",
