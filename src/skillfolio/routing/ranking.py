@@ -10,9 +10,7 @@ from skillfolio.routing.entries import ListEntry
 from skillfolio.routing.lexical import Index, Query, Why
 from skillfolio.routing.requests import Request
 
-SIMULATION = (
-    "This is a simulation from names and descriptions. A real agent may choose otherwise."
-)
+SIMULATION = "This is a simulation from names and descriptions. A real agent may choose otherwise."
 _MEANING = 5.0
 # Unrelated texts come this close by chance.
 _CHANCE_CLOSENESS = 0.1
