@@ -76,7 +76,7 @@ class Workbench:
         self._marker = path / MARKER
         self._spare = Spare(path)
         self.leases = Leases()
-        self._lock: FileLock | None = None
+        self._is_writing = False
         self._check_format()
 
     def _check_format(self) -> None:
@@ -98,8 +98,11 @@ class Workbench:
     @contextmanager
     def writing(self, on_wait: Callable[[str], None]) -> Iterator[None]:
         """Create the workbench if need be, and keep other writers out. It may be nested."""
+        if self._is_writing:
+            yield
+            return
         self.path.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
-        lock = self._lock = self._lock or FileLock(self.path / "lock", mode=PRIVATE_FILE)
+        lock = FileLock(self.path / "lock", mode=PRIVATE_FILE)
         try:
             lock.acquire(timeout=0)
         except Timeout:
@@ -116,8 +119,10 @@ class Workbench:
             if not self._marker.exists():
                 marker = json.dumps({"format_version": FORMAT_VERSION}).encode()
                 write_atomically(self._marker, marker, durable=True, private=True)
+            self._is_writing = True
             yield
         finally:
+            self._is_writing = False
             lock.release()
 
     def pointers(self) -> Pointers:
