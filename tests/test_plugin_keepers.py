@@ -18,6 +18,7 @@ def plugin(owner):
     folder.mkdir(parents=True)
     installed = {"version": 2, "plugins": {"books@shop": [{"scope": "user", "installPath": str(folder)}]}}
     (owner.home / ".claude/plugins/installed_plugins.json").write_text(json.dumps(installed))
+    (owner.home / ".claude/settings.json").write_text(json.dumps({"enabledPlugins": {"books@shop": True}}))
     return folder / "skills"
 
 
