@@ -1,8 +1,8 @@
 """Time the real audit against baseline.py on a folder of skills, which is only read.
 
-full: an empty workbench. unchanged and ten-changed: daily runs after it. crowds: full audits of copies, near copies
-and fillings of one template, against as many unrelated skills. Times are medians of the rounds; memory is the
-highest sampled sum of PSS over the process tree.
+full: an empty workbench. unchanged and ten-changed: daily runs after it. commands: the other commands, each in a new
+process. crowds: full audits of copies, near copies and fillings of one template, against as many unrelated skills.
+Times are medians of the rounds; memory is the highest sampled sum of PSS over the process tree.
 """
 
 import argparse
@@ -30,7 +30,8 @@ import psutil
 import skillfolio
 
 BASELINE = Path(__file__).resolve().with_name("baseline.py")
-SCENARIOS = ("full", "ten-changed", "unchanged", "crowds")
+ON_REQUEST = ("commands", "crowds")
+SCENARIOS = ("full", "ten-changed", "unchanged", *ON_REQUEST)
 CROWDS = ("unrelated", "copies", "near-copies", "fillings")
 CROWD_SIZE = 2000
 CHANGED = 10
@@ -186,29 +187,53 @@ def time_crowds(material: grow.Material, size: int, seed: int, repeat: int, scra
     return [row | {"skills": size} for row in summarize(timings, "unrelated")]
 
 
-def grown(folder: Path, size: int, seed: int, out: Path) -> Path:
-    """Grow into `out`, unless it already holds this very portfolio."""
-    recipe = json.dumps({"from": str(folder), "size": size, "seed": seed})
-    marker = out / "grown.json"
-    if marker.is_file():
-        if marker.read_text(encoding="utf-8") == recipe:
-            return out
-        raise ValueError(f"{out} was grown as {marker.read_text(encoding='utf-8')}. Ask for that, or keep elsewhere.")
-    grow.require_free(out, folder)
-    progress(f"growing {size:,} skills")
-    grow.write(grow.mixed(grow.Material(folder), size, seed), out)
-    # Written last, so that an interrupted growth is never reused.
-    marker.write_text(recipe, encoding="utf-8")
-    return out
-
-
-def working_copy(options: argparse.Namespace, scratch: Path) -> Path:
-    """A portfolio that may be edited. Making it also warms the file cache for both sides."""
+def working_copy(folder: Path, size: int | None, seed: int, scratch: Path) -> Path:
+    """Return a copy that may be edited. With `size`, it holds that many skills, taken a pack at a time."""
     copy = scratch / "portfolio"
-    if options.size and not options.keep:
-        return grown(options.folder, options.size, options.seed, copy)
-    source = grown(options.folder, options.size, options.seed, options.keep) if options.keep else options.folder
-    return shutil.copytree(source, copy, symlinks=True, copy_function=shutil.copyfile)
+    if size is None:
+        return shutil.copytree(folder, copy, symlinks=True, copy_function=shutil.copyfile)
+    skills = [path.parent for path in skill_files(folder)]
+    packs = sorted({skill.parent for skill in skills})
+    order = {pack: at for at, pack in enumerate(Random(seed).sample(packs, len(packs)))}
+    for skill in sorted(skills, key=lambda skill: order[skill.parent])[:size]:
+        shutil.copytree(skill, copy / skill.relative_to(folder), symlinks=True, copy_function=shutil.copyfile)
+    return copy
+
+
+def time_commands(portfolio: Path, repeat: int, scratch: Path) -> list[Row]:
+    files, timings = skill_files(portfolio), defaultdict(list)
+    first, last = files[0].parent, files[-1].parent
+    with Bench(scratch) as bench:
+        proposals = json.loads(bench.python("-m", "skillfolio", "audit", portfolio, "--json")[1])["proposals"]
+        best = [proposal["id"] for proposal in proposals[:1]]
+        (bench.home / ".codex").mkdir()
+        (bench.home / ".codex/skills").symlink_to(portfolio)
+        commands = {
+            "show": ["show"],
+            "show ID": ["show", *best],
+            "decide": ["decide", *best, "--decision", "defer", "--rationale", "Later."],
+            "decisions": ["decisions"],
+            "diff": ["diff"],
+            "compare": ["compare", first, last],
+            "vet": ["vet", shutil.copytree(last, bench.folder / "new" / last.name)],
+            "route": ["route", "write the release notes"],
+            "providers": ["providers"],
+            "fit": ["fit", "--budget", "2000"],
+            "verify": ["verify"],
+            "wiki": ["wiki", bench.folder / "wiki"],
+            "report": ["report", "--html", bench.folder / "report.html"],
+            "check one": ["check", last],
+            "scorecard": ["scorecard", last],
+            "check": ["check", portfolio],
+            "fix": ["fix", portfolio],
+            "rate": ["rate", portfolio],
+        }
+        for round_number in range(repeat):
+            progress(f"commands, round {round_number + 1} of {repeat}")
+            timings["baseline"].append(bench.python(BASELINE, portfolio)[0])
+            for name, words in commands.items():
+                timings[name].append(bench.run(sys.executable, "-P", "-m", "skillfolio", *words, codes=(0, 1))[0])
+    return [row | {"skills": len(files)} for row in summarize(timings, "baseline")]
 
 
 def measure(options: argparse.Namespace) -> list[Row]:
@@ -216,8 +241,11 @@ def measure(options: argparse.Namespace) -> list[Row]:
     rows = []
     with tempfile.TemporaryDirectory(prefix="skillfolio-speed-") as name:
         scratch = Path(name).resolve()
-        if set(options.scenario) - {"crowds"}:
-            rows += time_portfolio(working_copy(options, scratch), options.scenario, options.repeat, scratch)
+        portfolio = working_copy(options.folder, options.size, options.seed, scratch)
+        if set(options.scenario) - set(ON_REQUEST):
+            rows += time_portfolio(portfolio, options.scenario, options.repeat, scratch)
+        if "commands" in options.scenario:
+            rows += time_commands(portfolio, options.repeat, scratch)
         if "crowds" in options.scenario:
             size = min(options.size or CROWD_SIZE, CROWD_SIZE)
             rows += time_crowds(grow.Material(options.folder), size, options.seed, options.repeat, scratch)
@@ -239,18 +267,15 @@ def print_table(rows: list[Row]) -> None:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=lambda text: Path(text).resolve())
-    parser.add_argument("--size", type=int, help=f"grow this many skills; under {CROWD_SIZE}, crowds shrink to it too")
-    parser.add_argument("--scenario", nargs="+", action="extend", choices=SCENARIOS, help="default: all but crowds")
+    parser.add_argument("--size", type=int, help=f"take this many skills; under {CROWD_SIZE}, crowds shrink to it too")
+    parser.add_argument("--scenario", nargs="+", action="extend", choices=SCENARIOS, help="default: the three audits")
     parser.add_argument("--repeat", type=int, default=1, metavar="K", help="rounds to take the median of")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the grown portfolio here, or reuse it")
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
-    options.scenario = options.scenario or [name for name in SCENARIOS if name != "crowds"]
+    options.scenario = options.scenario or [name for name in SCENARIOS if name not in ON_REQUEST]
     if options.repeat < 1 or (options.size is not None and options.size < 1):
         parser.error("--size and --repeat must be at least 1.")
-    if options.keep and not options.size:
-        parser.error("--keep holds a grown portfolio, so it needs --size.")
     if Path(tempfile.gettempdir()).resolve().is_relative_to(options.folder):
         parser.error(f"The temporary folder is inside {options.folder}. Set TMPDIR to one outside it.")
     if not any(options.folder.rglob("SKILL.md")):

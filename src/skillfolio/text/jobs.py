@@ -125,6 +125,7 @@ def convert_differently(name: str, other: str) -> bool:
     return bool(ours and theirs) and ours != theirs
 
 
+@lru_cache(maxsize=20_000)
 def stated_job(description: str) -> str:
     """Return the first sentence of a description."""
     return _SENTENCE.split(" ".join(split_purpose(description).stated.split()))[0].rstrip(".")

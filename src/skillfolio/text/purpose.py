@@ -39,7 +39,7 @@ class Purpose(NamedTuple):
     exclusions: tuple[str, ...]
 
 
-@lru_cache(maxsize=5000)
+@lru_cache(maxsize=20_000)
 def split_purpose(description: str) -> Purpose:
     """Part what a skill is for from what it says it is not for."""
     stated, exclusions = [], []
@@ -94,7 +94,7 @@ def affixes(name: str) -> frozenset[str]:
     return frozenset({f"{parts[0]}-*", f"*-{parts[-1]}"} if len(parts) > 1 else ())
 
 
-@lru_cache(maxsize=5000)
+@lru_cache(maxsize=20_000)
 def stated_terms(description: str) -> frozenset[str]:
     return frozenset(terms(split_purpose(description).stated))
 
@@ -136,7 +136,7 @@ class Trigger(NamedTuple):
     quoted: bool
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=20_000)
 def triggers(description: str) -> dict[frozenset[str], Trigger]:
     """By their terms, so that two wordings of one phrase are the same trigger."""
     stated = split_purpose(description).stated

@@ -88,7 +88,7 @@ def term(word: str) -> str:
     return str(_stemmer.stemWord(_SHORT_FORMS.get(word, word)))
 
 
-@lru_cache(maxsize=5000)
+@lru_cache(maxsize=20_000)
 def spelled_terms(text: str) -> tuple[tuple[str, str], ...]:
     """Each term with the word that it came from. Unspaced scripts give pairs of characters."""
     lowered = _JS_SUFFIX.sub("js", text.lower())

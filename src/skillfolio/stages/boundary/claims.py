@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from skillfolio.contracts.analysis import ASK_FROM, Claim, Extras, Source
 from skillfolio.contracts.candidates import Candidate, Overlap
@@ -13,7 +14,7 @@ from skillfolio.skill.losses import PageComparison, Renames, changed_behaviour, 
 from skillfolio.stages.boundary.judge import judge
 from skillfolio.stages.boundary.model import fitted_model
 from skillfolio.stages.boundary.newer import Newer, find_newer
-from skillfolio.stages.boundary.pair import Pair, RunSkills
+from skillfolio.stages.boundary.pair import Namings, Pair, RunSkills
 from skillfolio.stages.boundary.profile import Profile, compare_dimensions, describe
 from skillfolio.stages.boundary.reasons import identical_reason, reason
 from skillfolio.stages.boundary.reviewed import by_reviewer, reviewers_reason
@@ -62,12 +63,15 @@ class ClaimSet:
     job_candidates: dict[tuple[str, str], float] = field(default_factory=dict)
     quotes: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     sources: dict[str, Source] = field(default_factory=dict)
+    # What a process of the pool has read, so that the proposals need not read it again.
+    namings: Namings = field(default_factory=dict)
 
     def extend(self, other: "ClaimSet") -> None:
         self.claims += other.claims
         self.distinct += other.distinct
         self.job_candidates |= other.job_candidates
         self.sources |= other.sources
+        self.namings |= other.namings
         for skill, quotes in other.quotes.items():
             self.quotes[skill] |= quotes
 
@@ -87,7 +91,7 @@ class PairJudge:
     judgments: Judgments = field(default_factory=Judgments)
 
     def __call__(self, candidates: Sequence[Candidate]) -> ClaimSet:
-        findings = ClaimSet()
+        findings, known = ClaimSet(), len(self.run_skills.read_namings)
         for candidate in candidates:
             pair = Pair(candidate, self.run_skills)
             judgment = judge(pair, fitted_model())
@@ -102,6 +106,7 @@ class PairJudge:
                 findings.distinct.append(candidate[:2])
             else:
                 findings.add(_claim(pair, judgment, contested, review, in_full=self.explain_distinct), self.run_skills)
+        findings.namings = dict(islice(self.run_skills.read_namings.items(), known, None))
         return findings
 
 
@@ -115,7 +120,7 @@ def _contested(pair: Pair, judgment: Judgment) -> tuple[str, ...]:
 def _claim(
     pair: Pair, judgment: Judgment, contested: tuple[str, ...], review: PairReview | None, *, in_full: bool
 ) -> Claim:
-    (a, b), relation, naming = pair.profiles, judgment.relation, judgment.naming
+    relation, naming = judgment.relation, judgment.naming
     newer = find_newer(pair) if relation in COPIES else Newer()
     if naming and naming.role == "redirects":
         newer = Newer(pair.with_first(naming.skill)[1].id, "redirect", "the other redirects to it")
@@ -129,14 +134,14 @@ def _claim(
         reason=reviewers_reason(review, judgment) if review else reason(pair, judgment),
         strength=judgment.strength,
         overlap=pair.overlap,
-        aspects=compare_dimensions(a, b),
+        aspects=compare_dimensions(*pair.profiles) if in_full or review or relation in REDUNDANT else (),
         naming=naming,
         lead=judgment.lead,
         newer=newer.skill,
         newer_by=newer.by,
         newer_because=newer.because,
-        only_a=only_in(a, b) if mergeable else None,
-        only_b=only_in(b, a) if mergeable else None,
+        only_a=only_in(*pair.profiles) if mergeable else None,
+        only_b=only_in(*pair.profiles[::-1]) if mergeable else None,
         contested=contested,
         same_job=judgment.same_job,
         review=review,
@@ -164,6 +169,20 @@ class CopyJudge:
                 aspects=compare_dimensions(profile, profile),
             )
             findings.add(claim, self.run_skills)
+        return findings
+
+
+@dataclass
+class Quoter:
+    """Adds the quotes to claims that were made without."""
+
+    run_skills: RunSkills
+
+    def __call__(self, claims: Sequence[Claim]) -> ClaimSet:
+        findings = ClaimSet()
+        for claim in claims:
+            aspects = compare_dimensions(*map(self.run_skills.profile, claim.pair))
+            findings.add(claim.model_copy(update={"aspects": aspects}), self.run_skills)
         return findings
 
 

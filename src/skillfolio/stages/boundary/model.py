@@ -5,12 +5,14 @@ job between two authors, but only one subject within a pack.
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from operator import itemgetter, mul
+from operator import itemgetter
 
+import numpy as np
 import orjson
+from numpy.typing import ArrayLike, NDArray
 
 from skillfolio.contracts.relations import Relation
 
@@ -21,26 +23,35 @@ BIAS = "bias"
 HIDDEN, SAME_JOB = "same job, hidden", "same job"
 
 
+class _Layer:
+    def __init__(self, rows: Mapping[str, Mapping[str, float]], inputs: Sequence[str] = ()) -> None:
+        self.names = list(rows)
+        self.values = itemgetter(*(inputs or sorted(rows[self.names[0]].keys() - {BIAS})))
+        self._weights = np.array([self.values(weights) for weights in rows.values()])
+        self._biases = np.array([weights[BIAS] for weights in rows.values()])
+
+    def sums(self, values: ArrayLike) -> NDArray[np.float64]:
+        sums: NDArray[np.float64] = self._weights.dot(values) + self._biases
+        return sums
+
+
 class Model:
     def __init__(self, coefficients: Coefficients) -> None:
-        self._values: dict[str, Callable[[Mapping[str, float]], tuple[float, ...]]] = {}
-        self._rows: dict[str, list[tuple[str, float, tuple[float, ...]]]] = {}
-        for question, rows in coefficients.items():
-            values = self._values[question] = itemgetter(*sorted(next(iter(rows.values())).keys() - {BIAS}))
-            self._rows[question] = [(name, weights[BIAS], values(weights)) for name, weights in rows.items()]
-
-    def _sums(self, question: str, cues: Mapping[str, float]) -> dict[str, float]:
-        values = self._values[question](cues)
-        return {name: sum(map(mul, weights, values), bias) for name, bias, weights in self._rows[question]}
+        self._layers = {
+            question: _Layer(rows, list(coefficients[HIDDEN]) if question == SAME_JOB else ())
+            for question, rows in coefficients.items()
+        }
 
     def likelihoods(self, question: str, cues: Mapping[str, float]) -> dict[Relation, float]:
-        odds = {Relation(name): math.exp(value) for name, value in self._sums(question, cues).items()}
-        total = sum(odds.values())
-        return {relation: value / total for relation, value in odds.items()}
+        layer = self._layers[question]
+        odds = [*map(math.exp, layer.sums(np.array(layer.values(cues), float)).tolist())]
+        total = sum(odds)
+        return {Relation(name): value / total for name, value in zip(layer.names, odds, strict=True)}
 
     def same_job(self, cues: Mapping[str, float]) -> float:
-        units = {name: max(value, 0) for name, value in self._sums(HIDDEN, cues).items()}
-        return (1 + math.tanh(self._sums(SAME_JOB, units)[Relation.OVERLAP] / 2)) / 2
+        hidden, last = self._layers[HIDDEN], self._layers[SAME_JOB]
+        units = np.maximum(hidden.sums(np.array(hidden.values(cues), float)), 0)
+        return (1 + math.tanh(last.sums(units)[last.names.index(Relation.OVERLAP)] / 2)) / 2
 
 
 @cache

@@ -14,7 +14,8 @@ from skillfolio.text.display import counted, listed
 from skillfolio.text.purpose import backup_of, base_name, version_in_name
 
 _LEAST_BYTES = 1000
-_DATE_IN_BODY = re.compile(r"\b20\d\d(?:-[01]\d-[0-3]\d)?\b")
+# It starts with a literal, which makes the search fast.
+_DATE_IN_BODY = re.compile(r"20(?<!\w20)\d\d(?:-[01]\d-[0-3]\d)?\b")
 # Collections stamp their own date there.
 _COMMENT = re.compile(r"<!--.{0,300}?-->")
 _INLINE_CODE = re.compile(r"`[^`\n]+`")

@@ -15,6 +15,9 @@ from skillfolio.workbench.store import Store
 
 PROFILES_HELD = 1200
 
+# By the skill that has the lines, and the name in them.
+Namings = dict[tuple[str, str], list[Naming]]
+
 
 class RunSkills:
     """The skills of a run, and what the similarity stage found out about each."""
@@ -24,7 +27,7 @@ class RunSkills:
         self.skills = skills
         self.languages = candidates.languages
         self.mentions = {(mention.source, mention.target): mention for mention in candidates.mentions}
-        self._namings: dict[tuple[str, str], list[Naming]] = {}
+        self.read_namings: Namings = {}
 
     @cached_property
     def profile(self) -> Callable[[str], Profile]:
@@ -46,9 +49,9 @@ class RunSkills:
         mention = self.mentions.get((source, target))
         if mention is None:
             return []
-        if (source, mention.token) not in self._namings:
-            self._namings[source, mention.token] = read_namings(self.profile(source), mention)
-        return self._namings[source, mention.token]
+        if (source, mention.token) not in self.read_namings:
+            self.read_namings[source, mention.token] = read_namings(self.profile(source), mention)
+        return self.read_namings[source, mention.token]
 
 
 class Pair:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from skillfolio.contracts.analysis import Analysis, Claim, Source
+from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Source
 from skillfolio.contracts.candidates import Candidate, Candidates
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.jobs import BoundaryOptions, Job
 from skillfolio.contracts.judgments import Judgments
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.stages.boundary.claims import ClaimSet, CopyJudge, Describer, PairJudge, conceded
+from skillfolio.stages.boundary.claims import ClaimSet, CopyJudge, Describer, PairJudge, Quoter, conceded
 from skillfolio.stages.boundary.groups import find_groups
 from skillfolio.stages.boundary.pair import RunSkills
 from skillfolio.stages.boundary.profile import UNAVAILABLE
@@ -39,7 +39,24 @@ def run(job: Job[BoundaryOptions]) -> dict[str, str]:
     }
     judged = judged.model_copy(update={"sources": sources})
     analysis = judged.model_copy(update={"proposals": propose(Portfolio(run_skills, judged, usage, manifest.scope))})
-    return {"analysis": store.put(analysis, job.inputs, job.options)}
+    return {"analysis": store.put(_with_quotes(analysis, run_skills), job.inputs, job.options)}
+
+
+def _with_quotes(analysis: Analysis, run_skills: RunSkills) -> Analysis:
+    """Quote the claims that a proposal rests on. Most others are never read, and `compare` quotes them on demand."""
+    index = ClaimIndex(analysis.claims, analysis.copies())
+    cited = (index.find(*pair) for proposal in analysis.proposals for pair in proposal.rests_on)
+    bare = {claim.pair: claim for claim in cited if claim and not claim.aspects}
+    found = ClaimSet()
+    for batch in in_batches(Quoter(run_skills), list(bare.values()), 500):
+        found.extend(batch)
+    quoted = {claim.pair: claim for claim in found.claims}
+    sources = analysis.sources | {
+        skill: analysis.sources[skill].model_copy(update={"quotes": analysis.sources[skill].quotes | quotes})
+        for skill, quotes in found.quotes.items()
+    }
+    claims = tuple(quoted.get(claim.pair, claim) for claim in analysis.claims)
+    return analysis.model_copy(update={"claims": claims, "sources": sources})
 
 
 def _judged(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candidates) -> Analysis:
@@ -78,6 +95,7 @@ def _examine(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candi
     judge = PairJudge(run_skills, job.options.explain_distinct, _judgments(job))
     for batch in in_batches(judge, _in_clusters(candidates), 500):
         findings.extend(batch)
+    run_skills.read_namings |= findings.namings
     for batch in in_batches(CopyJudge(run_skills), copies, 200):
         findings.extend(batch)
     return findings
@@ -121,7 +139,9 @@ def _reconsider(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Ca
     for at, claim in enumerate(findings.claims):
         if claim.pair in objections:
             revised = second.get(claim.pair, claim)
-            findings.claims[at] = conceded(claim, objections[claim.pair]) if revised == claim else revised
+            findings.claims[at] = (
+                conceded(claim, objections[claim.pair]) if revised == claim or not claim.aspects else revised
+            )
     return findings
 
 

@@ -21,7 +21,7 @@ _FULL_RATE = 0.05
 ScoredPair = tuple[int, int, float]
 
 
-_words_of = lru_cache(maxsize=2000)(words)
+_words_of = lru_cache(maxsize=20_000)(words)
 
 
 def _count(marks: Values) -> int:

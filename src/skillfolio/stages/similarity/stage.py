@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain
+from itertools import chain, groupby
 
 import networkx as nx
 
@@ -10,9 +10,10 @@ from skillfolio.contracts.candidates import Candidate, Candidates, Mention
 from skillfolio.contracts.inventory import Manifest, SkillRecord
 from skillfolio.contracts.jobs import FocusedSearch, Job, SimilarityOptions
 from skillfolio.contracts.paths import from_text
+from skillfolio.contracts.skill_ids import pack_of
 from skillfolio.stages.similarity.corpus import Corpus
 from skillfolio.stages.similarity.features import load_features
-from skillfolio.stages.similarity.search import FEW, find_crowds, find_mentions, search, within_reach
+from skillfolio.stages.similarity.search import FEW, MOST_NAMESAKES, find_crowds, find_mentions, search, within_reach
 from skillfolio.stages.similarity.signals import Measurer, ScoredPair
 from skillfolio.workbench.store import Store
 from skillfolio.workers.pool import in_batches
@@ -106,7 +107,14 @@ def _with_pairs(found: Candidates, corpus: Corpus, crowds: list[list[int]], opti
 
 
 def _mentioned(mentions: Sequence[Mention], places: dict[str, int]) -> list[ScoredPair]:
-    return [(places[mention.source], places[mention.target], MENTION_SCORE) for mention in mentions]
+    """A name that many skills have means the one beside the skill that uses it, if there is one."""
+    pairs = []
+    for (source, _), named in groupby(mentions, lambda mention: (mention.source, mention.token)):
+        targets = [mention.target for mention in named]
+        if len(targets) >= MOST_NAMESAKES:
+            targets = [target for target in targets if pack_of(target) == pack_of(source)] or targets[:2]
+        pairs += [(places[source], places[target], MENTION_SCORE) for target in targets]
+    return pairs
 
 
 def _best_first(pairs: Iterable[ScoredPair], touching: Collection[int]) -> list[ScoredPair]:

@@ -59,9 +59,13 @@ def unit_length(matrix: Matrix, parts: Values | None = None) -> Matrix:
 
 def largest(matrix: Matrix, count: int) -> Matrix:
     """Only the largest values of each row; among equals, the first."""
-    kept = np.zeros(matrix.nnz, np.bool_)
+    kept = np.ones(matrix.nnz, np.bool_)
     for start, end in zip(matrix.indptr[:-1].tolist(), matrix.indptr[1:].tolist(), strict=True):
-        kept[start + np.argsort(-matrix.data[start:end], kind="stable")[:count]] = True
+        if end - start > count:
+            row = matrix.data[start:end]
+            least = np.partition(row, -count)[-count]
+            kept[start:end] = above = row > least
+            kept[start + np.flatnonzero(row == least)[: count - np.count_nonzero(above)]] = True
     trimmed = with_data(matrix, matrix.data * kept).copy()
     trimmed.eliminate_zeros()
     return trimmed

@@ -73,7 +73,8 @@ def _measures_agree(case: ClaimCase) -> Iterator[str]:
 
 
 def _lines_are_quoted(case: ClaimCase) -> Iterator[str]:
-    if [aspect.dimension for aspect in case.claim.aspects] != [*Dimension]:
+    needs_quotes = case.claim.aspects or case.claim.relation in REDUNDANT
+    if needs_quotes and [aspect.dimension for aspect in case.claim.aspects] != [*Dimension]:
         yield "It does not go through the eight dimensions."
     if missing := [(skill, line) for skill, line in case.claim.cited_lines() if line not in case.sources[skill].quotes]:
         yield f"It cites line {missing[0][1]} of {missing[0][0]} without quoting it."
@@ -146,6 +147,9 @@ def _quotes_are_enough(case: ClaimCase) -> Iterator[str]:
     if claim.review:
         return
     if claim.relation in {Relation.IDENTICAL, Relation.UNDETERMINED, Relation.DISTINCT} or case.redirects:
+        return
+    if not claim.aspects:
+        # No proposal may rest on such a claim.
         return
     both = [(aspect.line_a, aspect.line_b) for aspect in claim.aspects if aspect.line_a and aspect.line_b]
     if len(both) < 2:

@@ -119,6 +119,8 @@ class ProposalJudge:
             if replacement.relation is not between.relation if between else replacement.relation is Relation.IDENTICAL:
                 yield f"No claim shows {replacement.skill} and {replacement.by} as {replacement.relation}."
         for (a, b), claim in claims.items():
+            if not claim.aspects:
+                yield f"It rests on {a} and {b}, which are not quoted."
             if claim.relation not in _GROUNDS[proposal.action] and not _are_modes(claim, proposal):
                 yield f"{claim.relation} is no ground for {proposal.action}."
             mirrors = claim.relation in COPIES and not self._skills[a].is_loaded_with(self._skills[b])
