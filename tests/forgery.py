@@ -19,6 +19,11 @@ def with_invented_quote(analysis):
     return with_quotes(analysis, min(analysis.sources), {2: "Words that no skill holds."})
 
 
+def without_quotes(analysis, relation):
+    claims = (changed(claim, aspects=()) if claim.relation is relation else claim for claim in analysis.claims)
+    return changed(analysis, claims=tuple(claims))
+
+
 def with_thin_variants(analysis):
     claims = (
         changed(claim, aspects=NO_LINES) if claim.relation is Relation.VARIANT else claim for claim in analysis.claims

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from forgery import changed, with_invented_quote, with_quotes, with_thin_variants
+from forgery import changed, with_invented_quote, with_quotes, with_thin_variants, without_quotes
 from runs import artifact_path, edited
 
 from skillfolio.contracts.analysis import Analysis, Aspect, Claim, Extras, Group, Proposal, Replacement, proposal_id
@@ -130,6 +130,8 @@ FORGERIES = {
     "other-source-hash": (with_other_hash, "unknown-source"),
     "identical-but-not": (lambda stored: duplicate(stored, Relation.IDENTICAL), "bytes-agree"),
     "invented-counts": (lambda stored: duplicate(stored, overlap=Overlap(300, 310, 320)), "measures-agree"),
+    "unquoted-copy": (lambda stored: without_quotes(stored.analysis, Relation.VARIANT), "lines-are-quoted"),
+    "unquoted-ground": (lambda stored: without_quotes(stored.analysis, Relation.SIBLING), "groundless-proposal"),
     "second-claim-on-a-pair": (with_second_claim, "misfiled-claim"),
     "group-of-unlike-files": (grouping(Relation.IDENTICAL, *VERSIONS), "groundless-group"),
     "group-without-claims": (grouping(Relation.VARIANT, *STRANGERS), "groundless-group"),
