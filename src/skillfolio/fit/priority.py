@@ -2,7 +2,6 @@
 
 import datetime
 import os
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -22,14 +21,13 @@ from skillfolio.skill.files import read_text_file
 from skillfolio.skill.folders import ENTRY
 from skillfolio.skill.text_file import TextFile
 from skillfolio.text.display import counted
-from skillfolio.text.purpose import stated_requests
+from skillfolio.text.purpose import slug, stated_requests
+from skillfolio.text.references import references
 
 NEW_DAYS = 30
 _DAY = 86_400
 # The skill by which an agent finds those that are off its list.
 _FINDER = "skillfolio"
-# A name with a hyphen, or any name that is marked as one.
-_MENTION = re.compile(r"(?<![\w./-])(?:[/$]([\w:-]+)(?![\w/])|(\w+(?:[-:]\w+)+)|(\w+) skill\b)")
 
 
 class Rank(IntEnum):
@@ -88,25 +86,29 @@ def _body_of(skill: SkillState) -> str:
 
 @cache
 def _mentions(body: str) -> frozenset[str]:
-    return frozenset(filter(None, (name for groups in _MENTION.findall(body) for name in groups)))
+    return frozenset(token.decode() for token in references(body))
+
+
+def _token(skill: SkillState) -> str:
+    return slug(skill.name.rpartition(":")[2])
 
 
 def priorities(skills: Sequence[SkillState], evidence: Evidence) -> dict[str, Priority]:
     """For the skills that one agent lists, by real path."""
     found = {skill.real: priority for skill in skills if (priority := _if_wanted(skill, evidence))}
     wanted = [skill for skill in skills if skill.real in found]
-    named_by = Counter(name for skill in skills for name in _mentions(_body_of(skill)) - {skill.name})
+    named_by = Counter(name for skill in skills for name in _mentions(_body_of(skill)) - {_token(skill)})
     callers = {name: skill for skill in reversed(wanted) for name in _mentions(_body_of(skill))}
     installed, rivals = _install_days(skills), _rivals(skills, wanted)
 
     def priority_of(skill: SkillState) -> Priority:
-        if caller := callers.get(skill.name):
+        if caller := callers.get(_token(skill)):
             return Priority(Rank.CALLED, f"{caller.name} names it, and may call it.")
         if evidence.uses is None and to_text(skill.real) in evidence.kept_before:
             return Priority(Rank.KEPT, "It was pinned or in use at the last fit.")
         if skill.place.scope == "project":
             return Priority(Rank.PROJECT, "It belongs to this project.")
-        weight, day = named_by[skill.name], installed[skill.real]
+        weight, day = named_by[_token(skill)], installed[skill.real]
         naming = f" {counted(weight, 'other skill')} name{'s' * (weight == 1)} it." * bool(weight)
         if (datetime.date.today() - day).days <= NEW_DAYS:
             return Priority(Rank.NEW, f"It is new, installed on {day}.{naming}", weight)
