@@ -113,10 +113,14 @@ def test_the_owners_own_switches_stay_also_one_that_undoes_a_fit(owner, claude):
 
 
 def test_a_profile_lists_only_its_skills_in_full(owner, claude):
-    write(owner.cwd / "skillfolio.toml", "pin = 'skill-00'\n[profiles]\nteens = ['skill-1[12]']\nodd = 'skill-03'")
+    write(
+        owner.cwd / "skillfolio.toml",
+        "pin = 'skill-00'\n[profiles]\nteens = ['skill-1[12]']\nodd = 'skill-03'\nx = 'y'",
+    )
     for profile, full in (("teens", {"skill-11", "skill-12"}), ("odd", {"skill-03"})):
         assert named(owner.json("fit", "--profile", profile, "--apply", "--yes"), "full") == {"skill-00", *full}
-    assert "odd and teens" in owner.run("fit", "--profile", "none", code=2).stderr
+    assert "matches no skill" in owner.run("fit", "--profile", "x", code=2).stderr
+    assert "odd, teens and x" in owner.run("fit", "--profile", "none", code=2).stderr
 
 
 def test_a_plugin_goes_only_if_it_holds_nothing_but_skills(owner, claude):
@@ -129,9 +133,10 @@ def test_a_plugin_goes_only_if_it_holds_nothing_but_skills(owner, claude):
     path = write(
         claude / "settings.json", {"disableBundledSkills": True, "enabledPlugins": dict.fromkeys(records, True)}
     )
-    owner.run("fit", "--apply", "--yes")
+    assert "plugins: plain@market" in owner.run("fit", "--apply", "--yes").stdout
     assert json.loads(path.read_text())["enabledPlugins"] == {"plain@market": False, "hooked@market": True}
-    owner.run("fit", "--budget", "20000", "--apply", "--yes")
+    # There is then room for it beside the other skills' names, but not beside their descriptions.
+    owner.run("fit", "--budget", "4000", "--apply", "--yes")
     assert json.loads(path.read_text())["enabledPlugins"] == dict.fromkeys(records, True)
 
 
@@ -143,6 +148,43 @@ def test_what_cannot_fit_or_be_read_is_said(owner, claude):
     [agent] = owner.json("fit", "--apply", "--yes", code=1)["providers"]
     assert "cannot be read" in agent["note"]
     assert (claude / "settings.json").read_text() == '{"half": '
+
+
+def test_reset_removes_its_entries_after_an_edit_that_stops_a_rollback(owner, claude):
+    applied, path = owner.json("fit", "--apply", "--yes")["id"], claude / "settings.json"
+    write(path, json.loads(path.read_text()) | {"model": "opus"})
+    owner.run("migrate", "rollback", applied, "--yes", code=3)
+    owner.run("fit", "--reset", "--apply", "--yes")
+    assert json.loads(path.read_text()) == {
+        "disableBundledSkills": True,
+        "env": {"KEY": SECRET},
+        "skillOverrides": {},
+        "model": "opus",
+    }
+
+
+def test_a_use_in_another_agent_counts_and_the_home_folder_is_no_project(owner, claude):
+    for name in ("skill-19", *(f"own-{number}" for number in range(20))):
+        install(owner.home / ".copilot/skills", name)
+    used(owner, "skill-19")
+    report = owner.json("fit", "--usage", "--provider", "github-copilot", cwd=owner.home)
+    assert skills(report, "because")["skill-19"].startswith("It was used")
+    assert len(skills(report)) == 21
+
+
+def test_a_pin_takes_one_of_two_copies_and_says_if_it_has_no_effect(owner, claude):
+    for folder in ("pdf", "pdf-backup"):
+        write_skill(claude / "skills" / folder, "pdf")
+    write(claude / "settings.json", {"disableBundledSkills": True, "skillOverrides": {"skill-00": "off"}})
+    report = owner.json("fit", "--pin", "pdf,skill-00")
+    assert named(report, "off") == {"pdf-backup", "skill-00"}
+    assert [problem["code"] for problem in report["problems"]] == ["pin-not-listed"]
+
+
+def test_a_copy_with_an_old_date_is_new_if_the_last_fit_did_not_see_it(owner, claude):
+    owner.run("fit", "--apply", "--yes")
+    install(claude / "skills", "copied")
+    assert skills(owner.json("fit"), "because")["copied"].startswith("It is new")
 
 
 def test_a_linked_settings_file_stays_a_link(owner, claude):

@@ -1,10 +1,12 @@
 """A plugin's skill as the keeper, and the uses that count when a keeper is chosen."""
 
 import json
+from pathlib import Path
 
 import pytest
 from migrating import EXTRA, accepted, invoices
 from runs import copy_examples
+from support import write_skill
 from usage_logs import claude_said, claude_used, codex_injected, write_log
 
 CLAUDE = ("--provider", "claude-code")
@@ -114,3 +116,28 @@ def test_a_plan_that_picks_the_keeper_picks_the_used_copy(owner, own, used):
     decision = accepted(owner, *CLAUDE, "--usage")
     assert owner.json("decisions")["decisions"][0]["keeper"] is None
     assert f"Keeping claude-code-user:{used} " in " ".join(owner.json("migrate", "plan", decision)["notes"])
+
+
+def test_a_plugin_is_no_mirror_to_fill_and_no_place_to_link_to(owner, plugin, own):
+    for name in "abc":
+        write_skill(plugin / name)
+        write_skill(owner.home / ".codex/skills" / name)
+    write_skill(owner.home / ".codex/skills/more")
+    invoices(plugin / "invoice-export", extra=EXTRA)
+    invoices(own / "old-invoices")
+    (owner.home / ".config/opencode").mkdir(parents=True)
+    assert owner.json("audit")["problems"] == []
+    plan = owner.json("migrate", "plan", accepted(owner, keep="invoice-export", kind="copies"), code=1)
+    [loss] = (loss for loss in plan["losses"] if loss["kind"] == "agent")
+    assert (loss["what"], "link" in loss["detail"]) == ("opencode", False)
+
+
+def test_a_draft_is_blocked_if_its_keeper_is_off_the_list(owner, own):
+    invoices(own / "invoice-export")
+    invoices(own / "old-invoices", extra=EXTRA)
+    (own.parent / "settings.json").write_text(json.dumps({"skillOverrides": {"invoice-export": "user-invocable-only"}}))
+    arguments = ("migrate", "plan", accepted(owner, keep="invoice-export"), "--kind", "draft")
+    [draft] = map(Path, owner.json(*arguments, code=(0, 1))["drafts"])
+    draft.write_text((own / "invoice-export/SKILL.md").read_text() + EXTRA)
+    [loss] = (loss for loss in owner.json(*arguments, code=1)["losses"] if loss["kind"] == "agent")
+    assert "fit --pin invoice-export" in loss["detail"]

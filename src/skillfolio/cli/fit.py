@@ -26,6 +26,7 @@ def fit(
     budget: Annotated[
         int | None, Option("--budget", min=1, metavar="N", help="Fit each list into at most N characters.")
     ] = None,
+    reset: Annotated[bool, Option("--reset", help="Remove every entry that earlier fits wrote.")] = False,
     everything: Annotated[bool, Option("--all", help="Show every skill's reason, and the whole diff.")] = False,
     apply: Annotated[bool, Option("--apply", help="Ask, back up, and write the agents' settings.")] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
@@ -37,7 +38,9 @@ def fit(
     opened = common.open_workbench(workbench, settings)
     pins = [name.strip() for given in pin or () for name in given.split(",") if name.strip()]
     with common.progress_on_long_work():
-        proposal = fitting.propose(fitting.FitRequest(provider or (), pins, profile, budget, usage), opened, settings)
+        proposal = fitting.propose(
+            fitting.FitRequest(provider or (), pins, profile, budget, usage, reset), opened, settings
+        )
     asks = apply and proposal.changes and not yes
     if asks and not sys.stdin.isatty():
         raise SkillfolioError("There is no terminal to ask on, so nothing was written.", "Pass --yes to go on.")

@@ -73,26 +73,36 @@ def unchanged(now: AgentView, budget: int | None, note: str) -> AgentFit:
 
 
 class Fitter:
-    def __init__(self, now: AgentView, file: SettingsFile, earlier: Mapping[str, FileFit], disk: Disk) -> None:
-        self._now, self._file, self._disk = now, file, disk
+    def __init__(
+        self, now: AgentView, file: SettingsFile, earlier: Mapping[str, FileFit], machine: Machine, disk: Disk
+    ) -> None:
+        self._now, self._file, self._machine, self._disk = now, file, machine, disk
         self._real = to_text(os.path.realpath(file.path))
         self._earlier = earlier.get(self._real)
         self._written = self._earlier.entries if self._earlier else ()
         self._own = [entry for entry in self._written if entry.is_in(file.table)]
-        without = file.edited(remove=self._own)
+        self._without = without = file.edited(remove=self._own)
         # The list as the owner's own switches leave it.
         self.base = self._view(without) if self._own else now
-        settings = AgentSettings(now.agent, Machine.current(), ConfigFiles({file.path: without.table}))
+        settings = AgentSettings(now.agent, machine, ConfigFiles({file.path: without.table}))
         self._board = Switchboard(settings, file.path)
 
     def _view(self, file: SettingsFile) -> AgentView:
         disk = copy.copy(self._disk)
         disk.files = ConfigFiles({file.path: file.table})
-        return view_of(self._now.agent, Machine.current(), disk)
+        return view_of(self._now.agent, self._machine, disk)
+
+    def reset(self) -> AgentFit:
+        """Remove every entry that a fit wrote, whether or not the list then fits."""
+        record = FileFit(agent=self._now.agent.name, path=self._real, entries=(), kept=(), choices=())
+        skills = self._explained(self.base, [], {})
+        return AgentFit(self._now, self.base, None, skills, (self._file, self._without), record)
 
     def fit(self, evidence: Evidence, budget: int | None, *, only_wanted: bool) -> AgentFit:
         base = self.base.budget
-        evidence = replace(evidence, kept_before=frozenset(self._earlier.kept if self._earlier else ()))
+        if earlier := self._earlier:
+            seen = frozenset(choice.path for choice in earlier.choices)
+            evidence = replace(evidence, kept_before=frozenset(earlier.kept), seen_before=seen)
         switchables = self._board.switchables(list(base.entries))
         found = priorities([entry.skill for entry in base.entries if entry.skill], evidence)
         candidates = [self._candidate(switchable, found) for switchable in switchables]
@@ -138,10 +148,8 @@ class Fitter:
         before, after = ({skill.real: listing_of(skill) for skill in view.skills} for view in (self._now, then))
         skills = []
         for skill in _members(self.base):
-            rank, because = (
-                None,
-                self._board.fixed.get(skill.real) or skill.reason or "It shares a listed skill's name.",
-            )
+            usual = "It shares a listed skill's name." if candidates else "No switch applies to it."
+            rank, because = None, self._board.fixed.get(skill.real) or skill.reason or usual
             if candidate := shared.get(skill.real):
                 rank, because, _ = candidate.priority
                 if len(candidate.switchable.members) > 1 and found[skill.real] != candidate.priority:

@@ -21,9 +21,7 @@ def _order(candidate: Candidate) -> tuple[object, ...]:
     """Within a rank, what is listed now stays, so that a later fit changes little."""
     switchable, priority, now = candidate
     each = switchable.size("full") / len(switchable.members)
-    # A plugin has no listing by name to fall back on.
-    is_all_or_nothing = switchable.mildest == "off"
-    return priority.rank, _LISTINGS.index(now), -priority.weight, not is_all_or_nothing, each, switchable.skills[0].real
+    return priority.rank, _LISTINGS.index(now), -priority.weight, each, switchable.skills[0].real
 
 
 def choose(candidates: Sequence[Candidate], room: int | None, *, only_wanted: bool) -> list[Listing]:
@@ -54,6 +52,10 @@ def choose(candidates: Sequence[Candidate], room: int | None, *, only_wanted: bo
     # A name costs little and keeps a skill within the model's reach, so all names come before further descriptions.
     for at in (at for at in others if by_name_at_least(at) == "name-only"):
         give(at, "name-only")
+    # Then comes whatever has no listing by name, such as a plugin, unless it is known to be unused.
+    for at in () if only_wanted else others:
+        if by_name_at_least(at) == "full" and candidates[at].priority.rank < Rank.UNUSED:
+            give(at, "full")
     for at in () if only_wanted else others:
         if listings[at] != "off" or by_name_at_least(at) == "full":
             give(at, "full")

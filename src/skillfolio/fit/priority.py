@@ -3,7 +3,7 @@
 import datetime
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -64,7 +64,9 @@ class Evidence:
     uses: Mapping[str, Uses] | None
     # From the last audit: the skill that could stand in for a copy.
     stand_ins: Mapping[str, str] = field(default_factory=dict)
+    # From the last fit: the skills that had to stay, and the paths of all that it saw.
     kept_before: frozenset[str] = frozenset()
+    seen_before: frozenset[str] = frozenset()
 
 
 def is_named(skill: SkillState, pattern: str) -> bool:
@@ -99,7 +101,7 @@ def priorities(skills: Sequence[SkillState], evidence: Evidence) -> dict[str, Pr
     wanted = [skill for skill in skills if skill.real in found]
     named_by = Counter(name for skill in skills for name in _mentions(_body_of(skill)) - {_token(skill)})
     callers = {name: skill for skill in reversed(wanted) for name in _mentions(_body_of(skill))}
-    installed, rivals = _install_days(skills), _rivals(skills, wanted)
+    installed, rivals = _install_days(skills, evidence.seen_before), _rivals(skills, wanted)
 
     def priority_of(skill: SkillState) -> Priority:
         if caller := callers.get(_token(skill)):
@@ -111,7 +113,7 @@ def priorities(skills: Sequence[SkillState], evidence: Evidence) -> dict[str, Pr
         weight, day = named_by[_token(skill)], installed[skill.real]
         naming = f" {counted(weight, 'other skill')} name{'s' * (weight == 1)} it." * bool(weight)
         if (datetime.date.today() - day).days <= NEW_DAYS:
-            return Priority(Rank.NEW, f"It is new, installed on {day}.{naming}", weight)
+            return Priority(Rank.NEW, f"It is new: its folder was made or changed on {day}.{naming}", weight)
         if skill.real not in (evidence.uses or {}):
             return Priority(Rank.NO_DATA, f"There is no data on its use.{naming}", weight)
         if rival := rivals.get(skill.real):
@@ -134,12 +136,15 @@ def _if_wanted(skill: SkillState, evidence: Evidence) -> Priority | None:
     return None
 
 
-def _install_days(skills: Iterable[SkillState]) -> dict[str, datetime.date]:
-    """A copy can keep its old modification time. Its change time then counts, if that is later than most skills'."""
-    stats = {skill.real: os.lstat(skill.path) for skill in skills}
-    usual = median([stat.st_ctime for stat in stats.values()] or [0])
-    times = {real: stat.st_ctime if stat.st_ctime > usual + _DAY else stat.st_mtime for real, stat in stats.items()}
-    return {real: datetime.date.fromtimestamp(max(time, _DAY)) for real, time in times.items()}
+def _install_days(skills: Sequence[SkillState], seen_before: frozenset[str]) -> dict[str, datetime.date]:
+    """A copy can keep its old modification time. Its change time counts if it came after the last fit or the others."""
+    stats = [(skill, os.lstat(skill.path)) for skill in skills]
+    usual = median([stat.st_ctime for _, stat in stats] or [0])
+    days = {}
+    for skill, stat in stats:
+        came_later = to_text(skill.path) not in seen_before if seen_before else stat.st_ctime > usual + _DAY
+        days[skill.real] = datetime.date.fromtimestamp(max(stat.st_ctime if came_later else stat.st_mtime, _DAY))
+    return days
 
 
 def _rivals(skills: Sequence[SkillState], wanted: Sequence[SkillState]) -> dict[str, tuple[str, str]]:
@@ -157,21 +162,26 @@ def _rivals(skills: Sequence[SkillState], wanted: Sequence[SkillState]) -> dict[
 def _copies(
     skills: Sequence[SkillState], found: Mapping[str, Priority], stand_ins: Mapping[str, str]
 ) -> dict[str, Priority]:
-    """Of each set of copies, all but the one with the strongest claim. A pinned, used or called one is never taken."""
+    """Of each set of copies, all but the one with the strongest claim, and but an audit's keeper."""
     listed = {to_text(skill.real): skill for skill in skills}
     sets: dict[str, list[SkillState]] = defaultdict(list)
     for real, skill in listed.items():
         model = listed.get(stand_ins.get(real, real), skill)
         # Skills with no text but their heading say nothing of being copies.
-        text = " ".join(_body_of(model).replace(model.name, "").split())
+        text = " ".join(_body_of(model).replace(model.alias or model.name, "").split())
         sets[text if len(text) > 100 else model.real].append(skill)
 
     def order(skill: SkillState) -> tuple[object, ...]:
-        return min(found[skill.real].rank, Rank.NEW), to_text(skill.real) in stand_ins, len(skill.name), skill.real
+        return min(found[skill.real].rank, Rank.NEW), to_text(skill.real) in stand_ins, len(skill.path.name), skill.real
 
-    copies = {}
+    def may_go(skill: SkillState, first: SkillState) -> bool:
+        # A pin, a use or a call by a name that both have is served by the first.
+        is_wanted = found[skill.real].rank <= Rank.CALLED and first.name not in {skill.name, skill.alias}
+        return not is_wanted and to_text(skill.real) not in keepers
+
+    copies, keepers = {}, {*stand_ins.values()} - stand_ins.keys()
     for first, *others in (sorted(members, key=order) for members in sets.values()):
-        for skill in (skill for skill in others if found[skill.real].rank > Rank.CALLED):
+        for skill in (skill for skill in others if may_go(skill, first)):
             which = first.name if first.name != skill.name else to_text(first.path)
             copies[skill.real] = Priority(Rank.COPY, f"It is a copy of {which}.")
     return copies

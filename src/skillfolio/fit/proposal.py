@@ -2,13 +2,14 @@
 
 import difflib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Problem
+from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.relations import COPIES
 from skillfolio.contracts.usage import Uses
 from skillfolio.fit import records
@@ -31,6 +32,7 @@ from skillfolio.workbench.workbench import Workbench
 
 # An agent's settings may hold keys, so a new file is private.
 _NEW_FILE_MODE = 0o600
+_PINNED = "It is pinned."
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class FitRequest:
     profile: str | None = None
     budget: int | None = None
     usage: bool = False
+    reset: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,37 +60,59 @@ class FitProposal:
 
 
 def propose(request: FitRequest, workbench: Workbench, settings: Settings) -> FitProposal:
-    machine, disk, earlier = Machine.current(), Disk(ConfigFiles()), records.in_force(workbench)
-    own = own_settings()
+    machine, disk, earlier, own = _machine(), Disk(ConfigFiles()), records.in_force(workbench), own_settings()
     pins, budget = _pins(request, settings, own), request.budget or settings.list_budget or own.list_budget
-    views = [view_of(agent, machine, disk) for agent in _agents(request.providers, settings, machine)]
-    fitters: dict[str, Fitter | str] = {view.agent.name: _fitter(view, earlier, disk) for view in views}
-    whole = [fitter.base if isinstance(fitter := fitters[view.agent.name], Fitter) else view for view in views]
-    _require_known(request.pins, whole)
+    chosen = _agents(request.providers, settings, machine)
+    # A use in any agent counts.
+    others = [agent for agent in _agents((), settings, machine) if request.usage and agent not in chosen]
+    views = [view_of(agent, machine, disk) for agent in (*chosen, *others)]
+    fitters = [_fitter(view, earlier, machine, disk) for view in views]
+    whole = [fitter.base if isinstance(fitter, Fitter) else view for fitter, view in zip(fitters, views, strict=True)]
+    _require_known(request, pins, whole)
     uses, problems = _uses(whole) if request.usage else (None, ())
-    run = workbench.pointers().current_run()
-    stand_ins = dict(_stand_ins(run, workbench, settings)) if run else {}
-    fits = []
-    for view in views:
-        fitter = fitters[view.agent.name]
-        try:
-            if isinstance(fitter, Fitter):
-                fits.append(fitter.fit(Evidence(pins, uses, stand_ins), budget, only_wanted=bool(request.profile)))
-                continue
-        except SkillfolioError as error:
-            fitter = str(error)
-        fits.append(unchanged(view, budget, fitter))
-    return FitProposal(request, fits, bool(uses), bool(run), (*disk.files.problems, *problems))
+    run = workbench.pointers().current_run() or workbench.pointers().last_accepted
+    evidence = Evidence(pins, uses, dict(_stand_ins(run, workbench, settings)) if run else {})
+    fits = [
+        _fit(view, fitter, evidence, budget, request) for view, fitter, _ in zip(views, fitters, chosen, strict=False)
+    ]
+    idle_pins = _pinned_but_off(pins, fits)
+    return FitProposal(request, fits, bool(uses), bool(run), (*disk.files.problems, *problems, *idle_pins))
 
 
-def _fitter(view: AgentView, earlier: dict[str, records.FileFit], disk: Disk) -> Fitter | str:
+def _machine() -> Machine:
+    """The home folder is no project, though an agent that is started there takes other agents' folders for one."""
+    machine = Machine.current()
+    is_home = os.path.realpath(machine.project_folders[-1]) == os.path.realpath(machine.home)
+    return replace(machine, cwd=Path(machine.home.anchor)) if is_home else machine
+
+
+def _fitter(view: AgentView, earlier: dict[str, records.FileFit], machine: Machine, disk: Disk) -> Fitter | str:
     """Return why the agent's settings cannot be edited, if so."""
-    if (path := settings_path(view.agent, Machine.current())) is None:
+    if (path := settings_path(view.agent, machine)) is None:
         return "No switch for single skills is known for this agent."
     try:
-        return Fitter(view, SettingsFile.read(path), earlier, disk)
+        return Fitter(view, SettingsFile.read(path), earlier, machine, disk)
     except SkillfolioError as error:
         return str(error)
+
+
+def _fit(
+    view: AgentView, fitter: Fitter | str, evidence: Evidence, budget: int | None, request: FitRequest
+) -> AgentFit:
+    if isinstance(fitter, str):
+        return unchanged(view, budget, fitter)
+    try:
+        return fitter.reset() if request.reset else fitter.fit(evidence, budget, only_wanted=bool(request.profile))
+    except SkillfolioError as error:
+        return unchanged(view, budget, str(error))
+
+
+def _pinned_but_off(pins: Iterable[str], fits: Sequence[AgentFit]) -> Iterator[Problem]:
+    for fit in fits:
+        listed_names = {skill.name for skill in fit.then.skills if skill.listed}
+        for skill in (skill for skill in fit.then.skills if skill.name in pins and skill.name not in listed_names):
+            message = f"{skill.name} is pinned, but {fit.then.agent.name} does not list it. {skill.reason}"
+            yield Problem(path=to_text(skill.path), code="pin-not-listed", message=message)
 
 
 def _agents(names: Sequence[str], settings: Settings, machine: Machine) -> list[Agent]:
@@ -108,12 +133,15 @@ def _pins(request: FitRequest, settings: Settings, own: Settings) -> dict[str, s
         example = f" profiles = {{ {request.profile} = ['pdf', 'blog-*'] }}" * (not profiles)
         raise SkillfolioError(f"There is no profile named {request.profile}.", known + example)
     pins = dict.fromkeys(profiles.get(request.profile or "", ()), f"It is in the profile {request.profile}.")
-    return pins | dict.fromkeys((*own.pin, *settings.pin, *request.pins), "It is pinned.")
+    return dict.fromkeys((*own.pin, *settings.pin, *request.pins), _PINNED) | pins
 
 
-def _require_known(pins: Sequence[str], views: Sequence[AgentView]) -> None:
+def _require_known(request: FitRequest, pins: dict[str, str], views: Sequence[AgentView]) -> None:
     skills = [skill for view in views for skill in view.skills]
-    for pin in (pin for pin in pins if not any(is_named(skill, pin) for skill in skills)):
+    known = {pin for pin in pins if any(is_named(skill, pin) for skill in skills)}
+    if request.profile and all(pins[pin] == _PINNED for pin in known):
+        raise SkillfolioError(f"The profile {request.profile} matches no skill.", "Mend its names in skillfolio.toml.")
+    for pin in (pin for pin in request.pins if pin not in known):
         guesses = difflib.get_close_matches(pin, sorted({skill.name for skill in skills}))
         remedy = f"Did you mean {' or '.join(guesses)}?" if guesses else "`skillfolio providers --all` lists them."
         raise SkillfolioError(f"No skill is named {pin}.", remedy)

@@ -30,6 +30,8 @@ _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def basis_of(proposal: FitProposal) -> str:
+    if proposal.request.reset:
+        return "It removes every entry that a fit wrote, and leaves your own."
     if proposal.request.profile:
         return f"In full are only the profile {proposal.request.profile}, pinned and used skills, and those they name."
     if proposal.has_usage:
@@ -69,14 +71,16 @@ def print_proposal(proposal: FitProposal, screen: Screen, *, everything: bool) -
 def _print_agent(fit: AgentFit, screen: Screen, *, everything: bool) -> None:
     now, then = fit.now.budget, fit.then.budget
     size = f"{now.size:,} → {then.size:,}" if fit.changes else f"{now.size:,}"
-    room = f" of {fit.limit:,} characters" if fit.limit else " characters, with no limit"
+    room = f" of {fit.limit:,} characters" if fit.limit else " characters" + ", with no limit" * (now.limit is None)
     saved = now.tokens - then.tokens
     state = f" That saves about {saved:,} tokens per prompt." if saved > 0 else ""
-    if not fit.changes and fit.fits:
+    if not fit.changes and fit.fits and (fit.limit or now.limit is None):
         state = " It fits." if fit.limit else f" To spend less than {now.tokens:,} tokens per prompt, pass --budget."
     screen.line((f"{fit.now.agent.name}: ", "bold"), f"{size}{room}.{state}")
-    if fit.changes or everything:
+    if (fit.changes and any(skill.rank is not None for skill in fit.skills)) or everything:
         _print_choices(fit, screen, everything=everything)
+    if plugins := sorted({plugin.name for plugin in now.plugins} - {plugin.name for plugin in then.plugins}):
+        screen.paragraph((f"No skill is left of these plugins: {listed(plugins)}.", "yellow"), indent=2)
     if not fit.fits or (fit.note and fit.limit):
         screen.paragraph((fit.note or _why_over(fit), "yellow" if not fit.fits else "dim"), indent=2)
     lines = diff_of(fit)[2:]

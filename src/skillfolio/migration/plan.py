@@ -88,6 +88,10 @@ class Trials(Contract):
     evals: Literal["not-run", "passed", "failed"] = "not-run"
 
 
+# In the reason for leaving something out, what comes before the flags that override it.
+TO_GO_ON = " To go on anyway, add "
+
+
 class LeftOut(Contract):
     """A decision, or one skill of it, that a plan for all accepted decisions does not carry out."""
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from skillfolio.contracts.paths import common_folder, relative_or_whole, to_text
 from skillfolio.migration.changes import PathState, Write
-from skillfolio.migration.plan import GIVEN_UP, Loss, Plan, PlanKind, PlannedEdit, StoredPlan
+from skillfolio.migration.plan import GIVEN_UP, TO_GO_ON, Loss, Plan, PlanKind, PlannedEdit, StoredPlan
 from skillfolio.migration.plan_store import PlanEntry
 from skillfolio.migration.planner.safety.losses import names_to_accept
 from skillfolio.output.screen import Screen
@@ -244,11 +244,26 @@ class PlanView:
         for fault in self._few(review.faults):
             screen.paragraph(("Review: ", "red"), fault, indent=2)
 
+    def _print_left_out(self) -> None:
+        """Unless the whole plan is asked for, the first reason of a decision stands for its others."""
+        reasons: dict[str, list[str]] = {}
+        for entry in self._plan.left_out:
+            reasons.setdefault(entry.decision, []).append(entry.because)
+        if reasons:
+            self._screen.heading(f"Left out ({len(self._plan.left_out):,})")
+        for decision, (first, *others) in self._few(list(reasons.items()), 4):
+            for because in (first, *others) if self._whole else (first,):
+                cause, _, flags = because.partition(TO_GO_ON)
+                self._screen.paragraph((f"{decision}: ", "cyan"), cause, indent=2)
+                if flags:
+                    self._screen.line((f"{TO_GO_ON.strip()} {flags}", "dim"), indent=4)
+            if others and not self._whole:
+                self._screen.line(f"{counted(len(others), 'more skill')} of this decision stay too.", indent=4)
+
     def _print_remarks(self) -> None:
         plan = self._plan
-        left_out = [f"{entry.decision}: {entry.because}" for entry in plan.left_out]
-        titled = {f"Left out ({len(left_out):,})": left_out, "Only you can do this": plan.by_hand, "Notes": plan.notes}
-        for title, remarks in titled.items():
+        self._print_left_out()
+        for title, remarks in {"Only you can do this": plan.by_hand, "Notes": plan.notes}.items():
             if remarks:
                 self._screen.heading(title)
                 for remark in self._few(remarks, 5):

@@ -43,7 +43,7 @@ def skill_lists(findings: VerifiedAnalysis) -> Iterator[tuple[Packet, Sequence[S
 
 
 def picked_pairs(findings: VerifiedAnalysis, consulting: Consulting) -> Iterator[Pair]:
-    """Lists are large, so they get a tenth of the cap. A pick is only a candidate, so a number that names no line is dropped."""
+    """Lists are large, so they get a tenth of the cap. A pick that names no line of its list is dropped."""
     lists = list(skill_lists(findings))
     listed = {packet.topic.key: skills for packet, skills in lists}
     for topic, reply, _ in consulting.on((packet for packet, _ in lists), most=(consulting.cap + 8) // 10):

@@ -1,5 +1,6 @@
 """A packet: one JSON document with its own instructions and the masked lines that a reviewer may see."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -30,10 +31,10 @@ def plain(text: str, limit: int) -> str:
 
 
 def _readable(line: str) -> str:
-    """With its indentation, which code needs."""
-    words = line.strip(" ")
-    words = words if words.isascii() and words.isprintable() and "  " not in words else printable(words)
-    return " " * (len(line) - len(line.lstrip(" "))) + redact_assignments(words)
+    """With its spaces and tabs, which code needs."""
+    if not (line.isascii() and line.isprintable()):
+        line = re.sub(r"[^ \t]+", lambda word: printable(word[0]), line)
+    return redact_assignments(line.rstrip())
 
 
 @dataclass(frozen=True)

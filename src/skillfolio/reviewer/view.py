@@ -52,7 +52,7 @@ def print_consultation(result: Consultation, screen: Screen) -> None:
     for problem in result.problems:
         by_message[problem.code, problem.message].append(os.path.basename(problem.path))
     for (code, message), names in by_message.items():
-        where = f" ({listed(names)})" if any(names) else ""
+        where = f" ({listed([*filter(None, names)])})" if any(names) else ""
         screen.paragraph((f"{code}{where}: ", "yellow"), message, indent=2)
 
 

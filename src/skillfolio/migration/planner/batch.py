@@ -15,7 +15,7 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.decisions.view import next_step
 from skillfolio.migration import plan_store
 from skillfolio.migration.changes import ChangeSet
-from skillfolio.migration.plan import LeftOut, Loss, Plan, PlanKind, PlanReview, Trials
+from skillfolio.migration.plan import TO_GO_ON, LeftOut, Loss, Plan, PlanKind, PlanReview, Trials
 from skillfolio.migration.planner import planning
 from skillfolio.migration.planner.allowed_changes import AllowedChanges, AllowedTogether
 from skillfolio.migration.planner.building import build, moves_of
@@ -204,4 +204,4 @@ def _describe(losses: Sequence[Loss]) -> str:
     more = f" There {'is' if len(losses) == 2 else 'are'} {len(losses) - 1} more." * (len(losses) > 1)
     flags = shlex.join(word for name in names_to_accept(losses) for word in ("--accept-loss", name))
     cause = f"It is blocked by the {first.kind} “{shorten(first.what, 80)}”: {first.detail.rstrip('.')}."
-    return f"{cause}{more} To go on anyway, add {flags} to `skillfolio migrate plan --accepted`."
+    return f"{cause}{more}{TO_GO_ON}{flags} to `skillfolio migrate plan --accepted`."

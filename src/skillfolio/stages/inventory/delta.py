@@ -104,15 +104,17 @@ _SHARED_PART = 2 / 3
 _MOST_FOLDERS = 50
 
 
-def mirror_gaps(skills: Sequence[SkillRecord]) -> Iterator[Problem]:
+def mirror_gaps(skills: Sequence[SkillRecord], roots: Sequence[Root]) -> Iterator[Problem]:
     """Yield one problem for each skill that some agent does not get because its mirror folder lacks it."""
     if len({skill.agents for skill in skills}) < 2:
         return
+    plugins = {root.key for root in roots if root.scope == "plugin"}
     folders: dict[str, dict[str, SkillRecord]] = defaultdict(dict)
     loaded_by: dict[str, set[str]] = defaultdict(set)
     for skill in skills:
         loaded_by[skill.name].update(skill.agents)
-        for folder, name in map(os.path.split, skill.locations):
+        # A plugin's folder is its author's, and mirrors nothing.
+        for folder, name in map(os.path.split, skill.locations if plugins.isdisjoint(skill.roots) else ()):
             folders[folder][name] = skill
     gaps: dict[str, set[str]] = defaultdict(set)
     for folder, mirror in _mirrored(folders):

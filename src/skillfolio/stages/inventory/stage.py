@@ -99,7 +99,7 @@ def _problems(
         blocked |= {entry.path for entry in discovery.remarks.skipped if entry.reason == "excluded"}
         problems += lost_roots(options.scope.roots, earlier, skills, blocked)
     problems += [note for skill in skills for note in (*skill.notes, *skill.checkout_faults)]
-    problems += mirror_gaps(skills)
+    problems += mirror_gaps(skills, options.scope.roots)
     return tuple(
         sorted(set(problems), key=lambda problem: (not problem.blocking, problem.path, problem.line or 0, problem.code))
     )

@@ -128,7 +128,7 @@ def _cause(work: Workspace, skill: SkillRecord, was: SkillState, after: dict[str
     folders = (str(folder_of(work.skills[other])) for other in (heir, *copies, skill.id))
     found = [after[folder] for folder in folders if folder in after]
     # The owner may take a skill off the list by editing it.
-    needs_listing = was.listed and work.kind is not PlanKind.DRAFT
+    needs_listing = was.listed and (work.kind is not PlanKind.DRAFT or move is not None)
     if any(now.state == "live" and (now.listed or not needs_listing) for now in found):
         # An agent loads a folder once, under the name of the first link that it meets.
         is_renamed = work.kind is PlanKind.LINK and not move and found[0].name != was.name
@@ -138,9 +138,15 @@ def _cause(work: Workspace, skill: SkillRecord, was: SkillState, after: dict[str
             else ""
         )
     if not found:
+        if work.caches.refusal(folder_of(work.skills[heir])):
+            return f"loads this copy, and not the plugin that holds {heir}. To keep both, reject the proposal."
         return f"loads this copy and not {heir}.{_LINK_HINT * (work.kind is not PlanKind.LINK)}"
     verb, what = "list" if found[0].state == "live" else "load", heir if heir != skill.id else "this skill afterwards"
-    return f"would not {verb} {what}. {found[0].reason} {found[0].fix}".strip()
+    fix = (
+        found[0].fix
+        or (heir != skill.id) * f"If `fit` set that, run `skillfolio fit --pin {found[0].name} --apply` first."
+    )
+    return f"would not {verb} {what}. {found[0].reason} {fix}".strip()
 
 
 def _losses_by_layout(work: Workspace, move: Handover) -> Iterator[Loss]:

@@ -49,4 +49,6 @@ def _cautions(proposal: Proposal, portfolio: Portfolio) -> Iterator[str]:
             for agent in {*skills[replacement.skill].agents} - {*skills[replacement.by].agents}
         }
     ):
-        yield f"{listed(bereft)} would lose a skill: leave a link to the one that stays."
+        in_plugin = any("plugin" in portfolio.scopes(replacement.by) for replacement in moves)
+        remedy = "reject this if you use it there" if in_plugin else "leave a link to the one that stays"
+        yield f"{listed(bereft)} would lose a skill: {remedy}."
