@@ -14,7 +14,8 @@ from support import snapshot, write_skill
 
 from skillfolio.migration.plan import Handover, PlanMember
 from skillfolio.migration.planner.allowed_changes import read_kind
-from skillfolio.migration.planner.references.names import EndingName, namings_in
+from skillfolio.migration.planner.references.names import EndingName
+from skillfolio.skill.naming import namings_in
 from skillfolio.skill.text_file import TextFile
 from skillfolio.workbench.plans import cited_runs
 

@@ -188,6 +188,8 @@ class ListCosts(Contract):
     cut: int
     # The names of the skills in its folders that it cannot load. One inside another skill is not counted.
     unloadable: tuple[str, ...]
+    # By real folder: why it cannot load a skill, or takes another of that name.
+    skipped: dict[str, str] = {}
 
 
 class Scope(Contract):
@@ -226,6 +228,12 @@ class Manifest(Payload):
     @property
     def complete(self) -> bool:
         return not any(problem.blocking for problem in self.problems)
+
+    @property
+    def out_of_reach(self) -> set[str]:
+        """The paths under which a missing skill is not known to be removed."""
+        blocked = {problem.path for problem in self.problems if problem.blocking}
+        return blocked | {entry.path for entry in self.skipped if entry.reason == "excluded"}
 
     def by_id(self) -> dict[str, SkillRecord]:
         return {skill.id: skill for skill in self.skills}

@@ -1,7 +1,6 @@
 """`fix` on a terminal: its diffs, with secrets masked, and its questions about risky repairs."""
 
 import difflib
-import re
 import select
 import sys
 from collections import Counter
@@ -9,33 +8,26 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from rich.text import Text
-
 from skillfolio.contracts.paths import to_text
 from skillfolio.fix.encoding import visible
 from skillfolio.fix.plan import FileRepair, Item
 from skillfolio.fix.survey import RepairSurvey
 from skillfolio.migration.backups import Backup
+from skillfolio.output.diffs import masked_lines, plain
 from skillfolio.output.questions import YES, ask, read_answer
-from skillfolio.output.screen import Screen
+from skillfolio.output.screen import Screen, print_diff
 from skillfolio.secrets.detector import secret_spans
-from skillfolio.secrets.redaction import MASK, redact
+from skillfolio.secrets.redaction import redact
 from skillfolio.skill.editing import SavedText
 from skillfolio.skill.text_file import TextFile
-from skillfolio.text.display import counted, listed, printable
+from skillfolio.text.display import counted, listed
 
 _CONTEXT_LINES = 2
-_SPELLED_OUT = re.compile(r"[^\t -~]+")
 
 
 def shown_path(path: Path) -> str:
     here = Path.cwd()
     return plain(redact(to_text(path.relative_to(here) if path.is_relative_to(here) else path)))
-
-
-def plain(line: str) -> str:
-    """As `printable`, but indentation stays as it is."""
-    return _SPELLED_OUT.sub(lambda run: printable(to_text(run[0]).replace("\n", "\\n")), line)
 
 
 def summary_of(item: Item) -> str:
@@ -57,23 +49,13 @@ def _diff(change: FileRepair) -> Iterator[str]:
     if before is None or after is None:
         yield f"Binary file of {len(change.after):,} bytes."
         return
-    hunks = list(difflib.unified_diff(*_masked(before, after), n=_CONTEXT_LINES, lineterm=""))[2:]
+    hunks = list(difflib.unified_diff(*masked_lines(_to_show(before), _to_show(after)), n=_CONTEXT_LINES, lineterm=""))[
+        2:
+    ]
     if not hunks:
         same_text = before.lines == after.lines
         yield "Only its encoding or line ends differ." if same_text else "Only a secret, or its last line end, differs."
     yield from map(plain, hunks)
-
-
-def _masked(before: SavedText, after: SavedText) -> tuple[list[str], list[str]]:
-    """What is a secret on either side is masked on both, since a repair may be what makes it recognisable."""
-    texts = [_to_show(side) for side in (before, after)]
-    old, new = ({text[start:end] for start, end in secret_spans(text)} for text in texts)
-    sides = []
-    for text in map(redact, texts):
-        for secret in sorted(old ^ new, key=len, reverse=True):
-            text = text.replace(secret, MASK + "\n" * secret.count("\n"))
-        sides.append(text.removesuffix("\n").split("\n") if text else [])
-    return sides[0], sides[1]
 
 
 def _to_show(text: SavedText) -> str:
@@ -85,21 +67,13 @@ def _to_show(text: SavedText) -> str:
 # Gives a command with the paths that were typed, and these words after them.
 Command = Callable[[str, str], str]
 
-_STYLES = (("--- ", "bold"), ("+++ ", "bold"), ("@@", "cyan"), ("-", "red"), ("+", "green"), ("", ""))
 _MOST_LISTED = 10
 
 
 def print_item(item: Item, screen: Screen) -> None:
     label = ("safe", "green") if item.tier == "safe" else (f"risky {item.id}", "yellow")
     screen.line("[", label, "] ", summary_of(item), (f" ({item.repair})", "dim"))
-    if not screen.console.is_terminal:
-        # Past rich, which would expand the tabs that a diff has to keep.
-        print(*diff_of(item), "", sep="\n", file=screen.console.file)
-        return
-    for line in diff_of(item):
-        style = next(style for start, style in _STYLES if line.startswith(start))
-        screen.console.print(Text(line, style), soft_wrap=True)
-    screen.line()
+    print_diff(diff_of(item), screen)
 
 
 def print_preview(survey: RepairSurvey, command: Command, screen: Screen) -> None:

@@ -60,3 +60,18 @@ class Screen:
         for row in rows:
             table.add_row(*map(text_of, row))
         self.console.print(Padding(table, (0, 0, 0, 2), expand=False))
+
+
+_DIFF_STYLES = (("--- ", "bold"), ("+++ ", "bold"), ("@@", "cyan"), ("-", "red"), ("+", "green"), ("", ""))
+
+
+def print_diff(lines: Iterable[str], screen: Screen) -> None:
+    """Print the lines of a diff, which are already masked and printable, and a blank line."""
+    if not screen.console.is_terminal:
+        # Past rich, which would expand the tabs that a diff has to keep.
+        print(*lines, "", sep="\n", file=screen.console.file)
+        return
+    for line in lines:
+        style = next(style for start, style in _DIFF_STYLES if line.startswith(start))
+        screen.console.print(Text(line, style), soft_wrap=True)
+    screen.line()

@@ -36,4 +36,9 @@ def _costs(view: AgentView) -> ListCosts:
             for skill in view.skills
             if skill.state == "unloadable" and folders.isdisjoint(skill.path.parents)
         ),
+        skipped={
+            to_text(skill.real): to_text(skill.reason)
+            for skill in view.skills
+            if skill.state in {"unloadable", "shadowed"}
+        },
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillfolio.audit.analysis import StaleSources
+from skillfolio.audit.diversion import RequestDiversion
 from skillfolio.audit.layout import check_layout
 from skillfolio.audit.scope import Selection
 from skillfolio.audit.stage_runner import Product, Progress, StageRunner, working_in
@@ -25,7 +26,6 @@ from skillfolio.skill.folders import EXCLUDE_REMEDY, PathFilter
 from skillfolio.skill.installer_files import has_hash
 from skillfolio.vet.portfolio import InstalledSkills, as_if_installed, find_portfolio
 from skillfolio.vet.relations import Scratch, relate, scratch_workbench
-from skillfolio.vet.requests import RequestDiversion
 from skillfolio.vet.verdicts import (
     Conflicting,
     Namesakes,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from skillfolio.audit.diversion import Diverted
 from skillfolio.checks.static.results import SkillReport
 from skillfolio.contracts.analysis import Claim, Edge, Extras
 from skillfolio.contracts.document import Document
@@ -16,7 +17,6 @@ from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.skill.installer_files import is_changed_by_installing
 from skillfolio.text.cost import listing_tokens, text_tokens
 from skillfolio.text.purpose import backup_of, slug
-from skillfolio.vet.requests import Diverted
 from skillfolio.workbench.store import Store
 
 _CROWD = 16

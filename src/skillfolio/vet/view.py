@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from skillfolio.audit.diversion import Diverted
 from skillfolio.audit.evidence_view import describe_extras
 from skillfolio.contracts.relations import Relation
 from skillfolio.output.screen import Screen
 from skillfolio.text.display import counted, listed, shorten
-from skillfolio.vet.requests import Diverted
 from skillfolio.vet.verdicts import Swap, Verdict, Vetted, Vetting
 
 _STYLES = {Verdict.UNSAFE: "bold red", Verdict.UPGRADE: "bold green", Verdict.NEW: "bold green"}

@@ -48,9 +48,7 @@ def run(job: Job[InventoryOptions]) -> dict[str, str]:
         scope=options.scope, skills=tuple(skills), skipped=skipped, problems=problems, limits=job.limits
     )
 
-    out_of_reach = {problem.path for problem in problems if problem.blocking}
-    out_of_reach |= {entry.path for entry in skipped if entry.reason == "excluded"}
-    delta = compare(before, skills, out_of_reach, has_baseline=bool(earlier))
+    delta = compare(before, skills, manifest.out_of_reach, has_baseline=bool(earlier))
     address = store.put(manifest, {}, (options.scope, job.limits))
     return {"manifest": address, "delta": store.put(delta, job.inputs | {"manifest": address}, options.baselines)}
 

@@ -9,13 +9,14 @@ from urllib.parse import unquote
 from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.migration.plan import Handover, Loss, PlanKind, PlanMember, PlannedEdit
 from skillfolio.migration.planner.planned_files import PlannedFiles, under
-from skillfolio.migration.planner.references.names import NameUse, Sureness, ending_names, namings_on, prose_lines
+from skillfolio.migration.planner.references.names import ending_names
 from skillfolio.migration.planner.references.paths import PathFinder, Pointer
 from skillfolio.migration.planner.workspace import Workspace
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import discover
 from skillfolio.skill.editing import SavedText, in_encoding_of
 from skillfolio.skill.files import read_file
+from skillfolio.skill.naming import NameUse, Sureness, namings_on, prose_lines
 from skillfolio.skill.text_file import TextFile
 from skillfolio.text.decoding import decode
 

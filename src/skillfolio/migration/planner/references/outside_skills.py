@@ -13,7 +13,7 @@ from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.contracts.wiki import STAGING
 from skillfolio.migration.plan import Handover, Loss, PlanKind
 from skillfolio.migration.planner.planned_files import PlannedFiles, folder_of
-from skillfolio.migration.planner.references.names import NameUse, Sureness, ending_names, namings_in
+from skillfolio.migration.planner.references.names import ending_names
 from skillfolio.migration.planner.references.paths import PathFinder, Pointer
 from skillfolio.migration.planner.workspace import Workspace
 from skillfolio.projects import git
@@ -24,6 +24,7 @@ from skillfolio.providers.origins import PROJECT_LOCK, USER_LOCK
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.files import read_file
 from skillfolio.skill.folders import PathFilter, Remarks, list_folder
+from skillfolio.skill.naming import NameUse, Sureness, namings_in
 from skillfolio.skill.text_file import TextFile
 
 # In a project, a plugin or an agent's own folder, these hold what an agent reads or runs.
