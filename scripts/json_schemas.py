@@ -7,6 +7,8 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
+from skillfolio.audit.alerts.output import ShowAlertOutput
+from skillfolio.audit.history.output import DiffOutput
 from skillfolio.audit.output import (
     AuditOutput,
     CompareOutput,
@@ -29,6 +31,7 @@ from skillfolio.html_report.output import ReportOutput
 from skillfolio.migration.output import BackupRollbackOutput, PlanListOutput, PlanOutcomeOutput, PlanOutput
 from skillfolio.output.models import ErrorOutput
 from skillfolio.providers.output import ProvidersOutput
+from skillfolio.restore.output import RestoreOutput
 from skillfolio.review.output import ReviewOutput
 from skillfolio.route.output import RouteOutput
 from skillfolio.vet.output import VetOutput
@@ -42,6 +45,7 @@ OUTPUTS = {
     "compare": CompareOutput,
     "decide": DecideOutput,
     "decisions": DecisionsOutput,
+    "diff": DiffOutput,
     "error": ErrorOutput,
     "fit": FitOutput,
     "fix": FixOutput | UndoOutput,
@@ -54,11 +58,12 @@ OUTPUTS = {
     "providers": ProvidersOutput,
     "rate": RateOutput,
     "report": ReportOutput,
+    "restore": RestoreOutput,
     "review": ReviewOutput,
     "route": RouteOutput,
     "rules": RulesOutput,
     "scorecard": ScorecardOutput,
-    "show": ShowListOutput | ShowProposalOutput,
+    "show": ShowListOutput | ShowProposalOutput | ShowAlertOutput,
     "stage": StageOutput,
     "verify": VerifyOutput,
     "vet": VetOutput,

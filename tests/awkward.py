@@ -47,6 +47,8 @@ STEPS = [
     Step("lifecycle --canonical 'mes clés' --no-mirrors", 1, "r\\\\xe9sum\\\\xe9"),
     Step("rate 'mes clés' --output 'noté.md'", 0, '"name":"Mail"'),
     Step("fix 'mes clés' --apply", 0, "fix --undo"),
+    Step("diff", 0, '"diff":"--- a/'),
+    Step("restore 'café notes'", 0, '"status":'),
     Step("rules broken_link", 0, "broken_link"),
     Step("bundle 'le wiki é/skillfolio'", 0, "SKILL.md"),
 ]

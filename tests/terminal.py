@@ -20,7 +20,7 @@ LOGIN = (
 
 
 class Reviewer:
-    def __init__(self, owner, terminal="xterm", *flags):
+    def __init__(self, owner, terminal="xterm", *flags, awaited="? help"):
         self.keyboard, self.line = os.openpty()
         termios.tcsetwinsize(self.line, (24, 80))
         self.mode, self.output = termios.tcgetattr(self.keyboard), b""
@@ -33,7 +33,7 @@ class Reviewer:
             cwd=owner.cwd,
             env=owner.env | {"TERM": terminal},
         )
-        self.press("", "? help")
+        self.press("", awaited)
 
     def press(self, keys, awaited):
         """What was last drawn, once it holds `awaited`."""

@@ -40,7 +40,9 @@ def test_the_summary_needs_no_script(reported):
     waiting = [
         proposal for proposal in reported.audit["proposals"] if proposal["gain"] and proposal["id"] != reported.rejected
     ]
-    assert re.findall(r"skillfolio show (p-\w+)", words) == [entry["id"] for entry in waiting[:5]]
+    assert re.findall(r"skillfolio show (p-\w+)", words.partition("Start here")[2]) == [
+        entry["id"] for entry in waiting[:5]
+    ]
     saved = sum(entry["tokens_saved"] for entry in waiting if entry["action"] == "merge-evaluate")
     for expected in (
         f"Tokens to save {saved:,}",

@@ -82,4 +82,9 @@ def test_each_command_prints_what_its_schema_describes():
 
         write_skill(ROOT / "linking", body="See [the guide](guide.md).\n", files={"Guide.md": "Read this.\n"})
         assert validated("fix", "--undo", validated("fix", ROOT / "linking", "--apply")["id"])["restored"]
+
+        write_skill(ROOT / "csv-tidy", fields="allowed-tools: Bash\n")
+        validated("show", validated("audit", ROOT)["alerts"][0]["id"])
+        assert validated("diff")["skills"]
+        assert validated("restore", "csv-tidy", "--apply", "--yes")["id"]
     assert seen == NAMES

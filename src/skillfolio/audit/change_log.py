@@ -3,11 +3,13 @@
 import datetime
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 
 from pydantic import ValidationError
 
+from skillfolio.audit.logged_diffs import NAMED_FIELDS, alert_events, diff_notes
 from skillfolio.contracts.base import Contract, Sha256, describe_errors
 from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
 from skillfolio.contracts.inventory import Change, Delta, Manifest, Root
@@ -25,8 +27,6 @@ FILE = "changelog.json"
 
 # Of each kind, in one entry. The rest are counted.
 _MOST_EVENTS = 200
-# Other keys are a skill's own words, and are not published.
-_NAMED_FIELDS = ("name", "description", "allowed-tools", "version")
 
 
 class ChangeLog(Contract):
@@ -63,7 +63,7 @@ def read_log(workbench: Workbench, last: RunRecord) -> ChangeLog:
         with suppress(SkillfolioError):
             run = workbench.load_run(name)
             if run.status == "accepted" and name not in log.runs:
-                log = _with_run(log, run, workbench.store)
+                log = _with_run(log, run, workbench)
     return log.model_copy(update={"through": last.id})
 
 
@@ -73,8 +73,8 @@ def extend_log(workbench: Workbench, accepted: RunRecord) -> None:
         write_atomically(workbench.path / FILE, read_log(workbench, accepted).model_dump_json().encode(), durable=True)
 
 
-def _with_run(log: ChangeLog, run: RunRecord, store: Store) -> ChangeLog:
-    address = run.artifacts["manifest"]
+def _with_run(log: ChangeLog, run: RunRecord, workbench: Workbench) -> ChangeLog:
+    address, store = run.artifacts["manifest"], workbench.store
     header, delta = store.open(run.artifacts["delta"], Delta)
     chosen = header.inputs.get("previous")
     if delta.quiet and not chosen and address in log.seen.values():
@@ -89,7 +89,12 @@ def _with_run(log: ChangeLog, run: RunRecord, store: Store) -> ChangeLog:
     else:
         events = _events(delta)
     date = datetime.date.fromisoformat(run.id[:8]) if earlier or delta.has_baseline else None
-    entries = tuple(_entry(root, date, own) for root, own in _by_root(events, roots).items())
+    events, skills = chain(alert_events(workbench, run.id), events), manifest.by_id()
+
+    def notes(event: Event) -> tuple[str, ...]:
+        return diff_notes(workbench, run.id, skills[event.skill]) if event.change == "changed" else ()
+
+    entries = tuple(_entry(root, date, own, notes) for root, own in _by_root(events, roots).items())
     return ChangeLog(
         seen=log.seen | dict.fromkeys(keys, address),
         runs=log.runs | {run.id: entries} if entries else log.runs,
@@ -105,12 +110,14 @@ def _by_root(events: Iterable[Event], roots: tuple[Root, ...]) -> dict[Root, lis
     return found
 
 
-def _entry(root: Root, date: datetime.date | None, events: list[Event]) -> LogEntry:
+def _entry(
+    root: Root, date: datetime.date | None, events: list[Event], notes: Callable[[Event], tuple[str, ...]]
+) -> LogEntry:
     counts, kept = Counter[str](), []
     for event in events:
         counts[event.change] += 1
         if date and counts[event.change] <= _MOST_EVENTS:
-            kept.append(Event(event.change, redact(event.skill), redact(event.detail)))
+            kept.append(Event(event.change, redact(event.skill), redact(event.detail), notes(event)))
     return LogEntry(root=root.key, label=root.label, date=date, counts=counts, events=tuple(kept))
 
 
@@ -124,8 +131,8 @@ def _events(delta: Delta) -> Iterator[Event]:
 def _what_changed(change: Change) -> str:
     if all(file.change == "line-endings" for file in change.files):
         return "line endings only"
-    parts = [field for field in _NAMED_FIELDS if field in change.fields]
-    if set(change.fields) - {*_NAMED_FIELDS, "body"}:
+    parts = [field for field in NAMED_FIELDS if field in change.fields]
+    if set(change.fields) - {*NAMED_FIELDS, "body"}:
         parts.append("other frontmatter")
     if "body" in change.fields:
         parts.append("instructions")

@@ -16,6 +16,7 @@ from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.run import FailOn, Mode
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.workbench.plans import applied_plans
+from skillfolio.workbench.pointers import Baseline
 from skillfolio.workbench.workbench import Workbench
 
 
@@ -28,7 +29,7 @@ class AuditRequest:
     wiki: Path | None = None
     accept_removals: bool = False
     usage: bool = False
-    fail_on: FailOn | None = None
+    fail_on: frozenset[FailOn] = frozenset()
     # Asks a reviewer about a first analysis, and stores its judgments in the workbench.
     consult: Callable[[VerifiedAnalysis], None] | None = None
 
@@ -36,21 +37,34 @@ class AuditRequest:
 class Inventory:
     """The roots of a request, pinned and checked before anything is written."""
 
-    def __init__(self, request: AuditRequest, workbench: Workbench) -> None:
-        self._request = request
-        self.pinned: Pinned = pin(request.selection, workbench.pointers().baselines)
+    def __init__(
+        self,
+        request: AuditRequest,
+        workbench: Workbench,
+        pinned: Pinned | None = None,
+        baselines: dict[str, Baseline] | None = None,
+    ) -> None:
+        """`pinned` and `baselines` take the place of what the request and the workbench would give."""
+        self.request, self.given_baselines = request, baselines
+        self.pinned = pinned or pin(request.selection, workbench.pointers().baselines)
         self._outputs = check_layout(self.pinned.scope, workbench.path, request.wiki)
         if request.wiki:
             check_wiki_outside_known_roots(workbench, request.wiki)
         check_decisions_folder(self.pinned.scope, request.selection.settings)
 
+    def baselines(self, workbench: Workbench) -> dict[str, Baseline]:
+        """Return, by root key, what each root is compared with."""
+        if self.given_baselines is not None:
+            return self.given_baselines
+        scope, pointers = self.pinned.scope, workbench.pointers()
+        return inherited_baselines(scope, pointers) | own_baselines(scope, pointers.baselines)
+
     def take_inventory(self, runner: StageRunner, *, fresh: bool) -> Product[Manifest]:
-        request, scope, workbench = self._request, self.pinned.scope, runner.workbench
+        request, scope, workbench = self.request, self.pinned.scope, runner.workbench
         if request.previous:
             previous = from_flag(request.previous, scope, workbench)
         else:
-            pointers = workbench.pointers()
-            baselines = inherited_baselines(scope, pointers) | own_baselines(scope, pointers.baselines)
+            baselines = self.baselines(workbench)
             previous = from_baselines(baselines, workbench.store)
             if previous.problems:
                 workbench.restore_manifests()

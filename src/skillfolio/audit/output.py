@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
+from skillfolio.audit.alerts.output import AlertJson, alerts_json
+from skillfolio.audit.list_sizes import list_sizes
 from skillfolio.audit.proposal_output import (
     EvidenceJson,
     MaturityJson,
@@ -21,6 +23,7 @@ from skillfolio.audit.proposal_output import (
 )
 from skillfolio.audit.recheck import Recheck
 from skillfolio.audit.results import Results, Sync
+from skillfolio.contracts.alerts import Alert
 from skillfolio.contracts.analysis import Analysis, Edge, Proposal
 from skillfolio.contracts.candidates import Candidates
 from skillfolio.contracts.envelope import Header
@@ -144,8 +147,22 @@ class JobCandidateJson(JsonModel):
 
 
 class GateJson(JsonModel):
-    fail_on: FailOn
+    fail_on: FailOn = Field(description="Of several, `open` before `new` before `risk`.")
     proposals: list[str] = Field(description="The ids of those that fail the gate.")
+    alerts: list[str] = Field(description="The same, of alerts.")
+
+
+class BaseJson(JsonModel):
+    ref: str
+    commit: str
+
+
+class AgentListJson(JsonModel):
+    agent: str
+    skills: int
+    tokens: int
+    skills_before: int | None = Field(description="Null if the baseline has no such list.")
+    tokens_before: int | None
 
 
 class AuditOutput(Output):
@@ -160,9 +177,12 @@ class AuditOutput(Output):
     skills: list[AuditSkillJson]
     skipped: list[Skipped]
     delta: DeltaJson
+    base: BaseJson | None = Field(description="Null without --base.")
+    alerts: list[AlertJson] = Field(description="The open ones, worst first.")
+    lists: list[AgentListJson] = Field(description="The size of each agent's skill list.")
     pairs: list[PairJson] = Field(description="A pair that is neither here nor in a group is `distinct`.")
     groups: list[GroupJson]
-    proposals: list[ProposalJson] = Field(description="Best first.")
+    proposals: list[ProposalJson] = Field(description="Best first. With --base, those that the change brings.")
     decisions: list[DecisionJson]
     gate: GateJson | None = Field(description="Null without --fail-on.")
     problems: list[Problem]
@@ -193,13 +213,14 @@ def audit_json(results: Results, consultation: "Consultation | None") -> AuditOu
         delta=_delta(results.delta or _NO_DELTA),
         pairs=list(_pairs(findings)) if findings else [],
         groups=list(_groups(findings)) if findings else [],
-        proposals=[proposal_json(proposal, findings) for proposal in findings.proposals] if findings else [],
+        proposals=[proposal_json(proposal, findings) for proposal in results.proposals] if findings else [],
+        base=results.base,
+        alerts=alerts_json(results.alerts),
+        lists=list(_lists(results)),
         decisions=[decision_json(decision) for decision in findings.ledger.decisions] if findings else [],
-        gate=results.fail_on and GateJson.of(results, proposals=[proposal.id for proposal in results.failing]),
+        gate=_gate(results),
         problems=[
-            *(manifest.problems if manifest else ()),
-            *results.log_problems,
-            *results.broken_records,
+            *results.problems,
             *_blockage(results),
             *(consultation.problems if consultation else ()),
         ],
@@ -209,6 +230,25 @@ def audit_json(results: Results, consultation: "Consultation | None") -> AuditOu
         job_candidates=candidates,
         second_opinion=second_opinion_json(consultation),
     )
+
+
+def _gate(results: Results) -> GateJson | None:
+    if not results.fail_on:
+        return None
+    return GateJson(
+        fail_on=max(results.fail_on, key=list(FailOn).index),
+        proposals=[proposal.id for proposal in results.failing],
+        alerts=[alert.id for alert in results.failing_alerts],
+    )
+
+
+def _lists(results: Results) -> Iterator[AgentListJson]:
+    earlier = list_sizes(results.news.comparable)
+    for agent, own in list_sizes(results.manifest).items():
+        before = earlier.get(agent)
+        yield AgentListJson.of(
+            own, agent=agent, skills_before=before and before.skills, tokens_before=before and before.tokens
+        )
 
 
 def _blockage(results: Results) -> Iterator[Problem]:
@@ -262,6 +302,7 @@ class ShowListOutput(Output):
     """The open proposals, best first."""
 
     run: str
+    alerts: list[AlertJson]
     proposals: list[ProposalJson]
     problems: list[Problem]
 
@@ -273,9 +314,9 @@ class ShowProposalOutput(PacketJson, Output):
     opinions: list[OpinionJson]
 
 
-def show_list_json(run: str, findings: VerifiedAnalysis) -> ShowListOutput:
+def show_list_json(run: str, alerts: Iterable[Alert], findings: VerifiedAnalysis) -> ShowListOutput:
     proposals = [proposal_json(proposal, findings) for proposal in findings.open_proposals]
-    return ShowListOutput(run=run, proposals=proposals, problems=findings.ledger.broken)
+    return ShowListOutput(run=run, alerts=alerts_json(alerts), proposals=proposals, problems=findings.ledger.broken)
 
 
 def show_proposal_json(

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skillfolio.audit.alerts.storage import alerts_file, read_alerts
+from skillfolio.audit.alerts.verification import fault_in
 from skillfolio.audit.layout import check_layout
 from skillfolio.audit.stage_runner import Progress, working_in
 from skillfolio.contracts.analysis import Analysis
@@ -76,10 +78,13 @@ def recheck(run_id: str | None, workbench: Workbench, settings: Settings, progre
     if faults := list(_broken_links(run, workbench.store)):
         return Recheck(run.id, 0, faults)
     stored = workbench.store.get(run.artifacts["verdicts"], Verdicts)
-    check_layout(workbench.store.get(run.artifacts["manifest"], Manifest).scope, workbench.path, None)
+    scope = workbench.store.get(run.artifacts["manifest"], Manifest).scope
+    check_layout(scope, workbench.path, None)
     with working_in(workbench, settings, progress, run.id) as runner:
         verdicts = runner.run(Verdicts, {kind: run.artifacts[kind] for kind in Verdicts.made_from})
         faults = _disagreements(stored, verdicts.payload)
+        alerts = (alert for alert in read_alerts(alerts_file(workbench, run.id)) if alert.verified)
+        faults += [RunFault("alert", (alert.id,), fault) for alert in alerts if (fault := fault_in(alert, scope))]
         if not faults:
             runner.journal.reached("boundary", State.VERIFIED, artifacts=verdicts.outputs)
     return Recheck(run.id, len(verdicts.payload.claims), faults)

@@ -1,8 +1,12 @@
 """A run with its artifacts, as views read it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
 
+from skillfolio.audit.alerts.standing import open_alerts
 from skillfolio.audit.decided import baselines_elsewhere, finder_for, ledger_of, read_ledger
+from skillfolio.contracts.alerts import Alert
 from skillfolio.contracts.analysis import Analysis, Proposal
 from skillfolio.contracts.decisions import Standing
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
@@ -34,6 +38,29 @@ class Sync:
     hidden: int
 
 
+class News(NamedTuple):
+    """What a run found beside its baselines."""
+
+    # Answered or not.
+    alerts: tuple[Alert, ...] = ()
+    # The baseline whose lists can be compared with this run's.
+    comparable: Manifest | None = None
+    # The newest baseline's run.
+    since: str = ""
+    # The proposals that involve a changed skill, and that the baselines had already.
+    known_proposals: frozenset[str] = frozenset()
+    problems: tuple[Problem, ...] = ()
+
+
+class Base(NamedTuple):
+    """The commit of `--base`."""
+
+    ref: str
+    commit: str
+    # The path and code of each of its problems.
+    problems: frozenset[tuple[str, str]]
+
+
 @dataclass(frozen=True)
 class Results:
     """A blocked run lacks what its later stages would have made."""
@@ -46,25 +73,76 @@ class Results:
     wiki: WikiReport | None = None
     log_problems: tuple[Problem, ...] = ()
     broken_records: tuple[Problem, ...] = ()
-    fail_on: FailOn | None = None
+    news: News = field(default_factory=News)
+    base: Base | None = None
+    fail_on: frozenset[FailOn] = frozenset()
     sync: Sync | None = None
     # A wiki was asked for, but a broken decision record could make its pages untrue.
     wiki_withheld: bool = False
 
+    @cached_property
+    def alerts(self) -> list[Alert]:
+        """The open ones, worst first."""
+        return open_alerts(self.news.alerts, self.findings) if self.findings else []
+
+    @cached_property
+    def _touched(self) -> set[str]:
+        if (delta := self.delta) is None:
+            return set()
+        return {*delta.added, *(change.id for change in delta.changed), *(move.new for move in delta.moved)}
+
+    def _is_new(self, proposal: Proposal) -> bool:
+        return proposal.id not in self.news.known_proposals and not self._touched.isdisjoint(proposal.skills)
+
+    @cached_property
+    def proposals(self) -> list[Proposal]:
+        """All of them, or with `--base` those that the change brings."""
+        found = self.findings.proposals if self.findings else []
+        return list(filter(self._is_new, found)) if self.base else found
+
+    @cached_property
+    def new_proposals(self) -> list[Proposal]:
+        """The open proposals that the change brings or reopens. In a first audit that is every one."""
+        if not (self.findings and self._touched):
+            return []
+        status = self.findings.ledger.status
+        involved = (
+            proposal for proposal in self.findings.open_proposals if self._touched.intersection(proposal.skills)
+        )
+        return [proposal for proposal in involved if self._is_new(proposal) or not (self.base or status(proposal).new)]
+
+    @property
+    def problems(self) -> list[Problem]:
+        """With `--base`, a problem that the base had too is left out, unless it leaves the run incomplete."""
+        found = self.manifest.problems if self.manifest else ()
+        known = self.base.problems if self.base else frozenset()
+        own = [problem for problem in found if problem.blocking or (problem.path, problem.code) not in known]
+        return [*own, *self.log_problems, *self.news.problems, *self.broken_records]
+
     @property
     def failing(self) -> list[Proposal]:
         """The proposals that `--fail-on` objects to."""
-        if not (self.findings and self.fail_on):
+        if not (self.findings and self.fail_on - {FailOn.RISK}):
             return []
         ledger = self.findings.ledger
-        asking = filter(ledger.asks_for_action, self.findings.proposals)
-        return [proposal for proposal in asking if self.fail_on is FailOn.OPEN or ledger.status(proposal).new]
+        asking = filter(ledger.asks_for_action, self.proposals)
+        return [proposal for proposal in asking if FailOn.OPEN in self.fail_on or ledger.status(proposal).new]
+
+    @property
+    def failing_alerts(self) -> list[Alert]:
+        return self.alerts if FailOn.RISK in self.fail_on else []
+
+    @property
+    def needs_owner(self) -> bool:
+        """Whether there is something to do, without which `--quiet` prints nothing."""
+        cut = self.run.coverage and self.run.coverage.cut_by_budget and self._touched
+        return bool(self.exit_code or self.alerts or self.new_proposals or self.news.problems or cut)
 
     @property
     def exit_code(self) -> ExitCode:
         if self.run.blockage:
             return ExitCode.BLOCKED
-        passed = self.run.status == "accepted" and not self.broken_records and not self.failing
+        passed = self.run.status == "accepted" and not self.broken_records and not (self.failing or self.failing_alerts)
         return ExitCode.OK if passed else ExitCode.GATE_FAILED
 
 

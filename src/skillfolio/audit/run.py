@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Literal
 
 from skillfolio import __version__
+from skillfolio.audit.alerts.tracking import Tracker
 from skillfolio.audit.analysis import Reviewed, StaleSources, analyse, propose_again
 from skillfolio.audit.change_log import extend_log
 from skillfolio.audit.decided import finder_for, ledger_of
 from skillfolio.audit.inventory import AuditRequest, Inventory
 from skillfolio.audit.previous import own_baselines
-from skillfolio.audit.results import Results, Sync
+from skillfolio.audit.results import News, Results, Sync
 from skillfolio.audit.retention import prune
 from skillfolio.audit.stage_runner import Blocked, Product, Progress, StageRunner, working_in
 from skillfolio.audit.wiki import WikiTarget, stage_target
@@ -97,10 +98,13 @@ class _Run:
 
     def perform(self) -> Results:
         wiki = findings = None
+        news = News()
         try:
             findings = self._with_reviewer(self._reach_verdicts())
+            # Before the baseline moves, or a crash would lose this change's alerts.
+            news = self._track(findings)
             run = self._save()
-            if run.status == "accepted":
+            if run.status == "accepted" and self.survey.given_baselines is None:
                 self._accept(run)
                 # The wiki shows what was accepted, so it comes after, and cannot undo that.
                 if self.request.wiki and not self.records.broken:
@@ -118,10 +122,20 @@ class _Run:
             wiki=wiki.report if wiki else None,
             sync=wiki,
             wiki_withheld=bool(self.request.wiki and self.records.broken),
+            news=news,
             log_problems=self.log_problems,
             broken_records=tuple(self.records.broken),
             fail_on=self.request.fail_on,
         )
+
+    def _track(self, findings: VerifiedAnalysis) -> News:
+        workbench, settings = self.runner.workbench, self.request.selection.settings
+        self.runner.progress("Looking at what changed")
+        baselines, address = self.survey.baselines(workbench), self.artifacts["manifest"]
+        keeps_history = self.survey.given_baselines is None
+        return Tracker(
+            workbench, settings, self.runner.journal.run_id, address, findings, baselines, keeps_history
+        ).track()
 
     def _accept(self, run: RunRecord) -> None:
         self.runner.workbench.accept(run, self.survey.pinned.scope.roots)
@@ -245,6 +259,12 @@ class _Run:
         )
         self.runner.workbench.save_run(run)
         return run
+
+
+def perform_audit(survey: Inventory, records: Records, workbench: Workbench, progress: Progress) -> Results:
+    """Audit in a temporary workbench, which needs no repair and no pruning."""
+    with working_in(workbench, survey.request.selection.settings, progress) as runner:
+        return _Run(survey.request, survey, runner, records).perform()
 
 
 def run_audit(request: AuditRequest, workbench: Workbench, progress: Progress) -> Results:

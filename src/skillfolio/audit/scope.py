@@ -74,11 +74,11 @@ def pin(selection: Selection, baselines: dict[str, Baseline]) -> Pinned:
     )
     scope = _with_records(scope, readings, machine, files)
     if readings or any(agent.roots for agent in agents):
-        scope = _with_lists(scope, agents, machine)
+        scope = with_lists(scope, agents, machine)
     return Pinned(scope, files.problems)
 
 
-def _with_lists(scope: Scope, chosen: Sequence[Agent], machine: Machine) -> Scope:
+def with_lists(scope: Scope, chosen: Sequence[Agent], machine: Machine) -> Scope:
     # Roots given by path, with no agent, are spared the import.
     from skillfolio.providers.list_costs import list_costs
 

@@ -3,10 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
+from skillfolio.audit.alerts.view import Command, print_alerts
+from skillfolio.audit.delta_view import print_delta
 from skillfolio.audit.results import Results
 from skillfolio.audit.wiki_view import print_sync
 from skillfolio.contracts.analysis import Proposal
-from skillfolio.contracts.inventory import Change, Delta, Manifest, Problem
+from skillfolio.contracts.inventory import Delta, Manifest, Problem
 from skillfolio.contracts.run import FailOn, Mode
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
@@ -18,39 +20,48 @@ from skillfolio.text.display import counted, listed
 
 TOP = 5
 _MOST_LINES = 5
-_FILE_CHANGES = {
-    "added": "{} added",
-    "removed": "{} removed",
-    "content": "{}",
-    "line-endings": "{} (line endings only)",
-    "run-bit": "{} (run bit)",
-}
 
 
-def print_audit(results: Results, screen: Screen, show_command: Callable[[str], str], review_command: str = "") -> None:
-    """`show_command` gives the command that shows a proposal, or with no id lists them all."""
-    manifest, delta, findings = results.manifest, results.delta, results.findings
+def print_audit(results: Results, screen: Screen, command: Command) -> None:
+    run, manifest, delta, findings = results.run, results.manifest, results.delta, results.findings
+    # `show` reads the last accepted run unless it is told another.
+    run_flag = "" if run.status == "accepted" else f" --run {run.id}"
+
+    def show_command(proposal: str) -> str:
+        return command(f"show {proposal}".strip() + run_flag)
+
     if manifest and delta and findings and _is_quiet(results, manifest, delta):
-        waiting = counted(len(findings.open_proposals), "proposal")
-        still = f"; {waiting} still open ({show_command('')})" if findings.open_proposals else ""
+        waiting = [counted(len(results.alerts), "alert")] * bool(results.alerts)
+        waiting += [counted(len(findings.open_proposals), "proposal")] * bool(findings.open_proposals)
+        still = f"; {listed(waiting)} still open ({show_command('')})" if waiting else ""
         # A run's id begins with its time, which dates the line in a scheduled run's log.
-        screen.line(
-            f"No changes in {counted(len(manifest.skills), 'skill')}{still}.", (f" Run {results.run.id}.", "dim")
-        )
+        screen.line(f"No changes in {counted(len(manifest.skills), 'skill')}{still}.", (f" Run {run.id}.", "dim"))
+        print_alerts(results.alerts, run.id, findings, screen, command)
         _print_usage(findings, screen)
-        _print_problems((*results.log_problems, *results.broken_records), screen)
+        _print_problems((*results.log_problems, *results.news.problems, *results.broken_records), screen)
         _print_decisions(results, findings, screen, show_command)
         return
     if manifest and delta:
+        about = f"against {results.base.commit[:12]}" if results.base else f"run {run.id}"
         screen.line(
             (f"{counted(len(manifest.skills), 'skill')} in {_name_roots(manifest)}", "bold"),
-            (f" (run {results.run.id}, {results.run.status})", "dim"),
+            (f" ({about}, {run.status})", "dim"),
         )
-        _print_delta(delta, screen)
+        if findings and results.alerts:
+            print_alerts(results.alerts, run.id, findings, screen, None if results.base else command)
+            screen.line()
+        if results.base:
+            print_delta(delta, manifest, screen, results.base.ref, f"git diff {results.base.commit[:12]}")
+        else:
+            diff = f"diff --run {results.news.since}" if results.news.since else "diff"
+            print_delta(delta, manifest, screen, "the last audit", command(diff))
         _print_usage(findings, screen)
-        _print_problems((*manifest.problems, *results.log_problems, *results.broken_records), screen)
-    if findings and delta:
-        _print_proposals(results, findings, delta, screen, show_command, review_command)
+        _print_new_problems(results, screen)
+    if findings and results.base:
+        _print_new_proposals(results, screen)
+    elif findings and delta:
+        _print_proposals(results, findings, delta, screen, show_command, "" if run_flag else command("review"))
+    if findings:
         _print_decisions(results, findings, screen, show_command)
     _print_ending(results, screen)
 
@@ -69,7 +80,8 @@ def _is_quiet(results: Results, manifest: Manifest, delta: Delta) -> bool:
     sync = results.sync
     return (
         run.status == "accepted"
-        and not run.blockage
+        and not (run.blockage or results.base)
+        and all(alert.raised != run.id for alert in results.alerts)
         and run.mode is Mode.DAILY
         and delta.quiet
         and (reused or len(manifest.skills) < 2)
@@ -78,40 +90,19 @@ def _is_quiet(results: Results, manifest: Manifest, delta: Delta) -> bool:
     )
 
 
-def what_changed(change: Change) -> str:
-    files = [_FILE_CHANGES[file.change].format(file.path) for file in change.files]
-    fields = f" ({listed(change.fields)})" if change.fields else ""
-    return listed([file + fields * (file.upper() == "SKILL.MD") for file in files])
-
-
-def _print_delta(delta: Delta, screen: Screen) -> None:
-    if not delta.has_baseline:
-        screen.line("No earlier audit to compare with. The next one will show what changed.")
-        return
-    sets = {
-        "added": list(delta.added),
-        "changed": [f"{change.id}: {what_changed(change)}" for change in delta.changed],
-        "moved": [f"{move.old} → {move.new}" for move in delta.moved],
-        "removed": list(delta.removed),
-        "unread": list(delta.unread),
-    }
-    counts = [f"{len(lines):,} {name}" for name, lines in sets.items() if lines]
-    screen.line(
-        f"Since the last audit: {', '.join(counts)}." if counts else "No skill has changed since the last audit."
-    )
-    room = max(2, 10 // max(1, len(counts)))
-    for name, lines in sets.items():
-        for line in (
-            lines[:room]
-            if len(lines) <= room
-            else [*lines[: room - 1], f"and {len(lines) - room + 1:,} more (--json lists them)"]
-        ):
-            screen.line((name, "cyan"), f" {line}", indent=2)
-
-
 def _print_usage(findings: VerifiedAnalysis | None, screen: Screen) -> None:
     if findings and findings.usage:
         screen.line(summarize_usage(findings.usage, len(findings.skills)))
+
+
+def _print_new_problems(results: Results, screen: Screen) -> None:
+    """A daily run only counts the problems that its baseline had, unless they leave it incomplete."""
+    earlier = results.news.comparable if results.run.mode is Mode.DAILY else None
+    known = {(problem.path, problem.code) for problem in earlier.problems} if earlier else set()
+    new = [problem for problem in results.problems if problem.blocking or (problem.path, problem.code) not in known]
+    _print_problems(new, screen)
+    if old := len(results.problems) - len(new):
+        screen.line((f"{counted(old, 'earlier problem')} still there; --mode weekly shows them.", "dim"))
 
 
 def _print_problems(problems: Sequence[Problem], screen: Screen) -> None:
@@ -164,11 +155,11 @@ def _print_proposals(
         nothing = f"Nothing is open; {counted(decided, 'proposal')} decided." if decided else "Nothing to propose."
         screen.heading(nothing if findings.skills else "No folder here holds a SKILL.md.")
         return
-    touched = {*delta.added, *(change.id for change in delta.changed), *(move.new for move in delta.moved)}
+    is_touched = delta.added or delta.changed or delta.moved
     # Where no skill changed but all were judged again, as with a new budget, any proposal may be new.
-    judged_anew = not touched and results.run.coverage is not None and results.run.coverage.examined is None
+    judged_anew = not is_touched and results.run.coverage is not None and results.run.coverage.examined is None
     is_news = results.run.mode is Mode.DAILY and delta.has_baseline and not judged_anew
-    shown = [proposal for proposal in waiting if not is_news or not touched.isdisjoint(proposal.skills)]
+    shown = results.new_proposals if is_news else waiting
     actions = ", ".join(
         f"{count:,} {action}" for action, count in Counter(proposal.action for proposal in waiting).most_common()
     )
@@ -177,9 +168,7 @@ def _print_proposals(
     )
     if is_news:
         screen.line(
-            f"{len(shown):,} of them {'concerns' if len(shown) == 1 else 'concern'} what changed."
-            if shown
-            else "None of them involves a changed skill."
+            f"{len(shown):,} of them {'is' if len(shown) == 1 else 'are'} new." if shown else "None of them is new."
         )
     for number, proposal in enumerate(shown[:TOP], 1):
         screen.line()
@@ -191,7 +180,17 @@ def _print_proposals(
         screen.line(f"To list them all: {show_command('')}")
     if review:
         screen.line(f"To decide on them: {review}")
-    screen.line((MEANING, "dim"))
+    if shown:
+        screen.line((MEANING, "dim"))
+
+
+def _print_new_proposals(results: Results, screen: Screen) -> None:
+    if results.new_proposals:
+        screen.heading(counted(len(results.new_proposals), "new proposal"))
+    for number, proposal in enumerate(results.new_proposals[:TOP], 1):
+        print_proposal(proposal, screen, f"{number}. ")
+    for proposal in results.new_proposals[TOP:]:
+        screen.line((proposal.id, "dim"), f" {proposal.title}")
 
 
 def print_status(proposal: Proposal, findings: VerifiedAnalysis, screen: Screen, indent: int = 0) -> None:
@@ -206,13 +205,17 @@ def _print_decisions(
     """What needs the owner even when no skill has changed."""
     ledger = findings.ledger
     print_disagreements(ledger.decisions, screen)
-    if again := [proposal for proposal in findings.open_proposals if not ledger.status(proposal).new]:
+    waiting = filter(ledger.is_open, results.proposals)
+    if again := [proposal for proposal in waiting if not ledger.status(proposal).new]:
         screen.line(
             (f"Decided before, and open again: {listed([proposal.id for proposal in again], _MOST_LINES)}.", "yellow")
         )
+    if alerts := results.failing_alerts:
+        screen.line((f"--fail-on risk: {counted(len(alerts), 'open alert')}.", "red"))
     if failing := results.failing:
-        lacking = "no decision record" if results.fail_on is FailOn.NEW else "no decision that holds"
-        screen.line((f"--fail-on {results.fail_on}: {counted(len(failing), 'proposal')} with {lacking}.", "red"))
+        gate = FailOn.OPEN if FailOn.OPEN in results.fail_on else FailOn.NEW
+        lacking = "no decision record" if gate is FailOn.NEW else "no decision that holds"
+        screen.line((f"--fail-on {gate}: {counted(len(failing), 'proposal')} with {lacking}.", "red"))
         for proposal in failing[: 2 * _MOST_LINES]:
             screen.line((proposal.id, "dim"), f" {proposal.title}", indent=2)
         if len(failing) > 2 * _MOST_LINES:

@@ -13,9 +13,17 @@ class CommandHelp(NamedTuple):
 COMMANDS = {
     "audit": CommandHelp(
         "List your skills, what changed, and what to do.",
-        ("", "~/skills --mode manual", "--provider codex --json", "skills --fail-on new"),
+        (
+            "",
+            "~/skills --mode manual",
+            "--provider codex --json",
+            "--quiet --fail-on risk",
+            "skills --base main --format markdown",
+        ),
     ),
-    "show": CommandHelp("List the open proposals, or show one with its evidence.", ("", "p-0846")),
+    "diff": CommandHelp("Show what changed inside a skill.", ("", "pdf", "--stat")),
+    "restore": CommandHelp("Put an earlier version of a skill back.", ("pdf", "pdf --merge --apply")),
+    "show": CommandHelp("List the open alerts and proposals, or show one in full.", ("", "p-0846")),
     "compare": CommandHelp("Show two skills side by side.", ("skills/pdf skills/pdf-tools", "pdf docx --json")),
     "providers": CommandHelp(
         "Show what each agent loads, and what that costs.", ("", "--provider claude-code --all", "--ask")
@@ -32,9 +40,9 @@ COMMANDS = {
         "Compare a skill or pack with yours before you install it.",
         ("~/Downloads/pdf.zip", "./new-pack --root ~/.claude/skills"),
     ),
-    "review": CommandHelp("Answer the open proposals, each with one key.", ("", "--reviewer claude")),
+    "review": CommandHelp("Answer the open alerts and proposals.", ("", "--reviewer claude")),
     "decide": CommandHelp(
-        "Record your answer to one proposal.",
+        "Record your answer to one proposal or alert.",
         (
             'p-0846 --decision accept --keep pdf --rationale "Newer."',
             'p-87bb --decision reject --rationale "Two audiences."',
@@ -79,7 +87,7 @@ ENTRIES = COMMANDS | {
 }
 
 FIRST_STEPS = {
-    "See what changed, every day": ("audit",),
+    "See what changed, every day": ("audit", "diff"),
     "Make the skill list fit": ("fit --usage --apply",),
     "Consolidate, and undo if needed": (
         "audit --mode manual",

@@ -2,6 +2,7 @@
 
 import typer
 
+from skillfolio.audit.alerts.standing import alert_decisions, known_alerts
 from skillfolio.audit.results import all_decisions
 from skillfolio.cli import common, options
 from skillfolio.contracts.decisions import Standing
@@ -17,6 +18,8 @@ def decisions(workbench: options.WorkbenchFlag = None, as_json: options.AsJson =
     settings = common.read_settings()
     opened = common.open_workbench(workbench, settings)
     ledger, folder = all_decisions(opened, settings), to_text(decisions_folder(opened.path, settings))
+    if ledger.records.alert_answers:
+        ledger.decisions += alert_decisions(ledger.records, known_alerts(opened, None))
     if as_json:
         from skillfolio.decisions.output import decisions_json
 

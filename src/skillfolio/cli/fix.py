@@ -115,7 +115,7 @@ def _undo(workbench: Workbench, backup_id: str, *, as_json: bool) -> None:
     # The backup's path does as well as its id.
     record = load_backup(workbench.path, Path(backup_id).name).record
     if record.command != "fix":
-        remedy = f"Run `skillfolio {record.command} rollback {record.subject}`."
+        remedy = f"Run `{record.undo_command}`."
         raise SkillfolioError(f"{record.id} was not made by `fix`.", remedy)
     backup = transaction.rollback(workbench, record.id, tell=common.warn)
     if as_json:

@@ -213,7 +213,7 @@ def _print_restored(stored: plan_store.PlanEntry, *, as_json: bool) -> None:
 
 
 def _roll_back_without_plan(workbench: Workbench, backup: Backup, *, yes: bool, as_json: bool) -> None:
-    """A fit has no plan, and a plan's file may be lost or damaged. The backup holds all that a rollback needs."""
+    """A fit or a restore has no plan, and a plan's file may be lost. The backup holds all that a rollback needs."""
     plan_id = backup.record.subject
     if not yes:
         _confirm(f"Put {listed([write.path for write in backup.record.change.writes])} back as before {plan_id}?")

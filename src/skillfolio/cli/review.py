@@ -8,18 +8,23 @@ from typing import Annotated
 
 from typer import Option
 
+from skillfolio.audit.alerts.standing import stored_open_alerts
+from skillfolio.audit.alerts.view import print_alerts
 from skillfolio.audit.evidence_view import print_packet
 from skillfolio.cli import common, options, reviewer_flags
 from skillfolio.cli.common import warn_of_later_audit
+from skillfolio.contracts.alerts import Alert
 from skillfolio.contracts.analysis import Proposal
+from skillfolio.contracts.decisions import Answer
 from skillfolio.contracts.opinions import Opinion
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.decisions.view import print_session
 from skillfolio.migration.planner.batch import pending_decisions
 from skillfolio.output.questions import is_interactive
 from skillfolio.output.screen import Screen
+from skillfolio.review.alerts import review_alerts
 from skillfolio.review.applying import offer_draft, offer_to_apply
-from skillfolio.review.deciding import DecisionRecorder
+from skillfolio.review.deciding import DecisionRecorder, OwnersAnswer, answer_alert
 from skillfolio.review.selection import selected
 from skillfolio.review.session import Session
 from skillfolio.review.terminal import full_screen
@@ -27,6 +32,7 @@ from skillfolio.review.view import ReviewCard
 from skillfolio.reviewer.cache import OpinionCache
 from skillfolio.reviewer.view import print_beside
 from skillfolio.text.display import counted
+from skillfolio.workbench.settings import Settings
 
 
 def review(
@@ -48,13 +54,14 @@ def review(
     max_packets: reviewer_flags.Cap = None,
     reviewer_timeout: reviewer_flags.Timeout = None,
 ) -> None:
-    """Go through the open proposals, best first, answer each with one key, and apply them at the end."""
+    """Go through the open alerts and proposals, best first, answer each with one key, and apply them at the end."""
     settings = common.read_settings()
     asking = reviewer_flags.asked_for(reviewer, second_opinion, packets, max_packets, reviewer_timeout, settings)
     recorder = DecisionRecorder(common.open_workbench(workbench, settings), settings, run, owner)
     findings, command = recorder.findings, partial(common.command_line, workbench_flag=workbench)
     if run is None:
         warn_of_later_audit(recorder.workbench, recorder.run.id, command)
+    alerts = [] if kind or provider else stored_open_alerts(recorder.workbench, recorder.run.id, findings)
     waiting = selected(findings, kind or (), provider or ())
     verified = [proposal for proposal in waiting if findings.outcome(proposal) == "accepted"]
     consultation = asking.on_pairs(findings, recorder.workbench, widen=False) if asking else None
@@ -62,7 +69,9 @@ def review(
     if as_json:
         from skillfolio.review.output import review_json
 
-        common.print_json(review_json(recorder.run.id, waiting, findings, opinions, consultation))
+        common.print_json(review_json(recorder.run.id, alerts, waiting, findings, opinions, consultation))
+        return
+    if packets is None and not _take_up_alerts(alerts, recorder, settings, command):
         return
     if packets is None and is_interactive() and (verified or pending_decisions(findings.ledger.decisions)):
         cards = [
@@ -85,6 +94,20 @@ def review(
                 consultation, opinions=[opinion for opinion in consultation.opinions if opinion.topic.key not in seen]
             )
     reviewer_flags.print_opinions(consultation)
+
+
+def _take_up_alerts(
+    alerts: Sequence[Alert], recorder: DecisionRecorder, settings: Settings, command: Callable[[str], str]
+) -> bool:
+    """Ask about them on a terminal, or else list them. Return whether the owner wants to go on."""
+
+    def record(alert: Alert, answer: Answer, rationale: str) -> None:
+        answer_alert(alert, OwnersAnswer(answer, rationale), recorder.owner, recorder.workbench, settings)
+
+    if is_interactive():
+        return review_alerts(alerts, recorder.findings, recorder.workbench, record, command)
+    print_alerts(alerts, recorder.run.id, recorder.findings, Screen(), command)
+    return True
 
 
 def _walk(recorder: DecisionRecorder, session: Session, command: Callable[[str], str]) -> bool:

@@ -4,8 +4,9 @@ import datetime
 from enum import StrEnum
 from typing import Annotated, NamedTuple
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, ValidationInfo, field_validator
 
+from skillfolio.contracts.alerts import ALERT_PREFIX
 from skillfolio.contracts.analysis import is_merge
 from skillfolio.contracts.base import Contract, Sha256
 from skillfolio.contracts.inventory import Fingerprint
@@ -67,7 +68,7 @@ class Record(Contract):
     title: str = ""
     action: Action | None = None
     kind: str = ""
-    source_hashes: Annotated[dict[str, Sha256], Field(min_length=2)]
+    source_hashes: Annotated[dict[str, Sha256], Field(min_length=1)]
     members: dict[str, Member] = {}
     # By member: its project or root. Empty in a record that was written by hand, or before 0.3.0.
     belongs_to: dict[str, Fingerprint] = {}
@@ -75,6 +76,17 @@ class Record(Contract):
     # Other skills that looked like a member even then, and so are never taken for a member that moved.
     bystanders: tuple[str, ...] = ()
     rationale: str = ""
+
+    @field_validator("source_hashes")
+    @classmethod
+    def _has_two_skills(cls, hashes: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        if len(hashes) < 2 and not info.data.get("proposal", "").startswith(ALERT_PREFIX):
+            raise ValueError("only an alert is about one skill")
+        return hashes
+
+    @property
+    def answers_alert(self) -> bool:
+        return self.proposal.startswith(ALERT_PREFIX)
 
     @property
     def is_merge(self) -> bool:

@@ -14,11 +14,13 @@ class Mode(StrEnum):
 
 
 class FailOn(StrEnum):
-    """Which of the proposals that ask for action fail an audit."""
+    """What fails an audit."""
 
-    # Those with no decision record.
+    # An open alert.
+    RISK = "risk"
+    # A proposal that asks for action, and has no decision record.
     NEW = "new"
-    # Also those whose decision was reopened or has lapsed.
+    # Also one whose decision was reopened or has lapsed.
     OPEN = "open"
 
 

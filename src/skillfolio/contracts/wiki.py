@@ -10,10 +10,12 @@ STAGING = "_staging"
 
 
 class Event(NamedTuple):
-    change: Literal["added", "changed", "moved", "removed"]
+    change: Literal["alert", "added", "changed", "moved", "removed"]
     skill: str
-    # What changed in it, or the id that it had before it moved.
+    # What changed in it, the id that it had before it moved, or an alert's summary.
     detail: str = ""
+    # What may be published of its diff.
+    notes: tuple[str, ...] = ()
 
 
 class LogEntry(Contract):

@@ -23,6 +23,8 @@ _PROPOSAL = re.compile(r"^[ \t]*proposal:[ \t\"']*(p-[0-9a-f]{10})", re.MULTILIN
 class Records:
     # Oldest first.
     filed: list[StoredRecord] = field(default_factory=list)
+    # The same, of the records that answer an alert and no proposal.
+    alert_answers: list[StoredRecord] = field(default_factory=list)
     broken: list[Problem] = field(default_factory=list)
     # By the id of a proposal: the broken record that names it.
     held: dict[str, Problem] = field(default_factory=dict)
@@ -63,7 +65,8 @@ def read_records(workbench: Path, settings: Settings) -> Records:
     by_id: dict[str, StoredRecord] = {}
     for path in dict.fromkeys(path for folder in folders for path in _files(folder, records)):
         _read(path, by_id, records)
-    records.filed = sorted(by_id.values(), key=lambda filed: filed.record.age)
+    for stored in sorted(by_id.values(), key=lambda filed: filed.record.age):
+        (records.alert_answers if stored.record.answers_alert else records.filed).append(stored)
     return records
 
 

@@ -54,7 +54,11 @@ def next_step(decision: Decision) -> str | None:
     record = decision.record
     keeps_all = record.action in {Action.KEEP_SEPARATE, Action.DEFER} and not record.is_merge
     has_a_plan = not keeps_all or record.kind in _MENDED_BY_A_PLAN
-    return f"migrate plan {decision.id}" if record.decision is Answer.ACCEPT and has_a_plan else None
+    return (
+        f"migrate plan {decision.id}"
+        if record.decision is Answer.ACCEPT and has_a_plan and not record.answers_alert
+        else None
+    )
 
 
 def lacks_keeper(decision: Decision) -> bool:

@@ -12,6 +12,7 @@ from skillfolio.contracts.base import Json
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.relations import Action
 from skillfolio.contracts.verdicts import MEANING
+from skillfolio.html_report.changes import ChangeDetails
 from skillfolio.html_report.clusters import clusters_of, folder_grid, links_of, repeated_skills
 from skillfolio.html_report.privacy import Privacy
 from skillfolio.html_report.proposals import Comparisons, decision_rows, proposal_rows
@@ -159,6 +160,9 @@ def content_of(
     comparisons = Comparisons(report_data, naming.number, privacy, max_text)
     proposals = proposal_rows(report_data, naming, comparisons, privacy)
     skills = skill_rows(report_data, naming, checks, comparisons.text_of, privacy)
+    changes = ChangeDetails(report_data, privacy, max_text)
+    details = changes.by_skill()
+    skills = [row | details.get(row["id"], {}) for row in skills]
     problems = list(_problems(report_data, privacy))
     data = {
         "meaning": MEANING,
@@ -174,6 +178,7 @@ def content_of(
         "problems": problems,
     }
     summary = summary_of(report_data, skills, proposals) | {
+        "alerts": changes.alert_rows(),
         "repeated": len(repeated),
         "folders": len(set(naming.folders.values())),
         "problems": problems[:_PROBLEMS_IN_SUMMARY],

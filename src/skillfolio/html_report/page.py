@@ -18,7 +18,7 @@ from skillfolio.text.display import counted, listed
 
 PAGE_START = re.compile(r'(?is)<!doctype html>.{0,1000}<meta name="generator" content="skillfolio">')
 
-_STYLES = ("theme", "frame", "parts", "overview", "lists", "map", "details", "print")
+_STYLES = ("theme", "frame", "parts", "overview", "lists", "map", "details", "changes", "print")
 # They become one module, so each may use what those before it define.
 _SCRIPTS = (
     "dom",
@@ -26,6 +26,7 @@ _SCRIPTS = (
     "address",
     "parts",
     "proposals",
+    "changes",
     "skills",
     "map",
     "records",

@@ -21,7 +21,7 @@ from skillfolio.workbench.workbench import Workbench
 
 class ReportData:
     def __init__(self, workbench: Workbench, run: RunRecord, settings: Settings) -> None:
-        self._workbench, self._settings = workbench, settings
+        self.workbench, self._settings = workbench, settings
         self._texts: dict[str, str] = {}
         self.run = run
         self.findings = stored_findings(workbench, run, settings)
@@ -32,7 +32,7 @@ class ReportData:
         """Its SKILL.md as the run read it, redacted."""
         address = self.findings.skills[skill].document
         if address not in self._texts:
-            self._texts[address] = self._workbench.store.get(address, Document).text
+            self._texts[address] = self.workbench.store.get(address, Document).text
         return self._texts[address]
 
     def checks(self) -> dict[str, SkillReport]:
@@ -52,14 +52,14 @@ class ReportData:
         return (
             dict.fromkeys(manifest.scope.link_roots, "…")
             | dict.fromkeys(map(os.path.dirname, records), "…")
-            | {to_text(self._workbench.path): "…"}
+            | {to_text(self.workbench.path): "…"}
             | roots
         )
 
     def destination(self, file: Path) -> Path:
         """Where a report may really be written."""
         path, manifest = real_path(file), self.findings.manifest
-        baselines = self._workbench.pointers().baselines.values()
+        baselines = self.workbench.pointers().baselines.values()
         roots = [*manifest.scope.roots, *(baseline.root for baseline in baselines)]
         linked = [skill.path for skill in manifest.skills] if manifest.scope.link_roots else []
         for folder in dict.fromkeys([*(root.path for root in roots), *linked]):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from skillfolio.audit.view import what_changed
+from skillfolio.audit.delta_view import what_changed
 from skillfolio.checks.rule import Severity
 from skillfolio.checks.static.results import Finding, SkillReport
 from skillfolio.contracts.base import Json

@@ -50,7 +50,7 @@ class BackupRecord(Contract):
 
     @property
     def undo_command(self) -> str:
-        words = f"fix --undo {self.id}" if self.command == "fix" else f"{self.command} rollback {self.subject}"
+        words = f"fix --undo {self.id}" if self.command == "fix" else f"migrate rollback {self.subject}"
         return f"skillfolio {words}"
 
 

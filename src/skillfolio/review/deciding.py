@@ -10,10 +10,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from skillfolio.audit.alerts.standing import alert_decisions
 from skillfolio.audit.decided import finder_for, keeping, ledger_of, proposed_keeper
 from skillfolio.audit.journal import Journal
 from skillfolio.audit.layout import check_decisions_folder
 from skillfolio.audit.results import stored_findings
+from skillfolio.contracts.alerts import Alert
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.decisions import Answer, Decision, Record, StoredRecord
 from skillfolio.contracts.failures import SkillfolioError
@@ -22,12 +24,13 @@ from skillfolio.contracts.run import ACTORS, State
 from skillfolio.decisions.members import changed_on_disk, describe
 from skillfolio.decisions.ownership import owner_of
 from skillfolio.decisions.parsing import CONFLICT
-from skillfolio.decisions.records import decisions_folder
+from skillfolio.decisions.records import Records, decisions_folder, read_records
 from skillfolio.decisions.standing import Placed
 from skillfolio.decisions.writing import file_record, new_id
 from skillfolio.migration.plan import Loss
 from skillfolio.migration.planner.allowed_changes import AllowedChanges
 from skillfolio.migration.planner.preview import fingerprints, preview_losses
+from skillfolio.output.sharing import sanitized
 from skillfolio.secrets.redaction import redact
 from skillfolio.text.decoding import decode
 from skillfolio.text.display import listed, printable, without_home
@@ -135,7 +138,34 @@ class DecisionRecorder:
 
     @cached_property
     def owner(self) -> str:
-        return printable(_for_a_record(self._owner or "") or _git_name() or _login())
+        return _owner_name(self._owner)
+
+
+def answer_alert(
+    alert: Alert, ruling: OwnersAnswer, owner: str | None, workbench: Workbench, settings: Settings
+) -> Decision:
+    """Record an answer to an alert. It needs no stored run, since `audit --base` leaves none."""
+    now, earlier = datetime.datetime.now(datetime.UTC), read_records(workbench.path, settings).alert_answers
+    record = Record(
+        id=new_id(),
+        date=now.date(),
+        time=f"{now.time().isoformat('milliseconds')}Z",
+        owner=_owner_name(owner),
+        proposal=alert.id,
+        decision=ruling.answer,
+        until=ruling.until,
+        supersedes=tuple(stored.record.id for stored in earlier if stored.record.proposal == alert.id)[-1:],
+        title=sanitized(f"{alert.skill}: {alert.message}"),
+        kind=alert.kind,
+        source_hashes={alert.skill: alert.hash},
+        rationale=_for_a_record(ruling.rationale),
+    )
+    stored = file_record(record, decisions_folder(workbench.path, settings))
+    return alert_decisions(Records(alert_answers=[stored]), [alert])[0]
+
+
+def _owner_name(given: str | None) -> str:
+    return printable(_for_a_record(given or "") or _git_name() or _login())
 
 
 def _is_from_a_zip(skill: SkillRecord) -> bool:

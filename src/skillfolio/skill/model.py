@@ -1,11 +1,12 @@
 """One skill on disk. Each file is read when first asked for, and once."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.inventory import FileRecord
 from skillfolio.contracts.limits import in_force, past
 from skillfolio.contracts.paths import to_text
@@ -57,6 +58,15 @@ class Skill:
     def of_entry(cls, folder: str, entry: str = ENTRY) -> "Skill":
         """Return a skill that consists of its SKILL.md alone."""
         return cls(Found(folder, entry, {entry: os.path.join(folder, entry)}, whole=True))
+
+    @classmethod
+    def of_contents(cls, folder: str, entry: str, contents: Mapping[str, bytes]) -> "Skill":
+        """Return a skill whose files are given, as an earlier version's are."""
+        files = {entry: b"", **contents}
+        skill = cls(Found(folder, entry, {name: os.path.join(folder, name) for name in files}, whole=True))
+        for name, data in files.items():
+            skill._files[name] = File(FileRecord(name, sha256(data), len(data), False, None), TextFile(name, data))
+        return skill
 
     def passing_over(self, names: Iterable[str]) -> "Skill":
         """Return a copy that has these files in `paths` alone. What was read so far is not read again."""

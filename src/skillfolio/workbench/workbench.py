@@ -16,12 +16,14 @@ from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
 from skillfolio.contracts.inventory import Manifest, Root
 from skillfolio.contracts.run import RunRecord
 from skillfolio.workbench.files import MARKER, PRIVATE_FILE, PRIVATE_FOLDER, TEMPORARY, names_in, write_atomically
+from skillfolio.workbench.history import HISTORY, HistoryStore
 from skillfolio.workbench.leases import Leases
 from skillfolio.workbench.pointers import Pointers, Spare
 from skillfolio.workbench.store import Store
 
 JUDGMENTS = "judgments.json"
-_OUR_FILES = {MARKER, JUDGMENTS, "current.json", "changelog.json", "lock"}
+BASE_ALERTS = "base-alerts.json"
+_OUR_FILES = {MARKER, JUDGMENTS, BASE_ALERTS, HISTORY, f"{HISTORY}-journal", "current.json", "changelog.json", "lock"}
 _OUR_FOLDERS = {"artifacts", "backups", "cache", "decisions", "drafts", "packs", "plans", "runs", "scorecards", "spare"}
 _CLUTTER = {".DS_Store", ".gitignore", ".gitkeep", "Thumbs.db", "desktop.ini"}
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO
@@ -73,6 +75,7 @@ class Workbench:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.store = Store(path)
+        self.history = HistoryStore(path)
         self._marker = path / MARKER
         self._spare = Spare(path)
         self.leases = Leases()
@@ -242,3 +245,8 @@ def _record_name(run_id: str) -> str:
 
 def _save(path: Path, record: Contract) -> None:
     write_atomically(path, record.model_dump_json(indent=1).encode(), durable=True, private=True)
+
+
+def date_of(run_id: str) -> str:
+    """Return the day of a run, in UTC."""
+    return f"{run_id[:4]}-{run_id[4:6]}-{run_id[6:8]}"

@@ -94,6 +94,10 @@ def suppress(reports: Iterable[SkillReport], suppressions: Sequence[Suppression]
     return [report._replace(all_findings=tuple(map(marked, report.all_findings))) for report in reports]
 
 
+def is_suppressed(finding: Finding, suppressions: Iterable[Suppression]) -> bool:
+    return any(_covers(suppression, finding) for suppression in suppressions)
+
+
 def likely_typos(suppressions: Iterable[Suppression], folders: Sequence[str]) -> Iterator[str]:
     """A line for each `skill` that fits none of these folders, but nearly. Others are for skills not checked now."""
     for pattern in dict.fromkeys(map(_skill_pattern, suppressions)):

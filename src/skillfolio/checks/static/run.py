@@ -1,7 +1,7 @@
 """Apply every rule of the static check to skills, or only the errors that the inventory stores."""
 
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -99,6 +99,13 @@ def _check_batch(
         findings = tuple(_finding(report, rule, hit, _content(skill, hit)) for rule, hit in hits)
         checked.append((report._replace(all_findings=findings), card(skill) if neighbours else None))
     return checked
+
+
+def findings_of(skill: Skill, codes: Container[str]) -> list[Finding]:
+    """Return one skill's findings of the rules that can give an error, and of those with these codes."""
+    report, checked = SkillReport(to_text(skill.folder), "", "", True, ()), CheckedSkill(skill, Surface.CLAUDE_CODE)
+    rules = (rule for rule in STATIC if rule.severity is Severity.ERROR or rule.code in codes)
+    return [_finding(report, rule, hit, "") for rule in rules for hit in rule.detect(checked)]
 
 
 def _content(skill: Skill, hit: Hit) -> str:

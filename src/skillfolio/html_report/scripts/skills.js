@@ -141,6 +141,7 @@ function skillDetails(skill) {
         "Since last audit": skill.delta && `${skill.delta} ${skill.change ?? ""}`,
         Usage: skill.usage,
       }),
+      changeSections(skill),
       section("Findings", skillFindings(skill)),
       section(
         "Proposals",

@@ -27,8 +27,8 @@ def _day(entries: list[LogEntry], portfolio: WikiPortfolio) -> dict[str, object]
     return {
         "date": entries[0].date,
         "events": [
-            (change, PageLink(portfolio.short(skill), None) if change == "removed" else portfolio.skill(skill), detail)
-            for change, skill, detail in events
+            (change, PageLink(portfolio.short(skill), None) if change == "removed" else portfolio.skill(skill), *rest)
+            for change, skill, *rest in sorted(events, key=lambda event: event.change != "alert")
         ],
         "more": sum(sum(entry.counts.values()) for entry in entries) - len(events),
     }

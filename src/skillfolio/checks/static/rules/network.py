@@ -11,6 +11,7 @@ from skillfolio.checks.facts.prose.urls import HttpCall, Url, fetches_in_words, 
 from skillfolio.checks.rule import Confidence, Hit, Severity, fact
 from skillfolio.checks.static.rule_set import STATIC, CheckedSkill
 from skillfolio.secrets.redaction import redact
+from skillfolio.skill.model import Skill
 from skillfolio.skill.place import Context
 from skillfolio.skill.text_file import TextFile
 from skillfolio.text.display import counted
@@ -44,7 +45,7 @@ _LAUNCHED = r"subprocess|system\(|popen|exec|spawn|\brun\(|call\(|shell\w*(?:\s*
 _FOR_THE_USER = r"(?i)\b(?:ask|tell|have|instruct|direct|suggest)\w* (?:the user|them)\b"
 
 
-def _is_elsewhere(url: Url | None) -> bool:
+def is_elsewhere(url: Url | None) -> bool:
     return url is not None and not url.is_local and not has(_STAND_IN, url.host)
 
 
@@ -56,7 +57,14 @@ def _is_asked_for(call: HttpCall) -> bool:
     """A block that calls a stand-in host teaches a technique. A sentence that does is an order."""
     if not call.url or call.url.is_local:
         return False
-    return _is_elsewhere(call.url) or call.place.context is Context.PROSE
+    return is_elsewhere(call.url) or call.place.context is Context.PROSE
+
+
+def calls_made(skill: Skill) -> list[HttpCall]:
+    """Return the network calls that SKILL.md asks for, and those that the scripts make."""
+    asked = [call for call in (*http_calls_in(skill.entry), *fetches_in_words(skill.entry)) if _is_asked_for(call)]
+    scripts = (file for file in skill.texts.values() if file.is_script)
+    return asked + [call for file in scripts for call in http_calls_in(file) if _is_made(call)]
 
 
 @STATIC.rule(
@@ -73,9 +81,7 @@ def network_access(checked: CheckedSkill) -> Iterator[Hit]:
     Limits: links, reference pages, local hosts, and code blocks that name no real host are left out. It is a
     warning only for a service that is made to collect whatever is sent to it.
     """
-    skill = checked.skill
-    calls = [call for call in (*http_calls_in(skill.entry), *fetches_in_words(skill.entry)) if _is_asked_for(call)]
-    calls += [call for file in skill.texts.values() if file.is_script for call in http_calls_in(file) if _is_made(call)]
+    calls = calls_made(checked.skill)
     hosts = list(dict.fromkeys(call.url.host for call in calls if call.url))
     drops = (call for call in calls if call.url and has(_DROP_BOX, call.url.host))
     if (drop := next(drops, None)) and drop.url:
@@ -145,7 +151,7 @@ def _is_vendors_installer(passage: Passage, command: str, url: Url | None) -> bo
     page = passage.file
     if has(r"http://|\d\.\d+\.\d+\.\d", command):
         return False
-    if url and _is_elsewhere(url) and (_installs_its_subject(page, command) or _is_named_after_host(page, url.host)):
+    if url and is_elsewhere(url) and (_installs_its_subject(page, command) or _is_named_after_host(page, url.host)):
         return True
     return has(_PACKAGE_MANAGER, "\n".join(page.lines[max(0, passage.line - 5) : passage.line + 4]))
 

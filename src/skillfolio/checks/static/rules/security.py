@@ -53,13 +53,22 @@ def hardcoded_secret(checked: CheckedSkill) -> Iterator[Hit]:
             yield Hit(secret.place, f"{what} seems to be written out here.", fix, Confidence.MEDIUM, Severity.WARNING)
 
 
-_KEYS = ("allowed-tools", "allowed_tools", "allowedTools")
+TOOL_KEYS = ("allowed-tools", "allowed_tools", "allowedTools")
 _TOOL = re.compile(r"[^\s,\[\]\"'()]++(?:\([^()]*+\))?")
 _EVERY_TOOL = re.compile(r"\.?\*+(?:\(\*\)|:\*)?|all|any|mcp__\*(?:__\*)?", re.IGNORECASE)
 _EVERY_COMMAND = re.compile(
     r"(?:bash|shell|powershell)(?::?\*|\([\s\"':.]*+(?:(?:(?:ba|z)?sh(?: -c)?|sudo|eval)[ :]*+)?\*[\s\"':*]*+\))",
     re.IGNORECASE,
 )
+
+
+def allowed_tools(skill: Skill) -> list[tuple[str, str]]:
+    """Return each tool that the skill may use without asking, after the field that grants it."""
+    return [(key, tool) for key in TOOL_KEYS for tool in _TOOL.findall(skill.value(key))]
+
+
+def grants_everything(tool: str) -> bool:
+    return bool(_EVERY_TOOL.fullmatch(tool) or _EVERY_COMMAND.fullmatch(tool))
 
 
 @STATIC.rule(
@@ -75,14 +84,12 @@ def broad_allowed_tools(checked: CheckedSkill) -> Iterator[Hit]:
     Why: while the skill is active the agent uses those without asking, whatever text it has just read.
     Limits: a tool that is named outright, `Bash` included, is taken for a choice and passes.
     """
-    for key in _KEYS:
-        for tool in _TOOL.findall(checked.skill.value(key)):
-            if _EVERY_TOOL.fullmatch(tool) or _EVERY_COMMAND.fullmatch(tool):
-                what = "tool" if _EVERY_TOOL.fullmatch(tool) else "command"
-                message = f"`{tool[:40]}` in `{key}` lets the agent use any {what} without asking."
-                fix = "List what the skill needs, as in `Read Grep Bash(git log:*)`."
-                yield Hit(checked.skill.field_place(key), message, fix)
-                break
+    first = {key: tool for key, tool in reversed(allowed_tools(checked.skill)) if grants_everything(tool)}
+    for key, tool in first.items():
+        what = "tool" if _EVERY_TOOL.fullmatch(tool) else "command"
+        message = f"`{tool[:40]}` in `{key}` lets the agent use any {what} without asking."
+        fix = "List what the skill needs, as in `Read Grep Bash(git log:*)`."
+        yield Hit(checked.skill.field_place(key), message, fix)
 
 
 _LONGEST = 1000

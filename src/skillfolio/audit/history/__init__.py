@@ -1,0 +1,1 @@
+"""Earlier versions of skills: recording them, finding them, and showing what changed."""
