@@ -6,10 +6,12 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 import yaml
 from runs import copy_examples, pointers
-from support import PROJECT, write_skill
+from support import PROJECT, commit_all
 
+from skillfolio.audit.markdown import MARKER
 from skillfolio.workbench.settings import load_settings
 
 FOLDER = PROJECT / "workbench.example"
@@ -21,7 +23,7 @@ def in_a_shell(owner, command, **variables):
     program.write_text(f'#!/bin/sh\nexec "{sys.executable}" -P -m skillfolio "$@"\n')
     program.chmod(0o755)
     env = {"HOME": str(owner.home), "PATH": "/usr/bin:/bin"} | variables
-    subprocess.run(["/bin/sh", "-c", command], cwd=owner.cwd, env=env, check=True)
+    return subprocess.run(["/bin/sh", "-c", command], cwd=owner.cwd, env=env, check=True, capture_output=True)
 
 
 def test_the_settings_hold_with_every_suggestion_switched_on(owner, monkeypatch):
@@ -43,23 +45,50 @@ def test_the_decision_answers_a_real_proposal(returning, first_audit):
     assert decision["source_hashes"] == proposal["hashes"]
 
 
-def test_the_gate_fails_a_fresh_runner_until_a_record_is_committed(owner):
+def step(workflow, name):
+    [job] = yaml.safe_load((FOLDER / workflow).read_text())["jobs"].values()
+    return next(step for step in job["steps"] if step.get("name") == name)
+
+
+def test_the_gate_fails_a_new_copy_until_its_record_is_committed(owner):
     shutil.copy(FOLDER / "team" / "skillfolio.toml", owner.cwd)
-    copy_examples(owner.cwd / "skills", "commit-messages", "commit-messages.backup-20260101")
-    command = yaml.safe_load((FOLDER / "team" / "pull-request.yml").read_text())["jobs"]["gate"]["steps"][-1]["run"]
+    copy_examples(owner.cwd / "skills", "commit-messages")
+    commit_all(owner.cwd)
+    copy_examples(owner.cwd / "skills", "commit-messages.backup-20260101")
+    commit_all(owner.cwd)
+    words = shlex.split(step("team/pull-request.yml", "Audit the change")["run"].partition(" > ")[0])[1:]
 
-    def on_runner(name, code):
-        return owner.run(*shlex.split(command.replace("$RUNNER_TEMP", str(owner.home / name)))[1:], code=code).stdout
-
-    assert "1 proposal with no decision record" in on_runner("first", 1)
+    assert "### New overlaps" in owner.run(*words, code=1).stdout
     shutil.copytree(FOLDER / "decisions", owner.cwd / "decisions")
-    assert "Nothing is open; 1 proposal decided." in on_runner("second", 0)
+    assert "no alerts" in owner.run(*words).stdout
 
 
-def test_the_gate_annotates_a_new_error(owner):
-    write_skill(owner.cwd / "skills" / "torn", body="Read [the guide](guide.md).\n")
-    command = yaml.safe_load((FOLDER / "team" / "pull-request.yml").read_text())["jobs"]["gate"]["steps"][-2]["run"]
-    assert "::error file=skills/torn/SKILL.md,line=6," in owner.run(*shlex.split(command)[1:], code=1).stdout
+@pytest.mark.parametrize(
+    ("earlier", "request_made"), [("", "POST repos/o/r/issues/7/"), ("41", "PATCH repos/o/r/issues/comments/41")]
+)
+def test_the_comment_is_posted_once_and_then_updated(tmp_path, earlier, request_made):
+    posting = step("team/comment.yml", "Post or update the comment")
+    (tmp_path / "result").mkdir()
+    (tmp_path / "result" / "comment.md").write_text(f"{MARKER}\nText.\n")
+    (tmp_path / "gh").write_text(
+        f'#!/bin/sh\ncase "$2" in */pulls) echo 7;; */comments) echo {earlier};; *) echo "$@";; esac\n'
+    )
+    (tmp_path / "gh").chmod(0o755)
+    env = posting["env"] | {
+        "PATH": f"{tmp_path}:/usr/bin:/bin",
+        "RUNNER_TEMP": str(tmp_path),
+        "GITHUB_REPOSITORY": "o/r",
+    }
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", posting["run"]], env=env, check=True, capture_output=True, text=True
+    )
+    [line] = done.stdout.splitlines()
+    assert request_made in line
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
+def test_the_workflows_pass_actionlint():
+    subprocess.run(["actionlint", *FOLDER.rglob("*.yml")], check=True)
 
 
 def test_the_crontab_line_audits_into_a_copy_of_the_folder(owner, first_audit):
@@ -69,10 +98,10 @@ def test_the_crontab_line_audits_into_a_copy_of_the_folder(owner, first_audit):
         settings.write(f"[roots]\nportfolio = '{first_audit.root}'\n")
     [line] = [line for line in (FOLDER / "crontab").read_text().splitlines() if not line.startswith("#")]
     # Cron cuts a command at a percent sign.
-    in_a_shell(owner, re.fullmatch(r"\d+ \d+ \* \* \* ([^%]+)", line)[1])
+    done = in_a_shell(owner, re.fullmatch(r"\d+ \d+ \* \* \* ([^%]+)", line)[1])
 
     assert pointers(owner)["last_accepted"] > first_audit.report["run"]
-    assert "No changes in 26 skills" in (owner.workbench / "audit.log").read_text()
+    assert done.stdout + done.stderr == b""
 
 
 def test_the_workflow_keeps_and_uploads_what_its_audit_writes(owner, first_audit):
@@ -82,7 +111,7 @@ def test_the_workflow_keeps_and_uploads_what_its_audit_writes(owner, first_audit
     kept, uploaded = (
         temp / step["with"]["path"].removeprefix("${{ runner.temp }}/")
         for step in steps
-        if "path" in step.get("with", {})
+        if "path" in step.get("with", {}) and step.get("if") == "${{ !cancelled() }}"
     )
     owner.workbench = shutil.copytree(first_audit.owner.workbench, kept)
     (owner.cwd / "skills").symlink_to(first_audit.root)

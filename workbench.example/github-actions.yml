@@ -27,15 +27,22 @@ jobs:
         env:
           # A repository variable: git+URL@COMMIT of your copy of skillfolio.
           SOURCE: ${{ vars.SKILLFOLIO_SOURCE }}
-      # The workbench holds the baseline. A cache entry cannot be rewritten, so each run saves its own.
-      - uses: actions/cache@v5
+      # The workbench holds the baseline, the open alerts and the history.
+      - uses: actions/cache/restore@v5
         with:
           path: ${{ runner.temp }}/workbench
-          key: skillfolio-${{ github.run_id }}
+          key: skillfolio-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: skillfolio-
       - name: Audit
-        run: skillfolio audit skills --workbench "$RUNNER_TEMP/workbench" --wiki "$RUNNER_TEMP/wiki"
+        run: skillfolio audit skills --fail-on risk --workbench "$RUNNER_TEMP/workbench" --wiki "$RUNNER_TEMP/wiki"
+      # Also after exit code 1, or the next run would start from an old baseline. Each run saves its own entry.
+      - uses: actions/cache/save@v5
+        if: ${{ !cancelled() }}
+        with:
+          path: ${{ runner.temp }}/workbench
+          key: skillfolio-${{ github.run_id }}-${{ github.run_attempt }}
       - uses: actions/upload-artifact@v6
+        if: ${{ !cancelled() }}
         with:
           name: skill-wiki
           path: ${{ runner.temp }}/wiki/_staging

@@ -1,4 +1,5 @@
-# Save as .github/workflows/skill-gate.yml. It needs no cache: the committed records are all that it must know.
+# Save as .github/workflows/skill-gate.yml. It needs no cache and no secret, and its token can only read.
+# comment.yml posts what it finds.
 name: Skill gate
 
 on: pull_request
@@ -13,15 +14,24 @@ jobs:
       - uses: actions/checkout@v6
         with:
           fetch-depth: 0
+          persist-credentials: false
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - name: Install skillfolio
-        run: python -m pip install "$SOURCE"
+        # -I keeps Python from importing files of the pull request.
+        run: python -I -m pip install "$SOURCE"
         env:
-          # A repository variable: git+URL@COMMIT of your copy of skillfolio.
-          SOURCE: ${{ vars.SKILLFOLIO_SOURCE }}
-      - name: Fail on a new error in a skill
-        run: skillfolio check skills --fail-on error --format github
-      - name: Fail on a proposal that nobody has answered
-        run: skillfolio audit --fail-on new --workbench "$RUNNER_TEMP/workbench"
+          # Replace this with your copy of skillfolio.
+          SOURCE: git+https://example.com/skillfolio@COMMIT
+      - name: Audit the change
+        # HEAD is the pull request merged into its base, so its first parent is the base.
+        run: skillfolio audit --base HEAD^ --fail-on risk --fail-on new --format markdown > "$RUNNER_TEMP/comment.md"
+      - name: Show the result on the run's page
+        if: ${{ !cancelled() }}
+        run: cat "$RUNNER_TEMP/comment.md" >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v6
+        if: ${{ !cancelled() }}
+        with:
+          name: skill-comment
+          path: ${{ runner.temp }}/comment.md
