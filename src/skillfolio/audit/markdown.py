@@ -95,4 +95,6 @@ def markdown_of(results: Results) -> str:
             "",
             f"To keep a change that is meant, {audit} {decide}{', and commit the record' * bool(results.base)}.",
         ]
+    if results.failing:
+        lines += ["", "An overlap fails the gate until it is answered: `skillfolio audit`, then `skillfolio review`."]
     return "\n".join(lines) + "\n"
