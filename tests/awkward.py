@@ -47,6 +47,7 @@ STEPS = [
     Step("lifecycle --canonical 'mes clés' --no-mirrors", 1, "r\\\\xe9sum\\\\xe9"),
     Step("rate 'mes clés' --output 'noté.md'", 0, '"name":"Mail"'),
     Step("fix 'mes clés' --apply", 0, "fix --undo"),
+    Step("fit --budget 20000 --pin 'thé*' --all", 0, "It is pinned."),
     Step("diff", 0, '"diff":"--- a/'),
     Step("restore 'café notes'", 0, '"status":'),
     Step("rules broken_link", 0, "broken_link"),
@@ -64,6 +65,7 @@ class Awkward(Owner):
         write_skill(self.root / "mail", body="# Post\n\nWeigh each parcel, then print its label.\n")
         entry = self.root / "mail" / "SKILL.md"
         entry.write_bytes(entry.read_text("utf-8").encode("utf-16"))
+        self.env["CLAUDE_CONFIG_DIR"] = str(write_skill(self.home / "claude é/skills/thé vert").parents[1])
         self._proposal = None
 
     def take(self, step, *flags, surroundings="", env=None, code=None):
