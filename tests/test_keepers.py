@@ -75,7 +75,7 @@ def test_without_evidence_no_keeper_is_named_and_both_sides_are_shown(owner, roo
     copy(root / "second", REWORDED, **second)
     _, proposal = merge(owner, root)
     assert choice(proposal) == (None, None)
-    assert all(f"that only skills:{side} has" in proposal["advice"] for side in ("first", "second"))
+    assert all(f"that only {side} has" in proposal["advice"] for side in ("first", "second"))
 
 
 def test_a_stated_version_outweighs_growth(owner, root):

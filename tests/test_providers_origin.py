@@ -151,7 +151,7 @@ def test_proposals_respect_edits_plugins_and_other_agents(owner):
     advice = {proposal["keeper"]: proposal["advice"] for proposal in report["proposals"]}
     assert "it was edited since its install" in advice["github-copilot-project:cut"]
     assert "claude-code would lose a skill" in advice["github-copilot-project:cut"]
-    assert "github-copilot-project:old was edited since its install" in advice["github-copilot-project:fresh"]
+    assert ". old was edited since its install" in advice["github-copilot-project:fresh"]
     assert "Deleting kit@market:worn" in advice["claude-code-user:worn"]
     assert "other projects would lose claude-code-user:wide" in advice["claude-code-project:wide"]
     assert {"kit@market:tied", "claude-code-admin:policy"} <= advice.keys()

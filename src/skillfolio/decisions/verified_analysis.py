@@ -8,6 +8,7 @@ from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Edge, Pro
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.relations import Action, Relation
+from skillfolio.contracts.skill_ids import distinct_names
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Outcome, Verdicts
 from skillfolio.decisions.ledger import Ledger
@@ -60,6 +61,11 @@ class VerifiedAnalysis:
     @property
     def open_proposals(self) -> list[Proposal]:
         return [proposal for proposal in self.proposals if self.ledger.is_open(proposal)]
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """By id: the name, or the shortest path that tells a skill from its namesakes."""
+        return distinct_names({skill.id: skill.name for skill in self.manifest.skills})
 
     @cached_property
     def copies(self) -> dict[str, tuple[str, ...]]:

@@ -199,7 +199,7 @@ def _clash(card: ReviewCard) -> str:
 def _choices(card: ReviewCard, page: FixedWidthPage) -> Lines:
     if not card.choices:
         skills = card.proposal.skills
-        names = listed([card.findings.skills[skill].name for skill in skills], 12)
+        names = listed([card.findings.names[skill] for skill in skills], 12)
         return page.labelled("Skills", _LABEL, names, most=2) if len(skills) > 2 else []
     at = card.choices.index(card.keep) if card.keep else 0
     # A question cannot be answered without seeing every skill, and what each is for.

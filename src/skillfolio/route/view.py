@@ -1,8 +1,7 @@
 """What `route` shows: the rankings of a few requests, or the figures and thefts of many."""
 
-from collections import Counter
-
 from skillfolio.contracts.inventory import Problem, SkillRecord
+from skillfolio.contracts.skill_ids import distinct_names
 from skillfolio.output.screen import Screen
 from skillfolio.route.simulation import Simulation
 from skillfolio.routing.ranking import SIMULATION, RankedSkill, Ranking, Tally
@@ -61,10 +60,10 @@ class _View:
         self._simulation = simulation
         self._screen = screen
         self._everything = everything
-        self._namesakes = Counter(entry.skill.name for entry in simulation.skills.entries)
+        self._names = distinct_names({entry.skill.id: entry.skill.name for entry in simulation.skills.entries})
 
     def _name(self, skill: SkillRecord) -> str:
-        return skill.id if self._namesakes[skill.name] > 1 else skill.name
+        return self._names.get(skill.id, skill.id)
 
     def _limit(self, usual: int) -> int | None:
         return None if self._everything else usual

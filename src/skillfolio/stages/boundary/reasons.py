@@ -3,6 +3,7 @@
 from skillfolio.contracts.analysis import ASK_FROM
 from skillfolio.contracts.inventory import SkillRecord, file_changes
 from skillfolio.contracts.relations import Relation
+from skillfolio.contracts.skill_ids import distinct_names
 from skillfolio.stages.boundary.pair import Pair
 from skillfolio.stages.boundary.rules import Judgment
 from skillfolio.text.display import counted, listed, shorten
@@ -22,8 +23,7 @@ def _subject(skill: SkillRecord, other: SkillRecord) -> str:
 
 
 def _names(a: SkillRecord, b: SkillRecord) -> dict[str, str]:
-    """Two skills of one name are told apart by their ids."""
-    return {skill.id: skill.id.removesuffix(":.") if a.name == b.name else skill.name for skill in (a, b)}
+    return distinct_names({skill.id: skill.name for skill in (a, b)})
 
 
 def _variant(pair: Pair, judgment: Judgment) -> str:

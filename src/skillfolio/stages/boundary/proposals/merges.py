@@ -88,7 +88,7 @@ def _what_to_keep(kind: ProposalKind, choice: Choice, portfolio: Portfolio) -> s
         name = "the name " * (portfolio.skills[choice.text_from].name != portfolio.skills[choice.stays].name)
         return f"Keep {name}{kept}: {choice.because}. Take the text of {source}: {choice.text_because}."
     if kind == "backup":
-        return f"Keep {choice.stays} and move the backup out, since agents load it too."
+        return f"Keep {kept} and move the backup out, since agents load it too."
     return f"Keep {kept}: {choice.because}." if choice.keeper else f"Keep one; {choice.because}."
 
 

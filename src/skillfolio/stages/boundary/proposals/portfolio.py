@@ -11,6 +11,7 @@ import networkx as nx
 from skillfolio.contracts.analysis import Analysis, ClaimIndex, Edge, Proposal, proposal_id
 from skillfolio.contracts.inventory import Scope
 from skillfolio.contracts.relations import Relation
+from skillfolio.contracts.skill_ids import distinct_names
 from skillfolio.contracts.usage import Usage
 from skillfolio.stages.boundary.pair import RunSkills
 from skillfolio.text.cost import listing_tokens
@@ -50,7 +51,7 @@ class Portfolio:
         self.spoken_for: set[tuple[str, str]] = set()
         languages = Counter(run_skills.languages.get(self.index.first_of(skill), "English") for skill in self.skills)
         self._main_language = next((name for name, count in languages.items() if 2 * count > len(self.skills)), None)
-        self._names = Counter(skill.name for skill in self.skills.values())
+        self._labels = distinct_names({skill.id: skill.name for skill in self.skills.values()})
         self._mentioned_by: dict[str, list[str]] = defaultdict(list)
         for source, target in run_skills.mentions:
             self._mentioned_by[target].append(source)
@@ -100,9 +101,7 @@ class Portfolio:
         return self.run_skills.languages.get(self.index.first_of(skill), "English") == self._main_language
 
     def label(self, skill: str) -> str:
-        """Its name; where that is not its alone, its id."""
-        name = self.skills[skill].name
-        return name if self._names[name] == 1 else skill
+        return self._labels[skill]
 
     def tokens(self, skills: Iterable[str]) -> int:
         on_list = (self.skills[skill] for skill in skills if self.sources[skill].listed)
