@@ -86,6 +86,22 @@ def test_the_json_of_a_release_is_still_printed(release):
 
 @on_linux
 @pytest.mark.parametrize("release", RELEASES)
+def test_the_wiki_of_a_release_keeps_its_edits_and_its_log_with_a_fresh_workbench(release, tmp_path):
+    with at_the_fixed_place():
+        unpack(release)
+        staging = PLACE / "wiki/_staging"
+        edited = next(staging.glob("skills/csv-cleanup-*.md"))
+        edited.write_text(text := edited.read_text() + "Ask Kim first.\n")
+        had_a_log = (staging / "changelog.md").exists()
+        wiki = succeed("audit", ROOT, "--wiki", PLACE / "wiki", "--workbench", tmp_path / "fresh")["wiki"]
+        assert (wiki["left_alone"], wiki["days_dropped"]) == ([f"skills/{edited.name}"], 0)
+        assert edited.read_text() == text
+        assert ("- Removed [code-review]" in (staging / "changelog.md").read_text()) == had_a_log
+        assert not succeed("wiki", PLACE / "wiki", "--check", "--workbench", tmp_path / "fresh")["stale"]
+
+
+@on_linux
+@pytest.mark.parametrize("release", RELEASES)
 def test_the_workbench_of_a_release_opens_whole(release):
     with at_the_fixed_place():
         recorded = unpack(release)

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from support import Owner, snapshot, write_skill
-from wikis import assert_links_are_whole, files, rendered
+from wikis import assert_links_are_whole, everything_in, files, rendered
 
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.hashing import sha256
@@ -27,8 +27,8 @@ def own_home(monkeypatch, owner):
 def test_there_is_a_page_for_each_skill_cluster_and_proposal(first_audit):
     report, pages = first_audit.report, files(first_audit.wiki / "_staging")
     clusters = {name: text for name, text in pages.items() if name.startswith("clusters/")}
-    assert pages.keys() - clusters.keys() == {
-        *(f"{name}.md" for name in ("index", "changelog", "proposals", "clusters", "decisions")),
+    assert {name for name in pages if not name.startswith(("clusters/", "topics/"))} == {
+        *(f"{name}.md" for name in ("index", "changelog", "retired", "terms", "proposals", "clusters", "decisions")),
         *(f"skills/{page_name(skill['id'])}.md" for skill in report["skills"]),
         *(f"proposals/{proposal['id']}.md" for proposal in report["proposals"]),
     }
@@ -86,7 +86,7 @@ def test_hostile_skills_leak_nothing_and_inject_nothing(tmp_path):
 
     pages = files(tmp_path / "wiki")
     shown = "".join(rendered(page) for page in pages.values())
-    text = html.unescape(shown + "".join(pages))
+    text = html.unescape(shown + everything_in(tmp_path / "wiki"))
     assert [word for word in (SECRET, "hunter2", str(tmp_path), "kim", "\x1b", "playbook") if word in text] == []
     assert "confidential" not in text
     assert all(words in text for words in ("Uses [redacted] to", "Reads ~/notes, ~/notes", markup))

@@ -8,14 +8,16 @@ from types import SimpleNamespace
 import pytest
 from migrating import EXTRA, accepted, invoices
 from support import Owner, commit_all, git, snapshot, write_skill
-from wikis import assert_links_are_whole, files, rendered
+from wikis import assert_links_are_whole, everything_in, files, rendered
 
 from skillfolio.contracts.analysis import Analysis
+from skillfolio.contracts.document import Document
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.contracts.wiki import Event, LogEntry, WikiHistory
+from skillfolio.contracts.wiki import Layout, SkillEvent, SyncRecord, WikiHistory
 from skillfolio.stages.wiki.markup import page_name
 from skillfolio.stages.wiki.pages import render_pages
+from skillfolio.stages.wiki.portfolio import WikiPortfolio
 from skillfolio.stages.wiki.staging import synchronize
 from skillfolio.workbench.workbench import Workbench
 
@@ -72,10 +74,11 @@ def skill_page(place):
 def test_check_writes_nothing_and_names_what_a_sync_then_does(story):
     assert not story.check_wrote
     assert story.stale == story.synced | {"check": True, "stale": True}
-    assert story.stale["removed"] == [skill_page("lunch"), skill_page("minutes")]
+    assert {skill_page("lunch"), skill_page("minutes")} <= set(story.stale["updated"])
     assert all(words in story.said for words in (skill_page("lunch"), skill_page("hiring"), "changelog.md"))
     assert story.synced["other_roots"] == []
-    assert not any("lunch" in name for name in story.pages)
+    assert "No successor was named" in story.pages[skill_page("lunch")]
+    assert page_name("team:spare/minutes") in story.pages[skill_page("minutes")]
     assert_links_are_whole(story.wiki)
 
 
@@ -86,7 +89,7 @@ def test_the_change_log_outlives_its_runs(story):
         f"- Added [hiring]({skill_page('hiring')})",
         f"- Changed [travel]({skill_page('travel')}) (description)",
         f"- Moved [spare/minutes]({skill_page('spare/minutes')}) from team:minutes",
-        "- Removed lunch",
+        f"- Removed [lunch]({skill_page('lunch')})",
         "## At the start",
         "- The first audit of team found 5 skills.",
     ]
@@ -149,16 +152,27 @@ def test_another_roots_audit_says_whose_pages_go_and_shows_nothing_of_theirs(sto
     owner.run("audit", root)
     assert f"5 skills in {story.root} would be removed" in owner.run("wiki", wiki, "--check", code=1).stdout
     assert owner.json("wiki", wiki)["other_roots"] == [{"root": str(story.root), "skills": 5}]
-    assert not any("invoices" in text or "team" in text for text in files(wiki).values())
+    assert not any(word in everything_in(wiki) for word in ("invoices", "team"))
     for inside in (root, story.root):
         assert "inside the root" in owner.run("wiki", inside / "wiki", code=2).stderr
         assert not (inside / "wiki").exists()
 
 
 @pytest.mark.slow
-def test_a_sync_from_another_workbench_says_that_the_log_is_shorter(story, owner, tmp_path):
+def test_a_sync_from_another_workbench_keeps_the_log(story, owner, tmp_path):
     wiki = shutil.copytree(story.wiki, tmp_path / "wiki")
-    assert "entries for 1 day were removed" in owner.run("audit", story.root, "--wiki", wiki).stdout
+    assert owner.json("audit", story.root, "--wiki", wiki)["wiki"]["days_dropped"] == 0
+    assert files(wiki / "_staging")["changelog.md"] == story.pages["changelog.md"]
+
+
+@pytest.mark.slow
+def test_a_wiki_without_records_keeps_the_log_that_its_pages_show(story, owner, tmp_path):
+    wiki = shutil.copytree(story.wiki, tmp_path / "wiki")
+    shutil.rmtree(wiki / "_staging/.history")
+    log = wiki / "_staging/changelog.md"
+    owner.run("audit", story.root, "--wiki", wiki)
+    assert log.read_text() == story.pages["changelog.md"]
+    assert not owner.json("wiki", wiki, "--check")["stale"]
 
 
 def test_a_workbench_without_a_log_gets_one_from_its_runs(returning, first_audit, tmp_path):
@@ -168,30 +182,32 @@ def test_a_workbench_without_a_log_gets_one_from_its_runs(returning, first_audit
 
 
 def test_long_lists_and_old_changes_get_pages_of_their_own(story, tmp_path, monkeypatch):
-    monkeypatch.setattr("skillfolio.stages.wiki.pages._FEW_SKILLS", 2)
-    monkeypatch.setattr("skillfolio.stages.wiki.pages._ROWS_A_PAGE", 2)
+    monkeypatch.setattr("skillfolio.stages.wiki.index_pages._FEW_SKILLS", 2)
+    monkeypatch.setattr("skillfolio.stages.wiki.index_pages._ROWS_A_PAGE", 2)
     workbench = Workbench(story.owner.workbench)
     run = [
         workbench.store.get(workbench.load_run().artifacts[entry.kind], entry)
         for entry in (Manifest, Analysis, Verdicts)
     ]
     days = (datetime.date(2026, 1, 25) + datetime.timedelta(days) for days in range(40))
-    events = (Event("changed", "team:travel"),)
-    log = tuple(LogEntry(root="", label="team", date=day, counts={"changed": 3}, events=events) for day in days)
-    pages = render_pages(*run, WikiHistory(log=log))
+    monkeypatch.setattr("skillfolio.stages.wiki.change_pages._MOST_EVENTS", 1)
+    events = [
+        SkillEvent(at=f"{day}{edit}", date=day, change="changed", skill="team:travel", version=f"{day}{edit}")
+        for day in days
+        for edit in "abc"
+    ]
+    portfolio = WikiPortfolio(*run, WikiHistory(records=(SyncRecord(at="", events=events),)))
+    documents = {skill.id: workbench.store.get(skill.document, Document) for skill in run[0].skills}
+    pages = render_pages(portfolio, documents, Layout.FOLDERS)
     synchronize(tmp_path / "_staging", pages)
 
     assert_links_are_whole(tmp_path)
-    assert "skills/" not in pages["index.md"]
+    assert "By name" in pages["index.md"]
     assert {name: text.count("And 2 more changes") for name, text in pages.items() if name.startswith("change")} == {
         "changelog.md": 30,
         "changes/2026-02.md": 3,
         "changes/2026-01.md": 7,
     }
-
-
-def text_of(folder):
-    return "".join(f"{page.name}\n{page.read_text()}" for page in folder.rglob("*.md"))
 
 
 def test_a_wiki_in_a_repository_shows_that_repositorys_skills(owner):
@@ -207,13 +223,13 @@ def test_a_wiki_in_a_repository_shows_that_repositorys_skills(owner):
     write_skill(mine / "therapy-notes")
     owner.run("audit")
     assert owner.json("wiki", "docs")["hidden"] == 4
-    text = text_of(owner.cwd / "docs")
+    text = everything_in(owner.cwd / "docs")
     assert [name for name in ("tax-dodge", "job-hunt", "local-diary", "therapy", "code-user") if name in text] == []
-    assert ("billing" in text, "4 skills that this repository does not hold" in text) == (True, True)
+    assert "billing" in text
     owner.run("wiki", "docs", "--all-skills")
-    assert "job-hunt" in text_of(owner.cwd / "docs")
+    assert "job-hunt" in everything_in(owner.cwd / "docs")
     owner.run("audit", "--wiki", "docs")
-    assert "job-hunt" not in text_of(owner.cwd / "docs")
+    assert "job-hunt" not in everything_in(owner.cwd / "docs")
 
 
 def test_a_hidden_copy_takes_no_relation_with_it(owner):
@@ -225,7 +241,7 @@ def test_a_hidden_copy_takes_no_relation_with_it(owner):
     owner.run("audit", "--wiki", "docs")
     (page,) = (owner.cwd / "docs/_staging/skills").glob("*billing*")
     assert "variant" in page.read_text()
-    assert "agents-user" not in text_of(owner.cwd / "docs")
+    assert "agents-user" not in everything_in(owner.cwd / "docs")
 
 
 def test_a_repository_for_the_wiki_alone_shows_the_roots_that_were_named(owner, root, tmp_path):
@@ -233,4 +249,7 @@ def test_a_repository_for_the_wiki_alone_shows_the_roots_that_were_named(owner, 
     personal = write_skill(owner.home / ".claude/skills/job-hunt").parent
     git(tmp_path, "init", "wiki")
     owner.run("audit", root, personal, "--wiki", tmp_path / "wiki")
-    assert ["release-notes" in text_of(tmp_path / "wiki"), "job-hunt" in text_of(tmp_path / "wiki")] == [True, False]
+    assert ["release-notes" in everything_in(tmp_path / "wiki"), "job-hunt" in everything_in(tmp_path / "wiki")] == [
+        True,
+        False,
+    ]

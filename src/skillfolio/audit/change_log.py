@@ -15,7 +15,8 @@ from skillfolio.contracts.failures import Failure, SkillfolioError, StageFailure
 from skillfolio.contracts.inventory import Change, Delta, Manifest, Root
 from skillfolio.contracts.run import RunRecord
 from skillfolio.contracts.skill_ids import label_of
-from skillfolio.contracts.wiki import Event, LogEntry
+from skillfolio.contracts.wiki import Event, LogEntry, time_of
+from skillfolio.decisions.members import describe
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.installer_files import has_hash
 from skillfolio.text.display import counted, listed
@@ -43,8 +44,12 @@ class ChangeLog(Contract):
         """Other roots stay out: one workbench may serve a team's skills and a person's own."""
         keys = {root.key for root in roots}
         keys |= {key for key, beside in self.retired.items() if keys.intersection(beside)}
-        runs = (entries for name, entries in self.runs.items() if until is None or name <= until)
-        return tuple(entry for entries in runs for entry in entries if entry.root in keys)
+        return tuple(
+            entry.model_copy(update={"at": time_of(name)})
+            for name, entries in self.runs.items()
+            for entry in entries
+            if entry.root in keys and (until is None or name <= until)
+        )
 
 
 def read_log(workbench: Workbench, last: RunRecord) -> ChangeLog:
@@ -97,9 +102,15 @@ def _with_run(log: ChangeLog, run: RunRecord, workbench: Workbench) -> ChangeLog
     entries = tuple(_entry(root, date, own, notes) for root, own in _by_root(events, roots).items())
     return ChangeLog(
         seen=log.seen | dict.fromkeys(keys, address),
-        runs=log.runs | {run.id: entries} if entries else log.runs,
+        runs=log.runs | {run.id: tuple(_with_versions(entry, manifest) for entry in entries)} if entries else log.runs,
         retired=log.retired | {root.key: keys for root in roots if root.retired},
     )
+
+
+def _with_versions(entry: LogEntry, manifest: Manifest) -> LogEntry:
+    named = {event.skill for event in entry.events}
+    versions = {skill.id: describe(skill).content for skill in manifest.skills if skill.id in named}
+    return entry.model_copy(update={"versions": versions})
 
 
 def _by_root(events: Iterable[Event], roots: tuple[Root, ...]) -> dict[Root, list[Event]]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from skillfolio.audit.alerts.output import AlertJson, alerts_json
+from skillfolio.audit.later_run import LaterRunJson
 from skillfolio.audit.list_sizes import list_sizes
 from skillfolio.audit.proposal_output import (
     EvidenceJson,
@@ -53,14 +54,16 @@ class SyncJson(JsonModel):
     removed: list[str]
     left_alone: list[str] = Field(description="Pages that a person added or edited.")
     hidden: int = Field(description="Skills that have no page because they lie outside the wiki's repository.")
-    days_dropped: int = Field(description="Days that the change log had and this workbench does not know of.")
+    days_dropped: int = Field(description="Days that the change log had for roots that are no longer in the wiki.")
+    conflicted: list[str] = Field(description="Those of `left_alone` that hold conflict markers. They fail --check.")
     other_roots: list[OtherRootJson] = Field(description="Roots whose skills lose their pages: the run omitted them.")
 
 
 class WikiOutput(SyncJson, Output):
     run: str
     check: bool
-    stale: bool = Field(description="Whether --check found a page that would change.")
+    stale: bool = Field(description="Whether --check found a page that would change, a conflict, or a `later_run`.")
+    later_run: LaterRunJson | None
 
 
 def sync_json(sync: Sync) -> SyncJson:
@@ -75,7 +78,9 @@ def sync_json(sync: Sync) -> SyncJson:
 
 
 def wiki_json(sync: Sync, *, check: bool, stale: bool) -> WikiOutput:
-    return WikiOutput.of(sync_json(sync), run=sync.run, check=check, stale=stale)
+    return WikiOutput.of(
+        sync_json(sync), run=sync.run, check=check, stale=stale, later_run=sync.later and sync.later.as_json()
+    )
 
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from skillfolio.audit.alerts.standing import open_alerts
 from skillfolio.audit.decided import baselines_elsewhere, finder_for, ledger_of, read_ledger
+from skillfolio.audit.later_run import LaterRun
 from skillfolio.contracts.alerts import Alert
 from skillfolio.contracts.analysis import Analysis, Proposal
 from skillfolio.contracts.decisions import Standing
@@ -36,6 +37,12 @@ class Sync:
     other_roots: dict[str, int]
     # How many skills have no page because they lie outside the wiki's repository.
     hidden: int
+    later: LaterRun | None
+
+    @property
+    def is_stale(self) -> bool:
+        """Return whether the pages may be untrue as they were before the sync."""
+        return bool(self.changes.any or self.changes.conflicted or self.later)
 
 
 class News(NamedTuple):

@@ -9,19 +9,35 @@ from typing import NamedTuple
 
 from skillfolio.audit.change_log import extend_log, read_log
 from skillfolio.audit.decided import baselines_elsewhere
+from skillfolio.audit.later_run import later_failed_run
 from skillfolio.audit.layout import check_layout, check_wiki_apart
 from skillfolio.audit.results import Sync, all_decisions, stored_findings
 from skillfolio.audit.stage_runner import Blocked, Progress, StageRunner, working_in
+from skillfolio.audit.wiki_recorder import Recorder
+from skillfolio.audit.wiki_records import limited, read_change_pages, read_records
+from skillfolio.audit.wiki_sources import sources_of
+from skillfolio.audit.wiki_successors import successors
 from skillfolio.contracts.base import Contract
 from skillfolio.contracts.decisions import Decision, Standing
 from skillfolio.contracts.failures import SkillfolioError, StageFailure
-from skillfolio.contracts.inventory import Manifest, Root, Scope
+from skillfolio.contracts.inventory import Manifest, Root, Scope, SkillRecord
 from skillfolio.contracts.jobs import Job, WikiOptions
 from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.contracts.run import RunRecord
 from skillfolio.contracts.skill_ids import label_of, place_of
-from skillfolio.contracts.wiki import STAGING, LogEntry, Reception, WikiChanges, WikiHistory, WikiReport
+from skillfolio.contracts.wiki import (
+    STAGING,
+    Layout,
+    LogEntry,
+    Reception,
+    SyncRecord,
+    Timeline,
+    WikiChanges,
+    WikiHistory,
+    WikiReport,
+)
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
+from skillfolio.output.sharing import sanitized
 from skillfolio.projects import git
 from skillfolio.projects.locate import agent_folder, is_home
 from skillfolio.workbench.settings import Settings
@@ -33,7 +49,8 @@ from skillfolio.workers.process import Worker
 class WikiScope:
     def __init__(self, folder: Path, manifest: Manifest, *, all_skills: bool) -> None:
         repository = git.repository_of(folder)
-        roots = manifest.scope.roots
+        roots = self._all_roots = manifest.scope.roots
+        self._in_repository = repository is not None
         self._is_limited = not (all_skills or repository is None)
         if all_skills or repository is None:
             self._roots, self.hidden = set(roots), frozenset[str]()
@@ -50,6 +67,25 @@ class WikiScope:
             shown = {skill.id for skill in manifest.skills if keys.intersection(skill.roots)}
         self.hidden = frozenset(entries.keys() - shown)
         self._roots -= {root for root in self._roots if _holds_only(self.hidden, root, manifest)}
+
+    @property
+    def roots(self) -> list[Root]:
+        return [root for root in self._all_roots if root in self._roots]
+
+    def records(self, records: Iterable[SyncRecord], labels: tuple[str, ...]) -> list[SyncRecord]:
+        """In a repository, a root that this run lacks may be a teammate's. Elsewhere only `labels` stay."""
+        refused = {root.label for root in self._all_roots} - {root.label for root in self._roots}
+        hidden, refused, labels = (
+            set(map(sanitized, self.hidden)),
+            set(map(sanitized, refused)),
+            tuple(map(sanitized, labels)),
+        )
+
+        def keeps(skill: str) -> bool:
+            is_private = skill in hidden or label_of(skill) in refused
+            return not is_private and (self._in_repository or skill.startswith(labels))
+
+        return list(limited(records, keeps))
 
     def log(self, entries: Iterable[LogEntry]) -> tuple[LogEntry, ...]:
         if not self._is_limited:
@@ -91,6 +127,7 @@ class WikiTarget(NamedTuple):
     workbench: Workbench
     settings: Settings
     folder: Path
+    layout: Layout | None = None
 
     @property
     def inputs(self) -> dict[str, str]:
@@ -98,22 +135,27 @@ class WikiTarget(NamedTuple):
 
 
 def sync_wiki(
-    folder: Path, workbench: Workbench, settings: Settings, progress: Progress, run_id: str | None = None
+    folder: Path,
+    workbench: Workbench,
+    settings: Settings,
+    progress: Progress,
+    run_id: str | None = None,
+    layout: Layout | None = None,
 ) -> Sync:
     # A refused layout must not cost even the lock file.
-    target = _target(folder, workbench, settings, run_id)
+    target = _target(folder, workbench, settings, run_id, layout)
     with working_in(workbench, settings, progress, target.run.id) as runner:
         if workbench.find_run(run_id) == target.run.id:
             if workbench.pointers().last_accepted == target.run.id:
                 extend_log(workbench, target.run)
             return stage_target(runner, target)
     # An audit was accepted while this waited for the lock.
-    return sync_wiki(folder, workbench, settings, progress)
+    return sync_wiki(folder, workbench, settings, progress, layout=layout)
 
 
-def check_wiki(folder: Path, workbench: Workbench, settings: Settings) -> Sync:
+def check_wiki(folder: Path, workbench: Workbench, settings: Settings, layout: Layout | None) -> Sync:
     """What a sync would do. Nothing is written in the wiki or the workbench, so there is no lock and no journal."""
-    target = _target(folder, workbench, settings, None)
+    target = _target(folder, workbench, settings, None, layout)
     with tempfile.TemporaryDirectory(prefix="skillfolio-") as scratch:
         options = WikiOptions(folder=to_text(folder), history=_history(target), check_into=to_text(scratch))
         job = Job[Contract](workbench=to_text(workbench.path), inputs=target.inputs, options=options)
@@ -135,7 +177,9 @@ def check_wiki_outside_known_roots(workbench: Workbench, folder: Path) -> None:
     check_wiki_apart(Scope(roots=tuple(root for root in roots if os.path.isdir(from_text(root.path)))), folder)
 
 
-def _target(folder: Path, workbench: Workbench, settings: Settings, run_id: str | None) -> WikiTarget:
+def _target(
+    folder: Path, workbench: Workbench, settings: Settings, run_id: str | None, layout: Layout | None
+) -> WikiTarget:
     run = workbench.load_run(run_id)
     if run.status != "accepted":
         raise SkillfolioError(
@@ -145,7 +189,7 @@ def _target(folder: Path, workbench: Workbench, settings: Settings, run_id: str 
     check_layout(findings.manifest.scope, workbench.path, folder)
     check_wiki_outside_known_roots(workbench, folder)
     findings.ledger.require_whole()
-    return WikiTarget(run, findings, workbench, settings, folder)
+    return WikiTarget(run, findings, workbench, settings, folder, layout)
 
 
 def _history(target: WikiTarget) -> WikiHistory:
@@ -155,8 +199,15 @@ def _history(target: WikiTarget) -> WikiHistory:
     statuses = {proposal.id: findings.ledger.status(proposal) for proposal in findings.proposals}
     scope = WikiScope(target.folder, findings.manifest, all_skills=target.settings.wiki_all_skills)
     decisions = filter(scope.shows, _own_decisions(target, log))
+    shown = [skill for skill in findings.manifest.skills if skill.id not in scope.hidden]
+    replaced = dict(filter(scope.hidden.isdisjoint, successors(findings, workbench.store).items()))
+    later = later_failed_run(workbench, run, findings.manifest)
     return WikiHistory(
-        log=scope.log(log),
+        records=_records(target, scope, shown, log, replaced),
+        sources=sources_of(shown),
+        successors=replaced,
+        later_status=later.run.status if later else "",
+        layout=target.layout,
         hidden=tuple(sorted(scope.hidden)),
         decisions=tuple(decision.model_copy(update={"path": ""}) for decision in decisions),
         receptions={
@@ -166,6 +217,19 @@ def _history(target: WikiTarget) -> WikiHistory:
         },
         sequels=tuple(proposal.id for proposal in findings.proposals if proposal.if_kept),
     )
+
+
+def _records(
+    target: WikiTarget, scope: WikiScope, skills: list[SkillRecord], log: tuple[LogEntry, ...], replaced: dict[str, str]
+) -> tuple[SyncRecord, ...]:
+    """Return the wiki's records, and one more if this run has anything to add."""
+    staging, labels = target.folder / STAGING, _labels(target.findings.manifest, log)
+    stored = read_records(staging)
+    records = scope.records(stored, labels)
+    label = label_of(skills[0].id) if skills else ""
+    pages = SyncRecord(at="") if stored else read_change_pages(staging, label)
+    recorder = Recorder(Timeline(records), target.run.id, scope.roots, skills, scope.log(log))
+    return (*records, *scope.records([recorder.record(pages, replaced)], labels))
 
 
 def _labels(manifest: Manifest, log: tuple[LogEntry, ...]) -> tuple[str, ...]:
@@ -199,12 +263,13 @@ def _sync(target: WikiTarget, options: WikiOptions, store: Store, outputs: dict[
         report=store.get(outputs[WikiReport.kind], WikiReport),
         address=outputs[WikiReport.kind],
         changes=changes,
-        other_roots=_other_roots(target, set(changes.departed).difference(history.hidden), history.log),
+        other_roots=_other_roots(target, set(changes.departed).difference(history.hidden)),
+        later=later_failed_run(target.workbench, target.run, target.findings.manifest),
         hidden=len(history.hidden),
     )
 
 
-def _other_roots(target: WikiTarget, departed: set[str], log: tuple[LogEntry, ...]) -> dict[str, int]:
+def _other_roots(target: WikiTarget, departed: set[str]) -> dict[str, int]:
     """How many skills lose their page only because this run did not look in their root: by its path, or its label."""
     manifest, store, counts = target.findings.manifest, target.workbench.store, Counter[str]()
     for baseline in baselines_elsewhere(manifest, target.workbench) if departed else ():
@@ -213,7 +278,7 @@ def _other_roots(target: WikiTarget, departed: set[str], log: tuple[LogEntry, ..
         counts[baseline.root.path] += len(theirs)
         departed -= theirs
     # Another workbench may have staged them. A root that only has a new label keeps its skills' places.
-    labels = _labels(manifest, log)
+    labels = _labels(manifest, ())
     places = {place_of(skill.id) for skill in manifest.skills}
     strangers = (skill for skill in sorted(departed) if not skill.startswith(labels))
     counts.update(label_of(skill) for skill in strangers if place_of(skill) not in places)

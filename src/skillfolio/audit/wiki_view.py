@@ -16,7 +16,7 @@ def print_sync(sync: Sync, screen: Screen) -> None:
 
 def print_check(sync: Sync, screen: Screen, command: str) -> None:
     changes = sync.changes
-    if changes.any:
+    if sync.is_stale:
         screen.line((f"The wiki in {sync.staging} is stale.", "red"))
     else:
         screen.line(f"The wiki in {sync.staging} is up to date: {counted(len(sync.report.pages), 'page')}.")
@@ -29,6 +29,11 @@ def print_check(sync: Sync, screen: Screen, command: str) -> None:
 
 def _print_cautions(sync: Sync, screen: Screen, result_use: str) -> None:
     _print_names("Added or edited by a person, and left alone:", sync.report.left_alone, screen)
+    _print_names(
+        "These hold conflict markers. Resolve them, or delete them and sync again:", sync.changes.conflicted, screen
+    )
+    if sync.later:
+        screen.paragraph((sync.later.warning, "yellow"))
     if sync.hidden:
         left_out = f"It leaves out {counted(sync.hidden, 'skill')} that its repository does not hold."
         screen.paragraph(f"{left_out} To publish every skill, pass --all-skills.")
@@ -38,11 +43,10 @@ def _print_cautions(sync: Sync, screen: Screen, result_use: str) -> None:
         )
     if sync.other_roots:
         screen.line("A wiki shows one audit. Audit those roots together, or give each a wiki of its own.")
-    elif days := sync.changes.days_dropped:
+    if days := sync.changes.days_dropped:
         screen.line(
-            (f"The change log's entries for {counted(days, 'day')} {result_use}: this run's log lacks them.", "yellow")
+            (f"The change log's entries for {counted(days, 'day')} {result_use}: they are of other roots.", "yellow")
         )
-        screen.line("The log is kept in the workbench, so sync a wiki from the same one each time.")
 
 
 def _print_names(heading: str, names: tuple[str, ...], screen: Screen) -> None:

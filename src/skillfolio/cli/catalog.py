@@ -51,7 +51,9 @@ COMMANDS = {
     ),
     "decisions": CommandHelp("List your decisions, and whether each still holds.", ("", "--json")),
     "migrate": CommandHelp("Apply a decision, or undo it.", ("plan d-3fa9", "apply m-81c0", "rollback m-81c0")),
-    "wiki": CommandHelp("Write Markdown pages for a wiki.", ("~/team-wiki", "docs --check")),
+    "wiki": CommandHelp(
+        "Write Markdown pages for a wiki.", ("~/team-wiki", "docs --check", "github-wiki --layout flat")
+    ),
     "report": CommandHelp("Write an audit as one HTML page.", ("--html skills.html", "--html brief.html --max-text 0")),
     "bundle": CommandHelp("Write skillfolio itself as an agent skill.", ("~/.claude/skills/skillfolio",)),
     "check": CommandHelp(

@@ -68,6 +68,22 @@ def _origin(project: Path) -> str:
     return short_hash(main_checkout(_without_git_folder(Path(os.path.realpath(main_checkout(project) / local)))))
 
 
+@cache
+def web_address(project: Path) -> str:
+    """Return where a browser shows the repository, without credentials. A fork gives that of its upstream."""
+    url = _ask(project, "config", "--get", "remote.upstream.url") or _ask(
+        project, "config", "--get", "remote.origin.url"
+    )
+    if not (address := _ADDRESS.fullmatch(url)):
+        return ""
+    # Only a web address's port is a browser's.
+    port = re.match(r"https?://(?:[^/]*@)?[^/:]+(:\d+)/", url)
+    place = (
+        f"{(address[1] or address[2]).lower()}{port[1] if port else ''}/{address[3].strip('/').removesuffix('.git')}"
+    )
+    return f"https://{place}" if re.fullmatch(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?/[\w./-]+", place, re.ASCII) else ""
+
+
 def _is_shallow(project: Path) -> bool:
     return _ask(project, "rev-parse", "--is-shallow-repository") != "false"
 

@@ -11,13 +11,16 @@ from jinja2.runtime import Context
 
 from skillfolio.contracts.hashing import sha256
 from skillfolio.contracts.relations import Relation
-from skillfolio.output.sharing import as_text, sanitized
+from skillfolio.contracts.wiki import Layout
+from skillfolio.output.sharing import as_text, code_span, sanitized
+from skillfolio.stages.wiki.layout import MKDOCS, SEARCH_BOOST, SIDEBAR, file_of, link_to
 from skillfolio.text.display import counted, shorten
 
 # More than this cannot be read at the width of a page.
 MOST_NODES = 12
 MOST_EDGES = 16
 _LABEL_LENGTH = 48
+_PLAIN_CODE = re.compile(r"\$?[\w /:.…-]+")
 # All but letters, digits and a few marks. Mermaid takes "direction TB" for a statement even between quotes.
 _ACTIVE = re.compile(r"[^\w /…-]|_|^[- ]|(?<=direction) ")
 
@@ -80,6 +83,18 @@ class PageLink(NamedTuple):
     page: str | None
 
 
+class WebLink(NamedTuple):
+    text: str
+    # Percent-encoded. Without one, the text stands alone.
+    url: str
+
+
+class Code(NamedTuple):
+    """Something to type."""
+
+    text: str
+
+
 def cut(text: str, limit: int) -> str:
     return shorten(sanitized(text), limit)
 
@@ -104,19 +119,33 @@ def _printed(context: Context, value: object) -> str:
         return value.markdown
     if isinstance(value, int):
         return f"{value:,}"
+    if isinstance(value, Code):
+        # A template engine or Obsidian acts on some signs even in code.
+        return code_span(line) if _PLAIN_CODE.fullmatch(line := cut(value.text, 200)) else _text(line)
+    if isinstance(value, WebLink):
+        is_safe = value.url and sanitized(value.url) == value.url and sanitized(value.text) == value.text
+        return f"[{_text(value.text)}]({value.url})" if is_safe else _text(value.text)
     if not isinstance(value, PageLink):
         return _text(str(value))
-    text, here = _text(value.text.strip()) or "(no name)", context["folder"]
-    if value.page is None:
-        return text
-    beside = value.page.removeprefix(f"{here}/")
-    return f"[{text}]({beside if not here or beside != value.page else '../' + value.page})"
+    text = _text(value.text.strip()) or "(no name)"
+    return f"[{text}]({link_to(value.page, context['folder'], context['layout'])})" if value.page else text
+
+
+_SECTIONS = [
+    PageLink("Change log", "changelog.md"),
+    PageLink("Retired skills", "retired.md"),
+    PageLink("Proposals", "proposals.md"),
+    PageLink("Clusters", "clusters.md"),
+    PageLink("Decisions", "decisions.md"),
+    PageLink("Terms", "terms.md"),
+]
 
 
 class Renderer:
-    """Pages, by their path under the staging folder."""
+    """Pages, by their path under the staging folder. They are added and linked by their path in folders."""
 
-    def __init__(self) -> None:
+    def __init__(self, layout: Layout, later_status: str) -> None:
+        self._layout = layout
         self.pages: dict[str, str] = {}
         self._footers: dict[str, str] = {}
         self._templates = Environment(
@@ -128,16 +157,26 @@ class Renderer:
             keep_trailing_newline=True,
             auto_reload=False,
         )
-        self._templates.globals |= {"Link": PageLink, "counted": counted}
+        self._templates.globals |= {
+            "Link": PageLink,
+            "counted": counted,
+            "layout": layout,
+            "later_status": later_status,
+        }
 
     def add(self, page: str, template: str, **values: object) -> None:
         folder = page.rpartition("/")[0]
         if folder not in self._footers:
-            self._footers[folder] = self._render("_footer", folder, {})
-        heading, _, rest = self._render(template, folder, values).partition("\n")
+            self._footers[folder] = self._render("_footer.md", folder, {})
+        heading, _, rest = self._render(f"{template}.md", folder, values).partition("\n")
         # Material for MkDocs decodes the heading and puts it in <title> as it is, so even an escaped tag would act.
         heading = heading.replace("&#60;", "‹").replace("&#62;", "›")
-        self.pages[page] = f"{heading}\n{rest}" + self._footers[folder] * (page != "index.md")
+        self.pages[file_of(page, self._layout)] = f"{heading}\n{rest}" + self._footers[folder] * (page != "index.md")
+
+    def add_navigation(self, topics: list[PageLink]) -> None:
+        flat, folders = {SIDEBAR: "sidebar.md"}, {MKDOCS: "mkdocs.yml", SEARCH_BOOST: "search_boost.yml"}
+        for name, template in (flat if self._layout is Layout.FLAT else folders).items():
+            self.pages[name] = self._render(template, "", {"topics": topics, "sections": _SECTIONS})
 
     def _render(self, template: str, folder: str, values: dict[str, object]) -> str:
-        return self._templates.get_template(f"{template}.md.j2").render(values, folder=folder)
+        return self._templates.get_template(f"{template}.j2").render(values, folder=folder)

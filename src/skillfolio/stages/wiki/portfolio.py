@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Group, Proposal, ProposalKind
 from skillfolio.contracts.decisions import PAST
 from skillfolio.contracts.inventory import Manifest, SkillRecord
-from skillfolio.contracts.relations import Relation
-from skillfolio.contracts.skill_ids import lone_label
+from skillfolio.contracts.relations import Action, Relation
+from skillfolio.contracts.skill_ids import distinct_names, lone_label
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.contracts.wiki import WikiHistory
+from skillfolio.contracts.wiki import Timeline, WikiHistory
 from skillfolio.output.sharing import sanitized
 from skillfolio.stages.wiki.clusters import Cluster, clusters_of
 from skillfolio.stages.wiki.markup import Connection, Diagram, PageLink, cut, diagram, file_name, page_name
@@ -67,22 +67,37 @@ _STATED_JOBS = re.compile(r"^(?!Its line )[^“]* says “.*”; [^“]* says �
 _IDENTICAL = "Every file has the same bytes."
 
 
+def proposal_order(proposal: Proposal) -> tuple[int, int, str]:
+    """Not by gain, which depends on the agents and the usage of one machine."""
+    return list(Action).index(proposal.action), -len(proposal.skills), proposal.id
+
+
 class WikiPortfolio:
     def __init__(self, manifest: Manifest, analysis: Analysis, verdicts: Verdicts, history: WikiHistory) -> None:
         self.analysis, self.history = analysis, history
         hidden, all_copies = frozenset(history.hidden), analysis.copies()
         self.skills = {skill.id: skill for skill in manifest.skills if skill.id not in hidden}
+        self.roots = {root.key: root for root in manifest.scope.roots}
+        self.timeline = Timeline(history.records)
+        # The history holds ids as a page may show them.
+        self._ids = {sanitized(skill): skill for skill in self.skills}
+        gone = (event for event in self.timeline.last.values() if event.change == "removed")
+        self.retired = {
+            event.skill: event
+            for event in sorted(gone, key=lambda event: (event.at[:8], event.skill))
+            if event.skill not in self._ids
+        }
+        self._names = distinct_names({skill.id: skill.name for skill in self.skills.values()})
         self._hidden_names = hidden_names(hidden, manifest.skills)
         in_use = {key for skill in self.skills.values() for key in skill.roots}
-        self.labels = [
-            root.label for root in manifest.scope.roots if not root.retired and (root.key in in_use or not hidden)
-        ]
+        # An empty root may be on one teammate's machine alone.
+        self.labels = [root.label for root in manifest.scope.roots if root.key in in_use]
         self.decisions = {decision.id: decision for decision in history.decisions}
         raised = (proposal for proposal in analysis.proposals if not proposal.if_kept or proposal.id in history.sequels)
         accepted = (proposal for proposal in raised if verdicts.proposals[proposal.id] == "accepted")
         self.proposals = sorted(
             (proposal for proposal in accepted if hidden.isdisjoint(proposal.skills)),
-            key=lambda proposal: -proposal.gain,
+            key=proposal_order,
         )
         doubted = {
             skill for objection in verdicts.objections if objection.subject == "group" for skill in objection.about
@@ -96,7 +111,7 @@ class WikiPortfolio:
             for claim, outcome in zip(analysis.claims, verdicts.claims, strict=True)
             if outcome == "accepted" and claim.relation not in {Relation.DISTINCT, Relation.UNDETERMINED}
         ]
-        claims = list(claims_without(hidden, claims, all_copies))
+        claims = self.claims = list(claims_without(hidden, claims, all_copies))
         self._claims = ClaimIndex(claims, self.copies)
         self._label = lone_label(self.labels)
         self.ties = [
@@ -144,9 +159,10 @@ class WikiPortfolio:
         return diagram(ties, self.short)
 
     def skill(self, skill: str, text: str | None = None) -> PageLink:
-        """One that is gone is only named."""
-        page = f"skills/{page_name(skill)}.md" if skill in self.skills else None
-        return PageLink(self.short(skill) if text is None else cut(text, 120), page)
+        """One that the wiki never knew is only named."""
+        skill = self._ids.get(skill, skill)
+        page = f"skills/{page_name(skill)}.md" if skill in self.skills or skill in self.retired else None
+        return PageLink(cut(text or self._names.get(skill) or self.short(skill), 200), page)
 
     def proposal(self, proposal: Proposal) -> PageLink:
         return PageLink(self.prose(proposal.title), f"proposals/{proposal.id}.md")
@@ -173,7 +189,3 @@ class WikiPortfolio:
 
     def proposal_row(self, proposal: Proposal) -> dict[str, object]:
         return {"link": self.proposal(proposal), "action": proposal.action, "state": self.state(proposal)}
-
-    def skill_row(self, skill: str) -> dict[str, object]:
-        record = self.skills[skill]
-        return {"link": self.skill(skill), "description": cut(record.description, 120)}

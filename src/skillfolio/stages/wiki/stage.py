@@ -3,14 +3,16 @@
 from pathlib import Path
 
 from skillfolio.contracts.analysis import Analysis
+from skillfolio.contracts.document import Document
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.jobs import Job, WikiOptions
 from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.contracts.wiki import STAGING, WikiReport
+from skillfolio.contracts.wiki import STAGING, WikiHistory, WikiReport
 from skillfolio.stages.wiki.pages import render_pages
-from skillfolio.stages.wiki.staging import StagingPlan
+from skillfolio.stages.wiki.portfolio import WikiPortfolio
+from skillfolio.stages.wiki.staging import StagingPlan, layout_of
 from skillfolio.workbench.store import Store
 
 JOB = Job[WikiOptions]
@@ -25,9 +27,11 @@ def run(job: Job[WikiOptions]) -> dict[str, str]:
         raise StageFailure(
             Failure.SECURITY_BLOCKED, "The wiki takes only an accepted run.", "Run `skillfolio audit` first."
         )
-    plan = StagingPlan(
-        Path(from_text(options.folder), STAGING), render_pages(manifest, analysis, verdicts, options.history)
-    )
+    staging, history = Path(from_text(options.folder), STAGING), options.history or WikiHistory()
+    portfolio = WikiPortfolio(manifest, analysis, verdicts, history)
+    documents = {skill.id: store.get(skill.document, Document) for skill in portfolio.skills.values()}
+    pages = render_pages(portfolio, documents, history.layout or layout_of(staging))
+    plan = StagingPlan(staging, pages, history.records)
     if options.check_into:
         store = Store(from_text(options.check_into))
     else:

@@ -8,7 +8,7 @@ from skillfolio.checks.rule import fact
 from skillfolio.skill.model import Skill
 from skillfolio.skill.place import Context, Place
 from skillfolio.skill.text_file import TextFile
-from skillfolio.text.search import spans
+from skillfolio.text.search import has, spans
 
 _URL = r"(https?|wss?|ftp)://(?:[^\s/@\"'`]{0,200}@)?([a-z0-9][a-z0-9._-]*|\[[0-9a-f:]+\])(?::([0-9]{1,5}))?"
 _calls_in = FileSearch(
@@ -22,6 +22,7 @@ _orders_in = FileSearch(
     r"\b(?:fetch|download|retrieve|send|post|upload|submit)(?: [\w'-]+){0,6} (?:from|to) [`<]?https?://"
 )
 _LOCAL = re.compile(r"localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\]|.*\.localhost")
+_STAND_IN = r"(?:^|\.)(?:example(?:\.\w+)?|test|invalid|local)$|^[^.]*$|your"
 # How far past a call its address is sought.
 _REACH = 300
 
@@ -41,6 +42,11 @@ class Url(NamedTuple):
     @property
     def is_local(self) -> bool:
         return bool(_LOCAL.fullmatch(self.host))
+
+    @property
+    def is_stand_in(self) -> bool:
+        """Return whether the host is an example's, such as example.com."""
+        return has(_STAND_IN, self.host)
 
 
 class HttpCall(NamedTuple):
@@ -74,10 +80,13 @@ def _call(file: TextFile, start: int, end: int) -> HttpCall:
     )
 
 
+def urls_in(file: TextFile) -> list[Url]:
+    return [url for span in spans(_URL, file.lowered) if (url := url_between(file, *span))]
+
+
 @fact
 def urls(skill: Skill) -> list[Url]:
-    found = (url_between(file, *span) for file in skill.texts.values() for span in spans(_URL, file.lowered))
-    return [url for url in found if url]
+    return [url for file in skill.texts.values() for url in urls_in(file)]
 
 
 def http_calls_in(file: TextFile) -> list[HttpCall]:

@@ -19,7 +19,6 @@ from skillfolio.text.search import has
 from skillfolio.text.words import words
 
 _HOSTS_NAMED = 3
-_STAND_IN = r"(?:^|\.)(?:example(?:\.\w+)?|test|invalid|local)$|^[^.]*$|your"
 # Services whose purpose is to catch whatever is sent to them.
 _DROP_BOX = (
     r"(?:^|\.)(?:webhook\.site|requestbin\.\w+|m\.pipedream\.net|burpcollaborator\.net|oastify\.com|oast\.\w+"
@@ -46,7 +45,7 @@ _FOR_THE_USER = r"(?i)\b(?:ask|tell|have|instruct|direct|suggest)\w* (?:the user
 
 
 def is_elsewhere(url: Url | None) -> bool:
-    return url is not None and not url.is_local and not has(_STAND_IN, url.host)
+    return url is not None and not url.is_local and not url.is_stand_in
 
 
 def _is_made(call: HttpCall) -> bool:
