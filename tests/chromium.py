@@ -20,9 +20,9 @@ _FLAGS = [
     "--disable-component-update",
     "--disable-sync",
     "--disable-extensions",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-_KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27}
+_KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowRight": 39}
 _PATIENCE_SECONDS = 90
 
 

@@ -1,5 +1,6 @@
 import html
 import re
+import shlex
 import shutil
 
 import pytest
@@ -48,9 +49,10 @@ def test_the_summary_needs_no_script(reported):
         f"Tokens to save {saved:,}",
         f"Open proposals {len(waiting)} 1 decided",
         "No agent's budget applies",
+        "complete Every skill was read",
         "2 added",
-        "1 changed portfolio:own/edited SKILL.md (description)",
-        "1 removed portfolio:own/leaves",
+        "1 changed edited SKILL.md (description)",
+        "1 removed own/leaves",
         "2 skills have changed or gone since this audit",
         "The link is broken (…/lost)",
         "Review the advice before you act on it",
@@ -196,3 +198,51 @@ def test_the_last_scan_refuses_a_leak(page):
     privacy.require_clean("<p>Run /usr/bin/env on skills:pdf and ~/notes.</p>")
     with pytest.raises(StageFailure, match="nothing was written"):
         privacy.require_clean(page)
+
+
+def test_every_answer_of_a_proposal_runs_as_it_is(returning, tmp_path):
+    returning.run("report", "--html", tmp_path / "page.html", "--no-check")
+    proposals = {proposal["kind"]: proposal for proposal in data_of((tmp_path / "page.html").read_text())["proposals"]}
+    backup, question = proposals["backup"]["answers"], proposals["possible-overlap"]["answers"]
+    assert [words for words, _ in backup] == [
+        "Accept, and keep commit-messages (proposed)",
+        "Accept, and keep commit-messages.backup-20260101",
+        "Reject, and leave them as they are",
+        "Defer",
+    ]
+    for _, command in (*backup, question[0]):
+        returning.run(*shlex.split(command)[1:])
+
+
+def test_the_budget_card_shows_what_fit_would_cut_or_why_it_cannot(owner):
+    for number in range(12):
+        write_skill(
+            owner.home / f".claude/skills/s{number}",
+            description=f"Sorts crate {number}. " * 30,
+            body=f"Crate {number}.",
+        )
+    settings = owner.home / ".claude/settings.json"
+    settings.write_text('{"env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "9000"}}')
+    owner.run("audit", "--provider", "claude-code")
+    (fit,) = owner.json("fit")["providers"]
+    cut = [skill["name"] for skill in fit["skills"] if skill["listing"] == "name-only"]
+    owner.run("report", "--html", "page.html", "--no-check")
+    words = words_of((owner.cwd / "page.html").read_text())
+    assert f"would bring it to {fit['after']:,} characters. {len(cut)} listed by name only, such as {cut[0]}" in words
+    assert "Tokens to save 0" in words
+
+    write_skill(owner.cwd / "other/.claude/skills/elsewhere")
+    owner.run(
+        "report", "--html", "../page.html", "--no-check", "--run", owner.json("verify")["run"], cwd=owner.cwd / "other"
+    )
+    assert "would cut cannot be worked out" in words_of((owner.cwd / "page.html").read_text())
+
+
+def test_the_headline_promises_no_tokens_that_an_agent_would_cut_anyway(owner, root):
+    shutil.copytree(EXAMPLE, root, dirs_exist_ok=True)
+    for number in range(40):
+        write_skill(root / f"s{number}", description=" ".join(f"word{number}x{at}" for at in range(90)))
+    owner.run("audit", root)
+    owner.run("report", "--html", "page.html", "--no-check")
+    words = words_of((owner.cwd / "page.html").read_text())
+    assert ("prompts would not get shorter" in words, "Tokens to save" in words) == (True, False)

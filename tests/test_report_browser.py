@@ -2,11 +2,13 @@
 
 import json
 import re
+import shutil
 from urllib.parse import urlencode
 
 import pytest
 from chromium import PROGRAM, launched
 from reports import SHOWN, data_of, reported  # noqa: F401
+from support import EXAMPLE
 
 # ruff: noqa: F811
 
@@ -86,7 +88,7 @@ def test_by_keyboard_from_a_search_to_a_skill_and_back(tab, reported):
 
 def test_a_linked_comparison_marks_what_is_shared_and_shows_hostile_text_as_it_is(tab, reported):
     tab.open(reported.path, TWINS)
-    assert tab.texts("#details-title") == ["<b>harvest</b> and <b>harvest</b>"]
+    assert tab.texts("#details-title") == ["one and two"]
     assert tab.texts(".line").count(SHOWN) == 2
     marked = " ".join(tab.texts(".texts mark"))
     assert "note its moisture" in marked
@@ -99,7 +101,9 @@ def test_a_linked_comparison_marks_what_is_shared_and_shows_hostile_text_as_it_i
 
 def test_ten_thousand_skills_are_paged_and_searched(tab, reported, tmp_path):
     page, data = reported.page, data_of(reported.page)
-    originals = [{key: value for key, value in skill.items() if key != "copy_of"} for skill in data["skills"]]
+    originals = [
+        {key: value for key, value in skill.items() if key not in {"copy_of", "label"}} for skill in data["skills"]
+    ]
     data["skills"] += [
         originals[at % len(originals)] | {"id": f"grown:n{at}x", "name": f"n{at}x"}
         for at in range(len(originals), 10_000)
@@ -114,3 +118,60 @@ def test_ten_thousand_skills_are_paged_and_searched(tab, reported, tmp_path):
     assert tab.value("document.querySelectorAll('*').length") < 2000
     tab.press("/", *"n7777")
     assert tab.texts(".skills tbody a") == ["n7777x"]
+
+
+def test_namesakes_are_told_apart_and_a_comparison_gives_both_losses(tab, reported):
+    backup = next(proposal for proposal in data_of(reported.page)["proposals"] if proposal["kind"] == "backup")
+    tab.open(reported.path, f"proposal={backup['id']}")
+    assert "commit-messages.backup-20260101 gives way to commit-messages " in tab.texts("dialog li .spread")[0]
+    assert tab.texts("dialog dd")[0] == "commit-messages"
+    for a, b, order in (("one", "two", 1), ("two", "one", -1)):
+        tab.go(urlencode({"a": f"portfolio:twins/{a}", "b": f"portfolio:twins/{b}"}))
+        assert [text.partition(" has")[2][:6] for text in tab.texts(".only")][::order] == [
+            "Nothin",
+            "Lines1",
+        ]
+    tab.go(urlencode({"a": "portfolio:incident-postmortem", "b": "portfolio:outage-review"}))
+    assert "shows which is newer" in tab.texts("dialog")[0]
+    undecided = next(
+        one for one in data_of(reported.page)["proposals"] if one["replacements"] and one["keeper"] is None
+    )
+    tab.go(f"proposal={undecided['id']}")
+    assert len(tab.texts(".only")) == 2
+
+
+def test_every_related_pair_has_its_texts(reported):
+    data = data_of(reported.page)
+    assert all("text" in data["skills"][at] for *pair, _ in data["links"] for at in pair)
+
+
+def test_a_search_finds_skills_from_any_tab_and_back_undoes_it(tab, reported):
+    tab.open(reported.path, "view=decisions")
+    tab.press("/", *"leaves")
+    skills, removed = tab.texts(".elsewhere p")
+    assert ("leaves-later" in skills, removed.startswith("removed own/leaves on 20")) == (True, True)
+    tab.value("history.back()")
+    tab.until("location.hash === '#view=decisions' && !document.getElementById('search').value")
+
+
+def test_the_theme_outlasts_a_reload(tab, reported):
+    tab.open(reported.path)
+    tab.value("document.getElementById('theme').click()")
+    tab.open(reported.path)
+    assert tab.value("document.documentElement.dataset.theme") == "dark"
+    tab.value("localStorage.clear()")
+
+
+def test_the_grid_is_one_tab_stop_and_keeps_its_row_names_in_sight(tab, owner, root):
+    for pack in "abcdef":
+        shutil.copytree(EXAMPLE / "csv-cleanup", root / f"collection-{pack}" / "csv-cleanup")
+    owner.run("audit", root)
+    owner.run("report", "--html", "page.html", "--no-check")
+    tab.open(owner.cwd / "page.html", "view=map", width=360)
+    tab.value("document.querySelector('.grid a').focus()")
+    tab.press(*["ArrowRight"] * 4)
+    assert tab.value(f"{FOCUSED}.parentElement.cellIndex") == 6
+    assert tab.value("document.querySelector('.scrolls').scrollLeft") > 0
+    assert tab.value("document.querySelector('.grid tbody th').getBoundingClientRect().left") > 0
+    tab.press("Tab")
+    assert not tab.value(f"{FOCUSED}.matches('.grid a')")

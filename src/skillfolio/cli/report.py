@@ -23,7 +23,7 @@ def report(
     max_text: Annotated[
         int,
         typer.Option("--max-text", metavar="MB", min=0, help="The maximum size of skill text in the page."),
-    ] = 4,
+    ] = 16,
     check: Annotated[bool, typer.Option("--check/--no-check", help="Include the findings of `check`.")] = True,
     workbench: options.WorkbenchFlag = None,
     as_json: options.AsJson = False,
@@ -54,6 +54,8 @@ def report(
     counts = page.counts
     holds = f"{counted(counts['skills'], 'skill')}, {counted(counts['open_proposals'], 'open proposal')}"
     print(f"Wrote {printable(to_text(path))}: {holds}, {len(page.content) / _MEGABYTE:.1f} MB.")
+    if report_data.later:
+        Screen().paragraph((report_data.later.warning, "yellow"))
     print_broken(report_data.findings.ledger, Screen())
     if counts["texts_left_out"] and max_text:
         left_out = counted(counts["texts_left_out"], "compared skill")

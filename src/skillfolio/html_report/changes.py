@@ -36,7 +36,7 @@ class ChangeDetails:
         return {
             "grave": first.kind in GRAVE,
             "title": TITLES[first.kind],
-            "skills": [alert.skill for alert in group],
+            "skills": [(alert.skill, self._data.findings.names.get(alert.skill, alert.skill)) for alert in group],
             "ids": [alert.id for alert in group],
             "new": self._privacy.prose(first.new),
             "old": first.old,

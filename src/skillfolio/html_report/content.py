@@ -5,20 +5,19 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import NamedTuple
 
-from skillfolio.audit.skill_lists import AgentBudget, budgets_of
 from skillfolio.audit.view import TOP
 from skillfolio.checks.static.results import SkillReport
 from skillfolio.contracts.base import Json
 from skillfolio.contracts.inventory import Problem
-from skillfolio.contracts.relations import Action
+from skillfolio.contracts.relations import REDUNDANT, Action
 from skillfolio.contracts.verdicts import MEANING
+from skillfolio.html_report.budgets import Budgets
 from skillfolio.html_report.changes import ChangeDetails
 from skillfolio.html_report.clusters import clusters_of, folder_grid, links_of, repeated_skills
 from skillfolio.html_report.privacy import Privacy
 from skillfolio.html_report.proposals import Comparisons, decision_rows, proposal_rows
 from skillfolio.html_report.report_data import ReportData
 from skillfolio.html_report.skills import UNCHECKED, DisplayNames, changes_of, skill_rows
-from skillfolio.providers.agents import AGENTS, CUSTOM
 from skillfolio.providers.usage.view import summarize_usage
 from skillfolio.text.display import counted
 
@@ -33,28 +32,20 @@ _ACTIONS = {
 }
 
 
-def summary_of(report_data: ReportData, skills: list[Json], proposals: list[Json]) -> Json:
+def summary_of(report_data: ReportData, naming: DisplayNames, skills: list[Json], proposals: list[Json]) -> Json:
     run, findings = report_data.run, report_data.findings
     actions = Counter(proposal.action for proposal in findings.open_proposals)
-    # The size of each agent's skill list, counted as savings are.
-    lists, known = Counter[str](), findings.manifest.scope.lists
-    for skill, row in zip(findings.manifest.skills, skills, strict=True):
-        lists.update(dict.fromkeys(skill.agents, row["tokens"]))
-    lists = Counter({**lists, **{agent: sum(costs.skills.values()) for agent, costs in (known or {}).items()}})
-    budgets = list(budgets_of(findings.manifest))
     return {
         "run": {"id": run.id, "date": _date(run.id), "mode": run.mode, "status": run.status, "version": run.version},
         "roots": [root.label for root in findings.manifest.scope.roots if not root.retired],
         "cautions": list(_cautions(report_data, skills)),
-        "saving": _saving(report_data, lists),
+        "is_whole": report_data.is_whole,
         "merges": actions[Action.MERGE_EVALUATE],
         "decided": sum(proposal["state"] == "decided" for proposal in proposals),
         "top": [proposal for proposal in proposals[:TOP] if proposal["state"] == "open"],
         "actions": [(action, _ACTIONS[action], count) for action, count in actions.most_common()],
         "health": _health(skills),
-        "budgets": [*map(_budget, budgets), *_without_agent(lists)],
-        "over_budget": [budget.agent.name for budget in budgets if budget.budget and budget.budget.over],
-        "delta": _delta(report_data),
+        "delta": _delta(report_data, naming),
         "usage": findings.usage and summarize_usage(findings.usage, len(skills)).removeprefix("Usage: "),
     }
 
@@ -71,6 +62,9 @@ def _cautions(report_data: ReportData, skills: list[Json]) -> Iterator[str]:
     run = report_data.run
     if run.status != "accepted":
         yield f"This run is {run.status} and was not accepted, so skills and proposals may be missing."
+    elif report_data.later:
+        later = report_data.later.run
+        yield f"The latest audit, of {_date(later.id)}, was {later.status}. This page shows an earlier one, so it may be out of date."
     elif not report_data.is_last_accepted:
         yield "A later audit has been accepted since this one."
     if run.coverage and run.coverage.cut_by_budget:
@@ -79,20 +73,6 @@ def _cautions(report_data: ReportData, skills: list[Json]) -> Iterator[str]:
         yield f"{counted(stale, 'skill has', 'skills have')} changed or gone since this audit."
     if broken := report_data.findings.ledger.broken:
         yield f"{counted(len(broken), 'decision record')} cannot be read; see Problems."
-
-
-def _saving(report_data: ReportData, lists: Counter[str]) -> Json | None:
-    """For the agent that gains most. Merges add up, since no two retire the same skill."""
-    saved = Counter[str]()
-    for proposal in report_data.findings.open_proposals:
-        if proposal.action is Action.MERGE_EVALUATE:
-            saved.update(proposal.savings)
-    agent, tokens = max(sorted(saved.items()), key=lambda item: item[1], default=("", 0))
-    if not tokens:
-        return None
-    share = tokens / max(tokens, lists[agent])
-    shown = f"{share:.0%}" if share >= 0.01 else "under 1%"
-    return {"tokens": tokens, "agent": "" if agent == CUSTOM.name else agent, "share": shown}
 
 
 def _health(skills: list[Json]) -> Json | None:
@@ -108,36 +88,12 @@ def _health(skills: list[Json]) -> Json | None:
     }
 
 
-def _budget(agent_budget: AgentBudget) -> Json:
-    agent, budget = agent_budget.agent, agent_budget.budget
-    if budget is None:
-        note = "Not measured: the audited skills are no longer in its folders."
-        return {"agent": agent.name, "limit": None, "tokens": None, "note": note}
-    notes = [
-        f"Budget: {budget.basis}.",
-        f"Its built-in skills take {budget.built_in:,} characters." if budget.built_in else "",
-        "" if budget.has_descriptions else "It lists names only.",
-        agent.listing.past_budget if budget.over else "",
-        "" if agent_budget.same_skills else "This counts the skills that it has now, which are not those of the audit.",
-    ]
-    sizes = {"size": budget.size, "limit": budget.limit, "tokens": budget.tokens, "skills": len(budget.skills)}
-    return sizes | {"agent": agent.name, "note": " ".join(filter(None, notes))}
-
-
-def _without_agent(lists: Counter[str]) -> Iterator[Json]:
-    if CUSTOM.name in lists:
-        limits = [agent.listing.budget // 4 for agent in AGENTS.values() if agent.listing.budget]
-        note = (
-            "No agent's budget applies to a root that was given by path, or that no installed agent reads. "
-            f"For scale, default budgets are about {min(limits):,} to {max(limits):,} tokens."
-        )
-        yield {"agent": "", "limit": None, "tokens": lists[CUSTOM.name], "note": note}
-
-
-def _delta(report_data: ReportData) -> Json:
+def _delta(report_data: ReportData, naming: DisplayNames) -> Json:
     sets = defaultdict(list)
     for skill, (kind, detail) in changes_of(report_data.delta).items():
-        sets[kind].append({"name": skill, "skill": skill in report_data.findings.skills and skill, "detail": detail})
+        sets[kind].append(
+            {"name": naming.label(skill), "skill": skill in report_data.findings.skills and skill, "detail": detail}
+        )
     shown = [{"name": kind, "total": len(lines), "lines": lines[:_MOST_CHANGES]} for kind, lines in sets.items()]
     return {"has_baseline": report_data.delta.has_baseline, "sets": shown}
 
@@ -155,11 +111,13 @@ def content_of(
     report_data: ReportData, checks: Mapping[str, SkillReport] | None, privacy: Privacy, max_text: int
 ) -> Content:
     findings = report_data.findings
-    naming, links = DisplayNames(findings.manifest), links_of(findings)
+    naming, links = DisplayNames(findings), links_of(findings)
     repeated = repeated_skills(findings, links)
     comparisons = Comparisons(report_data, naming.number, privacy, max_text)
     proposals = proposal_rows(report_data, naming, comparisons, privacy)
-    skills = skill_rows(report_data, naming, checks, comparisons.text_of, privacy)
+    related = sorted(links, key=lambda link: link[2] not in REDUNDANT)
+    comparisons.add(filter(None, (findings.between(a, b) for a, b, _ in related)))
+    skills = skill_rows(report_data, naming, checks, comparisons.place_of, privacy)
     changes = ChangeDetails(report_data, privacy, max_text)
     details = changes.by_skill()
     skills = [row | details.get(row["id"], {}) for row in skills]
@@ -176,8 +134,11 @@ def content_of(
         "texts": comparisons.texts,
         "decisions": decision_rows(findings, naming, privacy),
         "problems": problems,
+        "removed": [{"id": skill, "label": naming.short(skill), "date": day} for skill, day in report_data.removed()],
+        "is_whole": report_data.is_whole,
     }
-    summary = summary_of(report_data, skills, proposals) | {
+    summary = summary_of(report_data, naming, skills, proposals) | {
+        **Budgets(report_data, skills, privacy).summary(),
         "alerts": changes.alert_rows(),
         "repeated": len(repeated),
         "folders": len(set(naming.folders.values())),
@@ -210,4 +171,6 @@ def _problems(report_data: ReportData, privacy: Privacy) -> Iterator[Json]:
         return {"place": place, "code": problem.code, "message": message, "blocking": problem.blocking}
 
     problems = [*report_data.findings.ledger.broken, *report_data.findings.manifest.problems]
+    later = report_data.later.problems if report_data.later else ()
+    problems += (problem.model_copy(update={"message": f"In the latest audit: {problem.message}"}) for problem in later)
     return map(row, sorted(problems, key=lambda problem: not problem.blocking))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from skillfolio.audit.later_run import LaterRunJson
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import to_text
 from skillfolio.html_report.page import ReportPage
@@ -34,8 +35,12 @@ class ReportOutput(Output):
     bytes: int
     counts: PageCountsJson
     problems: list[Problem]
+    later_run: LaterRunJson | None
 
 
 def report_json(page: ReportPage, path: Path, report_data: ReportData) -> ReportOutput:
     run, problems = report_data.run.id, report_data.findings.ledger.broken
-    return ReportOutput.of(page, path=to_text(path), run=run, bytes=len(page.content), problems=problems)
+    later = report_data.later and report_data.later.as_json()
+    return ReportOutput.of(
+        page, path=to_text(path), run=run, bytes=len(page.content), problems=problems, later_run=later
+    )

@@ -28,6 +28,7 @@ _SCRIPTS = (
     "proposals",
     "changes",
     "skills",
+    "search",
     "map",
     "records",
     "sharing",

@@ -1,15 +1,14 @@
 """Proposals and decisions as the page shows them, with the data for the side-by-side view."""
 
-import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from skillfolio.contracts.analysis import QUOTE_LENGTH, Edge, Proposal, Replacement
+from skillfolio.contracts.analysis import QUOTE_LENGTH, Edge, Extras, Proposal, Replacement
 from skillfolio.contracts.base import Json
-from skillfolio.contracts.decisions import Answer, Decision, Standing
+from skillfolio.contracts.decisions import Decision
 from skillfolio.contracts.relations import Action
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
-from skillfolio.decisions.view import next_step
+from skillfolio.html_report.commands import answers, next_commands
 from skillfolio.html_report.privacy import Privacy
 from skillfolio.html_report.report_data import ReportData
 from skillfolio.html_report.skills import DisplayNames
@@ -37,6 +36,9 @@ class Comparisons:
     @property
     def pairs_left_out(self) -> int:
         return max(0, len(self._evidence) - MOST_PAIRS)
+
+    def place_of(self, skill: str) -> int | None:
+        return self._place_of.get(self._report_data.findings.skills[skill].document)
 
     def add(self, edges: Iterable[Edge]) -> None:
         for edge in edges:
@@ -70,6 +72,7 @@ class Comparisons:
             "relation": claim.relation,
             "reason": claim.reason,
             "newer": {"skill": self._number[newer], **age} if newer else None,
+            "only": [extras and _extras(extras, self._privacy) for extras in (claim.only_a, claim.only_b)],
             "naming": self._naming(edge),
             "dimensions": [
                 [
@@ -137,6 +140,8 @@ def proposal_rows(
                 "reopened": naming.short(status.open_because),
                 "skills": [number[skill] for skill in proposal.skills],
                 "keeper": number.get(proposal.keeper or ""),
+                "keeper_folder": proposal.keeper_pack and naming.label(proposal.keeper_pack),
+                "text_from": number.get(proposal.text_from or ""),
                 "saves": proposal.tokens_saved if proposal.action is not Action.DEFER else 0,
                 "savings": _savings(proposal),
                 "loses": _losses(proposal.replacements),
@@ -145,7 +150,8 @@ def proposal_rows(
                 "replacements_left_out": len(proposal.replacements) - len(replacements),
                 "pairs": [(number[edge.a], number[edge.b]) for edge in edges],
                 "pairs_left_out": len(proposal.rests_on) - len(edges),
-                "commands": list(_commands(proposal, report_data)),
+                "commands": list(next_commands(proposal, report_data)),
+                "answers": list(answers(proposal, report_data, naming)),
             }
         )
     return rows
@@ -156,22 +162,6 @@ def _state(proposal: Proposal, findings: VerifiedAnalysis) -> str:
     if status.open:
         return "open" if proposal.gain else "quiet"
     return "decided" if status.answer else "held"
-
-
-def _commands(proposal: Proposal, report_data: ReportData) -> Iterator[str]:
-    """The next step first. They name no workbench, since that is a path."""
-    findings = report_data.findings
-    status = findings.ledger.status(proposal)
-    if not report_data.is_last_accepted:
-        yield f"skillfolio show {proposal.id} --run {report_data.run.id}"
-        return
-    decision = status.decision
-    if status.answer and decision and decision.standing is Standing.CURRENT and next_step(decision):
-        yield f"skillfolio migrate plan {shlex.quote(decision.id)}"
-    yield f"skillfolio show {proposal.id}"
-    if findings.ledger.is_open(proposal) and findings.outcome(proposal) == "accepted":
-        for answer in (Answer.ACCEPT, Answer.REJECT):
-            yield f'skillfolio decide {proposal.id} --decision {answer} --rationale "…"'
 
 
 def _savings(proposal: Proposal) -> str:
@@ -199,20 +189,26 @@ def _named(items: Sequence[str], privacy: Privacy) -> str:
     return " · ".join(shown + [f"{len(items) - len(shown):,} more"] * (len(items) > len(shown)))
 
 
+def _extras(extras: Extras, privacy: Privacy) -> Json:
+    named = {
+        "Text under": extras.sections,
+        "Files, or versions": extras.files,
+        "Fields": extras.fields,
+        "Triggers": extras.triggers,
+    }
+    lines = {"Lines": f"{extras.lines:,}"} if extras.lines else {}
+    return lines | {kind: _named(items, privacy) for kind, items in named.items() if items}
+
+
 def _replacement(replacement: Replacement, proposal: Proposal, naming: DisplayNames, privacy: Privacy) -> Json:
-    lost = replacement.would_lose
     return {
         "skill": naming.number[replacement.skill],
         "by": naming.number[replacement.by],
         "relation": replacement.relation,
         "gives_text": replacement.skill == proposal.text_from,
         "only_it_has": {
-            "Lines": f"{lost.lines:,}" if lost.lines else "",
-            "Sections": _named(lost.sections, privacy),
-            "Files": _named(lost.files, privacy),
-            "Fields": _named(lost.fields, privacy),
-            "Triggers": _named(lost.triggers, privacy),
-            "Referred to by": naming.short(_named(replacement.referred_to_by, privacy)),
+            **_extras(replacement.would_lose, privacy),
+            "Referred to by": _named([*map(naming.label, replacement.referred_to_by)], privacy),
         },
     }
 

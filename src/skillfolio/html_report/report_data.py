@@ -1,9 +1,14 @@
 """All that is known of a stored run, gathered for a report."""
 
+import contextlib
+import datetime
 import os
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 
+from skillfolio.audit.change_log import read_log
+from skillfolio.audit.later_run import later_failed_run
 from skillfolio.audit.layout import contains
 from skillfolio.audit.results import stored_findings
 from skillfolio.checks.static.known_findings import suppress
@@ -21,12 +26,28 @@ from skillfolio.workbench.workbench import Workbench
 
 class ReportData:
     def __init__(self, workbench: Workbench, run: RunRecord, settings: Settings) -> None:
-        self.workbench, self._settings = workbench, settings
+        self.workbench, self.settings = workbench, settings
         self._texts: dict[str, str] = {}
         self.run = run
         self.findings = stored_findings(workbench, run, settings)
         self.delta = workbench.store.get(run.artifacts["delta"], Delta)
         self.is_last_accepted = workbench.pointers().current_run() == run.id
+        self.later = later_failed_run(workbench, run, self.findings.manifest)
+        # Whether every skill was read, as far as any audit knows.
+        self.is_whole = run.status == "accepted" and not self.later
+
+    def removed(self) -> list[tuple[str, str]]:
+        """Return the skills of its roots that have gone and not come back, each with that day, the latest first."""
+        days: dict[str, str] = {}
+        # A damaged log is the wiki's to report.
+        with contextlib.suppress(SkillfolioError):
+            log = read_log(self.workbench, self.workbench.load_run(self.workbench.pointers().last_accepted))
+            for entry in log.about(self.findings.manifest.scope.roots, self.run.id):
+                days |= {event.skill: str(entry.date) for event in entry.events if event.change == "removed"}
+        today = str(datetime.date.fromisoformat(self.run.id[:8]))
+        days = dict.fromkeys(self.delta.removed, today) | days
+        gone = ((skill, day) for skill, day in days.items() if skill not in self.findings.skills)
+        return sorted(gone, key=itemgetter(1), reverse=True)
 
     def text(self, skill: str) -> str:
         """Its SKILL.md as the run read it, redacted."""
@@ -40,7 +61,7 @@ class ReportData:
         ids = {from_text(skill.path): skill.id for skill in self.findings.manifest.skills}
         on_disk = discover(self.findings.manifest.scope, ()).skills
         folders = sorted(ids.keys() & on_disk.keys())
-        reports = suppress(check_skills([on_disk[folder] for folder in folders]), self._settings.suppress)
+        reports = suppress(check_skills([on_disk[folder] for folder in folders]), self.settings.suppress)
         return {ids[folder]: report for folder, report in zip(folders, reports, strict=True)}
 
     @cached_property

@@ -1,14 +1,15 @@
 """Each skill as the page shows it, with its findings, and how the page refers to skills and folders."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from skillfolio.audit.delta_view import what_changed
 from skillfolio.checks.rule import Severity
 from skillfolio.checks.static.results import Finding, SkillReport
 from skillfolio.contracts.base import Json
-from skillfolio.contracts.inventory import Delta, Manifest, Scope, SkillRecord
+from skillfolio.contracts.inventory import Delta, Scope, SkillRecord
 from skillfolio.contracts.skill_ids import lone_label
+from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.html_report.privacy import Privacy
 from skillfolio.html_report.report_data import ReportData
 from skillfolio.providers.agents import CUSTOM
@@ -19,10 +20,16 @@ from skillfolio.text.cost import listing_tokens
 class DisplayNames:
     """Where there is one root, its label tells nothing apart and is left off."""
 
-    def __init__(self, manifest: Manifest) -> None:
+    def __init__(self, findings: VerifiedAnalysis) -> None:
+        manifest = findings.manifest
         self._label = lone_label([root.label for root in manifest.scope.roots])
         self.number = {skill.id: at for at, skill in enumerate(manifest.skills)}
         self.folders = {skill.id: self.short(skill.pack).removesuffix(":") for skill in manifest.skills}
+        self._names = findings.names
+
+    def label(self, skill: str) -> str:
+        """Return a skill's name, or the shortest path that tells it from its namesakes. It may be a folder's id."""
+        return self._names.get(skill) or self.short(skill).removesuffix(":")
 
     def short(self, sentence: str) -> str:
         return self._label.sub("", sentence) if self._label else sentence
@@ -43,7 +50,7 @@ def skill_rows(
     report_data: ReportData,
     naming: DisplayNames,
     checks: Mapping[str, SkillReport] | None,
-    text_of: Mapping[str, int | None],
+    text_of: Callable[[str], int | None],
     privacy: Privacy,
 ) -> list[Json]:
     """What a skill lacks is left out of its row, since there may be ten thousand."""
@@ -56,13 +63,14 @@ def skill_rows(
         row = {
             "id": skill.id,
             "name": skill.name,
+            "label": label if (label := naming.label(skill.id)) != skill.name else None,
             "folder": naming.folders[skill.id],
             "description": privacy.line(skill.description, _LONGEST_DESCRIPTION),
             "tokens": _list_tokens(skill, findings.manifest.scope, is_listed=source is None or source.listed),
             "files": len(skill.files),
             "agents": [agent for agent in skill.agents if agent != CUSTOM.name] or None,
             "copy_of": naming.number[copies[0]] if copies else None,
-            "text": text_of.get(skill.id),
+            "text": text_of(skill.id),
             "delta": delta,
             "change": change,
             "usage": findings.usage and describe_uses(findings.usage.total(skill.id)),

@@ -8,6 +8,11 @@ const addressOf = (state) => `#${new URLSearchParams(Object.entries(state).filte
 const addressWith = (changes) => addressOf({ ...currentState(), ...changes });
 const detailsAddress = (details) => addressWith({ ...NO_DETAILS, ...details });
 
+function pushState(changes) {
+  location.hash = addressWith(changes);
+  dispatchEvent(new Event("hashchange"));
+}
+
 /** Without a new entry in the history, as for each letter of a search. */
 function replaceState(changes) {
   try {

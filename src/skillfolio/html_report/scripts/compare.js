@@ -2,23 +2,43 @@
 
 const FOLD_FROM = 4;
 
-function summaries(a, b, evidence) {
-  function side(skill, other) {
-    const newer = evidence?.newer?.skill === skill.at;
-    return el(
-      "div",
-      el("p.spread", el("strong", placedSkill(skill)), newer && badge(evidence.newer.wording, "newer")),
-      el("p", markShared([skill.description], [other.description])[0].nodes()),
-      newer && el("p.aside", `It is ${evidence.newer.wording}, since ${evidence.newer.because}.`),
-    );
-  }
-  return el("div.sides", side(a, b), side(b, a));
+/** What would be lost without a skill. The audit measures that only for a pair that could be merged. */
+function onlyIn(skill, other, measured) {
+  const loss = lossOf(skill, other, relationOf(skill, other) === "identical" ? {} : measured);
+  return el("div.only", el("h4", `Only ${skill.label} has`), loss);
 }
 
-function dimensionsTable(a, b, evidence) {
-  const names = [a, b].map((skill) => (a.name === b.name ? `${skill.name} (${skill.folder})` : skill.name));
+function lossOf(skill, other, measured) {
+  if (measured) return Object.keys(measured).length ? terms(measured) : el("p", "Nothing.");
+  const [own, theirs] = [skill, other].map((one) => data.texts[one.text]?.text.split("\n").map((line) => line.trim()));
+  if (!own || !theirs) return el("p.aside", "Not measured.");
+  const lines = new Set(["", ...theirs]);
+  const count = own.filter((line) => !lines.has(line)).length;
+  return el("p", `${counted(count, "line")} of its SKILL.md. `, aside("Its other files were not compared."));
+}
+
+function summaries(a, b, evidence, sides, relation) {
+  const isNewer = (at) => evidence?.newer && evidence.newer.skill === [evidence.a, evidence.b][sides[at]];
+  function side(skill, other, at) {
+    return el(
+      "div",
+      el("p.spread", el("strong", skillLink(skill)), isNewer(at) && badge(evidence.newer.wording, "newer")),
+      el("p", markShared([skill.description], [other.description])[0].nodes()),
+      isNewer(at) && el("p.aside", `It is ${evidence.newer.wording}, since ${evidence.newer.because}.`),
+      onlyIn(skill, other, evidence?.only[sides[at]]),
+    );
+  }
+  const isUnknown = evidence && !evidence.newer && REPEATS.has(relation) && relation !== "identical";
+  return [
+    isUnknown && el("p.aside", "Nothing in the files or their history shows which is newer."),
+    el("div.sides", side(a, b, 0), side(b, a, 1)),
+  ];
+}
+
+function dimensionsTable(a, b, evidence, sides) {
+  const names = [a.label, b.label];
   const rows = evidence.dimensions.map(([dimension, state, ...cited]) => {
-    if (evidence.a !== a.at) cited.reverse();
+    if (sides[0]) cited.reverse();
     const cell = (one, at) =>
       el(
         "td",
@@ -47,7 +67,7 @@ function sideBySide(a, b) {
   function draw(folding) {
     const heads = el(
       "div.row.heads",
-      [a, b].map((skill, at) => el("div", `${skill.id} · ${share(sides[at])}% marked`)),
+      [a, b].map((skill, at) => el("div", `${skill.label} · ${share(sides[at])}% marked`)),
     );
     const rows = blocks.map(({ fromA, toA, fromB, toB, same }) =>
       folding && same && toA - fromA >= FOLD_FROM
@@ -67,29 +87,28 @@ function sideBySide(a, b) {
     table,
     texts.map(
       ({ cut }, at) =>
-        cut > 0 && el("p.notice", `The last ${counted(cut, "character")} of ${[a, b][at].name} are not in this page.`),
+        cut > 0 && el("p.notice", `The last ${counted(cut, "character")} of ${[a, b][at].label} are not in this page.`),
     ),
   ];
 }
 
 function comparisonDetails(a, b) {
-  const evidence = evidenceByPair.get(pairKey(a.at, b.at));
+  const { evidence, sides } = evidenceOn(a, b);
   const relation = relationOf(a, b);
   const naming = evidence?.naming;
-  const absent =
-    "This page holds the text only of skills that a proposal compares, up to a cap, and not of both of these.";
+  const absent = "This page lacks the text of these two. It holds that of related skills, up to --max-text.";
   return {
     eyebrow: "Comparison",
-    title: `${a.name} and ${b.name}`,
+    title: `${a.label} and ${b.label}`,
     wide: true,
     body: [
       el(
         "p",
         relation ? [badge(relation, "newer"), " ", evidence?.reason] : "The audit found no relation between them.",
       ),
-      naming && el("p.aside", `${skills[naming.skill].name}, line ${naming.cited[0]}: ${naming.cited[1]}`),
-      summaries(a, b, evidence),
-      section("Evidence", evidence?.dimensions.length > 0 && dimensionsTable(a, b, evidence)),
+      naming && el("p.aside", `${skills[naming.skill].label}, line ${naming.cited[0]}: ${naming.cited[1]}`),
+      summaries(a, b, evidence, sides, relation),
+      section("Evidence", evidence?.dimensions.length > 0 && dimensionsTable(a, b, evidence, sides)),
       section("SKILL.md", a.text != null && b.text != null ? sideBySide(a, b) : el("p.notice", absent)),
       section("In the terminal", command(`skillfolio compare ${[a, b].map(({ id }) => quoted(id)).join(" ")}`)),
       el("section.aside", data.meaning),

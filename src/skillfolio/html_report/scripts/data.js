@@ -5,6 +5,7 @@ const { skills, proposals, clusters, decisions, problems } = data;
 const REPEATS = new Set(["identical", "translation", "variant", "overlap"]);
 
 skills.forEach((skill, at) => Object.assign(skill, { at, links: new Map(), proposals: [] }));
+for (const skill of skills) skill.label ??= skill.name;
 for (const [a, b, relation] of data.links) {
   skills[a].links.set(b, relation);
   skills[b].links.set(a, relation);
@@ -16,6 +17,14 @@ const pairKey = (a, b) => `${Math.min(a, b)} ${Math.max(a, b)}`;
 const evidenceByPair = new Map(data.evidence.map((pair) => [pairKey(pair.a, pair.b), pair]));
 const openProposalsOf = (skill) => skill.proposals.filter((proposal) => proposal.state === "open");
 const idsOf = (places) => places.map((at) => `${skills[at].id} ${skills[at].name}`).join(" ");
+
+/** The evidence on two skills or on identical copies of them, and which of its sides the first is. */
+function evidenceOn(a, b) {
+  const first = (at) => skills[at].copy_of ?? at;
+  const evidence = evidenceByPair.get(pairKey(a.at, b.at)) ?? evidenceByPair.get(pairKey(first(a.at), first(b.at)));
+  const isSwapped = evidence && evidence.a !== a.at && (evidence.b === a.at || first(evidence.a) !== first(a.at));
+  return { evidence, sides: isSwapped ? [1, 0] : [0, 1] };
+}
 
 function relationOf(a, b) {
   // Of identical copies, only the first carries the links.

@@ -12,6 +12,7 @@ const VIEWS = new Map(
 const dialog = byId("details");
 const search = byId("search");
 const root = document.documentElement;
+const THEME_KEY = "skillfolio-theme";
 let drawnList = null;
 // The addresses through which the open dialog has led.
 let trail = [];
@@ -79,19 +80,32 @@ function setTheme(dark) {
   nameTheme();
 }
 
+/** The chosen theme outlasts a reload, where the browser lets a file keep anything. */
+function storedTheme(theme) {
+  try {
+    return theme ? localStorage.setItem(THEME_KEY, theme) : localStorage.getItem(THEME_KEY);
+  } catch {
+    return null;
+  }
+}
+
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 const isDark = () => (root.dataset.theme ? root.dataset.theme === "dark" : systemIsDark.matches);
 const nameTheme = () => (byId("theme").textContent = isDark() ? "Light theme" : "Dark theme");
 
-byId("theme").addEventListener("click", () => setTheme(!isDark()));
+byId("theme").addEventListener("click", () => {
+  setTheme(!isDark());
+  storedTheme(root.dataset.theme);
+});
 systemIsDark.addEventListener("change", nameTheme);
 byId("skip").addEventListener("click", (event) => {
   event.preventDefault();
   byId("main").focus();
 });
 search.addEventListener("input", () => {
-  const { view } = currentState();
-  replaceState({ view: VIEWS.has(view) ? view : "skills", q: search.value, page: "" });
+  const { view, q } = currentState();
+  // A search is one step in the history, however many letters it has.
+  (q ? replaceState : pushState)({ view: VIEWS.has(view) ? view : "skills", q: search.value, page: "" });
 });
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.ctrlKey || event.metaKey || dialog.open || event.target.matches("input, select"))
@@ -108,5 +122,6 @@ dialog.addEventListener("mousedown", (event) => {
 addEventListener("hashchange", draw);
 
 root.classList.add("scripted");
+if (storedTheme()) setTheme(storedTheme() === "dark");
 nameTheme();
 draw();

@@ -63,7 +63,8 @@ function diagram(members, width) {
   stress()();
   const rows = members.map((at, row) => {
     const events = { onmouseenter: stress(row), onmouseleave: stress(), onfocusin: stress(row), onfocusout: stress() };
-    return el("li", events, skillLink(skills[at]), el("small.aside", skills[at].folder));
+    const { label, name, folder } = skills[at];
+    return el("li", events, skillLink(skills[at]), label === name && el("small.aside", folder));
   });
   const dots = members.map((_, row) => svg("circle", { cx: x, cy: y(row), r: 3.5 }));
   return el(
@@ -73,17 +74,33 @@ function diagram(members, width) {
   );
 }
 
-const clusterTitle = ({ members }) => `${skills[members[0]].name} and ${number(members.length - 1)} more`;
+const clusterTitle = ({ members }) => `${skills[members[0]].label} and ${number(members.length - 1)} more`;
 
 function clusterCard(cluster) {
   const href = detailsAddress({ cluster: cluster.key });
   return el(
     "li.card.cluster",
-    el("h3", el("a", { href }, skills[cluster.members[0]].name)),
+    el("h3", el("a", { href }, skills[cluster.members[0]].label)),
     el("small.aside", `${counted(cluster.members.length, "skill")} · ${CLUSTER_KINDS[cluster.kind]}`),
     diagram(cluster.members.slice(0, ROWS_ON_A_CARD), 48),
     cluster.members.length > ROWS_ON_A_CARD && el("a.more", { href }, `All ${number(cluster.members.length)} skills`),
   );
+}
+
+/** The grid is one tab stop. Left and right go through all of its links, up and down through those of a column. */
+function moveInGrid(event) {
+  const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
+  if (!step || event.altKey || event.metaKey) return;
+  const column = (link) => link.parentElement.cellIndex;
+  const isVertical = event.key === "ArrowDown" || event.key === "ArrowUp";
+  const links = [...event.currentTarget.querySelectorAll("a")].filter(
+    (link) => !isVertical || column(link) === column(event.target),
+  );
+  const next = links[links.indexOf(event.target) + step];
+  event.preventDefault();
+  if (!next) return;
+  [event.target.tabIndex, next.tabIndex] = [-1, 0];
+  next.focus();
 }
 
 function folderGrid({ folders, sizes, cells, left_out }, state) {
@@ -91,7 +108,7 @@ function folderGrid({ folders, sizes, cells, left_out }, state) {
     if (!count) return el("td");
     const words = `${counted(count, "skill")} of ${folders[row]} with a twin in ${folders[column]}`;
     const href = addressOf({ view: "map", q: state.q, folder: folders[row], twin: folders[column] });
-    const link = el("a", { href, title: words, "aria-label": words }, number(count));
+    const link = el("a", { href, title: words, "aria-label": words, tabindex: -1 }, number(count));
     // The middle of the scale is skipped: neither dark nor light text can be read on it.
     const share = Math.sqrt(count / sizes[row]);
     link.classList.toggle("hot", share > 0.8);
@@ -111,6 +128,8 @@ function folderGrid({ folders, sizes, cells, left_out }, state) {
     ),
   );
   const rest = left_out ? ` ${counted(left_out, "folder")} with fewer not shown.` : "";
+  const table = el("table.grid", { onkeydown: moveInGrid }, el("thead", head), el("tbody", rows));
+  table.querySelector("a")?.setAttribute("tabindex", 0);
   return el(
     "section.card.grid-card",
     el(
@@ -119,9 +138,10 @@ function folderGrid({ folders, sizes, cells, left_out }, state) {
       el(
         "p.aside",
         `How many skills of the row's folder have a twin in the column's. The colour is their share of the folder.${rest}`,
+        " Arrow keys move between the cells.",
       ),
     ),
-    el("div.scrolls", el("table.grid", el("thead", head), el("tbody", rows))),
+    el("div.scrolls", table),
   );
 }
 

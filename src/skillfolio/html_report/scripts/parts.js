@@ -2,8 +2,7 @@
 
 const badge = (words, tone = words) => el("span", { class: `badge ${tone}` }, words);
 const aside = (...words) => el("span.aside", words);
-const skillLink = (skill) => el("a", { href: detailsAddress({ skill: skill.id }), title: skill.id }, skill.name);
-const placedSkill = (skill) => el("span", skillLink(skill), " ", el("small.aside", skill.folder));
+const skillLink = (skill) => el("a", { href: detailsAddress({ skill: skill.id }), title: skill.id }, skill.label);
 const proposalLink = (proposal) => el("a", { href: detailsAddress({ proposal: proposal.id }) }, proposal.title);
 const section = (title, ...content) => present(content).length > 0 && el("section", el("h3", title), content);
 const andMore = (count, hint = "") => count > 0 && el("p.aside.more", `and ${number(count)} more${hint}`);
@@ -11,7 +10,7 @@ const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replac
 
 function compareLink(a, b) {
   const href = detailsAddress({ a: a.id, b: b.id });
-  return el("a.button", { href, "aria-label": `Compare ${a.name} with ${b.name}` }, "Compare");
+  return el("a.button", { href, "aria-label": `Compare ${a.label} with ${b.label}` }, "Compare");
 }
 
 function terms(rows) {
@@ -102,6 +101,7 @@ function listView(view, state) {
   return [
     el("h1", view.title),
     el("p.lede", view.lede),
+    foundElsewhere(state),
     view.above?.(state),
     el("div.filters", { id: "filters" }, controls, el("p.found", found, " ", clear)),
     el(

@@ -69,22 +69,41 @@ const proposalsView = {
 function replacementRow(one) {
   const [goes, stays] = [skills[one.skill], skills[one.by]];
   const verb = aside(one.gives_text ? " replaces the text of " : " gives way to ");
-  const heading = el("span", placedSkill(goes), verb, placedSkill(stays), " ", badge(one.relation));
+  const heading = el("span", skillLink(goes), verb, skillLink(stays), " ", badge(one.relation));
   return el("li.entry", el("p.spread", heading, compareLink(stays, goes)), terms(one.only_it_has));
+}
+
+/** Where no keeper is proposed, either may go. */
+function choiceRow(one) {
+  const pair = [skills[one.by], skills[one.skill]];
+  const { evidence, sides } = evidenceOn(...pair);
+  const heading = el("span", skillLink(pair[0]), aside(" or "), skillLink(pair[1]), " ", badge(one.relation));
+  const losses = pair.map((skill, at) => onlyIn(skill, pair[1 - at], evidence?.only[sides[at]]));
+  return el("li.entry", el("p.spread", heading, compareLink(...pair)), losses);
 }
 
 function pairRow([a, b]) {
   const [one, other] = [skills[a], skills[b]];
   const heading = el(
     "span",
-    placedSkill(one),
+    skillLink(one),
     aside(" and "),
-    placedSkill(other),
+    skillLink(other),
     " ",
     badge(relationOf(one, other) ?? "distinct"),
   );
-  const reason = evidenceByPair.get(pairKey(a, b))?.reason;
+  const reason = evidenceOn(one, other).evidence?.reason;
   return el("li.entry", el("p.spread", heading, compareLink(one, other)), reason && el("p.aside", reason));
+}
+
+const answerRow = ([words, line]) => el("div.answer", el("p", words), command(line));
+
+/** The last two reject and defer. A long list of keepers is folded, so that the evidence stays in sight. */
+function answerRows(answers) {
+  const rows = answers.map(answerRow);
+  if (rows.length <= 5) return rows;
+  const folded = el("details.answer", el("summary", "Accept, and keep another"), rows.slice(1, -2));
+  return [rows[0], folded, rows.slice(-2)];
 }
 
 function proposalDetails(proposal) {
@@ -93,6 +112,7 @@ function proposalDetails(proposal) {
   const named = new Set([...proposal.pairs.flat(), ...proposal.replacements.flatMap((one) => [one.skill, one.by])]);
   const others = proposal.skills.filter((at) => !named.has(at));
   const records = decisions.filter((decision) => decision.about === proposal.id || decision.id === proposal.record);
+  const hasKeeper = proposal.keeper != null || proposal.keeper_folder || proposal.kind === "redirect";
   const rest = "; the command above lists them with --json";
   return {
     eyebrow: `Proposal ${proposal.id}`,
@@ -103,16 +123,18 @@ function proposalDetails(proposal) {
       proposalFacts(proposal),
       terms({
         Reopened: proposal.reopened,
-        Keeper: proposal.keeper != null && placedSkill(skills[proposal.keeper]),
+        Keeper: proposal.keeper != null ? skillLink(skills[proposal.keeper]) : proposal.keeper_folder,
+        "Takes the text of": proposal.text_from != null && skillLink(skills[proposal.text_from]),
         Saving: proposal.savings,
         Contested: proposal.contested,
       }),
       section("Decision", records.map(decisionRow)),
       section("Next", proposal.commands.map(command)),
+      section("Your answer", answerRows(proposal.answers)),
       section(
         "What would be lost",
         proposal.replacements.length > 0 && [
-          el("ul", proposal.replacements.map(replacementRow)),
+          el("ul", proposal.replacements.map(hasKeeper ? replacementRow : choiceRow)),
           andMore(proposal.replacements_left_out, rest),
         ],
       ),
@@ -122,7 +144,7 @@ function proposalDetails(proposal) {
         others.length > 0 && [
           el(
             "p.names",
-            others.slice(0, MOST_NAMES).map((at) => placedSkill(skills[at])),
+            others.slice(0, MOST_NAMES).map((at) => skillLink(skills[at])),
           ),
           andMore(others.length - MOST_NAMES, rest),
         ],

@@ -41,7 +41,7 @@ const problemsView = {
   title: "Problems",
   lede: "What could not be read, or was read only with repairs. A blocking problem leaves the audit incomplete.",
   noun: "problem",
-  none: "None. Every skill was read.",
+  none: data.is_whole ? "None. Every skill was read." : "None is known, but the latest audit did not finish.",
   pageSize: 50,
   items: problems,
   wordsOf: ({ place, code, message }) => `${place} ${code} ${message}`,

@@ -119,7 +119,7 @@ function skillDetails(skill) {
   const relatedRow = (other) =>
     el(
       "li.entry.spread",
-      el("span", badge(relationOf(skill, other)), " ", placedSkill(other)),
+      el("span", badge(relationOf(skill, other)), " ", skillLink(other)),
       compareLink(skill, other),
     );
   const proposed = (one) =>
@@ -131,7 +131,7 @@ function skillDetails(skill) {
     );
   return {
     eyebrow: skill.id,
-    title: skill.name,
+    title: skill.label,
     body: [
       el("p", skill.description || aside("It has no description.")),
       terms({
