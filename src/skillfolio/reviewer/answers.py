@@ -174,7 +174,7 @@ def _located(cited: Cited, number: int, sources: Sequence[ShownFile]) -> tuple[S
         raise _Ungrounded(f"quote {number} names no source of the packet")
     text = printable(cited.quote).strip()
     for source in named:
-        if 0 < cited.line <= len(source.lines) and text in source.lines[cited.line - 1]:
+        if 0 < cited.line <= len(source.lines) and text in printable(source.lines[cited.line - 1]):
             return source, Quote(
                 side=source.side, file=source.file, line=cited.line, text=shorten(text, _LONGEST_QUOTE)
             )
@@ -183,5 +183,5 @@ def _located(cited: Cited, number: int, sources: Sequence[ShownFile]) -> tuple[S
 
 def _says_something(quote: Quote, source: ShownFile) -> bool:
     words = quote.text.replace(MASK, "")
-    is_whole_line = quote.text == source.lines[quote.line - 1].strip()
+    is_whole_line = quote.text == printable(source.lines[quote.line - 1]).strip()
     return any(map(str.isalnum, words)) and (is_whole_line or len(words.encode()) >= SHORTEST_QUOTE)
