@@ -66,6 +66,7 @@ def test_it_proposes_applies_changes_nothing_again_and_rolls_back(owner, claude)
     assert [path for path, state in snapshot(claude).items() if before[path] != state] == [claude / "settings.json"]
     for again in (["--pin", "skill-19"], []):
         assert owner.json("fit", *again, "--apply", "--yes")["status"] == "unchanged"
+    assert owner.run("migrate", "list").stdout.startswith(f"{report['id']} applied fit")
     owner.run("migrate", "rollback", report["id"], "--yes")
     assert snapshot(claude) == before
 

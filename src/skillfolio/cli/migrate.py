@@ -11,7 +11,7 @@ import typer
 from skillfolio.cli import common, options, reviewer_flags
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
 from skillfolio.migration import applying, plan_store, transaction
-from skillfolio.migration.backups import Backup, latest_backup
+from skillfolio.migration.backups import Backup, applied_after, latest_backup
 from skillfolio.migration.draft_diff import print_draft_diff
 from skillfolio.migration.plan import PlanKind
 from skillfolio.migration.planner.allowed_changes import read_kind
@@ -235,8 +235,9 @@ def show(plan_id: PlanId, workbench: options.WorkbenchFlag = None, as_json: opti
 
 @migrate.command("list")
 def list_plans(workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False) -> None:
-    """List the plans in the workbench, oldest first."""
-    plans, faults = plan_store.everything(common.open_workbench(workbench, common.read_settings()))
+    """List the plans in the workbench, oldest first, and the applied fits and restores."""
+    opened = common.open_workbench(workbench, common.read_settings())
+    plans, faults = plan_store.everything(opened)
     for fault in faults:
         common.warn(fault)
     if as_json:
@@ -244,5 +245,5 @@ def list_plans(workbench: options.WorkbenchFlag = None, as_json: options.AsJson 
 
         common.print_json(plan_list_json(plans, faults))
     else:
-        print_plans(plans, Screen())
+        print_plans(plans, applied_after(opened.path)[::-1], Screen())
     raise typer.Exit(ExitCode.GATE_FAILED if faults else ExitCode.OK)

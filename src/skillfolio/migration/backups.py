@@ -154,13 +154,13 @@ def load_backup(workbench_path: Path, backup_id: str) -> Backup:
     return Backup(folder, read_stored(folder / RECORD, BackupRecord))
 
 
-def applied_after(workbench_path: Path, earlier: BackupRecord) -> list[BackupRecord]:
+def applied_after(workbench_path: Path, made: str = "") -> list[BackupRecord]:
     """Return the later changes that are still applied, newest first. Unreadable records are left out."""
     records = []
     for path in backups_folder(workbench_path).glob(f"*/{RECORD}"):
         with suppress(OSError, StageFailure):
             records.append(read_stored(path, BackupRecord))
-    later = (record for record in records if record.status == "applied" and record.made > earlier.made)
+    later = (record for record in records if record.status == "applied" and record.made > made)
     return sorted(later, key=lambda record: record.made, reverse=True)
 
 

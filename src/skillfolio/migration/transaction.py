@@ -225,7 +225,7 @@ def _later_changes_first(workbench: Workbench, backup: Backup, edited: set[Path]
     """Return how to roll back the later plans and fixes that wrote the edited paths. Empty if none did."""
     later = [
         record
-        for record in backups.applied_after(workbench.path, backup.record)
+        for record in backups.applied_after(workbench.path, backup.record.made)
         if any(write.location in edited for write in record.change.writes)
     ]
     if not later:

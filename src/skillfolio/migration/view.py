@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from skillfolio.contracts.paths import common_folder, relative_or_whole, to_text
+from skillfolio.migration.backups import BackupRecord
 from skillfolio.migration.changes import PathState, Write
 from skillfolio.migration.plan import GIVEN_UP, TO_GO_ON, Loss, Plan, PlanKind, PlannedEdit, StoredPlan
-from skillfolio.migration.plan_store import PlanEntry
+from skillfolio.migration.plan_store import COMMAND, PlanEntry
 from skillfolio.migration.planner.safety.losses import names_to_accept
 from skillfolio.output.screen import Screen
 from skillfolio.text.display import counted, listed, shorten
@@ -318,11 +319,15 @@ def print_outcome(stored: PlanEntry, screen: Screen, command: Command, *, alread
         screen.line("Audit again to bring the proposals and the decisions up to date.")
 
 
-def print_plans(plans: Sequence[PlanEntry], screen: Screen) -> None:
+def print_plans(plans: Sequence[PlanEntry], applied: Sequence[BackupRecord], screen: Screen) -> None:
     for entry in plans:
         plan, status = entry.filed.plan, (entry.status, STATUS_STYLES.get(entry.status, "yellow"))
         screen.line(
             (entry.filed.id, "bold"), " ", status, f" {plan.kind}, {plan.date}, {plan.decision or 'all'}: {plan.title}"
         )
-    if not plans:
+    others = [record for record in applied if record.subject and record.command != COMMAND]
+    for record in others:
+        files = listed([write.path for write in record.change.writes], 2)
+        screen.line((record.subject, "bold"), f" applied {record.command}, {record.made[:10]}: {files}")
+    if not (plans or others):
         screen.line("There is no plan yet. `skillfolio migrate plan DECISION` makes one.")
