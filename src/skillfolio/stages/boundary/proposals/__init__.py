@@ -52,4 +52,5 @@ def propose(portfolio: Portfolio) -> tuple[Proposal, ...]:
             found[proposal.id] = after_earlier(weighed(whole, portfolio.usage), portfolio)
             for replacement in proposal.replacements:
                 portfolio.replaced_by[replacement.skill].add(replacement.by)
+                portfolio.replaces[replacement.by].add(replacement.skill)
     return tuple(sorted(found.values(), key=lambda proposal: (-proposal.gain, proposal.skills)))

@@ -171,8 +171,8 @@ def private_helpers(portfolio: Portfolio) -> Iterator[Proposal]:
     for edge in portfolio.edges({Relation.SHARED_WORKER}):
         caller = edge.own(edge.claim.lead) or edge.a
         worker = edge.other(caller)
-        alone = set(portfolio.callers(worker)) == {edge.claim.lead}
-        if alone and portfolio.loaded_together(*edge.pair) and portfolio.sources[worker].listed:
+        is_listed = portfolio.loaded_together(*edge.pair) and portfolio.sources[worker].listed
+        if is_listed and not portfolio.has_other_caller(worker, edge.claim.lead):
             workers[caller].append(edge)
     for caller, edges in sorted(workers.items()):
         members = sorted(edge.other(caller) for edge in edges)

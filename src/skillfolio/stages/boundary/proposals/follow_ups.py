@@ -21,10 +21,8 @@ from skillfolio.text.display import listed
 
 def after_earlier(proposal: Proposal, portfolio: Portfolio) -> Proposal:
     """Hold a proposal back if an earlier one replaces any of its skills, or keeps a skill that it would replace."""
-    going = {replacement.skill for replacement in proposal.replacements}
     contested = portfolio.replaced_by.keys() & proposal.skills
-    if going:
-        contested |= {skill for skill, keepers in portfolio.replaced_by.items() if keepers & going}
+    contested.update(*(portfolio.replaces.get(move.skill, ()) for move in proposal.replacements))
     if not (proposal.gain and contested):
         return proposal
     kept = tuple(sorted(contested))

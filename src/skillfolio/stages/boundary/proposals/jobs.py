@@ -54,7 +54,7 @@ def same_jobs(portfolio: Portfolio) -> Iterator[Proposal]:
 def _would_hide_an_answer(advised: Proposal, edges: Sequence[Edge], portfolio: Portfolio) -> bool:
     """A merge that replaces an earlier proposal's keeper would be held back, while a question is raised now."""
     going = {replacement.skill for replacement in advised.replacements}
-    return any(edge.claim.review for edge in edges) and any(going & kept for kept in portfolio.replaced_by.values())
+    return any(edge.claim.review for edge in edges) and bool(portfolio.replaces.keys() & going)
 
 
 def _clusters(edges: Sequence[Edge], portfolio: Portfolio) -> list[tuple[str, ...]]:

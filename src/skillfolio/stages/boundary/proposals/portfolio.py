@@ -47,6 +47,8 @@ class Portfolio:
         self.retired: set[str] = set()
         # Every skill that a proposal already made would replace, be it a copy or not, and its replacements.
         self.replaced_by: dict[str, set[str]] = defaultdict(set)
+        # The same, the other way round.
+        self.replaces: dict[str, set[str]] = defaultdict(set)
         # Pairs on which a proposal already rests.
         self.spoken_for: set[tuple[str, str]] = set()
         languages = Counter(run_skills.languages.get(self.index.first_of(skill), "English") for skill in self.skills)
@@ -128,14 +130,15 @@ class Portfolio:
         takes_its_place = self.scope.lists is not None and self.skills[goes].name == self.skills[stays].name
         return 0 if takes_its_place and not self.tokens_in(agent, stays) else self.tokens_in(agent, goes)
 
-    def callers(self, skill: str) -> list[str]:
-        """Those that lead to it in a claim, or whose lines call or require it."""
-        first, referrers = self.index.first_of(skill), self.referrers(skill)
-        leads = {claim.lead for referrer in referrers if (claim := self.index.find(referrer, skill))}
-        roles = {
-            referrer: {naming.role for naming in self.run_skills.namings(referrer, first)} for referrer in referrers
-        }
-        return [referrer for referrer in referrers if referrer in leads or roles[referrer] & {"calls", "requires"}]
+    def has_other_caller(self, skill: str, caller: str | None) -> bool:
+        """A caller leads to it in a claim, or has a line that calls or requires it. Lines are read only if need be."""
+        first = self.index.first_of(skill)
+        others = [other for other in self._mentioned_by[first] if other != caller]
+        claims = (self.index.find(other, skill) for other in others)
+        if any(claim and claim.naming and claim.naming.skill == claim.lead != first for claim in claims):
+            return True
+        namings = (naming for other in others for naming in self.run_skills.namings(other, first))
+        return any(naming.role in {"calls", "requires"} for naming in namings)
 
     def referrers(self, skill: str) -> tuple[str, ...]:
         first = self.index.first_of(skill)

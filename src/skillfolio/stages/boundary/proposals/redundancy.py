@@ -153,5 +153,5 @@ def _serves_only(part: str, whole: str, edge: Edge, portfolio: Portfolio) -> boo
     """Return whether the whole holds the part's text, or says plainly that it calls it, and nothing else names it."""
     naming = edge.claim.naming
     called = naming and naming.plain and naming.role in {"requires", "calls"} and edge.own(naming.skill) == whole
-    others = set(portfolio.referrers(part)) - {portfolio.index.first_of(whole)}
-    return bool(called or edge.claim.overlap.of_smaller >= MUCH) and not others
+    is_inside = called or edge.claim.overlap.of_smaller >= MUCH
+    return bool(is_inside) and set(portfolio.referrers(part)) <= {portfolio.index.first_of(whole)}
