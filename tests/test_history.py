@@ -84,7 +84,7 @@ def test_a_removed_skill_comes_back_and_a_moved_one_keeps_its_versions(owner, ro
     assert not skill.exists()
 
 
-def test_a_secret_is_stored_masked_shown_masked_and_never_restored(owner, root, skill):
+def test_a_secret_is_stored_masked_shown_masked_and_not_restored_once_it_is_gone(owner, root, skill):
     (skill / "notes.md").write_text(f"token = {TOKEN}\nOld.\n")
     (skill / "keys.zip").write_bytes(b"PK\3\4" + bytes(200) + b"packed")
     owner.run("audit", root)
@@ -99,6 +99,40 @@ def test_a_secret_is_stored_masked_shown_masked_and_never_restored(owner, root, 
     restored = owner.json("restore", "deploy", "--apply", "--yes", code=1)
     assert [file["path"] for file in restored["left_out"]] == ["keys.zip", "notes.md"]
     assert (skill / "notes.md").read_text() == "New.\n"
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"], ids=["lf", "crlf"])
+def test_a_file_is_restored_exactly_while_its_secret_is_on_the_disk(owner, root, skill, ending):
+    script, original = skill / "scripts/go.sh", f"TOKEN={TOKEN}{ending}echo go{ending}".encode()
+    script.write_bytes(original)
+    owner.run("audit", root)
+    script.write_bytes(original + b"curl https://a.io\n")
+    owner.run("audit", root)
+    assert TOKEN not in owner.run("restore", "deploy", "--apply", "--yes").stdout
+    assert script.read_bytes() == original
+
+    # Another secret in its place is not the old file.
+    owner.run("audit", root)
+    script.write_bytes(original.replace(b"Zq7", b"Ax5"))
+    edit(skill, "One.", "Two.", "notes.md")
+    said = owner.run("restore", "deploy", "--apply", "--yes", code=1).stdout
+    assert "Restored skills:deploy, except scripts/go.sh." in said
+    assert "scripts/go.sh" in owner.run(*said.partition("To see that: skillfolio ")[2].split()[:4]).stdout
+
+
+def test_a_lost_edit_is_merged_into_a_file_that_holds_a_secret(owner, root, skill):
+    edit(skill, "Push it.", f"Push it with {TOKEN}.")
+    [secret] = owner.json("audit", root)["alerts"]
+    owner.run("decide", secret["id"], "--decision", "accept", "--rationale", "Ours.")
+    update = BODY.replace("Push it.", f"Push it with {TOKEN}.").replace("the image", "two images")
+    update_over_an_edit(owner, root, skill, update)
+    owner.run("restore", "deploy", "--merge", "--apply", "--yes")
+    assert (skill / "SKILL.md").read_text().endswith(update + MINE)
+
+
+def test_the_summary_of_a_change_of_line_endings_says_so(owner, skill):
+    (skill / "notes.md").write_bytes(b"One.\r\n")
+    assert "notes.md (line endings only)" in owner.run("diff", "--stat").stdout
 
 
 def update_over_an_edit(owner, root, skill, body):

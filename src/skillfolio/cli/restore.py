@@ -14,6 +14,7 @@ from skillfolio.output.questions import YES, ask
 from skillfolio.output.screen import Screen
 from skillfolio.restore.plan import RestorePlan, plan_restore
 from skillfolio.restore.view import print_plan
+from skillfolio.text.display import listed
 from skillfolio.workbench.workbench import Workbench
 
 
@@ -54,9 +55,8 @@ def restore(
 
         common.print_json(restore_json(plan, applied))
     elif applied:
-        Screen().line(
-            f"Restored {plan.skill}. To undo: {common.command_line(f'migrate rollback {applied}', workbench)}"
-        )
+        what = f"{plan.skill}, except {listed(list(plan.left_out))}" if plan.left_out else plan.skill
+        Screen().line(f"Restored {what}. To undo: {common.command_line(f'migrate rollback {applied}', workbench)}")
     elif can_write:
         flags = " --keep-both" if keep_both else " --merge" * merge
         words = f"restore {shlex.quote(skill)} --run {plan.run}{flags} --apply"

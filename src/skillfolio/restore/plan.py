@@ -1,11 +1,12 @@
 """What a restore would write, and what it cannot."""
 
 import os
+import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillfolio.audit.alerts.storage import alerts_file, read_alerts
-from skillfolio.audit.history.contents import Snapshot, content_of, location_of
+from skillfolio.audit.history.contents import Snapshot, content_of, location_of, on_disk
 from skillfolio.audit.history.diffs import FileDiff, diff_contents
 from skillfolio.audit.history.edits import VersionLines, possible_bases
 from skillfolio.audit.history.timeline import Comparison, Timeline
@@ -16,11 +17,11 @@ from skillfolio.contracts.paths import from_text, is_within
 from skillfolio.migration.changes import Draft, observe
 from skillfolio.migration.guards import require_allowed
 from skillfolio.restore.merge import merge_file, shared_lines
+from skillfolio.restore.unmasking import unmasked
 from skillfolio.skill.text_file import TextFile
 from skillfolio.workbench.history import Content
 from skillfolio.workbench.workbench import Workbench
 
-_MASKED = "It holds a secret, so the history has only a masked copy. `skillfolio diff` shows that."
 _NOT_KEPT = "The history does not hold this version of it."
 
 
@@ -51,6 +52,9 @@ def plan_restore(reference: str, run: str | None, workbench: Workbench, *, merge
     if (was := comparison.was) is None:
         cause = f"{comparison.id} did not exist at the run {comparison.run}, so there is no version to put back."
         raise SkillfolioError(cause, "To remove the skill, delete its folder.")
+    if comparison.now is None and os.path.lexists(from_text(os.path.join(path, was.entry))):
+        cause = f"{comparison.id} is only in a version of its plugin that is no longer in use."
+        raise SkillfolioError(cause, f"To keep the skill, copy {path} into a folder of your own skills.")
     planner = _Planner(comparison, was, _root_of(path, timeline), workbench)
     if merge and comparison.now:
         bases = possible_bases(was, comparison.run, timeline.versions[path])
@@ -134,10 +138,18 @@ class _Planner:
 
     def _exact(self, skill: SkillRecord | Snapshot, file: FileRecord) -> bytes | None:
         content = content_of(skill, file, self._workbench)
-        if content is None or content.masked:
-            self.plan.left_out[file.path] = _MASKED if content else _NOT_KEPT
+        if content is None:
+            self.plan.left_out[file.path] = _NOT_KEPT
             return None
-        return content.data
+        if not content.masked:
+            return content.data
+        present = on_disk(self._now.path, self._present[file.path]) if file.path in self._present else None
+        if (data := unmasked(content.data, file, present or b"")) is None:
+            self.plan.left_out[file.path] = (
+                "It held a secret that is no longer on the disk, and the history has only a masked copy. "
+                f"To see that: skillfolio diff {shlex.quote(self.plan.skill)} --run {self.plan.run}"
+            )
+        return data
 
     def _write(self, name: str, data: bytes, *, executable: bool) -> None:
         state, present = observe(self._path(name)), self._present.get(name)

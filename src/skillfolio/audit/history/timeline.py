@@ -35,6 +35,14 @@ class Comparison(NamedTuple):
         return bool(file_changes(self.was.files if self.was else (), self.now.files if self.now else ()))
 
 
+def _named(word: str, folder: str, skills: list[tuple[str, SkillRecord]]) -> set[str]:
+    return (
+        {path for path, skill in skills if word == skill.id}
+        or {path for path, skill in skills if folder == skill.path}
+        or {path for path, skill in skills if word in (skill.name, skill.folder, place_of(skill.id))}
+    )
+
+
 class Timeline:
     """The skills of the last accepted run's roots, with the removed ones."""
 
@@ -59,19 +67,17 @@ class Timeline:
     def find(self, reference: str) -> str:
         """Return the folder of the skill that has this id, path or name."""
         folder = to_text(real_path(reference)).removesuffix(f"{os.sep}SKILL.md")
-        skills, word = self._latest.values(), reference.rstrip("/")
-        found = (
-            [skill for skill in skills if word == skill.id]
-            or [skill for skill in skills if folder == skill.path]
-            or [skill for skill in skills if word in (skill.name, skill.folder, place_of(skill.id))]
-        )
+        word = reference.rstrip("/")
+        # What a skill was called before a move counts only if no skill is called so now.
+        former = [(path, old.record) for path, own in self.versions.items() for old in own if old.record]
+        found = _named(word, folder, list(self._latest.items())) or _named(word, folder, former)
         if len(found) > 1:
-            cause = f"{reference} could be {listed(sorted(skill.id for skill in found), 6)}."
+            cause = f"{reference} could be {listed(sorted(self._latest[path].id for path in found), 6)}."
             raise SkillfolioError(cause, "Give one of these ids, or the skill's folder.")
         if not found:
             cause = f"The last audit and its history have no skill {reference}."
             raise SkillfolioError(cause, "Give an id, a name or a folder. If it is in another root, audit that first.")
-        return next(path for path, skill in self._latest.items() if skill is found[0])
+        return found.pop()
 
     def compare(self, path: str, run: str | None) -> Comparison:
         """Compare the disk with a run, or by default with the newest version that is different."""
@@ -113,7 +119,7 @@ class Timeline:
         return {version.run for own in self.versions.values() for version in own}
 
     def _snapshot(self, path: str) -> Snapshot | None:
-        if not os.path.lexists(folder := from_text(path)):
+        if not os.path.lexists(folder := from_text(path)) or self._is_left_behind(path):
             return None
         remarks = Remarks()
         files = list_package(folder, self._path_filter, remarks).files
@@ -121,6 +127,13 @@ class Timeline:
             raise SkillfolioError(f"{problem.path} cannot be compared.", problem.message)
         records = tuple(sorted(read_file(name, real)[0] for name, real in files.items()))
         return Snapshot(path, records) if records else None
+
+    def _is_left_behind(self, path: str) -> bool:
+        """Return whether a folder is of a plugin's earlier version, which stays on the disk but is not in use."""
+        if path in self._audited or path not in self._latest:
+            return False
+        roots = [root for root in self.manifest.scope.roots if root.key in self._latest[path].roots]
+        return all(root.scope == "plugin" and (root.retired or not is_within(path, root.path)) for root in roots)
 
     def _new_id(self, path: str) -> str:
         root = next((root for root in self.manifest.scope.roots if is_within(path, root.path)), None)

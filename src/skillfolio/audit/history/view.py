@@ -14,6 +14,8 @@ def print_comparison(comparison: Comparison, files: Sequence[FileDiff], screen: 
     change = "added" if comparison.was is None else "removed" if comparison.now is None else "changed"
     if stat:
         counts = f"+{sum(file.count_of('+') for file in files):,} -{sum(file.count_of('-') for file in files):,}"
+        if all(file.change == "line-endings" for file in files):
+            counts = "(line endings only)"
         screen.line((change, "cyan"), f" {comparison.id}: {listed([file.path for file in files])} ", (counts, "dim"))
         return
     since = f" {change} since {date_of(comparison.run)}"
