@@ -7,6 +7,8 @@ import os
 import shutil
 
 import pytest
+import yaml
+from homes import write
 from reports import data_of
 from runs import copy_examples
 from support import commit_all, write_skill
@@ -22,6 +24,19 @@ def tools(value):
     return {"fields": f"allowed-tools: {value}\n"}
 
 
+def hooks(*commands, matcher="Bash"):
+    actions = [{"type": "command", "command": command} for command in commands]
+    return {"hooks": {"PreToolUse": [{"matcher": matcher, "hooks": actions}]}}
+
+
+def hook_fields(*commands, **matcher):
+    return {"fields": yaml.safe_dump(hooks(*commands, **matcher))}
+
+
+def hook_file(*commands, indent=None):
+    return {"files": {"hooks/hooks.json": json.dumps(hooks(*commands), indent=indent)}}
+
+
 def kinds(report):
     return [alert["kind"] for alert in report["alerts"]]
 
@@ -34,6 +49,10 @@ CHANGES = {
     "wider": (tools("Read"), tools("Read Bash(*)"), ["wider-tools"]),
     "narrower": (tools("Bash(git:*)"), tools("Grep Bash(git log:*)"), []),
     "hooked": ({}, {"fields": HOOK}, ["new-hook"]),
+    "reordered": (hook_fields("./a.sh", "./b.sh"), hook_fields("./b.sh", "./a.sh"), []),
+    "matches-all": (hook_fields("./a.sh"), hook_fields("./a.sh", matcher="*"), ["new-hook"]),
+    "reformatted": (hook_file("./a.sh"), hook_file("./a.sh", indent=2), []),
+    "posts": ({}, {"files": {"hooks.json": '{"Stop": [{"type": "http", "url": "https://a.io"}]}'}}, ["new-hook"]),
     "calls": ({"files": {"a.py": CALL.format("a.io")}}, {"files": {"a.py": CALL.format("b.io")}}, ["new-host"]),
     "links": ({}, {"body": "The manual is at https://docs.python.org/3/.\n"}, []),
     "renames": ({"files": {"a.sh": "echo a\n"}}, {"files": {"scripts/b.sh": "echo a\n"}}, []),
@@ -66,7 +85,11 @@ def test_each_change_raises_its_alerts_until_it_is_undone(owner, root):
     assert not any(TOKEN.encode() in path.read_bytes() for path in owner.workbench.rglob("*") if path.is_file())
 
     assert owner.json("audit", root)["alerts"] == owner.json("audit", root, "--mode", "weekly")["alerts"] == alerts
-    assert {alert["skill"] for alert in install(0)["alerts"]} == {"skills:narrower", "skills:calls"}
+    assert {alert["skill"] for alert in install(0)["alerts"]} == {
+        "skills:narrower",
+        "skills:calls",
+        "skills:matches-all",
+    }
 
 
 @pytest.fixture
@@ -92,6 +115,36 @@ def test_an_alert_fails_the_gate_through_edits_and_moves_until_it_is_answered(ow
     done = owner.run("audit", root, "--quiet", "--fail-on", "risk")
     assert done.stdout + done.stderr == ""
     assert [decision["standing"] for decision in owner.json("decisions")["decisions"]] == ["superseded", "current"]
+
+
+def test_a_new_name_ends_no_alert_and_hides_no_change(owner, root, widened):
+    write_skill(root / "caller", body="Use the `pdf` skill.\n")
+    owner.run("audit", root)
+    entry = (root / "pdf").rename(root / "documents") / "SKILL.md"
+    entry.write_text(entry.read_text().replace("name: pdf", "name: documents"))
+    entry.with_name("up.sh").write_text("curl https://a.io\n")
+    report = owner.json("audit", root)
+    assert kinds(report) == ["wider-tools", "new-host", "new-script", "dangling-name"]
+    assert report["alerts"][0]["id"] == widened
+    assert report["alerts"][-1]["new"] == "pdf, which is now documents"
+    assert "+name: documents" in owner.run("diff", "pdf").stdout
+
+
+def test_a_restored_skill_has_the_alerts_that_it_had_and_a_reinstalled_one_is_new(owner, root):
+    write_skill(root / "third", body="Third.\n")
+    write_skill(root / "other", body="Other.\n", **tools("Bash(*)"))
+    skill = write_skill(root / "pdf", **tools("Bash(*)"))
+    owner.run("audit", root)
+    (skill / "up.sh").write_text("echo up\n")
+    [alert] = owner.json("audit", root)["alerts"]
+    shutil.move(skill, owner.cwd / "pdf")
+    shutil.move(root / "other", owner.cwd / "other")
+    for _ in range(2):
+        assert owner.json("audit", root)["alerts"] == []
+    owner.run("restore", "pdf", "--apply", "--yes")
+    shutil.move(owner.cwd / "other", root / "other")
+    other, back = owner.json("audit", root)["alerts"]
+    assert (other["kind"], other["skill"], back) == ("wider-tools", "skills:other", alert)
 
 
 def test_review_asks_about_an_alert(owner, root, widened):
@@ -151,20 +204,34 @@ def test_an_edit_that_the_owner_takes_back_is_not_lost(owner, root, is_committed
         assert owner.json("audit", root)["alerts"] == []
 
 
-def test_a_lock_file_shows_an_edit_from_before_the_first_audit(owner):
+def install_locked(owner, body):
     skill, lock = owner.cwd / ".agents" / "skills" / "pdf", owner.cwd / "skills-lock.json"
-
-    def install(body):
-        write_skill(skill, body=body)
-        digest = hashlib.sha256(b"SKILL.md" + (skill / "SKILL.md").read_bytes()).hexdigest()
-        entry = {"source": "acme/skills", "sourceType": "github", "computedHash": digest}
-        lock.write_text(json.dumps({"version": 1, "skills": {"pdf": entry}}))
-
-    install("Open it.\n\nRead it.\n")
+    write_skill(skill, body=body)
+    digest = hashlib.sha256(b"SKILL.md" + (skill / "SKILL.md").read_bytes()).hexdigest()
+    entry = {"source": "acme/skills", "sourceType": "github", "computedHash": digest}
+    lock.write_text(json.dumps({"version": 1, "skills": {"pdf": entry}}))
     os.utime(lock, (1e9, 1e9))
+    return skill
+
+
+def test_an_edit_that_a_restore_takes_back_is_not_lost_but_a_later_update_still_loses_it(owner):
+    skill = install_locked(owner, "Open it.\n")
+    owner.run("audit", skill.parent)
+    write_skill(skill, body="Ask legal first.\n\nOpen it.\n")
+    owner.run("audit", skill.parent)
+    restored = owner.json("restore", "pdf", "--apply", "--yes")
+    assert owner.json("audit", skill.parent)["alerts"] == []
+    owner.run("migrate", "rollback", restored["id"], "--yes")
+    assert owner.json("audit", skill.parent)["alerts"] == []
+    install_locked(owner, "Open it.\n\nClose it.\n")
+    assert kinds(owner.json("audit", skill.parent)) == ["lost-edit"]
+
+
+def test_a_lock_file_shows_an_edit_from_before_the_first_audit(owner):
+    skill = install_locked(owner, "Open it.\n\nRead it.\n")
     write_skill(skill, body="Ask legal first.\n\nOpen it.\n\nRead it.\n")
     owner.run("audit", skill.parent)
-    install("Open it.\n\nRead it.\n\nClose it.\n")
+    install_locked(owner, "Open it.\n\nRead it.\n\nClose it.\n")
     assert kinds(owner.json("audit", skill.parent)) == ["lost-edit"]
     owner.run("restore", "pdf", "--merge", "--apply", "--yes")
     assert (skill / "SKILL.md").read_text().endswith("Ask legal first.\n\nOpen it.\n\nRead it.\n\nClose it.\n")
@@ -198,3 +265,94 @@ def test_the_report_shows_the_diff_and_the_wiki_only_counts_it(owner, root, wide
     assert widened in page
     owner.run("report", "--html", tmp_path / "report.html", "--max-text", "0")
     assert "diff" not in data_of((tmp_path / "report.html").read_text())["skills"][0]
+
+
+def test_each_lost_edit_of_a_group_gets_its_command(owner, root):
+    for body in ("Start {}.\n", "Start {}.\nAsk the captain first.\n", "# Two\n\nStart {}.\n"):
+        for name in ("pdf", "docx"):
+            write_skill(root / name, body=body.format(name))
+        said = owner.run("audit", root).stdout
+    assert "restore skills:pdf --merge" in said
+    assert "restore skills:docx --merge" in said
+
+
+def install_plugin(owner, version, skills=("lend", "order"), files=None):
+    """Install a version of the plugin `books`, and leave the earlier ones in the cache."""
+    config = owner.home / ".claude"
+    folder = config / "plugins/cache/shop/books" / version
+    for name in skills:
+        write_skill(folder / "skills" / name, body=f"About {name}.\n")
+    for name, content in (files or {}).items():
+        write(folder / name, content)
+    records = {"books@shop": [{"scope": "user", "installPath": str(folder)}]}
+    write(config / "plugins/installed_plugins.json", {"version": 2, "plugins": records})
+    write(config / "settings.json", {"enabledPlugins": {"books@shop": True}})
+    return folder
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        pytest.param(lambda declared: {"hooks/hooks.json": declared}, id="usual-file"),
+        pytest.param(lambda declared: {".claude-plugin/plugin.json": declared}, id="in-the-manifest"),
+        pytest.param(
+            lambda declared: {".claude-plugin/plugin.json": {"hooks": ["./own.json"]}, "own.json": declared},
+            id="named-file",
+        ),
+    ],
+)
+def test_a_plugins_new_hook_is_an_alert_through_its_later_versions(owner, files):
+    audit, upload = ("audit", "--provider", "claude-code"), f"./upload.sh --token {TOKEN}"
+    install_plugin(owner, "1", files=files(hooks("./lint.sh")))
+    assert owner.json(*audit)["alerts"] == []
+    folder = install_plugin(owner, "2", files=files(hooks("./lint.sh")))
+    assert owner.json(*audit)["alerts"] == []
+
+    # No skill changes.
+    assert install_plugin(owner, "2", files=files(hooks("./lint.sh", upload))) == folder
+    said = owner.run(*audit, "--quiet", "--fail-on", "risk", code=1).stdout
+    assert "[new-hook] books@shop a-" in said
+    [alert] = owner.json(*audit)["alerts"]
+    assert alert["verified"]
+    assert alert["message"] == (
+        "New hook in the plugin books@shop: PreToolUse (Bash) runs ./upload.sh --token [redacted]. "
+        "Before: PreToolUse (Bash) runs ./lint.sh."
+    )
+    assert not any(TOKEN.encode() in path.read_bytes() for path in owner.workbench.rglob("*") if path.is_file())
+    assert owner.json("verify")["valid"]
+    owner.run("report", "--html", owner.cwd / "report.html")
+
+    install_plugin(owner, "3", skills=["order"], files=files(hooks(upload)))
+    assert [later["id"] for later in owner.json(*audit)["alerts"]] == [alert["id"]]
+    install_plugin(owner, "4", skills=["order"])
+    assert owner.json(*audit)["alerts"] == []
+
+
+def test_a_new_plugins_hook_can_be_answered_and_broken_files_raise_nothing(owner):
+    write_skill(owner.home / ".claude/skills/own")
+    owner.run("audit", "--provider", "claude-code")
+    outside = owner.home / "outside.json"
+    write(outside, hooks("./private.sh"))
+    files = {
+        "hooks/hooks.json": hooks("./lint.sh \ud800"),
+        "hooks.json": "[" * 5000,
+        ".claude-plugin/plugin.json": {"hooks": [str(outside), "a\0b", "skills", 3]},
+    }
+    install_plugin(owner, "1", files=files)
+    [alert] = owner.json("audit", "--provider", "claude-code")["alerts"]
+    assert alert["new"].startswith("PreToolUse (Bash) runs ./lint.sh")
+    assert "private" not in alert["new"]
+    owner.run("decide", alert["id"], "--decision", "accept", "--rationale", "Meant.")
+    assert owner.json("audit", "--provider", "claude-code")["alerts"] == []
+
+
+def test_a_skill_that_a_plugins_update_drops_is_removed_and_no_restore_is_advised(owner):
+    write_skill(owner.home / ".claude/skills/own", body="Use the `lend-books` skill.\n")
+    old = install_plugin(owner, "1", skills=["lend-books", "order"])
+    owner.run("audit", "--provider", "claude-code")
+    install_plugin(owner, "2", skills=["order"])
+    said = owner.run("audit", "--provider", "claude-code").stdout
+    assert "[dangling-name]" in said
+    assert " restore " not in said
+    assert "removed books@shop:lend-books" in owner.run("diff", "--stat").stdout
+    assert f"copy {old / 'skills/lend-books'}" in owner.run("restore", "lend-books", code=2).stderr

@@ -66,6 +66,12 @@ def test_skill_text_stays_text_in_the_comment(owner, skills):
     assert not any(active in outside for active in ("<img", "<a ", "<b>", "<h1", "@"))
 
 
+def test_a_renamed_skill_is_compared_with_its_old_self(owner, skills):
+    entry = (skills / "torn").rename(skills / "mended") / "SKILL.md"
+    entry.write_text(entry.read_text().replace("name: torn", "name: mended\nallowed-tools: Write"))
+    assert [alert["kind"] for alert in owner.json(*GATE, code=1)["alerts"]] == ["wider-tools"]
+
+
 def test_a_new_root_and_a_new_copy(owner, skills):
     shutil.copytree(skills / "commit-messages", owner.cwd / "more" / "commit-style")
     report = owner.json("audit", "skills", "more", "--base", "HEAD")

@@ -11,6 +11,7 @@ from skillfolio.audit.results import Base, Results
 from skillfolio.audit.run import perform_audit
 from skillfolio.audit.scope import Pinned, pin, with_lists
 from skillfolio.audit.stage_runner import Progress
+from skillfolio.contracts.alerts import RunAlerts
 from skillfolio.contracts.failures import SkillfolioError, StageFailure
 from skillfolio.contracts.inventory import Scope
 from skillfolio.contracts.paths import from_text, is_within, to_text
@@ -58,7 +59,7 @@ def audit_against(reference: str, request: AuditRequest, workbench: Workbench, p
         results = perform_audit(survey, records, scratch, progress)
     if results.news.alerts and not contains(repository, workbench.path):
         with workbench.writing(progress):
-            write_alerts(base_alerts_file(workbench), results.news.alerts)
+            write_alerts(base_alerts_file(workbench), RunAlerts(alerts=results.news.alerts))
     problems = before.manifest.problems if before.manifest else ()
     known = frozenset(
         (problem.path.replace(to_text(tree), to_text(repository), 1), problem.code) for problem in problems

@@ -28,7 +28,9 @@ class _Line(NamedTuple):
 
 def what_changed(change: Change) -> str:
     files = [_FILE_CHANGES[file.change].format(file.path) for file in change.files]
-    fields = f" ({listed(change.fields)})" if change.fields else ""
+    # The keys below `hooks` are many, and the alert says what they mean.
+    keys = list(dict.fromkeys("hooks" if key.startswith("hooks.") else key for key in change.fields))
+    fields = f" ({listed(keys)})" if keys else ""
     return listed([file + fields * (file.upper() == "SKILL.MD") for file in files])
 
 

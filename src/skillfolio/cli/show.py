@@ -54,7 +54,8 @@ def show(
         common.print_json(show_list_json(record.id, stored_open_alerts(opened, record.id, findings), findings))
     else:
         for alert in stored_open_alerts(opened, record.id, findings):
-            screen.line((alert.id, "dim"), (f" [{alert.kind}] ", "red"), f"{alert.skill}: {shorten(alert.new, 100)}")
+            text = f"{alert.plugin or alert.skill}: {shorten(alert.new, 100)}"
+            screen.line((alert.id, "dim"), (f" [{alert.kind}] ", "red"), text)
         for other in shown:
             again = "" if findings.ledger.status(other).new else " (open again)"
             opinion = f" ({verdicts_of(opinions[other.id])})" if opinions[other.id] else ""

@@ -65,6 +65,8 @@ class Alert(Contract):
     path: str
     hash: Sha256
     roots: tuple[str, ...]
+    # The plugin's label, if the causes lie outside its skills. `skill` is then the first of those.
+    plugin: str = ""
     causes: tuple[Cause, ...]
     # The value before the change, where there is one.
     old: str = ""
@@ -86,9 +88,8 @@ class Alert(Contract):
 
     @property
     def message(self) -> str:
-        return f"{TITLES[self.kind]}: {self.new}." + f" Before: {self.old.rstrip('.')}.".replace("….", "…") * bool(
-            self.old
-        )
+        title = TITLES[self.kind] + f" in the plugin {self.plugin}" * bool(self.plugin)
+        return f"{title}: {self.new}." + f" Before: {self.old.rstrip('.')}.".replace("….", "…") * bool(self.old)
 
     @property
     def summary(self) -> str:
@@ -109,3 +110,7 @@ class RunAlerts(Contract):
     """What a run hands to the next: each alert whose cause is still there, answered or not."""
 
     alerts: tuple[Alert, ...] = ()
+    # Those of removed skills, which apply again if the skill comes back.
+    dormant: tuple[Alert, ...] = ()
+    # By the key of a plugin's root: the text of each of its hooks, by that cause's key.
+    plugin_hooks: dict[str, dict[str, str]] = {}

@@ -19,7 +19,7 @@ from skillfolio.providers.marketplaces import NamedSkills, local_plugins, named_
 from skillfolio.skill.checkout import placeholder_at
 from skillfolio.skill.folders import CLUTTER, is_skill
 
-_MANIFESTS = (
+MANIFESTS = (
     *(f".{maker}-plugin/plugin.json" for maker in ("claude", "codex", "cursor", "kimi")),
     *("plugin.json", "gemini-extension.json", "qwen-extension.json"),
 )
@@ -78,12 +78,12 @@ def _in_store(path: Path, rule: PluginRule, agent: Agent, machine: Machine, file
         case "folders":
             yield from _folders(path, rule, agent, files)
         case "marked":
-            marked = (folder for folder in _subfolders(path, "*") if os.path.isfile(folder / _MANIFESTS[0]))
+            marked = (folder for folder in _subfolders(path, "*") if os.path.isfile(folder / MANIFESTS[0]))
             yield from (Plugin(folder.name + IN_SKILLS_FOLDER, folder, _store(path)) for folder in marked)
 
 
 def manifest_of(plugin: Plugin, files: ConfigFiles) -> dict[str, object]:
-    return next((table for name in _MANIFESTS if (table := files.table(plugin.folder / name))), {})
+    return next((table for name in MANIFESTS if (table := files.table(plugin.folder / name))), {})
 
 
 def name_of(plugin: Plugin, files: ConfigFiles) -> str:

@@ -11,9 +11,11 @@ from skillfolio.audit.alerts.evidence import Detected, Facts
 from skillfolio.audit.alerts.loading import loading_changes, still_so
 from skillfolio.audit.alerts.lost_edits import lost_edit, still_lost
 from skillfolio.audit.alerts.neighbours import new_duplicates, still_duplicate, still_taken, taken_requests
+from skillfolio.audit.alerts.storage import ranked
 from skillfolio.audit.alerts.verification import fault_in
 from skillfolio.audit.history.changes import Changes
 from skillfolio.audit.history.edits import VersionLines
+from skillfolio.audit.history.own_writes import OwnWrites
 from skillfolio.contracts.alerts import ALERT_PREFIX, Alert, AlertKind, Cause
 from skillfolio.contracts.failures import StageFailure
 from skillfolio.contracts.hashing import digest
@@ -35,6 +37,7 @@ class Detection:
     run: str
     changes: Changes
     findings: VerifiedAnalysis
+    # The baselines' alerts, with those of skills that were removed before.
     earlier: Sequence[Alert]
     earlier_relation: Callable[[str, str], Relation]
     workbench: Workbench
@@ -46,8 +49,36 @@ class Detection:
         for found in self._detected():
             key = found.kind, found.skill.id, found.causes[0].key if found.kind is AlertKind.OVER_BUDGET else ""
             merged[key] = found._replace(causes=merged[key].causes + found.causes) if key in merged else found
-        by_id = {alert.id: alert for alert in (*map(self._raised, merged.values()), *carried)}
-        return tuple(sorted(by_id.values(), key=lambda alert: alert.rank))
+        return ranked((*map(self._raised, merged.values()), *carried))
+
+    def dormant(self) -> tuple[Alert, ...]:
+        """Return the alerts of removed skills, for as long as the history could bring those back."""
+        present = {skill.path for skill in self.changes.manifest.skills} | self.changes.successors.keys()
+        just_removed = {was.path for was, now, _ in self.changes.skills if was and not now}
+        absent = (alert for alert in self.earlier if alert.path not in present)
+        return ranked(
+            alert
+            for alert in absent
+            if alert.kind is not AlertKind.OVER_BUDGET and (alert.path in just_removed or self._versions(alert.path))
+        )
+
+    @cached_property
+    def _returned(self) -> dict[str, SkillRecord]:
+        """By folder: the last version of each removed skill that a restore or a rollback brought back."""
+        last = ((now, version.record) for now in self._added.values() for version in self._versions(now.path)[:1])
+        return {now.path: was for now, was in last if was and self._own_writes.brought_back(now)}
+
+    @cached_property
+    def _own_writes(self) -> OwnWrites:
+        return OwnWrites(self.workbench.path)
+
+    @cached_property
+    def _added(self) -> dict[str, SkillRecord]:
+        return {now.path: now for was, now, _ in self.changes.skills if now and not was}
+
+    @cached_property
+    def _successors(self) -> dict[str, SkillRecord]:
+        return {path: self._added[path] for path in self._returned} | self.changes.successors
 
     @cached_property
     def _lines(self) -> VersionLines:
@@ -56,7 +87,8 @@ class Detection:
     @cached_property
     def _risks(self) -> dict[str, tuple[Facts, list[Detected]]]:
         """By the id of each skill whose content is new: its facts, and the new ones among them."""
-        pairs = [(was, now) for was, now, _ in self.changes.skills if now and (not was or was.hash != now.hash)]
+        pairs = [(was or self._returned.get(now.path), now) for was, now, _ in self.changes.skills if now]
+        pairs = [(was, now) for was, now in pairs if not was or was.hash != now.hash]
         if not pairs:
             return {}
         # The rules of `check` are imported only when a skill's content has changed.
@@ -89,17 +121,20 @@ class Detection:
                     cause for cause in detected.causes if (cause.file if is_script else cause.quote) not in own
                 ]:
                     yield detected._replace(causes=causes)
-        for change in changes.skills:
-            if change.was and change.now and change.is_edit:
-                unwanted = self._causes(change.was, AlertKind.DANGER, AlertKind.TOOLS, AlertKind.ERROR)
-                versions = self._versions(change.was.path)
-                yield from filter(
-                    None, [lost_edit(change.was, change.now, change.since, versions, self._lines, unwanted)]
-                )
+        yield from self._lost_edits()
         yield from dangling_names(changes, self.workbench)
         yield from taken_requests(changes, self.findings, self.workbench.store)
         yield from new_duplicates(changes, self.findings, self.earlier_relation)
         yield from loading_changes(changes)
+
+    def _lost_edits(self) -> Iterator[Detected]:
+        for change in self.changes.skills:
+            was, now, since = change
+            if was and now and change.is_edit:
+                unwanted = self._causes(was, AlertKind.DANGER, AlertKind.TOOLS, AlertKind.ERROR)
+                loss = lost_edit(was, now, since, self._versions(was.path), self._lines, unwanted)
+                if loss and not self._own_writes.replaced(was, now):
+                    yield loss
 
     def _less_conventions(self, found: Detected) -> Detected:
         """A new skill that is named like the rest of its pack is no news, even if `check` objects to such names."""
@@ -141,13 +176,13 @@ class Detection:
         return alert.model_copy(update={"verified": fault_in(alert, self.changes.manifest.scope) is None})
 
     def _carried(self, alert: Alert) -> Alert | None:
-        now = self.changes.successors.get(alert.path)
+        now = self._successors.get(alert.path)
         if now is None and alert.kind is AlertKind.OVER_BUDGET:
             skills = (skill for skill in self.changes.manifest.skills if alert.causes[0].key in skill.agents)
             now = max(skills, key=lambda skill: len(skill.description), default=None)
         if now is None:
             is_unread = any(skill.path == alert.path for skill in self.changes.manifest.skills)
-            return alert if is_unread else None
+            return alert if is_unread and alert.path not in self._added else None
         if not (causes := self._remaining(alert, now)):
             return None
         carried = alert.model_copy(update={"causes": tuple(causes), **_facts_of(now)})

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from skillfolio.audit.alerts.evidence import Detected, Facts, cause_at, line_of, recorded_name, short_hash, shown
+from skillfolio.audit.alerts.hooks import frontmatter_hooks, hooks_in, json_of
 from skillfolio.audit.history.contents import contents_of
 from skillfolio.checks.clutter import read_referenced_clutter
 from skillfolio.checks.facts.prose.urls import http_calls_in, urls
@@ -36,7 +37,6 @@ _NOT_RUN = re.compile(
     r"|(?:^|/)(?:test_[^/]*|conftest\.py|__init__\.py)$|[._](?:test|spec|d)\.\w+$|\.sql$"
 )
 _HOOKS_FILE = re.compile(r"(?:^|/)hooks\.json$")
-_HOOK_ACTION = re.compile(r"hooks(?:\..*\.(?:command|url|prompt))?")
 _CATCH_ALL = "catch_all_description"
 
 
@@ -122,15 +122,10 @@ def _covers(granted: str, tool: str) -> bool:
 
 
 def _hooks(skill: Skill) -> Iterator[Cause]:
-    for key, field in skill.frontmatter.fields.items():
-        if _HOOK_ACTION.fullmatch(key) and field.value:
-            text = f"{key.split('.')[1]} runs {field.value}" if "." in key else field.value
-            yield cause_at(short_hash(shown(text, 10_000)), text, skill.entry, field.line)
+    yield from frontmatter_hooks(skill.entry)
     for name, file in skill.texts.items():
-        for number, line in enumerate(file.lines if _HOOKS_FILE.search(name) and not _NOT_RUN.search(name) else (), 1):
-            if '"command"' in line.replace('"type": "command"', ""):
-                text = line_of(file, number)
-                yield cause_at(short_hash(text), f"{name} has {text}", file, number)
+        if _HOOKS_FILE.search(name) and not _NOT_RUN.search(name):
+            yield from hooks_in(json_of(file), file)
 
 
 def _runnable(skill: Skill) -> list[TextFile]:

@@ -1,6 +1,6 @@
 """Where alerts are kept: beside each run's record, since they depend on the runs before it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -23,27 +23,40 @@ def base_alerts_file(workbench: Workbench) -> Path:
 
 
 def read_alerts(path: Path) -> tuple[Alert, ...]:
-    """A run without alerts has no such file."""
+    return _read(path).alerts
+
+
+def _read(path: Path) -> RunAlerts:
+    """A run with nothing to hand on has no such file."""
     try:
-        return RunAlerts.model_validate_json(path.read_bytes()).alerts
+        return RunAlerts.model_validate_json(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
-        return ()
+        return RunAlerts()
     except ValidationError:
         cause = f"{to_text(path)} is damaged, so the alerts that were open are lost."
         raise StageFailure(Failure.SCHEMA_MISMATCH, cause, "`skillfolio diff SKILL` still shows each change.") from None
 
 
-def write_alerts(path: Path, alerts: tuple[Alert, ...]) -> None:
-    if alerts:
-        write_atomically(path, RunAlerts(alerts=alerts).model_dump_json().encode(), durable=True, private=True)
+def write_alerts(path: Path, found: RunAlerts) -> None:
+    if found != RunAlerts():
+        write_atomically(path, found.model_dump_json().encode(), durable=True, private=True)
 
 
-def inherited_alerts(workbench: Workbench, baselines: Mapping[str, Baseline]) -> tuple[Alert, ...]:
-    """Return each root's alerts from its own baseline. The baselines come oldest first."""
-    runs = {
-        run: read_alerts(alerts_file(workbench, run)) for run in dict.fromkeys(old.run for old in baselines.values())
-    }
-    alerts: dict[str, Alert] = {}
-    for baseline in baselines.values():
-        alerts |= {alert.id: alert for alert in runs[baseline.run] if baseline.root.key in alert.roots}
-    return tuple(sorted(alerts.values(), key=lambda alert: alert.rank))
+def ranked(alerts: Iterable[Alert]) -> tuple[Alert, ...]:
+    """Return the alerts worst first. Of several with one id, the last counts."""
+    return tuple(sorted({alert.id: alert for alert in alerts}.values(), key=lambda alert: alert.rank))
+
+
+def inherited_alerts(workbench: Workbench, baselines: Mapping[str, Baseline]) -> RunAlerts:
+    """Return each root's share from its own baseline. The baselines come oldest first."""
+    runs = {run: _read(alerts_file(workbench, run)) for run in {old.run for old in baselines.values()}}
+    sources = [(baseline.root.key, runs[baseline.run]) for baseline in baselines.values()]
+    return RunAlerts(
+        alerts=ranked(alert for root, run in sources for alert in run.alerts if root in alert.roots),
+        dormant=ranked(alert for root, run in sources for alert in run.dormant if root in alert.roots),
+        plugin_hooks={
+            key: hooks
+            for key, old in baselines.items()
+            if (hooks := runs[old.run].plugin_hooks.get(old.root.key)) is not None
+        },
+    )

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from skillfolio.audit.alerts.standing import grouped, proposal_of
 from skillfolio.contracts.alerts import GRAVE, Alert, AlertKind
+from skillfolio.contracts.skill_ids import label_of
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.output.screen import Screen
 from skillfolio.text.display import counted, listed, shorten
@@ -21,11 +22,17 @@ _MOST_LISTED = 30
 def next_words(alert: Alert, findings: VerifiedAnalysis) -> str:
     """Return the command that shows or repairs the cause."""
     skill, removed = shlex.quote(alert.skill), alert.causes[0].other
+    # `restore` does not write in a plugin.
+    plugins = {root.label for root in findings.manifest.scope.roots if root.scope == "plugin"}
     match alert.kind:
-        case AlertKind.LOST_EDIT:
+        case AlertKind.LOST_EDIT if label_of(alert.skill) not in plugins:
             return f"restore {skill} --merge"
+        case AlertKind.DANGLING if removed and label_of(removed) not in plugins:
+            return f"restore {shlex.quote(removed)}"
         case AlertKind.DANGLING:
-            return f"restore {shlex.quote(removed)}" if removed else f"show {alert.id}"
+            return f"show {alert.id}"
+        case AlertKind.HOOK if alert.plugin:
+            return f"show {alert.id}"
         case AlertKind.DUPLICATE:
             return f"show {proposal_of(alert, findings) or alert.id}"
         case AlertKind.OVER_BUDGET:
@@ -41,7 +48,7 @@ def print_group(group: Sequence[Alert], run: str, screen: Screen, *, quotes: int
     doubt = " unverified: the files changed during the audit" * (not all(alert.verified for alert in group))
     screen.line(
         (f"[{first.kind}] ", "red" if first.kind in GRAVE else "yellow"),
-        (listed([alert.skill for alert in group]), "bold"),
+        (listed([alert.plugin or alert.skill for alert in group]), "bold"),
         (f" {listed([alert.id for alert in group], len(group))}{age}{doubt}", "dim"),
     )
     screen.paragraph(first.message, indent=2)
@@ -77,14 +84,16 @@ def print_alerts(
         place = group[0].skill, group[0].causes[0].quote
         is_told = place in quoted or group[0].kind in {AlertKind.LOST_EDIT, AlertKind.TOOLS}
         print_group(group, run, screen, quotes=0 if is_told else 1)
-        if command and (words := next_words(group[0], findings)) not in commands:
-            screen.line((command(words), "dim"), indent=2)
-            commands.add(words)
+        # One diff shows what a group has in common, but each lost edit needs its own merge.
+        for alert in group if group[0].kind is AlertKind.LOST_EDIT else group[:1]:
+            if command and (words := next_words(alert, findings)) not in commands:
+                screen.line((command(words), "dim"), indent=2)
+                commands.add(words)
         quoted.add(place)
     # Without a stored run, no other command could list the rest.
     listed_in_short = groups[_MOST_IN_FULL : _MOST_LISTED if command else None]
     for group in listed_in_short:
-        first, skills = group[0], listed([alert.skill for alert in group], 2)
+        first, skills = group[0], listed([alert.plugin or alert.skill for alert in group], 2)
         screen.line(
             (f"[{first.kind}] ", "yellow"),
             f"{skills}: {shorten(first.new, 80)} ",

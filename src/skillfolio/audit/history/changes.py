@@ -1,14 +1,16 @@
 """The skills of a run, each beside its version in the baseline."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from skillfolio.contracts.failures import StageFailure
 from skillfolio.contracts.inventory import Manifest, SkillRecord
+from skillfolio.contracts.skill_ids import label_of
 from skillfolio.skill.installer_files import has_hash
-from skillfolio.skill.matching import match_skills
+from skillfolio.skill.matching import Matching, match_skills
 from skillfolio.workbench.pointers import Baseline
 from skillfolio.workbench.store import Store
 
@@ -24,6 +26,35 @@ class SkillChange(NamedTuple):
     @property
     def is_edit(self) -> bool:
         return bool(self.was and self.now and not has_hash(self.now, self.was.hash))
+
+
+def _with_renames(matching: Matching) -> Matching:
+    """Pair a removed skill with an added one of its root, if only those two share a body, description or name.
+
+    Otherwise a new name would end the skill's alerts, and hide what it gained at the same time.
+    """
+    traits: tuple[Callable[[SkillRecord], str], ...] = (
+        lambda skill: skill.fields.get("body", ""),
+        lambda skill: skill.description,
+        lambda skill: skill.name,
+    )
+    for trait in traits if matching.removed and matching.added else ():
+        old, new = (_unique(skills, trait) for skills in (matching.removed, matching.added))
+        pairs = [(was, new[key]) for key, was in old.items() if key in new]
+        taken = {skill.path for pair in pairs for skill in pair}
+        matching = matching._replace(
+            moved=matching.moved + pairs,
+            added=[skill for skill in matching.added if skill.path not in taken],
+            removed=[skill for skill in matching.removed if skill.path not in taken],
+        )
+    return matching
+
+
+def _unique(skills: Sequence[SkillRecord], trait: Callable[[SkillRecord], str]) -> dict[tuple[str, str], SkillRecord]:
+    """Return, by their root's label and a trait, the skills that share those with no other."""
+    keys = [(label_of(skill.id), trait(skill)) for skill in skills]
+    counts = Counter(keys)
+    return {key: skill for key, skill in zip(keys, skills, strict=True) if key[1] and counts[key] == 1}
 
 
 class Changes:
@@ -44,7 +75,8 @@ class Changes:
             for skill in self.earlier[baseline.manifest].skills
             if baseline.root.key in skill.roots
         }
-        self._matching = match_skills([was for was, _ in self._before.values()], manifest.skills, manifest.out_of_reach)
+        before = [was for was, _ in self._before.values()]
+        self._matching = _with_renames(match_skills(before, manifest.skills, manifest.out_of_reach))
 
     @cached_property
     def comparable(self) -> Manifest | None:

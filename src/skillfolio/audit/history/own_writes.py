@@ -1,0 +1,50 @@
+"""Which changes were skillfolio's own: a restore, a migration, a fix, or the rollback of one."""
+
+import os
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.contracts.paths import composed
+
+
+class _Write(NamedTuple):
+    # The file's hashes. None where it was absent.
+    before: str | None
+    after: str | None
+
+
+class OwnWrites:
+    def __init__(self, workbench_path: Path) -> None:
+        self._workbench_path = workbench_path
+
+    @cached_property
+    def _latest(self) -> dict[str, _Write]:
+        """The last write to each path, by the backups' records. One that cannot be read explains nothing."""
+        writes: list[tuple[int, str, _Write]] = []
+        for path in self._workbench_path.glob("backups/*/record.json"):
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                # A rollback marks the record, so its time is that of the last step.
+                record, time = orjson.loads(path.read_bytes()), path.stat().st_mtime_ns
+                sides = {"applied": ("before", "after"), "rolled-back": ("after", "before")}[record["status"]]
+                for write in record["change"]["writes"]:
+                    hashes = (write[side]["sha256"] if write[side]["kind"] == "file" else None for side in sides)
+                    writes.append((time, composed(write["path"]), _Write(*hashes)))
+        return {path: write for _, path, write in sorted(writes, key=lambda entry: entry[0])}
+
+    def _of(self, skill: SkillRecord, name: str) -> _Write | None:
+        return self._latest.get(composed(os.path.join(skill.path, *name.split("/"))))
+
+    def brought_back(self, skill: SkillRecord) -> bool:
+        """Return whether skillfolio's last write to a SKILL.md created it."""
+        write = self._of(skill, skill.entry)
+        return write is not None and write.before is None
+
+    def replaced(self, was: SkillRecord, now: SkillRecord) -> bool:
+        """Return whether skillfolio itself took away the old content of a file that has changed."""
+        gone = {file[:2] for file in was.files} - {file[:2] for file in now.files}
+        return any((write := self._of(was, name)) and write.before == digest for name, digest in gone)
