@@ -136,6 +136,27 @@ def test_an_audit_from_before_a_pull_adds_nothing_to_the_history(ann, bob):
     assert bob.log() == ["- Added hiring", "- Changed travel", START]
 
 
+def test_a_sync_between_a_merge_and_the_next_audit_does_not_log_the_merge_as_undone(ann, bob):
+    bob.add("travel", description="Books trains.")
+    bob.add("lunch")
+    (bob.path / "skills/billing").rename(bob.path / "skills/bills")
+    bob.sync()
+    commit_all(bob.path)
+    ann.add("hiring")
+    ann.sync()
+    commit_all(ann.path)
+    ann.pull(bob)
+    check = ann.owner.json("wiki", "docs", "--check", code=1)
+    assert check["behind"] == ["skills:billing", "skills:bills", "skills:lunch", "skills:travel"]
+    assert "To bring it up to date" not in ann.owner.run("wiki", "docs", "--check", code=1).stdout
+    assert "4 skills have changed since this audit" in ann.owner.run("wiki", "docs").stdout
+    ann.owner.run("wiki", "docs", "--check", code=1)
+    ann.sync()
+    assert ann.log() == ["- Added hiring", "- Added lunch", "- Changed travel", "- Moved bills", START]
+    assert f"(skills/{page_name('skills:bills')}.md)" in files(ann.staging)["retired.md"]
+    assert ann.owner.json("wiki", "docs", "--check")["behind"] == []
+
+
 def test_a_retired_skill_names_its_successor_in_every_clone(ann, tmp_path):
     plan = ann.owner.json("migrate", "plan", accepted(ann.owner, "skills", keep="skills:billing"))
     ann.owner.run("migrate", "apply", plan["id"], "--yes")

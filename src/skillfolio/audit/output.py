@@ -62,8 +62,13 @@ class SyncJson(JsonModel):
 class WikiOutput(SyncJson, Output):
     run: str
     check: bool
-    stale: bool = Field(description="Whether --check found a page that would change, a conflict, or a `later_run`.")
+    stale: bool = Field(
+        description="Whether --check found a page that would change, a conflict, a `later_run` or `behind`."
+    )
     later_run: LaterRunJson | None
+    behind: list[str] = Field(
+        description="Skills on which the wiki's history and the files both disagree with the run."
+    )
 
 
 def sync_json(sync: Sync) -> SyncJson:
@@ -79,7 +84,12 @@ def sync_json(sync: Sync) -> SyncJson:
 
 def wiki_json(sync: Sync, *, check: bool, stale: bool) -> WikiOutput:
     return WikiOutput.of(
-        sync_json(sync), run=sync.run, check=check, stale=stale, later_run=sync.later and sync.later.as_json()
+        sync_json(sync),
+        run=sync.run,
+        check=check,
+        stale=stale,
+        later_run=sync.later and sync.later.as_json(),
+        behind=sync.behind,
     )
 
 

@@ -38,11 +38,13 @@ class Sync:
     # How many skills have no page because they lie outside the wiki's repository.
     hidden: int
     later: LaterRun | None
+    # Skills that the wiki knows in a later state than the run does.
+    behind: tuple[str, ...]
 
     @property
     def is_stale(self) -> bool:
         """Return whether the pages may be untrue as they were before the sync."""
-        return bool(self.changes.any or self.changes.conflicted or self.later)
+        return bool(self.changes.any or self.changes.conflicted or self.later or self.behind)
 
 
 class News(NamedTuple):

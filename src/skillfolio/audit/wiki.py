@@ -13,6 +13,7 @@ from skillfolio.audit.later_run import later_failed_run
 from skillfolio.audit.layout import check_layout, check_wiki_apart
 from skillfolio.audit.results import Sync, all_decisions, stored_findings
 from skillfolio.audit.stage_runner import Blocked, Progress, StageRunner, working_in
+from skillfolio.audit.wiki_checkout import Checkout
 from skillfolio.audit.wiki_recorder import Recorder
 from skillfolio.audit.wiki_records import limited, read_change_pages, read_records
 from skillfolio.audit.wiki_sources import sources_of
@@ -202,8 +203,10 @@ def _history(target: WikiTarget) -> WikiHistory:
     shown = [skill for skill in findings.manifest.skills if skill.id not in scope.hidden]
     replaced = dict(filter(scope.hidden.isdisjoint, successors(findings, workbench.store).items()))
     later = later_failed_run(workbench, run, findings.manifest)
+    records, behind = _records(target, scope, shown, log, replaced)
     return WikiHistory(
-        records=_records(target, scope, shown, log, replaced),
+        records=records,
+        behind=behind,
         sources=sources_of(shown),
         successors=replaced,
         later_status=later.run.status if later else "",
@@ -221,15 +224,18 @@ def _history(target: WikiTarget) -> WikiHistory:
 
 def _records(
     target: WikiTarget, scope: WikiScope, skills: list[SkillRecord], log: tuple[LogEntry, ...], replaced: dict[str, str]
-) -> tuple[SyncRecord, ...]:
-    """Return the wiki's records, and one more if this run has anything to add."""
+) -> tuple[tuple[SyncRecord, ...], tuple[str, ...]]:
+    """Return the wiki's records, with one more if this run adds anything, and the skills that it is behind on."""
     staging, labels = target.folder / STAGING, _labels(target.findings.manifest, log)
     stored = read_records(staging)
     records = scope.records(stored, labels)
     label = label_of(skills[0].id) if skills else ""
     pages = SyncRecord(at="") if stored else read_change_pages(staging, label)
-    recorder = Recorder(Timeline(records), target.run.id, scope.roots, skills, scope.log(log))
-    return (*records, *scope.records([recorder.record(pages, replaced)], labels))
+    recorder = Recorder(
+        Timeline(records), target.run.id, scope.roots, skills, scope.log(log), Checkout(target.findings.manifest)
+    )
+    records += scope.records([recorder.record(pages, replaced)], labels)
+    return tuple(records), tuple(recorder.behind(Timeline(records)))
 
 
 def _labels(manifest: Manifest, log: tuple[LogEntry, ...]) -> tuple[str, ...]:
@@ -266,6 +272,7 @@ def _sync(target: WikiTarget, options: WikiOptions, store: Store, outputs: dict[
         other_roots=_other_roots(target, set(changes.departed).difference(history.hidden)),
         later=later_failed_run(target.workbench, target.run, target.findings.manifest),
         hidden=len(history.hidden),
+        behind=history.behind,
     )
 
 

@@ -5,6 +5,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from skillfolio.audit.wiki_checkout import Checkout
 from skillfolio.contracts.inventory import Root, SkillRecord
 from skillfolio.contracts.paths import from_text
 from skillfolio.contracts.skill_ids import label_of, place_of
@@ -18,9 +19,15 @@ class Recorder:
     """The workbench's log only supplies dates and details, so a fresh workbench finds the same changes."""
 
     def __init__(
-        self, known: Timeline, run: str, roots: Sequence[Root], skills: Sequence[SkillRecord], log: Sequence[LogEntry]
+        self,
+        known: Timeline,
+        run: str,
+        roots: Sequence[Root],
+        skills: Sequence[SkillRecord],
+        log: Sequence[LogEntry],
+        checkout: Checkout,
     ) -> None:
-        self._known, self._roots, self._log = known, roots, log
+        self._known, self._roots, self._log, self._checkout = known, roots, log, checkout
         self._at, self._date = time_of(run), datetime.date.fromisoformat(run[:8])
         self._skills = {sanitized(skill.id): skill for skill in skills}
         self._versions = {name: describe(skill).content for name, skill in self._skills.items()}
@@ -36,6 +43,15 @@ class Recorder:
             event.model_copy(update={"successor": sanitized(successors.get(event.skill, ""))}) for event in events
         ]
         return SyncRecord(at=self._at, starts=starts, events=tuple(events))
+
+    def behind(self, history: Timeline) -> list[str]:
+        """Return the skills on which both the history and the files disagree with this run."""
+        unlike = (
+            skill
+            for skill in history.present | self._skills.keys()
+            if history.version(skill) != self._versions.get(skill, "")
+        )
+        return sorted(filter(self._checkout.differs, unlike))
 
     def _starts(self, pages: SyncRecord) -> dict[str, int]:
         sizes = dict(Counter(map(label_of, self._skills)))
@@ -89,7 +105,9 @@ class Recorder:
     def _completed(self, events: list[SkillEvent], new_roots: set[str]) -> list[SkillEvent]:
         """Add an event for each changed skill whose present version the given ones do not reach."""
         told = Timeline([SyncRecord(at="", events=(*self._known.events, *events))])
-        changed = self._changed(told)
+        # After a pull, such a difference is a teammate's change, which this run would record as undone.
+        stale = {skill for skill in self.behind(told) if label_of(skill) not in new_roots}
+        changed = self._changed(told) - stale
         gone = sorted(changed - self._skills.keys())
         origins = {told.version(skill): skill for skill in gone}
         for skill in sorted(changed & self._skills.keys()):

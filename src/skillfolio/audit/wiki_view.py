@@ -2,7 +2,7 @@
 
 from skillfolio.audit.results import Sync
 from skillfolio.output.screen import Screen
-from skillfolio.text.display import counted
+from skillfolio.text.display import counted, listed
 
 _MOST_NAMED = 12
 
@@ -23,7 +23,7 @@ def print_check(sync: Sync, screen: Screen, command: str) -> None:
     for words, names in (("missing", changes.added), ("out of date", changes.updated), ("obsolete", changes.removed)):
         _print_names(f"{counted(len(names), 'page')} {words}:", names, screen)
     _print_cautions(sync, screen, "would be removed")
-    if changes.any:
+    if changes.any and not sync.behind:
         screen.line(f"To bring it up to date: {command}")
 
 
@@ -34,6 +34,10 @@ def _print_cautions(sync: Sync, screen: Screen, result_use: str) -> None:
     )
     if sync.later:
         screen.paragraph((sync.later.warning, "yellow"))
+    if sync.behind:
+        skills = f"{counted(len(sync.behind), 'skill has', 'skills have')} changed since this audit, as after a pull"
+        remedy = "Pages made from it are out of date. Run `skillfolio audit`, and sync again before you publish."
+        screen.paragraph((f"{skills}: {listed(sync.behind, _MOST_NAMED)}. {remedy}", "yellow"))
     if sync.hidden:
         left_out = f"It leaves out {counted(sync.hidden, 'skill')} that its repository does not hold."
         screen.paragraph(f"{left_out} To publish every skill, pass --all-skills.")

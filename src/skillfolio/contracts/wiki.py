@@ -150,6 +150,8 @@ class WikiHistory(Contract):
     successors: dict[str, str] = {}
     # The status of a later audit that was not accepted.
     later_status: str = ""
+    # The ids of skills on which both the history and the files disagree with the run.
+    behind: tuple[str, ...] = ()
     # None keeps the one that the wiki has.
     layout: Layout | None = None
 
