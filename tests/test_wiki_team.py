@@ -158,11 +158,13 @@ def test_a_sync_between_a_merge_and_the_next_audit_does_not_log_the_merge_as_und
 
 
 def test_a_retired_skill_names_its_successor_in_every_clone(ann, tmp_path):
+    (ann.path / "skillfolio.toml").write_text('decisions_dir = "decisions"\n')
     plan = ann.owner.json("migrate", "plan", accepted(ann.owner, "skills", keep="skills:billing"))
     ann.owner.run("migrate", "apply", plan["id"], "--yes")
     ann.sync()
     newcomer = Clone(tmp_path / "cat", commit_all(ann.path))
     newcomer.sync()
+    assert files(newcomer.staging) == files(ann.staging)
     for clone in (ann, newcomer):
         page = files(clone.staging)[f"skills/{page_name('skills:invoices')}.md"]
         assert page.startswith("# invoices (retired)")

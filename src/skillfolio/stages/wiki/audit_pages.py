@@ -15,6 +15,8 @@ from skillfolio.stages.wiki.markup import Connection, Renderer, cut
 from skillfolio.stages.wiki.portfolio import WikiPortfolio, proposal_order
 from skillfolio.text.display import listed
 
+# Only the workbench that applied a plan knows its id, so a page that gave it would differ between clones.
+_PLAN = re.compile(r"carried out by m-[0-9a-f]+")
 MOST_RELATIONS = 40
 
 RELATIONS = {
@@ -93,7 +95,7 @@ def _add_decisions(portfolio: WikiPortfolio, book: Renderer) -> None:
             standing=decision.standing,
             meaning=STANDINGS[decision.standing],
             rationale=_paragraphs(record.rationale),
-            changes=[*map(portfolio.prose, decision.changes)],
+            changes=[portfolio.prose(change) for change in decision.changes if not _PLAN.search(change)],
             proposals=answered[decision.id],
             superseded_by=decision.superseded_by and portfolio.decision(decision.superseded_by),
             supersedes=[*map(portfolio.decision, record.supersedes)],
