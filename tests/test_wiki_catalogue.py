@@ -18,8 +18,12 @@ from wikis import assert_links_are_whole, everything_in, files, links_in, render
 
 from skillfolio.audit.code_owners import CodeOwners
 from skillfolio.contracts.skill_ids import distinct_names
+from skillfolio.stages.wiki.markup import page_name
 
-RATES = 'Looks up exchange rates, e.g. for an invoice. Use when the user says "convert to euros". Not for CSV (use csv-cleanup).'
+RATES = (
+    "Looks up exchange rates, e.g. for an invoice. "
+    'Use when the user says "convert to euros". Not for CSV (use csv-cleanup).'
+)
 SCRIPT = 'import requests\nURL = "https://user:pw@rates.acme.io/v1"\nrequests.get(URL, timeout=5)\n'
 
 
@@ -78,6 +82,40 @@ def test_the_index_is_by_topic_with_families_and_workflows(team):
 )
 def test_a_skills_page(team, skill, words):
     assert words in read(team, f"skills/{skill}")
+
+
+@pytest.mark.parametrize(
+    ("when", "requests"),
+    [
+        ('the user says "search", "find", or "look up" for any query', ["search", "find", "look up"]),
+        ("users want to plant a tree, or when they need to prune a hedge", ["plant a tree", "prune a hedge"]),
+        ("a build breaks - reads the log, finds the cause", ["a build breaks"]),
+    ],
+)
+def test_example_requests_leave_out_the_words_around_them(owner, root, tmp_path, when, requests):
+    write_skill(root / "helper", description=f"Helps out. Use when {when}.")
+    owner.run("audit", root, "--wiki", tmp_path / "wiki")
+    (page,) = files(tmp_path / "wiki/_staging/skills").values()
+    assert re.findall("- (.+)", page.partition("## Example requests")[2].partition("\n## ")[0]) == requests
+
+
+def test_an_overlap_is_not_called_the_same_job(team):
+    pages = [page for page in team.pages.values() if "): overlap. " in page and "## How to call it" in page]
+    assert pages
+    assert all("For a similar job:" in page for page in pages)
+
+
+def test_the_index_lists_the_copy_that_is_installed_or_that_the_owner_keeps(owner):
+    for folder in ("archive", ".claude/skills"):
+        write_skill(owner.cwd / folder / "travel")
+    (owner.cwd / "skillfolio.toml").write_text('[roots]\narchive = "archive"\nteam = ".claude/skills"\n')
+    (proposal,) = owner.json("audit", "--wiki", "docs")["proposals"]
+    index = files(owner.cwd / "docs/_staging")["index.md"]
+    assert "from archive and team" in index
+    assert f"- [travel](skills/{page_name('team:travel')}.md)" in index
+    owner.run("decide", proposal["id"], "--decision", "accept", "--keep", "archive:travel", "--rationale", "Ours.")
+    owner.run("wiki", "docs")
+    assert f"- [travel](skills/{page_name('archive:travel')}.md)" in files(owner.cwd / "docs/_staging")["index.md"]
 
 
 def test_the_source_is_linked_without_credentials(team):

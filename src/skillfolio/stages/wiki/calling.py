@@ -27,10 +27,14 @@ _CALLS = {
 }
 _MOST_REQUESTS = 6
 _QUOTE = re.compile(r"(?<!\w)[\"“「'‘]")
-_WHEN = re.compile(r"\b(?:use|invoke)\b[\w ]{0,25}? when(?:ever)? (.+?)(?:\.(?:\s|$)|$)", re.IGNORECASE)
+_QUOTED = re.compile(r"(?<!\w)[\"“「'‘](.+?)[,.]?[\"”」'’](?!\w)")
+_WHEN = re.compile(r"\b(?:use|invoke)\b[\w ]{0,25}? when(?:ever)? (.+?)(?:\.(?:\s|$)| [-–—] |$)", re.IGNORECASE)
 _ASIDE = re.compile(r" ?\([^()]*\)")
 _NEXT_CASE = re.compile(r"[,;] (?:or |and )?(?:when )?| (?:or|and) when ")
-_WHO_ASKS = re.compile(r"^(?:(?:the |a )?user|someone|you) (?:asks?|wants?|needs?) (?:to|for) |^asked (?:to|for) ")
+_WHO_ASKS = re.compile(
+    r"^(?:(?:the |a )?users?|someone|you|they) (?:(?:asks?|wants?|needs?) (?:to|for)|requests?) "
+    r"|^(?:asked (?:to|for)|to) "
+)
 
 
 def readers_of(skill: SkillRecord, roots: list[Root]) -> list[Agent]:
@@ -68,5 +72,7 @@ def requests_of(skill: SkillRecord, document: Document) -> list[str]:
     cases = (
         case for when in _WHEN.findall(split_purpose(text).stated) for case in _NEXT_CASE.split(_ASIDE.sub("", when))
     )
-    stated = [_WHO_ASKS.sub("", case) for case in cases if " " in case]
+    stated = [
+        request for case in cases for request in _QUOTED.findall(case) or [_WHO_ASKS.sub("", case)] * (" " in case)
+    ]
     return [*filter(None, dict.fromkeys(quoted or stated or listed))][:_MOST_REQUESTS]

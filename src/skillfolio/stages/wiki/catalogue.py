@@ -11,6 +11,8 @@ import networkx as nx
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.relations import COPIES, Relation
 from skillfolio.output.sharing import sanitized
+from skillfolio.providers.description import Agent
+from skillfolio.stages.wiki.calling import readers_of
 from skillfolio.stages.wiki.markup import PageLink, file_name
 from skillfolio.stages.wiki.portfolio import WikiPortfolio
 from skillfolio.stages.wiki.topics import OTHER, place_in_topics
@@ -18,10 +20,12 @@ from skillfolio.text.display import shorten
 from skillfolio.text.purpose import backup_of, base_name, split_purpose
 from skillfolio.text.words import UNSPACED_RUN
 
-Role = Literal["excluded", "same job", "narrower", "broader", "family", "calls", "called by", "workflow"]
+Role = Literal["excluded", "same job", "similar", "narrower", "broader", "family", "calls", "called by", "workflow"]
 
 # What the second skill of a relation is to the first, and the first to the second.
-_ROLES: dict[Relation, tuple[Role, Role]] = dict.fromkeys((*COPIES, Relation.OVERLAP), ("same job", "same job")) | {
+_ROLES: dict[Relation, tuple[Role, Role]] = dict.fromkeys(COPIES, ("same job", "same job")) | {
+    # Whether they do the same job is the owner's to say.
+    Relation.OVERLAP: ("similar", "similar"),
     Relation.SPECIALIZATION: ("narrower", "broader"),
     Relation.SIBLING: ("family", "family"),
     Relation.SHARED_WORKER: ("calls", "called by"),
@@ -86,12 +90,30 @@ class Catalogue:
         is_unspaced = {skill.id: bool(UNSPACED_RUN.search(summary(skill.description))) for skill in skills.values()}
         mostly_unspaced = 2 * sum(is_unspaced.values()) > len(skills)
 
-        def rank(skill: str) -> tuple[bool, bool, bool, bool, str]:
+        decisions = self.portfolio.history.decisions
+        to_go = {skill for decision in decisions if not decision.superseded_by for skill in decision.replacements}
+
+        def rank(skill: str) -> tuple[bool, bool, bool, bool, bool, bool, str]:
             is_backup = bool(backup_of(skills[skill].folder))
             is_other_script = is_unspaced[skill] != mostly_unspaced
-            return self.is_deprecated(skill), is_backup, is_other_script, skill in older, skill
+            is_installed = bool(self.readers(skill))
+            return (
+                self.is_deprecated(skill),
+                skill in to_go,
+                is_backup,
+                is_other_script,
+                not is_installed,
+                skill in older,
+                skill,
+            )
 
-        return (sorted(members, key=rank) for members in nx.connected_components(graph))
+        return (
+            sorted(members, key=rank) if len(members) > 1 else [*members] for members in nx.connected_components(graph)
+        )
+
+    def readers(self, skill: str) -> list[Agent]:
+        record = self.portfolio.skills[skill]
+        return readers_of(record, [self.portfolio.roots[key] for key in record.roots])
 
     def is_deprecated(self, skill: str) -> bool:
         return self.portfolio.analysis.sources[skill].deprecated or skill in self.portfolio.history.successors

@@ -9,10 +9,12 @@ from skillfolio.output.sharing import sanitized
 from skillfolio.stages.wiki.catalogue import Catalogue, Entry, summary
 from skillfolio.stages.wiki.markup import PageLink, Renderer, cut, file_name
 from skillfolio.stages.wiki.topics import commonest
+from skillfolio.text.display import listed
 
 # Up to this many skills are listed on the index itself.
 _FEW_SKILLS = 100
 _MOST_FOLDERS = 40
+_MOST_ROOTS = 8
 _EXAMPLES = 6
 # GitHub stops rendering a page at about half a megabyte.
 _ROWS_A_PAGE = 500
@@ -114,13 +116,13 @@ def add_indexes(catalogue: Catalogue, book: Renderer) -> None:
     for topic in topics:
         book.add(str(topic.link.page), "topic", topic=topic)
     skills = sorted(portfolio.skills, key=lambda skill: (portfolio.skills[skill].name.casefold(), skill))
-    few, listed = len(skills) <= _FEW_SKILLS, sum(topic.size for topic in topics)
+    few, total = len(skills) <= _FEW_SKILLS, sum(topic.size for topic in topics)
     book.add(
         "index.md",
         "index",
-        labels=portfolio.labels,
-        total=listed,
-        unlisted=len(skills) - listed,
+        labels=listed(portfolio.labels, _MOST_ROOTS),
+        total=total,
+        unlisted=len(skills) - total,
         topics=topics,
         few=few,
         letters=() if few else _add_letters(skills, catalogue, book),

@@ -6,7 +6,7 @@ from skillfolio.contracts.relations import REDUNDANT
 from skillfolio.contracts.skill_ids import label_of, place_of
 from skillfolio.output.sharing import sanitized
 from skillfolio.stages.wiki.audit_pages import CLUSTERS, MOST_RELATIONS, closest_first, decision_row
-from skillfolio.stages.wiki.calling import calls_of, readers_of, requests_of
+from skillfolio.stages.wiki.calling import calls_of, requests_of
 from skillfolio.stages.wiki.catalogue import Catalogue, Role
 from skillfolio.stages.wiki.markup import Code, Renderer, WebLink, cut, page_name
 from skillfolio.stages.wiki.needs import needs_of
@@ -15,6 +15,7 @@ from skillfolio.text.display import listed
 _INSTEAD: dict[Role, str] = {
     "excluded": "For what its description rules out",
     "same job": "For the same job",
+    "similar": "For a similar job",
     "narrower": "For a narrower case",
     "broader": "For the general case",
     "family": "For another subject, in the same way",
@@ -82,7 +83,7 @@ def _use(skill: str, catalogue: Catalogue) -> dict[str, object]:
     portfolio, document = catalogue.portfolio, catalogue.documents[skill]
     record, neighbours = portfolio.skills[skill], catalogue.neighbours(skill)
     roots = [portfolio.roots[key] for key in record.roots]
-    readers = readers_of(record, roots)
+    readers = catalogue.readers(skill)
 
     def groups(headings: dict[Role, str]) -> list[tuple[str, object, int]]:
         found = ((heading, neighbours[role]) for role, heading in headings.items() if role in neighbours)
