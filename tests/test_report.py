@@ -214,6 +214,29 @@ def test_every_answer_of_a_proposal_runs_as_it_is(returning, tmp_path):
         returning.run(*shlex.split(command)[1:])
 
 
+def test_the_headline_does_not_count_an_overlap_that_the_owner_rejected(returning, tmp_path):
+    def written():
+        returning.run("report", "--html", tmp_path / "page.html", "--no-check")
+        page = (tmp_path / "page.html").read_text()
+        return int(re.search(r"(\d+) of \d+ skills do the same job", page)[1]), data_of(page)
+
+    before, data = written()
+    overlap = next([a, b] for a, b, relation in data["links"] if relation == "overlap")
+    proposal = next(proposal for proposal in data["proposals"] if set(overlap) <= set(proposal["skills"]))
+    returning.run(*shlex.split(proposal["answers"][-2][1])[1:])
+    assert written()[0] == before - 2
+
+
+def test_an_answer_says_when_it_gives_up_several_skills(owner, root, tmp_path):
+    for folder in ("one", "two", "three"):
+        write_skill(root / folder, "travel", "Books trains for the team.", "# Travel\n\nBook the train.\n")
+    owner.run("audit", root)
+    owner.run("report", "--html", tmp_path / "page.html", "--no-check")
+    words, command = data_of((tmp_path / "page.html").read_text())["proposals"][0]["answers"][0]
+    assert words.endswith("The other 2 are to go; add --spare ID for each that stays.")
+    owner.run(*shlex.split(command)[1:], "--spare", "two")
+
+
 def test_the_budget_card_shows_what_fit_would_cut_or_why_it_cannot(owner):
     for number in range(12):
         write_skill(

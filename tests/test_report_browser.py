@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import pytest
 from chromium import PROGRAM, launched
 from reports import SHOWN, data_of, reported  # noqa: F401
-from support import EXAMPLE
+from support import EXAMPLE, write_skill
 
 # ruff: noqa: F811
 
@@ -175,3 +175,14 @@ def test_the_grid_is_one_tab_stop_and_keeps_its_row_names_in_sight(tab, owner, r
     assert tab.value("document.querySelector('.grid tbody th').getBoundingClientRect().left") > 0
     tab.press("Tab")
     assert not tab.value(f"{FOCUSED}.matches('.grid a')")
+
+
+def test_on_a_phone_the_heading_of_the_alerts_is_not_broken(tab, owner, root, tmp_path):
+    write_skill(root / "travel")
+    owner.run("audit", root)
+    write_skill(root / "travel", fields="allowed-tools: Bash(*)\n")
+    owner.run("audit", root)
+    owner.run("report", "--html", tmp_path / "page.html", "--no-check")
+    tab.open(tmp_path / "page.html", width=360)
+    lines = "(range => (range.selectNodeContents(alerts), range.getClientRects().length))(new Range())"
+    assert tab.value(lines) == 1

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from skillfolio.contracts.base import Json
+from skillfolio.contracts.decisions import Answer
 from skillfolio.contracts.inventory import Site
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
@@ -70,6 +71,13 @@ def repeated_skills(findings: VerifiedAnalysis, links: list[MapLink]) -> set[str
         return [f"{agent} {place}" for agent in skill.agents for place in places]
 
     return {skill for skill, shared in _twins(findings, links, loaders) if not shared.isdisjoint(loaders(skill))}
+
+
+def without_refuted(findings: VerifiedAnalysis, links: list[MapLink]) -> list[MapLink]:
+    """Leave out the overlaps whose proposal the owner rejected. A copy is still a copy."""
+    rejected = (proposal for proposal in findings.proposals if findings.ledger.status(proposal).answer is Answer.REJECT)
+    refuted = {frozenset(pair) for proposal in rejected for pair in proposal.rests_on}
+    return [link for link in links if link.relation in COPIES or frozenset(link[:2]) not in refuted]
 
 
 def clusters_of(

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
-from skillfolio.audit.decided import keeper_choices, proposed_keeper
+from skillfolio.audit.decided import can_spare, keeper_choices, proposed_keeper
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.decisions import Answer, Standing
 from skillfolio.decisions.view import next_step
@@ -44,6 +44,8 @@ def answers(proposal: Proposal, report_data: ReportData, naming: DisplayNames) -
     else:
         for choice in choices[:_MOST_KEEPERS]:
             words = f"Accept, and keep {naming.label(choice)}" + " (proposed)" * (choice == proposed_keeper(proposal))
+            if can_spare(proposal):
+                words += f". The other {len(choices) - 1} are to go; add --spare ID for each that stays."
             yield words, decide(Answer.ACCEPT, "One is enough.", "--keep", choice)
     yield "Reject, and leave them as they are", decide(Answer.REJECT, "They stay as they are.")
     yield "Defer", decide(Answer.DEFER, "Not now.")

@@ -13,7 +13,7 @@ from skillfolio.contracts.relations import REDUNDANT, Action
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.html_report.budgets import Budgets
 from skillfolio.html_report.changes import ChangeDetails
-from skillfolio.html_report.clusters import clusters_of, folder_grid, links_of, repeated_skills
+from skillfolio.html_report.clusters import clusters_of, folder_grid, links_of, repeated_skills, without_refuted
 from skillfolio.html_report.privacy import Privacy
 from skillfolio.html_report.proposals import Comparisons, decision_rows, proposal_rows
 from skillfolio.html_report.report_data import ReportData
@@ -64,7 +64,10 @@ def _cautions(report_data: ReportData, skills: list[Json]) -> Iterator[str]:
         yield f"This run is {run.status} and was not accepted, so skills and proposals may be missing."
     elif report_data.later:
         later = report_data.later.run
-        yield f"The latest audit, of {_date(later.id)}, was {later.status}. This page shows an earlier one, so it may be out of date."
+        yield (
+            f"The latest audit, of {_date(later.id)}, was {later.status}. "
+            "This page shows an earlier one, so it may be out of date."
+        )
     elif not report_data.is_last_accepted:
         yield "A later audit has been accepted since this one."
     if run.coverage and run.coverage.cut_by_budget:
@@ -140,7 +143,7 @@ def content_of(
     summary = summary_of(report_data, naming, skills, proposals) | {
         **Budgets(report_data, skills, privacy).summary(),
         "alerts": changes.alert_rows(),
-        "repeated": len(repeated),
+        "repeated": len(repeated_skills(findings, without_refuted(findings, links))),
         "folders": len(set(naming.folders.values())),
         "problems": problems[:_PROBLEMS_IN_SUMMARY],
         "meaning": MEANING,
