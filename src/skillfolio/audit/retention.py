@@ -127,7 +127,8 @@ def sweep(workbench: Workbench, kept: Sequence[StoredRun], current: Collection[s
         named[run.manifest] |= run.addresses
     live = {run.manifest for run in kept if run.id in current} | pointers.manifests
     live |= {"", pointers.by_hand.get("manifest", "")}
-    needed = {*pointers.by_hand.values()}.union(*(store.with_documents(skill, named.get(skill, ())) for skill in live))
+    named[""].update(pointers.by_hand.values())
+    needed = set[str]().union(*(store.with_documents(manifest, named.get(manifest, ())) for manifest in live))
     trim_caches(workbench.path, needed, int(store.weight(needed) * _STALE_CACHE))
 
     files, packed = set(needed), set()
@@ -154,20 +155,23 @@ class _Weighed:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.sizes = store.sizes()
+        self._parts: set[str] = set()
 
     def weight(self, addresses: Iterable[str]) -> int:
         """As the disk counts it. An artifact may need a folder of its own too."""
         return sum(self.sizes[address] + _BLOCK for address in addresses if address in self.sizes)
 
     def with_documents(self, manifest: str, addresses: Iterable[str]) -> set[str]:
-        if not manifest:
-            return set(addresses)
-        data = self._store.intact_bytes(manifest)
-        return {manifest, *addresses, *(address.decode() for address in _DOCUMENT.findall(data or b""))}
+        """With the parts of those that have some."""
+        named = {manifest, *addresses} - {""}
+        parts = {part for address in named for part in self._store.parts_of(address)}
+        self._parts |= parts
+        data = self._store.intact_bytes(manifest) if manifest else None
+        return named | parts | {address.decode() for address in _DOCUMENT.findall(data or b"")}
 
-    def pack(self, manifest: str, addresses: Collection[str]) -> bool:
+    def pack(self, manifest: str, addresses: set[str]) -> bool:
         # What is lost already is listed all the same, or every sweep would make the pack again.
-        found = {address: self._store.intact_bytes(address) or b"" for address in sorted(addresses)}
+        found = {address: self._store.intact_bytes(address) or b"" for address in sorted(addresses - self._parts)}
         if has_any := any(found.values()):
             self._store.packs.write(manifest, found)
         return has_any

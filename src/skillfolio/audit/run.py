@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -18,10 +19,10 @@ from skillfolio.audit.retention import prune
 from skillfolio.audit.stage_runner import Blocked, Product, Progress, StageRunner, working_in
 from skillfolio.audit.wiki import WikiTarget, stage_target
 from skillfolio.contracts.analysis import Analysis, ClaimIndex
+from skillfolio.contracts.base import Payload
 from skillfolio.contracts.candidates import Candidates
 from skillfolio.contracts.decisions import Pair
-from skillfolio.contracts.envelope import header_of
-from skillfolio.contracts.failures import SkillfolioError
+from skillfolio.contracts.failures import SkillfolioError, StageFailure
 from skillfolio.contracts.inventory import Delta, Manifest, Problem
 from skillfolio.contracts.jobs import BoundaryOptions, SimilarityOptions
 from skillfolio.contracts.judgments import Judgments
@@ -34,6 +35,7 @@ from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.providers.config import Machine
 from skillfolio.workbench.judgments import read_judgments
 from skillfolio.workbench.pointers import Baseline
+from skillfolio.workbench.store import Store
 from skillfolio.workbench.workbench import Workbench
 
 ANALYSIS_KINDS = ("manifest", "candidates", "analysis", "verdicts")
@@ -47,8 +49,10 @@ def default_budget(mode: Mode, skills: int) -> int:
     return _PAIRS_A_SKILL[mode] * max(skills, _FEWEST_SKILLS)
 
 
-def earlier_run(workbench: Workbench, baselines: Mapping[str, Baseline], pair_budget: int | None) -> RunRecord | None:
-    """The newest accepted run of these roots, if its results are whole and were reached in the same way."""
+def comparable_run(
+    workbench: Workbench, baselines: Mapping[str, Baseline], pair_budget: int | None
+) -> RunRecord | None:
+    """The newest accepted run of these roots, if its results were reached in the same way."""
     if not baselines:
         return None
     try:
@@ -56,20 +60,27 @@ def earlier_run(workbench: Workbench, baselines: Mapping[str, Baseline], pair_bu
     except SkillfolioError:
         return None
     was_narrowed = any(stage.narrowed for stage in run.stages)
-    comparable = (run.version, run.pair_budget) == (__version__, pair_budget) and not was_narrowed
-    comparable &= "judgments" not in run.artifacts or workbench.store.is_intact(run.artifacts["judgments"])
-    return run if comparable and all(_is_as_recorded(kind, run, workbench) for kind in ANALYSIS_KINDS) else None
+    return run if (run.version, run.pair_budget) == (__version__, pair_budget) and not was_narrowed else None
 
 
-def _is_as_recorded(kind: str, run: RunRecord, workbench: Workbench) -> bool:
-    data = workbench.store.intact_bytes(run.artifacts.get(kind, ""))
-    return data is not None and header_of(data).payload_sha256 in {stage.sha256 for stage in run.stages}
+def _whole_results(run: RunRecord, store: Store) -> list[Payload] | None:
+    """None unless each artifact is as its stage left it."""
+    recorded = {stage.sha256 for stage in run.stages}
+    try:
+        opened = [store.open(run.artifacts[kept.kind], kept) for kept in (Manifest, Analysis, Verdicts)]
+        headers = [store.header(run.artifacts["candidates"]), *(header for header, _ in opened)]
+    except (StageFailure, KeyError):
+        return None
+    has_answers = "judgments" not in run.artifacts or store.is_intact(run.artifacts["judgments"])
+    is_whole = has_answers and all(header.payload_sha256 in recorded for header in headers)
+    return [payload for _, payload in opened] if is_whole else None
 
 
-def is_large(run: RunRecord, workbench: Workbench) -> bool:
+def is_large(run: RunRecord, store: Store) -> bool:
     """Whether its inventory takes so long that a worker started in vain costs nothing beside it."""
-    path = workbench.store.path(run.artifacts["manifest"])
-    return path.exists() and path.stat().st_size > _LARGE_MANIFEST_BYTES
+    address = run.artifacts.get("manifest", "")
+    path = store.path(address)
+    return path.exists() and (path.stat().st_size > _LARGE_MANIFEST_BYTES or bool(store.parts_of(address)))
 
 
 def has_judged(run: RunRecord, analysis: Analysis, pairs: Iterable[Pair], workbench: Workbench) -> bool:
@@ -95,6 +106,8 @@ class _Run:
     required: tuple[Pair, ...] = ()
     usage: Usage | None = None
     log_problems: tuple[Problem, ...] = ()
+    # The earlier run's results. While they are held, neither this process nor a fork parses them again.
+    _held: list[Payload] | None = None
 
     def perform(self) -> Results:
         wiki = findings = None
@@ -173,11 +186,14 @@ class _Run:
     def _reach_verdicts(self) -> VerifiedAnalysis:
         workbench, fresh = self.runner.workbench, self.request.mode is not Mode.DAILY
         baselines = own_baselines(self.survey.pinned.scope, workbench.pointers().baselines)
-        earlier = None if fresh else earlier_run(workbench, baselines, self.request.pair_budget)
-        if earlier is None or is_large(earlier, workbench):
+        earlier = None if fresh else comparable_run(workbench, baselines, self.request.pair_budget)
+        if earlier is None or is_large(earlier, workbench.store):
             self.runner.start_ahead("inventory", "similarity")
+        if earlier:
+            self.runner.meanwhile(partial(self._hold, earlier))
         while self.reviewed is None:
             inventory = self.survey.take_inventory(self.runner, fresh=fresh)
+            earlier = earlier if self._held else None
             self.manifest, self.artifacts = inventory.payload, dict(inventory.outputs)
             finder = finder_for(inventory.payload, workbench)
             self.required = decided_pairs(self.records, finder)
@@ -201,6 +217,9 @@ class _Run:
         findings = VerifiedAnalysis(inventory.payload, self.reviewed.analysis, self.reviewed.verdicts, self.usage)
         findings.ledger = ledger_of(self.records, findings, finder)
         return findings
+
+    def _hold(self, earlier: RunRecord) -> None:
+        self._held = _whole_results(earlier, self.runner.workbench.store)
 
     def _count_usage(self, inventory: Product[Manifest]) -> None:
         from skillfolio.providers.usage.counting import count_usage, owned_in

@@ -61,6 +61,8 @@ class StageRunner:
         self._timeout = timeout
         self.progress = progress
         self._waiting: dict[str, Worker] = {}
+        # Work for the time in which the next worker is busy.
+        self._chores: list[Callable[[], object]] = []
         self._budgets: dict[str, RetryBudget] = defaultdict(RetryBudget)
 
     def __enter__(self) -> "StageRunner":
@@ -76,6 +78,13 @@ class StageRunner:
                 # If it cannot start, its first attempt finds that out, and is counted.
                 with suppress(StageFailure):
                     self._waiting[stage] = Worker(stage)
+
+    def meanwhile(self, chore: Callable[[], object]) -> None:
+        self._chores.append(chore)
+
+    def _do_chores(self) -> None:
+        while self._chores:
+            self._chores.pop(0)()
 
     def run(
         self,
@@ -124,7 +133,7 @@ class StageRunner:
         try:
             worker = self._waiting.pop(stage, None) or Worker(stage)
             facts["pid"] = worker.pid
-            outputs = worker.ask(job, self._timeout)
+            outputs = worker.ask(job, self._timeout, self._do_chores)
             self.journal.reached(stage, State.WORKER_COMPLETED, pid=worker.pid)
             product, facts["sha256"] = self._collect(contract, job, outputs)
             self.journal.reached(stage, State.ARTIFACT_EXISTS, pid=worker.pid, artifacts=outputs)

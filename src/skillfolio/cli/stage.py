@@ -52,10 +52,13 @@ def stage(
     opened = common.open_workbench(workbench, settings)
     with common.progress_on_long_work() as progress:
         made = run_stage(name, inputs or (), request, opened, progress)
+    # The stored bytes, which match their hash. StageOutput describes them.
+    data = opened.store.read_bytes(made.address)
     if as_json:
-        # The stored bytes, which match their hash. StageOutput describes them.
-        sys.stdout.buffer.write(opened.store.read_bytes(made.address) + b"\n")
+        sys.stdout.buffer.write(data + b"\n")
     else:
+        # The path that is printed leads to the whole artifact, and never to an index of parts.
+        opened.store.put_bytes(data)
         _print_summary(made, to_text(opened.store.path(made.address)))
     raise typer.Exit(ExitCode.OK if made.passed else ExitCode.GATE_FAILED)
 

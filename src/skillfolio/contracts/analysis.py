@@ -138,6 +138,8 @@ class Source(Contract):
     masked: bool = False
     # Whether the usage input had data for it.
     observed: bool = False
+    # By each name of another skill in its text: how it uses that name. Empty where it is only a word.
+    names: dict[str, tuple[Role, ...]] = {}
 
 
 class Replacement(Contract):
@@ -230,6 +232,7 @@ class Analysis(Payload):
     kind = "analysis"
     producer = "boundary"
     made_from = ("manifest", "candidates")
+    long_fields = ("sources", "claims", "groups", "proposals", "job_candidates")
     optional_inputs: ClassVar[tuple[str, ...]] = ("usage", "judgments")
 
     sources: dict[str, Source]

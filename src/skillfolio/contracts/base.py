@@ -22,6 +22,8 @@ class Payload(Contract):
     made_from: ClassVar[tuple[str, ...]] = ()
     # The kinds that its producer writes beside it.
     companions: ClassVar[tuple[str, ...]] = ()
+    # The fields that grow with the portfolio, and are stored in parts once it is large.
+    long_fields: ClassVar[tuple[str, ...]] = ()
 
 
 def describe_errors(error: ValidationError, limit: int = 5) -> str:

@@ -98,6 +98,7 @@ class Candidates(Payload):
     kind = "candidates"
     producer = "similarity"
     made_from = ("manifest",)
+    long_fields = ("pairs", "mentions")
 
     pair_budget: int
     cut_by_budget: int = 0

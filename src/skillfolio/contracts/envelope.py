@@ -1,6 +1,7 @@
 """The one envelope around every artifact."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Literal, TypeVar
 
 from pydantic import ValidationError
@@ -27,18 +28,22 @@ class Header(Contract):
     payload_sha256: Sha256
 
 
-def wrap(payload: Payload, inputs: Mapping[str, str], settings: object) -> bytes:
-    body = canonical_json(payload)
+def opening(payload: Payload, inputs: Mapping[str, str], settings: object, payload_sha256: str) -> bytes:
+    """The bytes before the payload. That comes last, so that a reader can hash its bytes without parsing them."""
     header = Header(
         kind=payload.kind,
         producer=payload.producer,
         producer_version=__version__,
         inputs=dict(inputs),
         settings_sha256=digest(settings),
-        payload_sha256=sha256(body),
+        payload_sha256=payload_sha256,
     )
-    # The payload comes last, so that a reader can hash its bytes without parsing them.
-    return b"".join((canonical_json(header)[:-1], _PAYLOAD_KEY, body, b"}"))
+    return canonical_json(header)[:-1] + _PAYLOAD_KEY
+
+
+def wrap(payload: Payload, inputs: Mapping[str, str], settings: object) -> bytes:
+    body = canonical_json(payload)
+    return b"".join((opening(payload, inputs, settings, sha256(body)), body, b"}"))
 
 
 def header_of(data: bytes) -> Header:
@@ -56,15 +61,22 @@ def split(data: bytes) -> tuple[Header, bytes]:
     return header, body
 
 
-def unwrap(data: bytes, contract: type[P]) -> tuple[Header, P]:
-    header, body = split(data)
+@contextmanager
+def checked_as(contract: type[Payload], header: Header) -> Iterator[None]:
+    """Around the parsing of a payload."""
     if (header.kind, header.producer) != (contract.kind, contract.producer):
         raise StageFailure(
             Failure.SCHEMA_MISMATCH,
             f"Expected {contract.kind} from {contract.producer}, found {header.kind} from {header.producer}.",
         )
     try:
-        return header, contract.model_validate_json(body)
+        yield
     except ValidationError as error:
         cause = f"The {header.kind} artifact breaks its contract: {describe_errors(error)}."
         raise StageFailure(Failure.SCHEMA_MISMATCH, cause) from None
+
+
+def unwrap(data: bytes, contract: type[P]) -> tuple[Header, P]:
+    header, body = split(data)
+    with checked_as(contract, header):
+        return header, contract.model_validate_json(body)

@@ -217,6 +217,7 @@ class Manifest(Payload):
     kind = "manifest"
     producer = "inventory"
     companions = ("delta",)
+    long_fields = ("skills",)
 
     scope: Scope
     skills: tuple[SkillRecord, ...]

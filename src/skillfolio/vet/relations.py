@@ -1,6 +1,5 @@
 """Run the audit's stages on the incoming skills alone, in a temporary workbench that borrows the owner's cache."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
@@ -19,35 +18,22 @@ from skillfolio.contracts.paths import to_text
 from skillfolio.contracts.run import Mode
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.workbench.settings import real_path
-from skillfolio.workbench.store import Store
+from skillfolio.workbench.store import BorrowingStore
 from skillfolio.workbench.workbench import Workbench
 
 
-class _BorrowingStore(Store):
-    def __init__(self, workbench: Path, lender: Store) -> None:
-        super().__init__(workbench)
-        self._lender = lender
-
-    def read_bytes(self, address: str) -> bytes:
-        return super().read_bytes(address) if self.path(address).exists() else self._lender.read_bytes(address)
-
-
 class Scratch(Workbench):
+    store: BorrowingStore
+
     def __init__(self, path: Path, lender: Workbench) -> None:
         super().__init__(path)
         self.lender = lender
-        self.store = _BorrowingStore(path, lender.store)
+        self.store = BorrowingStore(path, lender.store)
 
     def borrow(self, addresses: Iterable[str]) -> None:
-        """For a worker, which knows only this folder. A store never writes into a file, so a link is safe."""
+        """For a worker, which knows only this folder."""
         for address in addresses:
-            source, target = self.lender.store.path(address), self.store.path(address)
-            if not target.exists():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                try:
-                    os.link(source, target)
-                except OSError:
-                    self.store.put_bytes(self.lender.store.read_bytes(address))
+            self.store.borrow(address)
 
     def borrow_git_logs(self) -> None:
         relative = f"cache/git-{__version__}.sqlite"

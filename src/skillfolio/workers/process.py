@@ -14,6 +14,7 @@ import threading
 import time
 import traceback
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, NoReturn
 
@@ -149,10 +150,11 @@ class Worker:
             raise StageFailure(Failure.TOOL_UNAVAILABLE, f"Python could not be started: {error}.") from None
         self.pid = self._process.pid
 
-    def ask(self, job: Contract, timeout: float) -> dict[str, str]:
-        """The addresses that the worker says it wrote."""
+    def ask(self, job: Contract, timeout: float, meanwhile: Callable[[], object] = lambda: None) -> dict[str, str]:
+        """The addresses that the worker says it wrote. `meanwhile` is called while it works."""
         try:
             self._send(job)
+            meanwhile()
             self._wait(timeout)
             reply = self._reply()
         finally:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
 from skillfolio.contracts.analysis import ASK_FROM, Claim, Extras, Source
 from skillfolio.contracts.candidates import Candidate, Overlap
@@ -62,16 +61,11 @@ class ClaimSet:
     distinct: list[tuple[str, str]] = field(default_factory=list)
     job_candidates: dict[tuple[str, str], float] = field(default_factory=dict)
     quotes: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
-    sources: dict[str, Source] = field(default_factory=dict)
-    # What a process of the pool has read, so that the proposals need not read it again.
-    namings: Namings = field(default_factory=dict)
 
     def extend(self, other: "ClaimSet") -> None:
         self.claims += other.claims
         self.distinct += other.distinct
         self.job_candidates |= other.job_candidates
-        self.sources |= other.sources
-        self.namings |= other.namings
         for skill, quotes in other.quotes.items():
             self.quotes[skill] |= quotes
 
@@ -80,8 +74,6 @@ class ClaimSet:
         for skill, line in claim.cited_lines():
             if line not in self.quotes[skill]:
                 self.quotes[skill][line] = run_skills.profile(skill).quote(line)
-            if skill not in self.sources:
-                self.sources[skill] = describe(run_skills.profile(skill))
 
 
 @dataclass
@@ -91,7 +83,7 @@ class PairJudge:
     judgments: Judgments = field(default_factory=Judgments)
 
     def __call__(self, candidates: Sequence[Candidate]) -> ClaimSet:
-        findings, known = ClaimSet(), len(self.run_skills.read_namings)
+        findings = ClaimSet()
         for candidate in candidates:
             pair = Pair(candidate, self.run_skills)
             judgment = judge(pair, fitted_model())
@@ -106,7 +98,6 @@ class PairJudge:
                 findings.distinct.append(candidate[:2])
             else:
                 findings.add(_claim(pair, judgment, contested, review, in_full=self.explain_distinct), self.run_skills)
-        findings.namings = dict(islice(self.run_skills.read_namings.items(), known, None))
         return findings
 
 
@@ -188,10 +179,19 @@ class Quoter:
 
 @dataclass
 class Describer:
+    """Reads each document once, so that few pairs need one."""
+
     run_skills: RunSkills
 
-    def __call__(self, skills: Sequence[str]) -> ClaimSet:
-        return ClaimSet(sources={skill: describe(self.run_skills.profile(skill)) for skill in skills})
+    def __call__(self, skills: Sequence[str]) -> tuple[dict[str, Source], Namings]:
+        sources: dict[str, Source] = {}
+        namings: Namings = {}
+        for skill in skills:
+            lines = {token: self.run_skills.lines_naming(skill, token) for token in self.run_skills.tokens[skill]}
+            names = {token: tuple(sorted({line.role for line in found})) for token, found in lines.items()}
+            sources[skill] = describe(self.run_skills.profile(skill), names)
+            namings |= {(skill, token): found for token, found in lines.items()}
+        return sources, namings
 
 
 def conceded(claim: Claim, objection: str) -> Claim:

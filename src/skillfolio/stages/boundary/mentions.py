@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import get_args
 
 from skillfolio.contracts.analysis import Naming, Role
-from skillfolio.contracts.candidates import Mention
 from skillfolio.stages.boundary.profile import Profile
 
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -171,8 +170,8 @@ def is_stub(profile: Profile) -> bool:
     return len(profile.body_lines) <= STUB_LINES and sum(map(len, profile.body_lines)) < 1000
 
 
-def read_namings(profile: Profile, mention: Mention) -> list[Naming]:
-    return [_naming(profile, at, mention.token, marked) for at, marked in _places(profile, mention.token).items()]
+def read_namings(profile: Profile, token: str) -> list[Naming]:
+    return [_naming(profile, at, token, marked) for at, marked in _places(profile, token).items()]
 
 
 def strongest(namings: Iterable[Naming], preferred: str | None = None) -> Naming | None:

@@ -1,5 +1,6 @@
 """A candidate pair, with its documents read only if the judgment needs them."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 
@@ -27,6 +28,10 @@ class RunSkills:
         self.skills = skills
         self.languages = candidates.languages
         self.mentions = {(mention.source, mention.target): mention for mention in candidates.mentions}
+        # By skill, the names of other skills in its text.
+        self.tokens: dict[str, set[str]] = defaultdict(set)
+        for mention in candidates.mentions:
+            self.tokens[mention.source].add(mention.token)
         self.read_namings: Namings = {}
 
     @cached_property
@@ -47,11 +52,12 @@ class RunSkills:
 
     def namings(self, source: str, target: str) -> list[Naming]:
         mention = self.mentions.get((source, target))
-        if mention is None:
-            return []
-        if (source, mention.token) not in self.read_namings:
-            self.read_namings[source, mention.token] = read_namings(self.profile(source), mention)
-        return self.read_namings[source, mention.token]
+        return self.lines_naming(source, mention.token) if mention else []
+
+    def lines_naming(self, skill: str, token: str) -> list[Naming]:
+        if (skill, token) not in self.read_namings:
+            self.read_namings[skill, token] = read_namings(self.profile(skill), token)
+        return self.read_namings[skill, token]
 
 
 class Pair:

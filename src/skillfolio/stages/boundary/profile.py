@@ -5,7 +5,7 @@ from bisect import bisect_right
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from skillfolio.contracts.analysis import HOW_OFTEN, QUOTE_LENGTH, Aspect, Likeness, Source
+from skillfolio.contracts.analysis import HOW_OFTEN, QUOTE_LENGTH, Aspect, Likeness, Role, Source
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.relations import Dimension
@@ -209,7 +209,7 @@ def is_deprecated(profile: Profile) -> bool:
     return flagged or any(_DEPRECATED.match(text) for text in (state, profile.skill.description))
 
 
-def describe(profile: Profile) -> Source:
+def describe(profile: Profile, names: dict[str, tuple[Role, ...]]) -> Source:
     skill, document = profile.skill, profile.document
     folders = {file.path.partition("/")[0].lower() for file in skill.files if "/" in file.path}
     signs = {
@@ -231,4 +231,5 @@ def describe(profile: Profile) -> Source:
         listed=document.value("disable-model-invocation").lower() not in {"true", "yes"},
         masked=MASK in document.text,
         deprecated=is_deprecated(profile),
+        names=names,
     )

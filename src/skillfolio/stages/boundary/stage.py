@@ -1,12 +1,14 @@
 """The boundary worker."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 
 from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Source
 from skillfolio.contracts.candidates import Candidate, Candidates
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.jobs import BoundaryOptions, Job
 from skillfolio.contracts.judgments import Judgments
+from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
 from skillfolio.stages.boundary.claims import ClaimSet, CopyJudge, Describer, PairJudge, Quoter, conceded
@@ -31,12 +33,7 @@ def run(job: Job[BoundaryOptions]) -> dict[str, str]:
     usage = store.get(job.inputs["usage"], Usage, manifest=job.inputs["manifest"]) if "usage" in job.inputs else None
     judged = _judged(job, run_skills, candidates)
     observed = usage.skills if usage else {}
-    sources = {
-        skill: source
-        if source.observed == (skill in observed)
-        else source.model_copy(update={"observed": skill in observed})
-        for skill, source in judged.sources.items()
-    }
+    sources = {skill: _with(source, observed=skill in observed) for skill, source in judged.sources.items()}
     judged = judged.model_copy(update={"sources": sources})
     analysis = judged.model_copy(update={"proposals": propose(Portfolio(run_skills, judged, usage, manifest.scope))})
     return {"analysis": store.put(_with_quotes(analysis, run_skills), job.inputs, job.options)}
@@ -65,13 +62,17 @@ def _judged(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candid
         # Only the usage is new, and no claim depends on that.
         same = {kind: job.inputs[kind] for kind in Analysis.made_from}
         return run_skills.store.get(job.inputs["judged_analysis"], Analysis, **same)
-    findings = (
-        _reconsider(job, run_skills, candidates) if "verdicts" in job.inputs else _examine(job, run_skills, candidates)
-    )
+    if "verdicts" in job.inputs:
+        earlier = run_skills.store.get(job.inputs["returned_analysis"], Analysis)
+        sources, findings = earlier.sources, _reconsider(job, run_skills, candidates, earlier)
+    else:
+        standing, carried = _carried_over(job, run_skills, candidates)
+        sources = _described(run_skills, candidates, standing)
+        findings = _examine(job, run_skills, candidates, carried)
     claims = tuple(sorted(findings.claims, key=lambda claim: claim.pair))
     likeliest = sorted(findings.job_candidates.items(), key=lambda item: (-item[1], item[0]))
     return Analysis(
-        sources=_sources(findings, claims, run_skills, candidates),
+        sources=_quoted(sources, findings, claims),
         claims=claims,
         groups=find_groups(candidates, claims, run_skills.skills, findings.distinct),
         proposals=(),
@@ -80,23 +81,58 @@ def _judged(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candid
     )
 
 
-def _examine(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candidates) -> ClaimSet:
-    findings, copies = ClaimSet(), candidates.copies
-    if candidates.examined is not None:
-        standing = (
-            run_skills.skills.keys() - {member for group in copies for member in group[1:]} - {*candidates.examined}
-        )
-        findings = _carried(run_skills.store.get(job.inputs["earlier_analysis"], Analysis), standing)
-        # Pairs that are always judged come up again, though neither skill has changed.
-        again = {pair[:2] for pair in candidates.pairs}
+def _carried_over(
+    job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candidates
+) -> tuple[dict[str, Source], ClaimSet]:
+    """What the earlier analysis found about the skills that still stand as they were."""
+    if candidates.examined is None:
+        return {}, ClaimSet()
+    earlier, examined = run_skills.store.get(job.inputs["earlier_analysis"], Analysis), {*candidates.examined}
+    # A copy of an unexamined skill stands too, for the one claim of its group.
+    unchanged = {member for group in candidates.copies if group[0] not in examined for member in group}
+    stood_for = {member for group in candidates.copies for member in group[1:]} - unchanged
+    kept = (run_skills.skills.keys() & earlier.sources.keys()) - stood_for - examined
+    findings = _carried(earlier, kept)
+    # Pairs that are always judged come up again, though neither skill has changed.
+    again = {pair[:2] for pair in candidates.pairs if pair.a in kept and pair.b in kept}
+    if again:
         findings.claims = [claim for claim in findings.claims if claim.pair not in again]
         findings.distinct = [pair for pair in findings.distinct if pair not in again]
         findings.job_candidates = {pair: value for pair, value in findings.job_candidates.items() if pair not in again}
+    return {skill: earlier.sources[skill] for skill in kept}, findings
+
+
+def _described(run_skills: RunSkills, candidates: Candidates, standing: Mapping[str, Source]) -> dict[str, Source]:
+    """A standing skill is read again if a name in its text has become another skill's, or ceased to be."""
+    first_of = {member: group[0] for group in candidates.copies for member in group}
+    firsts = {first_of.get(skill, skill) for skill in run_skills.skills}
+    sources = {skill: standing[skill] for skill in firsts & standing.keys()}
+    sources = {skill: source for skill, source in sources.items() if source.names.keys() == run_skills.tokens[skill]}
+    for described, namings in in_batches(Describer(run_skills), sorted(firsts - sources.keys()), 200):
+        sources |= described
+        run_skills.read_namings |= namings
+    return {
+        skill.id: _with(sources[first_of.get(skill.id, skill.id)], hash=skill.hash)
+        for skill in run_skills.skills.values()
+    }
+
+
+def _with(source: Source, **facts: object) -> Source:
+    return (
+        source
+        if all(getattr(source, name) == fact for name, fact in facts.items())
+        else source.model_copy(update=facts)
+    )
+
+
+def _examine(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candidates, findings: ClaimSet) -> ClaimSet:
+    claimed = {claim.pair for claim in findings.claims if claim.relation is Relation.IDENTICAL}
     judge = PairJudge(run_skills, job.options.explain_distinct, _judgments(job))
     for batch in in_batches(judge, _in_clusters(candidates), 500):
         findings.extend(batch)
-    run_skills.read_namings |= findings.namings
-    for batch in in_batches(CopyJudge(run_skills), copies, 200):
+    for batch in in_batches(
+        CopyJudge(run_skills), [group for group in candidates.copies if group[:2] not in claimed], 200
+    ):
         findings.extend(batch)
     return findings
 
@@ -111,26 +147,24 @@ def _in_clusters(candidates: Candidates) -> Sequence[Candidate]:
     return sorted(candidates.pairs, key=lambda pair: (leaders.get(pair.a, pair.a), leaders.get(pair.b, pair.b)))
 
 
-def _carried(earlier: Analysis, standing: set[str] | None = None) -> ClaimSet:
-    """What an earlier analysis found about the skills that still stand as they were; by default, all."""
-    kept = earlier.sources.keys() if standing is None else standing & earlier.sources.keys()
+def _carried(earlier: Analysis, kept: Collection[str]) -> ClaimSet:
     return ClaimSet(
         claims=[claim for claim in earlier.claims if claim.a in kept and claim.b in kept],
         distinct=[(a, b) for group in earlier.groups for a, b in group.apart if a in kept and b in kept],
         job_candidates={(a, b): value for a, b, value in earlier.job_candidates if a in kept and b in kept},
         quotes=ClaimSet().quotes | {skill: dict(earlier.sources[skill].quotes) for skill in kept},
-        sources={skill: earlier.sources[skill] for skill in kept},
     )
 
 
-def _reconsider(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candidates) -> ClaimSet:
+def _reconsider(
+    job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candidates, returned: Analysis
+) -> ClaimSet:
     """Judge each returned claim again from its documents, and give it up unless that shows something new."""
-    returned = run_skills.store.get(job.inputs["returned_analysis"], Analysis)
     verdicts = run_skills.store.get(job.inputs["verdicts"], Verdicts, analysis=job.inputs["returned_analysis"])
     objections = {
         objection.about: objection.reason for objection in verdicts.objections if objection.subject == "claim"
     }
-    findings = _carried(returned)
+    findings = _carried(returned, returned.sources)
     judge = PairJudge(run_skills, explain_distinct=True, judgments=_judgments(job))
     again = judge([pair for pair in candidates.pairs if pair[:2] in objections])
     second = {claim.pair: claim for claim in again.claims}
@@ -145,20 +179,15 @@ def _reconsider(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Ca
     return findings
 
 
-def _sources(
-    findings: ClaimSet, claims: Sequence[Claim], run_skills: RunSkills, candidates: Candidates
-) -> dict[str, Source]:
-    first_of = {member: group[0] for group in candidates.copies for member in group}
-    missing = {first_of.get(skill, skill) for skill in run_skills.skills} - findings.sources.keys()
-    for batch in in_batches(Describer(run_skills), sorted(missing), 400):
-        findings.extend(batch)
-    quotes: dict[str, dict[int, str]] = {skill: {} for skill in run_skills.skills}
+def _quoted(sources: Mapping[str, Source], findings: ClaimSet, claims: Sequence[Claim]) -> dict[str, Source]:
+    """Each with the lines that a claim cites, and no others."""
+    cited: dict[str, set[int | None]] = defaultdict(set)
     for claim in claims:
-        for skill, line in claim.cited_lines():
-            quotes[skill][line] = findings.quotes[skill][line]
+        if claim.aspects:
+            _, _, in_a, in_b = zip(*claim.aspects, strict=True)
+            cited[claim.a].update(in_a)
+            cited[claim.b].update(in_b)
     return {
-        skill.id: findings.sources[first_of.get(skill.id, skill.id)].model_copy(
-            update={"hash": skill.hash, "quotes": quotes[skill.id]}
-        )
-        for skill in run_skills.skills.values()
+        skill: _with(source, quotes={line: findings.quotes[skill][line] for line in cited[skill] if line})
+        for skill, source in sources.items()
     }

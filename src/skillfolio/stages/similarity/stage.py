@@ -68,7 +68,8 @@ def _copies_by_first(manifest: Manifest) -> dict[str, list[SkillRecord]]:
 def _limited_to_changes(found: Candidates, manifest: Manifest, job: Search, store: Store) -> Candidates:
     """Name the skills that need another look, unless so many do that every weight has shifted."""
     before = store.get(job.inputs["earlier_manifest"], Manifest)
-    earlier = store.get(job.inputs["earlier_candidates"], Candidates, manifest=job.inputs["earlier_manifest"])
+    made_from = {"manifest": job.inputs["earlier_manifest"]}
+    _, earlier = store.open(job.inputs["earlier_candidates"], Candidates, made_from, unused=Candidates.long_fields)
     now, then = found.compared(manifest), earlier.compared(before)
     changed = now - (then & manifest.unchanged_since(before))
     drift = earlier.drift + len(changed | (then - now))

@@ -25,10 +25,12 @@ def run(job: Job[NoOptions]) -> dict[str, str]:
     manifest = store.get(job.inputs["manifest"], Manifest)
     # A stored run is read again as it was read then.
     put_in_force(manifest.limits)
+    # First, since the new analysis has most of its parts.
+    earlier = store.get(job.inputs["earlier_analysis"], Analysis) if "earlier_verdicts" in job.inputs else None
     header, analysis = store.open(job.inputs["analysis"], Analysis, {"manifest": job.inputs["manifest"]})
     judgments = store.get(header.inputs["judgments"], Judgments) if "judgments" in header.inputs else Judgments()
     skills = {skill.id: skill for skill in manifest.skills if skill.state != "partial"}
-    settled_sources, settled_claims = _settled(job, store, analysis, skills)
+    settled_sources, settled_claims = _settled(job, earlier, analysis, skills) if earlier else (set(), set())
     misfiled = [*_misfiled(analysis.claims), *_misattributed(analysis.claims, judgments, skills)]
     settled_claims -= {objection.about for objection in misfiled}
     open_claims = [claim for claim in analysis.claims if claim.pair not in settled_claims]
@@ -83,13 +85,10 @@ def _misattributed(
 
 
 def _settled(
-    job: Job[NoOptions], store: Store, analysis: Analysis, skills: Mapping[str, SkillRecord]
+    job: Job[NoOptions], earlier: Analysis, analysis: Analysis, skills: Mapping[str, SkillRecord]
 ) -> tuple[set[str], set[tuple[str, str]]]:
     """The sources and claims that an earlier verification accepted, word for word and hash for hash."""
-    if "earlier_verdicts" not in job.inputs:
-        return set(), set()
-    earlier = store.get(job.inputs["earlier_analysis"], Analysis)
-    verdicts = store.get(job.inputs["earlier_verdicts"], Verdicts, analysis=job.inputs["earlier_analysis"])
+    verdicts = Store(job.folder).get(job.inputs["earlier_verdicts"], Verdicts, analysis=job.inputs["earlier_analysis"])
     if verdicts.outcome == "rejected":
         return set(), set()
     sources = {
@@ -103,11 +102,14 @@ def _settled(
         for claim, outcome in zip(earlier.claims, verdicts.claims, strict=True)
         if outcome == "accepted"
     }
+    # The lines that an accepted claim cites are quoted for as long as its sources lose no quote.
+    fully_quoted = {skill for skill in sources if analysis.sources[skill].quotes == earlier.sources[skill].quotes}
     claims = {
-        claim.pair
+        pair
         for claim in analysis.claims
-        if sources.issuperset(claim.pair) and accepted.get(claim.pair) == claim
-        if all(line in analysis.sources[skill].quotes for skill, line in claim.cited_lines())
+        if sources.issuperset(pair := claim.pair) and ((old_claim := accepted.get(pair)) is claim or old_claim == claim)
+        if fully_quoted.issuperset(pair)
+        or all(line in analysis.sources[skill].quotes for skill, line in claim.cited_lines())
     }
     return sources, claims
 

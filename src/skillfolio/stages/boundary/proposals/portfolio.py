@@ -8,7 +8,7 @@ from typing import Any
 
 import networkx as nx
 
-from skillfolio.contracts.analysis import Analysis, ClaimIndex, Edge, Proposal, proposal_id
+from skillfolio.contracts.analysis import Analysis, ClaimIndex, Edge, Proposal, Role, proposal_id
 from skillfolio.contracts.inventory import Scope
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.skill_ids import distinct_names
@@ -54,10 +54,11 @@ class Portfolio:
         languages = Counter(run_skills.languages.get(self.index.first_of(skill), "English") for skill in self.skills)
         self._main_language = next((name for name, count in languages.items() if 2 * count > len(self.skills)), None)
         self._labels = distinct_names({skill.id: skill.name for skill in self.skills.values()})
-        self._mentioned_by: dict[str, list[str]] = defaultdict(list)
-        for source, target in run_skills.mentions:
-            self._mentioned_by[target].append(source)
-        self._referrers: dict[str, tuple[str, ...]] = {}
+        # By skill: each other one that names it, and how.
+        self._named_by: dict[str, dict[str, tuple[Role, ...]]] = defaultdict(dict)
+        for source, target, token in run_skills.mentions.values():
+            if roles := self.sources[source].names[token]:
+                self._named_by[target][source] = roles
 
     def standing(self, skill: str, *, with_retired: bool = False) -> list[str]:
         """A skill of a claim and its identical copies, less those retired."""
@@ -131,22 +132,16 @@ class Portfolio:
         return 0 if takes_its_place and not self.tokens_in(agent, stays) else self.tokens_in(agent, goes)
 
     def has_other_caller(self, skill: str, caller: str | None) -> bool:
-        """A caller leads to it in a claim, or has a line that calls or requires it. Lines are read only if need be."""
+        """A caller leads to it in a claim, or has a line that calls or requires it."""
         first = self.index.first_of(skill)
-        others = [other for other in self._mentioned_by[first] if other != caller]
-        claims = (self.index.find(other, skill) for other in others)
-        if any(claim and claim.naming and claim.naming.skill == claim.lead != first for claim in claims):
+        others = {other: roles for other, roles in self._named_by[first].items() if other != caller}
+        if any("calls" in roles or "requires" in roles for roles in others.values()):
             return True
-        namings = (naming for other in others for naming in self.run_skills.namings(other, first))
-        return any(naming.role in {"calls", "requires"} for naming in namings)
+        claims = (self.index.find(other, skill) for other in others)
+        return any(claim and claim.naming and claim.naming.skill == claim.lead != first for claim in claims)
 
     def referrers(self, skill: str) -> tuple[str, ...]:
-        first = self.index.first_of(skill)
-        if first not in self._referrers:
-            self._referrers[first] = tuple(
-                member for member in self._mentioned_by[first] if self.run_skills.namings(member, first)
-            )
-        return self._referrers[first]
+        return tuple(self._named_by[self.index.first_of(skill)])
 
 
 def make_proposal(skills: Iterable[str], edges: Iterable[Edge], gain: float, **facts: Any) -> Proposal:
