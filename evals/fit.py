@@ -69,6 +69,10 @@ def search(root: Path, workbench: str, labels: Sequence[Label] = ()) -> tuple[Ru
     return RunSkills(store, skills, candidates), candidates
 
 
+def same_job_row(pair: Pair) -> dict[str, float]:
+    return {cue: float(value) for cue, (value,) in cues.same_job_cues([pair]).items()}
+
+
 def key_rows(folders: Path, workbench: str) -> Iterator[Row]:
     """Yield a row for each candidate pair of the tuning folders that reaches the model for the same job."""
     for name, key in read_keys().items():
@@ -79,7 +83,7 @@ def key_rows(folders: Path, workbench: str) -> Iterator[Row]:
             if may_do_one_job(pair) and not (by_rule(pair) or as_copy(pair, fitted_model())):
                 level = key.get(frozenset((pair.a.folder, pair.b.folder)))
                 answers, weight = {"overlap"} if level == "same" else set(), ARGUABLE if level == "partly" else 1
-                yield cues.same_job_cues(pair) | {SAMPLED: 0}, answers, weight
+                yield same_job_row(pair) | {SAMPLED: 0}, answers, weight
 
 
 def measure(root: Path, label_file: Path, workbench: str, weight: float) -> Iterator[Example]:
@@ -122,7 +126,7 @@ def fit(examples: Sequence[Example], from_keys: Sequence[Row]) -> dict[str, Tabl
         if may_do_one_job(pair) and not any(copy):
             is_arguable = "overlap" in label.relations and len(set(label.relations)) > 1
             answers, share = (set(), ARGUABLE) if is_arguable else (set(label.relations), 1)
-            same_job.append((cues.same_job_cues(pair) | {SAMPLED: 1}, answers, share * (ALONE if alone else 1)))
+            same_job.append((same_job_row(pair) | {SAMPLED: 1}, answers, share * (ALONE if alone else 1)))
     hidden, output = network(same_job, "overlap", UNITS, NETWORK_PENALTY)
     for unit in hidden.values():
         del unit[SAMPLED]
@@ -136,7 +140,7 @@ def held_out(
     for key in dict.fromkeys(map(fold, examples)):
         model = Model(fit([example for example in examples if fold(example) != key], from_keys))
         yield from (
-            (example, judge(example.pair, model).relation if example.pair else "identical")
+            (example, judge([example.pair], model)[0].relation if example.pair else "identical")
             for example in examples
             if fold(example) == key
         )

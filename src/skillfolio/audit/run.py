@@ -1,9 +1,11 @@
 """One audit, from pinned roots to an accepted run, and what it may reuse from an earlier one."""
 
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -26,6 +28,7 @@ from skillfolio.contracts.failures import SkillfolioError, StageFailure
 from skillfolio.contracts.inventory import Delta, Manifest, Problem
 from skillfolio.contracts.jobs import BoundaryOptions, SimilarityOptions
 from skillfolio.contracts.judgments import Judgments
+from skillfolio.contracts.paths import from_text
 from skillfolio.contracts.run import Blockage, Coverage, Mode, RunRecord, State
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
@@ -42,7 +45,6 @@ ANALYSIS_KINDS = ("manifest", "candidates", "analysis", "verdicts")
 
 _PAIRS_A_SKILL = {Mode.DAILY: 15, Mode.WEEKLY: 15, Mode.MANUAL: 30}
 _FEWEST_SKILLS = 200
-_LARGE_MANIFEST_BYTES = 5_000_000
 
 
 def default_budget(mode: Mode, skills: int) -> int:
@@ -64,23 +66,23 @@ def comparable_run(
 
 
 def _whole_results(run: RunRecord, store: Store) -> list[Payload] | None:
-    """None unless each artifact is as its stage left it."""
+    """None, or an error, unless each artifact is as its stage left it."""
     recorded = {stage.sha256 for stage in run.stages}
-    try:
-        opened = [store.open(run.artifacts[kept.kind], kept) for kept in (Manifest, Analysis, Verdicts)]
-        headers = [store.header(run.artifacts["candidates"]), *(header for header, _ in opened)]
-    except (StageFailure, KeyError):
-        return None
+    opened = [store.open(run.artifacts[kept.kind], kept) for kept in (Manifest, Analysis, Verdicts)]
+    headers = [store.header(run.artifacts["candidates"]), *(header for header, _ in opened)]
     has_answers = "judgments" not in run.artifacts or store.is_intact(run.artifacts["judgments"])
     is_whole = has_answers and all(header.payload_sha256 in recorded for header in headers)
     return [payload for _, payload in opened] if is_whole else None
 
 
-def is_large(run: RunRecord, store: Store) -> bool:
-    """Whether its inventory takes so long that a worker started in vain costs nothing beside it."""
-    address = run.artifacts.get("manifest", "")
-    path = store.path(address)
-    return path.exists() and (path.stat().st_size > _LARGE_MANIFEST_BYTES or bool(store.parts_of(address)))
+def _seems_changed(manifest: Manifest, since: float) -> bool:
+    """A guess from file times, which only decides whether workers are started early."""
+    folders = [from_text(skill.path) for skill in manifest.skills]
+    entries = (os.path.join(folder, skill.entry) for folder, skill in zip(folders, manifest.skills, strict=True))
+    try:
+        return any(os.stat(path).st_ctime > since for path in chain({*map(os.path.dirname, folders)}, entries))
+    except OSError:
+        return True
 
 
 def has_judged(run: RunRecord, analysis: Analysis, pairs: Iterable[Pair], workbench: Workbench) -> bool:
@@ -187,10 +189,10 @@ class _Run:
         workbench, fresh = self.runner.workbench, self.request.mode is not Mode.DAILY
         baselines = own_baselines(self.survey.pinned.scope, workbench.pointers().baselines)
         earlier = None if fresh else comparable_run(workbench, baselines, self.request.pair_budget)
-        if earlier is None or is_large(earlier, workbench.store):
-            self.runner.start_ahead("inventory", "similarity")
         if earlier:
             self.runner.meanwhile(partial(self._hold, earlier))
+        else:
+            self.runner.start_ahead("inventory", "similarity")
         while self.reviewed is None:
             inventory = self.survey.take_inventory(self.runner, fresh=fresh)
             earlier = earlier if self._held else None
@@ -219,7 +221,12 @@ class _Run:
         return findings
 
     def _hold(self, earlier: RunRecord) -> None:
-        self._held = _whole_results(earlier, self.runner.workbench.store)
+        workbench = self.runner.workbench
+        with suppress(StageFailure, KeyError, OSError):
+            manifest = workbench.store.get(earlier.artifacts["manifest"], Manifest)
+            if _seems_changed(manifest, workbench.run_folder(earlier.id).stat().st_mtime):
+                self.runner.start_ahead("similarity")
+            self._held = _whole_results(earlier, workbench.store)
 
     def _count_usage(self, inventory: Product[Manifest]) -> None:
         from skillfolio.providers.usage.counting import count_usage, owned_in

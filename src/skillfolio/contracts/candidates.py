@@ -1,6 +1,6 @@
 """What the similarity stage gives: pairs worth judging, and what was measured on them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from skillfolio.contracts.base import Payload
 from skillfolio.contracts.inventory import Manifest
@@ -83,9 +83,13 @@ class Candidate(NamedTuple):
     percents: tuple[int, ...]
 
     def measures(self) -> tuple[Signals, Reach, Reach]:
-        values = [percent / 100 for percent in self.percents]
-        first, second = len(Signals._fields), len(values) - len(Reach._fields)
-        return Signals._make(values[:first]), Reach._make(values[first:second]), Reach._make(values[second:])
+        return measures_of([percent / 100 for percent in self.percents])
+
+
+def measures_of(values: Any) -> tuple[Signals, Reach, Reach]:
+    """From a list with a number for each measure, or from an array with a row for each."""
+    first, second = len(Signals._fields), len(values) - len(Reach._fields)
+    return Signals._make(values[:first]), Reach._make(values[first:second]), Reach._make(values[second:])
 
 
 class Mention(NamedTuple):

@@ -141,10 +141,22 @@ def shared_request(name: str, description: str, other_name: str, other_descripti
 
 
 def _requests_matching(description: str, text: str) -> Iterator[tuple[float, str]]:
-    """Yield each phrase of a description whose words are all in a text, and a score that favours a user's own words."""
-    offered, opening = {*map(root, terms(text))}, _CLAUSE.split(stated_job(description))[0]
+    """Return each phrase of a description whose words are all in a text, with a score that favours quoted ones."""
+    offered = _text_roots(text)
+    return ((score, phrase) for asked, score, phrase in _requests(description) if asked <= offered)
+
+
+@lru_cache(maxsize=20_000)
+def _text_roots(text: str) -> frozenset[str]:
+    return frozenset(map(root, terms(text)))
+
+
+@lru_cache(maxsize=20_000)
+def _requests(description: str) -> list[tuple[frozenset[str], float, str]]:
+    opening = _CLAUSE.split(stated_job(description))[0]
     phrases = [(1.5 * trigger.quoted, trigger.phrase) for trigger in triggers(description).values()]
-    for bonus, phrase in [*phrases, *[(0.5, opening)] * (not _SAYS_WHEN.match(opening))]:
-        asked = {*map(root, terms(phrase))}
-        if len(asked) > 1 and asked <= offered and (" " in phrase or not phrase.isascii()):
-            yield min(len(asked), 4) + bonus, phrase
+    return [
+        (asked, min(len(asked), 4) + bonus, phrase)
+        for bonus, phrase in [*phrases, *[(0.5, opening)] * (not _SAYS_WHEN.match(opening))]
+        if len(asked := frozenset(map(root, terms(phrase)))) > 1 and (" " in phrase or not phrase.isascii())
+    ]

@@ -1,8 +1,8 @@
 """From candidate pairs to claims, with their quotes, their differences and the phrases that both ask for."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from skillfolio.contracts.analysis import ASK_FROM, Claim, Extras, Source
 from skillfolio.contracts.candidates import Candidate, Overlap
@@ -10,11 +10,13 @@ from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.judgments import Judgments, PairReview
 from skillfolio.contracts.relations import COPIES, REDUNDANT, Relation
 from skillfolio.skill.losses import PageComparison, Renames, changed_behaviour, lost_files, lost_triggers
-from skillfolio.stages.boundary.judge import judge
+from skillfolio.stages.boundary.dimensions import Dimensions, compare_dimensions, dimensions_of
+from skillfolio.stages.boundary.judge import MERGE_FROM, judge
+from skillfolio.stages.boundary.mentions import read_namings
 from skillfolio.stages.boundary.model import fitted_model
 from skillfolio.stages.boundary.newer import Newer, find_newer
 from skillfolio.stages.boundary.pair import Namings, Pair, RunSkills
-from skillfolio.stages.boundary.profile import Profile, compare_dimensions, describe
+from skillfolio.stages.boundary.profile import Profile, describe
 from skillfolio.stages.boundary.reasons import identical_reason, reason
 from skillfolio.stages.boundary.reviewed import by_reviewer, reviewers_reason
 from skillfolio.stages.boundary.rules import MUCH, Judgment
@@ -52,6 +54,7 @@ def contested_phrases(a: SkillRecord, b: SkillRecord, *, from_one_template: bool
 _COMPETING_PURPOSE = 0.2
 # From this likelihood of one job, a pair is listed for a reviewer.
 _CANDIDATE_FROM = 0.003
+_MERGEABLE = REDUNDANT | {Relation.SPECIALIZATION}
 
 
 @dataclass
@@ -60,20 +63,11 @@ class ClaimSet:
     # Pairs that were judged distinct and need no claim.
     distinct: list[tuple[str, str]] = field(default_factory=list)
     job_candidates: dict[tuple[str, str], float] = field(default_factory=dict)
-    quotes: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
 
     def extend(self, other: "ClaimSet") -> None:
         self.claims += other.claims
         self.distinct += other.distinct
         self.job_candidates |= other.job_candidates
-        for skill, quotes in other.quotes.items():
-            self.quotes[skill] |= quotes
-
-    def add(self, claim: Claim, run_skills: RunSkills) -> None:
-        self.claims.append(claim)
-        for skill, line in claim.cited_lines():
-            if line not in self.quotes[skill]:
-                self.quotes[skill][line] = run_skills.profile(skill).quote(line)
 
 
 @dataclass
@@ -83,10 +77,8 @@ class PairJudge:
     judgments: Judgments = field(default_factory=Judgments)
 
     def __call__(self, candidates: Sequence[Candidate]) -> ClaimSet:
-        findings = ClaimSet()
-        for candidate in candidates:
-            pair = Pair(candidate, self.run_skills)
-            judgment = judge(pair, fitted_model())
+        findings, pairs = ClaimSet(), [Pair(candidate, self.run_skills) for candidate in candidates]
+        for candidate, pair, judgment in zip(candidates, pairs, judge(pairs, fitted_model()), strict=True):
             # Shared text is measured, so no skill can talk a reviewer into hiding a copy.
             review = None if judgment.relation in COPIES else self.judgments.on(pair.a, pair.b)
             judgment = by_reviewer(pair, review) if review else judgment
@@ -97,7 +89,7 @@ class PairJudge:
             if judgment.relation is Relation.DISTINCT and not (noteworthy or self.explain_distinct):
                 findings.distinct.append(candidate[:2])
             else:
-                findings.add(_claim(pair, judgment, contested, review, in_full=self.explain_distinct), self.run_skills)
+                findings.claims.append(_claim(pair, judgment, contested, review, in_full=self.explain_distinct))
         return findings
 
 
@@ -115,9 +107,9 @@ def _claim(
     newer = find_newer(pair) if relation in COPIES else Newer()
     if naming and naming.role == "redirects":
         newer = Newer(pair.with_first(naming.skill)[1].id, "redirect", "the other redirects to it")
-    # Losses are slow to find, and few specializations can become a merge.
-    may_be_a_part = in_full or naming or pair.overlap.of_smaller >= MUCH
-    mergeable = relation in REDUNDANT or (relation is Relation.SPECIALIZATION and may_be_a_part)
+    # Losses are slow to find. Other claims get theirs if a proposal rests on them.
+    is_sure = relation in COPIES or (relation is Relation.OVERLAP and judgment.same_job >= MERGE_FROM)
+    with_losses = is_sure or (in_full and relation in _MERGEABLE)
     return Claim(
         a=pair.a.id,
         b=pair.b.id,
@@ -125,56 +117,66 @@ def _claim(
         reason=reviewers_reason(review, judgment) if review else reason(pair, judgment),
         strength=judgment.strength,
         overlap=pair.overlap,
-        aspects=compare_dimensions(*pair.profiles) if in_full or review or relation in REDUNDANT else (),
+        aspects=compare_dimensions(*pair.dimensions) if in_full or review or relation in REDUNDANT else (),
         naming=naming,
         lead=judgment.lead,
         newer=newer.skill,
         newer_by=newer.by,
         newer_because=newer.because,
-        only_a=only_in(*pair.profiles) if mergeable else None,
-        only_b=only_in(*pair.profiles[::-1]) if mergeable else None,
+        only_a=only_in(*pair.profiles) if with_losses else None,
+        only_b=only_in(*pair.profiles[::-1]) if with_losses else None,
         contested=contested,
         same_job=judgment.same_job,
         review=review,
     )
 
 
-@dataclass
-class CopyJudge:
+def claim_for_copies(first: str, second: str, run_skills: RunSkills) -> Claim:
     """One claim stands for a whole group of identical skills."""
+    return Claim(
+        a=first,
+        b=second,
+        relation=Relation.IDENTICAL,
+        reason=identical_reason(run_skills.skills[first]),
+        strength=1,
+        # Equal bytes need no count of shared words.
+        overlap=Overlap(0, 0, 0),
+        aspects=compare_dimensions(*[run_skills.dimensions(first)] * 2),
+    )
 
-    run_skills: RunSkills
 
-    def __call__(self, groups: Sequence[tuple[str, ...]]) -> ClaimSet:
-        findings = ClaimSet()
-        for first, second, *_ in groups:
-            profile = self.run_skills.profile(first)
-            claim = Claim(
-                a=first,
-                b=second,
-                relation=Relation.IDENTICAL,
-                reason=identical_reason(profile.skill),
-                strength=1,
-                # Equal bytes need no count of shared words.
-                overlap=Overlap(0, 0, 0),
-                aspects=compare_dimensions(profile, profile),
-            )
-            findings.add(claim, self.run_skills)
-        return findings
+def _lacks_losses(claim: Claim) -> bool:
+    """Few specializations can become a merge."""
+    may_be_a_part = claim.relation is Relation.SPECIALIZATION and (claim.naming or claim.overlap.of_smaller >= MUCH)
+    return claim.only_a is None and bool(claim.relation is Relation.OVERLAP or may_be_a_part)
+
+
+def lacks_evidence(claim: Claim) -> bool:
+    return not claim.aspects or _lacks_losses(claim)
 
 
 @dataclass
 class Quoter:
-    """Adds the quotes to claims that were made without."""
+    """Adds the cited lines and the losses to claims that were made without."""
 
     run_skills: RunSkills
 
-    def __call__(self, claims: Sequence[Claim]) -> ClaimSet:
-        findings = ClaimSet()
-        for claim in claims:
-            aspects = compare_dimensions(*map(self.run_skills.profile, claim.pair))
-            findings.add(claim.model_copy(update={"aspects": aspects}), self.run_skills)
-        return findings
+    def __call__(self, claims: Sequence[Claim]) -> list[Claim]:
+        return [claim.model_copy(update=self._evidence(claim)) for claim in claims]
+
+    def _evidence(self, claim: Claim) -> dict[str, object]:
+        aspects = claim.aspects or compare_dimensions(*map(self.run_skills.dimensions, claim.pair))
+        if not _lacks_losses(claim):
+            return {"aspects": aspects}
+        a, b = map(self.run_skills.profile, claim.pair)
+        return {"aspects": aspects, "only_a": only_in(a, b), "only_b": only_in(b, a)}
+
+
+class Description(NamedTuple):
+    # With every line quoted that a claim could cite.
+    source: Source
+    namings: Namings
+    dimensions: Dimensions
 
 
 @dataclass
@@ -183,15 +185,15 @@ class Describer:
 
     run_skills: RunSkills
 
-    def __call__(self, skills: Sequence[str]) -> tuple[dict[str, Source], Namings]:
-        sources: dict[str, Source] = {}
-        namings: Namings = {}
-        for skill in skills:
-            lines = {token: self.run_skills.lines_naming(skill, token) for token in self.run_skills.tokens[skill]}
-            names = {token: tuple(sorted({line.role for line in found})) for token, found in lines.items()}
-            sources[skill] = describe(self.run_skills.profile(skill), names)
-            namings |= {(skill, token): found for token, found in lines.items()}
-        return sources, namings
+    def __call__(self, skills: Sequence[str]) -> dict[str, Description]:
+        return {skill: self._describe(self.run_skills.profile(skill)) for skill in skills}
+
+    def _describe(self, profile: Profile) -> Description:
+        skill, dimensions = profile.skill.id, dimensions_of(profile)
+        namings = {(skill, token): read_namings(profile, token) for token in self.run_skills.tokens[skill]}
+        names = {token: tuple(sorted({line.role for line in found})) for (_, token), found in namings.items()}
+        quotes = {line.number: profile.quote(line.number) for lines in dimensions for line in lines}
+        return Description(describe(profile, quotes, names), namings, dimensions)
 
 
 def conceded(claim: Claim, objection: str) -> Claim:

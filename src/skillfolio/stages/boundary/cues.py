@@ -1,15 +1,21 @@
 """The numbers on which a pair is judged. None depends on which skill comes first, or on where it lies."""
 
+from collections.abc import Sequence
 from math import sqrt
 from operator import lt
 
-from skillfolio.contracts.candidates import Reach
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skillfolio.contracts.candidates import Reach, measures_of
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.stages.boundary.pair import Pair
 from skillfolio.text.jobs import named_actions, named_jobs, stated_actions
 from skillfolio.text.purpose import affixes, names_a_role, stated_terms, subjects_of
 
 Cues = dict[str, float]
+# Each cue for several pairs.
+Columns = dict[str, ArrayLike]
 
 
 def _generality(skill: SkillRecord, other: SkillRecord, reach: Reach) -> float:
@@ -116,18 +122,12 @@ def relation_cues(pair: Pair) -> Cues:
     }
 
 
-def same_job_cues(pair: Pair) -> Cues:
+def same_job_cues(pairs: Sequence[Pair]) -> Columns:
     """For whether two skills answer the same requests, when neither is a copy of the other."""
-    a, b, signals, forth, back = pair.a, pair.b, pair.signals, pair.a_in_b, pair.b_in_a
-    ours, theirs = named_jobs(a.name, b.name)
-    one_affix = bool(affixes(a.name) & affixes(b.name))
-    one_prefix = any(affix.endswith("*") for affix in affixes(a.name) & affixes(b.name))
-    roles = {naming.role for naming in pair.namings}
-    named, stated = (
-        (named_actions(a.name), named_actions(b.name)),
-        (stated_actions(a.description), stated_actions(b.description)),
-    )
-    return {
+    signals, forth, back = measures_of(np.array([pair.candidate.percents for pair in pairs]).T / 100)
+    rows = [*map(_worded_cues, pairs)]
+    worded: Columns = dict(zip(rows[0], np.array([[*row.values()] for row in rows], float).T, strict=True))
+    return worded | {
         "same job words": signals.job,
         "same job words in the descriptions": signals.aim,
         "same topics": signals.topics,
@@ -138,37 +138,49 @@ def same_job_cues(pair: Pair) -> Cues:
         **_both_ways("purpose in the other's body", forth.purpose_in_body, back.purpose_in_body),
         # The names.
         "similar name": signals.name,
+        **_both_ways("a subject that the other lacks", forth.own_subject, back.own_subject),
+        **_both_ways("name in the other's opening", forth.name_in_lead, back.name_in_lead),
+        **_both_ways("a telling name", forth.name_weight, back.name_weight),
+        "each name in the other's description": np.minimum(forth.name_in_purpose, back.name_in_purpose),
+        **_both_ways("dwells on its named subject", forth.focus, back.focus),
+        # Signs of one author, who seldom writes one job twice.
+        "one template": signals.template,
+        "shared rare headings": signals.headings,
+        "same shape": signals.shape,
+        "shared passages": signals.passages,
+        "shared boilerplate": signals.boilerplate,
+        "text of its own": np.maximum(forth.own_text, back.own_text),
+        "shared fields": signals.fields,
+        "shared file names": signals.files,
+        "both are mostly code": signals.technical,
+    }
+
+
+def _worded_cues(pair: Pair) -> Cues:
+    """Those that take the pair's words, and so are found one pair at a time."""
+    a, b = pair.a, pair.b
+    ours, theirs = named_jobs(a.name, b.name)
+    shared_affixes, roles = affixes(a.name) & affixes(b.name), {naming.role for naming in pair.namings}
+    named = named_actions(a.name), named_actions(b.name)
+    stated = stated_actions(a.description), stated_actions(b.description)
+    return {
         "the names say the same": ours == theirs,
         "the names share terms": len(ours & theirs) / max(1, len(ours | theirs)),
         "one name within the other": ours < theirs or theirs < ours,
         "each name has its own term": bool(ours & theirs and ours - theirs and theirs - ours),
-        **_both_ways("a subject that the other lacks", forth.own_subject, back.own_subject),
-        **_both_ways("name in the other's opening", forth.name_in_lead, back.name_in_lead),
-        **_both_ways("a telling name", forth.name_weight, back.name_weight),
-        "each name in the other's description": min(forth.name_in_purpose, back.name_in_purpose),
-        **_both_ways("dwells on its named subject", forth.focus, back.focus),
         # What each does to its subject.
         "the names give different actions": all(named) and named[0].isdisjoint(named[1]),
         "the descriptions give one action": not stated[0].isdisjoint(stated[1]),
         "the descriptions give different actions": all(stated) and stated[0].isdisjoint(stated[1]),
-        # Signs of one author, who seldom writes one job twice.
-        "names begin alike": one_prefix and ours != theirs,
-        "one template and like names": (signals.template + signals.headings) * one_affix,
-        "one template": signals.template,
-        "shared rare headings": signals.headings,
-        "same shape": signals.shape,
+        # Signs of one author.
+        "names begin alike": ours != theirs and any(affix.endswith("*") for affix in shared_affixes),
+        "one template and like names": (pair.signals.template + pair.signals.headings) * bool(shared_affixes),
         "shared text": sqrt(pair.overlap.of_larger),
-        "shared passages": signals.passages,
-        "shared boilerplate": signals.boilerplate,
-        "text of its own": max(forth.own_text, back.own_text),
-        "shared fields": signals.fields,
-        "shared file names": signals.files,
         "one names the other": bool(roles),
         "one calls or follows the other": bool(roles - {"mentions"}),
-        "both are mostly code": signals.technical,
         "two languages": pair.in_two_languages,
     }
 
 
-def _both_ways(cue: str, forth: float, back: float) -> Cues:
-    return {f"{cue}, the lower": min(forth, back), f"{cue}, the higher": max(forth, back)}
+def _both_ways(cue: str, forth: ArrayLike, back: ArrayLike) -> Columns:
+    return {f"{cue}, the lower": np.minimum(forth, back), f"{cue}, the higher": np.maximum(forth, back)}

@@ -1,5 +1,7 @@
 """One relation for a pair. Rules settle plain cases and say what the evidence allows; a model chooses within that."""
 
+from collections.abc import Mapping, Sequence
+
 from skillfolio.contracts.relations import Relation
 from skillfolio.stages.boundary.cues import (
     broad_and_narrow,
@@ -19,14 +21,29 @@ from skillfolio.text.purpose import affixes, subject_of, subjects_of
 TRACE, CLEAR = 0.012, 0.15
 # A wrong "duplicate" costs more than a missed one.
 COPY_FROM, _SURE = 0.55, 0.8
-# From this likelihood of one job, the relation is an overlap. Advice to merge takes more.
+# From this likelihood of one job, the relation is an overlap.
 _OVERLAP_FROM, _OVERLAP_FROM_IF_NAMED_ALIKE = 0.45, 0.25
+# Advice to merge takes this much between every two skills.
+MERGE_FROM = 0.8
 _FEW_JOB_WORDS, _UNLIKE = 0.1, 0.45
 _SOME_TOPICS, _ON_TOPIC, _SAME_GROUND = 0.03, 0.15, 0.3
 
 
-def judge(pair: Pair, model: Model) -> Judgment:
-    return by_rule(pair) or as_copy(pair, model) or _by_job(pair, model)
+def judge(pairs: Sequence[Pair], model: Model) -> list[Judgment]:
+    """In three rounds, each on the pairs that are left, so that a model scores all of its pairs as one array."""
+    found = {pair: by_rule(pair) or as_copy(pair, model) or _as_a_part(pair) for pair in pairs}
+    rivals = [pair for pair in pairs if not found[pair] and may_do_one_job(pair)]
+    same_job: dict[Pair, float] = {}
+    for pair, likelihood in zip(rivals, model.same_job(same_job_cues(rivals)) if rivals else (), strict=True):
+        same_job[pair] = _as_far_as_supported(pair, round(likelihood, 3))
+        found[pair] = _as_overlap(pair, round(likelihood, 3))
+    others = [pair for pair in pairs if not (found[pair] or _merely_mentioned(pair))]
+    for pair, odds in zip(others, model.likelihoods("relation", [*map(relation_cues, others)]), strict=True):
+        found[pair] = _other_relation(pair, odds, same_job.get(pair, 0))
+    return [
+        found[pair] or Judgment(Relation.DISTINCT, 1, strongest(pair.namings, "excludes"), None, same_job.get(pair, 0))
+        for pair in pairs
+    ]
 
 
 def as_copy(pair: Pair, model: Model) -> Judgment | None:
@@ -43,7 +60,7 @@ def as_copy(pair: Pair, model: Model) -> Judgment | None:
         relation, question, cues = Relation.VARIANT, "descent", descent_cues(pair)
     else:
         return None
-    likelihood = model.likelihoods(question, cues)[relation]
+    likelihood = model.likelihoods(question, [cues])[0][relation]
     if likelihood < COPY_FROM or (relation is Relation.VARIANT and _fills_one_template(pair, likelihood)):
         return None
     return Judgment(relation, round(likelihood, 2))
@@ -56,17 +73,16 @@ def _fills_one_template(pair: Pair, likelihood: float) -> bool:
     return one_term_each and (likelihood < _SURE or subjects_differ(*pair.profiles, pair.signals.wording))
 
 
-def _by_job(pair: Pair, model: Model) -> Judgment:
-    if whole := _holder_of_a_part(pair):
-        return Judgment(Relation.SPECIALIZATION, 0.9, strongest(pair.namings), whole)
-    same_job = round(model.same_job(same_job_cues(pair)), 3) if may_do_one_job(pair) else 0
-    if same_job < _OVERLAP_FROM_IF_NAMED_ALIKE:
-        return _other_relation(pair, model)._replace(same_job=same_job)
-    if not _cover_the_same_ground(pair):
-        same_job = min(same_job, _OVERLAP_FROM_IF_NAMED_ALIKE)
-    elif same_job >= (_OVERLAP_FROM_IF_NAMED_ALIKE if _are_named_alike(pair) else _OVERLAP_FROM):
+def _as_far_as_supported(pair: Pair, same_job: float) -> float:
+    is_supported = same_job < _OVERLAP_FROM_IF_NAMED_ALIKE or _cover_the_same_ground(pair)
+    return same_job if is_supported else _OVERLAP_FROM_IF_NAMED_ALIKE
+
+
+def _as_overlap(pair: Pair, same_job: float) -> Judgment | None:
+    is_likely = same_job >= _OVERLAP_FROM or (same_job >= _OVERLAP_FROM_IF_NAMED_ALIKE and _are_named_alike(pair))
+    if is_likely and _cover_the_same_ground(pair):
         return Judgment(Relation.OVERLAP, round(same_job, 2), strongest(pair.namings), same_job=same_job)
-    return _other_relation(pair, model)._replace(same_job=same_job)
+    return None
 
 
 def may_do_one_job(pair: Pair) -> bool:
@@ -102,21 +118,17 @@ def _cover_the_same_ground(pair: Pair) -> bool:
     return min(pair.a_in_b.topics_in_body, pair.b_in_a.topics_in_body) >= _SOME_TOPICS
 
 
-def _other_relation(pair: Pair, model: Model) -> Judgment:
-    if _merely_mentioned(pair):
-        return Judgment(Relation.DISTINCT, 1, strongest(pair.namings, "excludes"))
-    odds = model.likelihoods("relation", relation_cues(pair))
+def _other_relation(pair: Pair, odds: Mapping[Relation, float], same_job: float) -> Judgment:
     relation = max(_allowed(pair), key=lambda relation: odds[relation] * _leaning(relation, pair))
     if relation is Relation.DISTINCT and (plain := strongest(naming for naming in pair.namings if naming.plain)):
         follows = plain.role == "follows"
-        return Judgment(
-            Relation.SEQUENTIAL if follows else Relation.SHARED_WORKER, 0.5, plain, None if follows else plain.skill
-        )
+        relation = Relation.SEQUENTIAL if follows else Relation.SHARED_WORKER
+        return Judgment(relation, 0.5, plain, None if follows else plain.skill, same_job)
     naming = strongest(pair.namings, {Relation.SEQUENTIAL: "follows", Relation.DISTINCT: "excludes"}.get(relation))
     lead = broad_and_narrow(pair)[0].id if relation is Relation.SPECIALIZATION else None
     if relation is Relation.SHARED_WORKER and naming:
         lead = naming.skill
-    return Judgment(relation, round(odds[relation], 2), naming, lead)
+    return Judgment(relation, round(odds[relation], 2), naming, lead, same_job)
 
 
 def _merely_mentioned(pair: Pair) -> bool:
@@ -126,11 +138,12 @@ def _merely_mentioned(pair: Pair) -> bool:
     return unlike and all(naming.role in {"mentions", "excludes"} for naming in pair.namings)
 
 
-def _holder_of_a_part(pair: Pair) -> str | None:
-    """The skill that holds the other's text word for word, and a good deal more."""
+def _as_a_part(pair: Pair) -> Judgment | None:
+    """One skill holds the other's text word for word, and a good deal more."""
     overlap = pair.overlap
     if overlap.of_smaller - pair.signals.boilerplate >= NEARLY_ALL and overlap.of_larger <= 0.7:
-        return pair.a.id if overlap.in_a > overlap.in_b else pair.b.id
+        whole = pair.a.id if overlap.in_a > overlap.in_b else pair.b.id
+        return Judgment(Relation.SPECIALIZATION, 0.9, strongest(pair.namings), whole)
     return None
 
 

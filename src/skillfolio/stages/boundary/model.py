@@ -4,7 +4,6 @@ Three are logistic. The one for the same job has a hidden layer, because its cue
 job between two authors, but only one subject within a pack.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -30,8 +29,9 @@ class _Layer:
         self._weights = np.array([self.values(weights) for weights in rows.values()])
         self._biases = np.array([weights[BIAS] for weights in rows.values()])
 
-    def sums(self, values: ArrayLike) -> NDArray[np.float64]:
-        sums: NDArray[np.float64] = self._weights.dot(values) + self._biases
+    def sums(self, rows: ArrayLike) -> NDArray[np.float64]:
+        """A row for each pair."""
+        sums: NDArray[np.float64] = np.asarray(rows, float) @ self._weights.T + self._biases
         return sums
 
 
@@ -42,16 +42,17 @@ class Model:
             for question, rows in coefficients.items()
         }
 
-    def likelihoods(self, question: str, cues: Mapping[str, float]) -> dict[Relation, float]:
+    def likelihoods(self, question: str, pairs: Sequence[Mapping[str, float]]) -> list[dict[Relation, float]]:
+        if not pairs:
+            return []
         layer = self._layers[question]
-        odds = [*map(math.exp, layer.sums(np.array(layer.values(cues), float)).tolist())]
-        total = sum(odds)
-        return {Relation(name): value / total for name, value in zip(layer.names, odds, strict=True)}
+        odds, answers = np.exp(layer.sums([*map(layer.values, pairs)])), [*map(Relation, layer.names)]
+        return [dict(zip(answers, row, strict=True)) for row in (odds / odds.sum(axis=1, keepdims=True)).tolist()]
 
-    def same_job(self, cues: Mapping[str, float]) -> float:
+    def same_job(self, columns: Mapping[str, ArrayLike]) -> list[float]:
         hidden, last = self._layers[HIDDEN], self._layers[SAME_JOB]
-        units = np.maximum(hidden.sums(np.array(hidden.values(cues), float)), 0)
-        return (1 + math.tanh(last.sums(units)[last.names.index(Relation.OVERLAP)] / 2)) / 2
+        units = np.maximum(hidden.sums(np.column_stack(hidden.values(columns))), 0)
+        return list(((1 + np.tanh(last.sums(units)[:, last.names.index(Relation.OVERLAP)] / 2)) / 2).tolist())
 
 
 @cache

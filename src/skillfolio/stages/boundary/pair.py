@@ -8,6 +8,7 @@ from skillfolio.contracts.analysis import Naming
 from skillfolio.contracts.candidates import Candidate, Candidates
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.stages.boundary.dimensions import Dimensions, dimensions_of
 from skillfolio.stages.boundary.mentions import read_namings
 from skillfolio.stages.boundary.profile import Profile
 from skillfolio.text.language import UNKNOWN
@@ -33,6 +34,7 @@ class RunSkills:
         for mention in candidates.mentions:
             self.tokens[mention.source].add(mention.token)
         self.read_namings: Namings = {}
+        self.read_dimensions: dict[str, Dimensions] = {}
 
     @cached_property
     def profile(self) -> Callable[[str], Profile]:
@@ -52,12 +54,16 @@ class RunSkills:
 
     def namings(self, source: str, target: str) -> list[Naming]:
         mention = self.mentions.get((source, target))
-        return self.lines_naming(source, mention.token) if mention else []
+        if mention is None:
+            return []
+        if (source, mention.token) not in self.read_namings:
+            self.read_namings[source, mention.token] = read_namings(self.profile(source), mention.token)
+        return self.read_namings[source, mention.token]
 
-    def lines_naming(self, skill: str, token: str) -> list[Naming]:
-        if (skill, token) not in self.read_namings:
-            self.read_namings[skill, token] = read_namings(self.profile(skill), token)
-        return self.read_namings[skill, token]
+    def dimensions(self, skill: str) -> Dimensions:
+        if skill not in self.read_dimensions:
+            self.read_dimensions[skill] = dimensions_of(self.profile(skill))
+        return self.read_dimensions[skill]
 
 
 class Pair:
@@ -67,6 +73,7 @@ class Pair:
         self.signals, self.a_in_b, self.b_in_a = candidate.measures()
         self.a, self.b = run_skills.skills[candidate.a], run_skills.skills[candidate.b]
         self.languages = tuple(run_skills.languages.get(skill, "English") for skill in candidate[:2])
+        self.in_two_languages = self.languages[0] != self.languages[1] and UNKNOWN not in self.languages
         self.namings = [*run_skills.namings(candidate.a, candidate.b), *run_skills.namings(candidate.b, candidate.a)]
         self._run_skills = run_skills
 
@@ -75,12 +82,12 @@ class Pair:
         return self._run_skills.profile(self.a.id), self._run_skills.profile(self.b.id)
 
     @property
-    def same_name(self) -> bool:
-        return base_name(self.a.name) == base_name(self.b.name)
+    def dimensions(self) -> tuple[Dimensions, Dimensions]:
+        return self._run_skills.dimensions(self.a.id), self._run_skills.dimensions(self.b.id)
 
     @property
-    def in_two_languages(self) -> bool:
-        return self.languages[0] != self.languages[1] and UNKNOWN not in self.languages
+    def same_name(self) -> bool:
+        return base_name(self.a.name) == base_name(self.b.name)
 
     def with_first(self, skill_id: str) -> tuple[SkillRecord, SkillRecord]:
         return (self.a, self.b) if skill_id == self.a.id else (self.b, self.a)

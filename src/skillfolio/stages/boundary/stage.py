@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Source
+from skillfolio.contracts.analysis import Analysis, Claim, ClaimIndex, Proposal, Source
 from skillfolio.contracts.candidates import Candidate, Candidates
 from skillfolio.contracts.inventory import Manifest
 from skillfolio.contracts.jobs import BoundaryOptions, Job
@@ -11,7 +11,15 @@ from skillfolio.contracts.judgments import Judgments
 from skillfolio.contracts.relations import Relation
 from skillfolio.contracts.usage import Usage
 from skillfolio.contracts.verdicts import Verdicts
-from skillfolio.stages.boundary.claims import ClaimSet, CopyJudge, Describer, PairJudge, Quoter, conceded
+from skillfolio.stages.boundary.claims import (
+    ClaimSet,
+    Describer,
+    PairJudge,
+    Quoter,
+    claim_for_copies,
+    conceded,
+    lacks_evidence,
+)
 from skillfolio.stages.boundary.groups import find_groups
 from skillfolio.stages.boundary.pair import RunSkills
 from skillfolio.stages.boundary.profile import UNAVAILABLE
@@ -32,28 +40,20 @@ def run(job: Job[BoundaryOptions]) -> dict[str, str]:
     )
     usage = store.get(job.inputs["usage"], Usage, manifest=job.inputs["manifest"]) if "usage" in job.inputs else None
     judged = _judged(job, run_skills, candidates)
-    observed = usage.skills if usage else {}
-    sources = {skill: _with(source, observed=skill in observed) for skill, source in judged.sources.items()}
-    judged = judged.model_copy(update={"sources": sources})
-    analysis = judged.model_copy(update={"proposals": propose(Portfolio(run_skills, judged, usage, manifest.scope))})
-    return {"analysis": store.put(_with_quotes(analysis, run_skills), job.inputs, job.options)}
+    proposals = propose(Portfolio(run_skills, judged, usage, manifest.scope))
+    claims = _with_evidence(judged, proposals, run_skills)
+    sources = _quoted(judged.sources, claims, run_skills, usage.skills if usage else ())
+    analysis = judged.model_copy(update={"proposals": proposals, "claims": claims, "sources": sources})
+    return {"analysis": store.put(analysis, job.inputs, job.options)}
 
 
-def _with_quotes(analysis: Analysis, run_skills: RunSkills) -> Analysis:
-    """Quote the claims that a proposal rests on. Most others are never read, and `compare` quotes them on demand."""
+def _with_evidence(analysis: Analysis, proposals: Sequence[Proposal], run_skills: RunSkills) -> tuple[Claim, ...]:
+    """Complete the claims that a proposal rests on. Most others are never read, and `compare` does that on demand."""
     index = ClaimIndex(analysis.claims, analysis.copies())
-    cited = (index.find(*pair) for proposal in analysis.proposals for pair in proposal.rests_on)
-    bare = {claim.pair: claim for claim in cited if claim and not claim.aspects}
-    found = ClaimSet()
-    for batch in in_batches(Quoter(run_skills), list(bare.values()), 500):
-        found.extend(batch)
-    quoted = {claim.pair: claim for claim in found.claims}
-    sources = analysis.sources | {
-        skill: analysis.sources[skill].model_copy(update={"quotes": analysis.sources[skill].quotes | quotes})
-        for skill, quotes in found.quotes.items()
-    }
-    claims = tuple(quoted.get(claim.pair, claim) for claim in analysis.claims)
-    return analysis.model_copy(update={"claims": claims, "sources": sources})
+    cited = (index.find(*pair) for proposal in proposals for pair in proposal.rests_on)
+    bare = {claim.pair: claim for claim in cited if claim and lacks_evidence(claim)}
+    whole = {claim.pair: claim for batch in in_batches(Quoter(run_skills), [*bare.values()], 1000) for claim in batch}
+    return tuple(whole.get(claim.pair, claim) for claim in analysis.claims)
 
 
 def _judged(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candidates) -> Analysis:
@@ -72,7 +72,7 @@ def _judged(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candid
     claims = tuple(sorted(findings.claims, key=lambda claim: claim.pair))
     likeliest = sorted(findings.job_candidates.items(), key=lambda item: (-item[1], item[0]))
     return Analysis(
-        sources=_quoted(sources, findings, claims),
+        sources=sources,
         claims=claims,
         groups=find_groups(candidates, claims, run_skills.skills, findings.distinct),
         proposals=(),
@@ -108,9 +108,10 @@ def _described(run_skills: RunSkills, candidates: Candidates, standing: Mapping[
     firsts = {first_of.get(skill, skill) for skill in run_skills.skills}
     sources = {skill: standing[skill] for skill in firsts & standing.keys()}
     sources = {skill: source for skill, source in sources.items() if source.names.keys() == run_skills.tokens[skill]}
-    for described, namings in in_batches(Describer(run_skills), sorted(firsts - sources.keys()), 200):
-        sources |= described
-        run_skills.read_namings |= namings
+    for batch in in_batches(Describer(run_skills), sorted(firsts - sources.keys()), 100):
+        for skill, described in batch.items():
+            sources[skill], run_skills.read_dimensions[skill] = described.source, described.dimensions
+            run_skills.read_namings |= described.namings
     return {
         skill.id: _with(sources[first_of.get(skill.id, skill.id)], hash=skill.hash)
         for skill in run_skills.skills.values()
@@ -130,10 +131,8 @@ def _examine(job: Job[BoundaryOptions], run_skills: RunSkills, candidates: Candi
     judge = PairJudge(run_skills, job.options.explain_distinct, _judgments(job))
     for batch in in_batches(judge, _in_clusters(candidates), 500):
         findings.extend(batch)
-    for batch in in_batches(
-        CopyJudge(run_skills), [group for group in candidates.copies if group[:2] not in claimed], 200
-    ):
-        findings.extend(batch)
+    unclaimed = (group for group in candidates.copies if group[:2] not in claimed)
+    findings.claims += [claim_for_copies(first, second, run_skills) for first, second, *_ in unclaimed]
     return findings
 
 
@@ -152,7 +151,6 @@ def _carried(earlier: Analysis, kept: Collection[str]) -> ClaimSet:
         claims=[claim for claim in earlier.claims if claim.a in kept and claim.b in kept],
         distinct=[(a, b) for group in earlier.groups for a, b in group.apart if a in kept and b in kept],
         job_candidates={(a, b): value for a, b, value in earlier.job_candidates if a in kept and b in kept},
-        quotes=ClaimSet().quotes | {skill: dict(earlier.sources[skill].quotes) for skill in kept},
     )
 
 
@@ -168,8 +166,6 @@ def _reconsider(
     judge = PairJudge(run_skills, explain_distinct=True, judgments=_judgments(job))
     again = judge([pair for pair in candidates.pairs if pair[:2] in objections])
     second = {claim.pair: claim for claim in again.claims}
-    again.claims = []
-    findings.extend(again)
     for at, claim in enumerate(findings.claims):
         if claim.pair in objections:
             revised = second.get(claim.pair, claim)
@@ -179,15 +175,21 @@ def _reconsider(
     return findings
 
 
-def _quoted(sources: Mapping[str, Source], findings: ClaimSet, claims: Sequence[Claim]) -> dict[str, Source]:
+def _quoted(
+    sources: Mapping[str, Source], claims: Sequence[Claim], run_skills: RunSkills, observed: Collection[str]
+) -> dict[str, Source]:
     """Each with the lines that a claim cites, and no others."""
-    cited: dict[str, set[int | None]] = defaultdict(set)
+    cited: dict[str, set[int]] = defaultdict(set)
     for claim in claims:
         if claim.aspects:
             _, _, in_a, in_b = zip(*claim.aspects, strict=True)
-            cited[claim.a].update(in_a)
-            cited[claim.b].update(in_b)
+            cited[claim.a].update(filter(None, in_a))
+            cited[claim.b].update(filter(None, in_b))
     return {
-        skill: _with(source, quotes={line: findings.quotes[skill][line] for line in cited[skill] if line})
+        skill: _with(
+            source,
+            quotes={line: source.quotes.get(line) or run_skills.profile(skill).quote(line) for line in cited[skill]},
+            observed=skill in observed,
+        )
         for skill, source in sources.items()
     }

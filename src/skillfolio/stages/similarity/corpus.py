@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import networkx as nx
 import numpy as np
 
 from skillfolio.contracts.inventory import SkillRecord
@@ -12,6 +11,7 @@ from skillfolio.stages.similarity.jobs import job_vectors
 from skillfolio.stages.similarity.vectors import (
     Matrix,
     Values,
+    components,
     distinct,
     from_rows,
     is_among,
@@ -53,7 +53,7 @@ class Corpus:
             for index, skill in enumerate(self.skills)
             for mark in (("name", self.names[index]), ("description", skill.description or skill.id))
         )
-        return sorted(map(sorted, nx.connected_components(nx.from_edgelist(links))))
+        return components(len(self.skills), [*links])
 
     def _find_boilerplate(self) -> Values:
         held = np.concatenate([_union([self.features[at].shingles for at in lineage]) for lineage in self._lineages])

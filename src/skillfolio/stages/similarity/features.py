@@ -40,11 +40,11 @@ _LEAD_TERMS = 8
 class Features(NamedTuple):
     # Sorted hashes of each run of three words, where each was first seen, and whether that was in a code block.
     shingles: NDArray[np.uint64]
-    places: NDArray[np.uint32]
+    places: NDArray[np.unsignedinteger]
     in_code: NDArray[np.bool_]
     sketch: NDArray[np.uint32]
     terms: NDArray[np.uint32]
-    counts: NDArray[np.uint32]
+    counts: NDArray[np.unsignedinteger]
     purpose: NDArray[np.uint32]
     # The terms of its title and of its description's opening.
     lead: NDArray[np.uint32]
@@ -93,6 +93,10 @@ def _ids(values: Iterable[int]) -> NDArray[np.uint32]:
     return np.fromiter(values, np.uint32)
 
 
+def _narrowest(numbers: NDArray[np.intp]) -> NDArray[np.unsignedinteger]:
+    return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
+
+
 def _passages(document: Document) -> list[str]:
     """The body in pieces: prose at the even places and code at the odd ones."""
     lines = document.text.split("\n")
@@ -133,11 +137,11 @@ def extract(document: Document) -> Features:
     term_ids, counts = np.unique(used[used > 0], return_counts=True)
     return Features(
         shingles=shingles,
-        places=places.astype(np.uint32),
+        places=_narrowest(places),
         in_code=in_code[places],
         sketch=_sketch(shingles),
         terms=term_ids,
-        counts=counts.astype(np.uint32),
+        counts=_narrowest(counts),
         purpose=_ids(map(term_id, stated)),
         lead=_ids(map(term_id, stated[:_LEAD_TERMS] + terms(title))),
         headings=_ids(text_id(unnumbered(heading.text)) for heading in document.headings),

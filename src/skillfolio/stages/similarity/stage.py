@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, groupby
 
-import networkx as nx
-
-from skillfolio.contracts.candidates import Candidate, Candidates, Mention
+from skillfolio.contracts.candidates import Candidates, Mention
 from skillfolio.contracts.inventory import Manifest, SkillRecord
 from skillfolio.contracts.jobs import FocusedSearch, Job, SimilarityOptions
 from skillfolio.contracts.paths import from_text
@@ -15,6 +13,7 @@ from skillfolio.stages.similarity.corpus import Corpus
 from skillfolio.stages.similarity.features import load_features
 from skillfolio.stages.similarity.search import FEW, MOST_NAMESAKES, find_crowds, find_mentions, search, within_reach
 from skillfolio.stages.similarity.signals import Measurer, ScoredPair
+from skillfolio.stages.similarity.vectors import components
 from skillfolio.workbench.store import Store
 from skillfolio.workers.pool import in_batches
 
@@ -104,7 +103,7 @@ def _with_pairs(found: Candidates, corpus: Corpus, crowds: list[list[int]], opti
         chain.from_iterable(in_batches(Measurer(corpus, {at for pair in chosen for at in pair[:2]}), chosen, 1000))
     )
     cut = found.cut_by_budget + max(0, len(ranked) - found.pair_budget)
-    return found.model_copy(update={"pairs": pairs, "clusters": _clusters(pairs), "cut_by_budget": cut})
+    return found.model_copy(update={"pairs": pairs, "clusters": _clusters(chosen, corpus), "cut_by_budget": cut})
 
 
 def _mentioned(mentions: Sequence[Mention], places: dict[str, int]) -> list[ScoredPair]:
@@ -128,7 +127,6 @@ def _best_first(pairs: Iterable[ScoredPair], touching: Collection[int]) -> list[
     return [(*key, scores[key]) for key in sorted(scores, key=lambda key: (-scores[key], key))]
 
 
-def _clusters(pairs: Sequence[Candidate]) -> tuple[Ids, ...]:
-    links = [(pair.a, pair.b) for pair in pairs if pair.score >= CLUSTER_SCORE]
-    clusters = nx.connected_components(nx.from_edgelist(links))
-    return tuple(sorted(tuple(sorted(members)) for members in clusters))
+def _clusters(pairs: Sequence[ScoredPair], corpus: Corpus) -> tuple[Ids, ...]:
+    joined = components(len(corpus.skills), [(a, b) for a, b, score in pairs if score >= CLUSTER_SCORE])
+    return _ids([corpus.skills[at] for at in members] for members in joined if len(members) > 1)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 Matrix = csr_array
 Values = NDArray[Any]
@@ -74,3 +75,13 @@ def largest(matrix: Matrix, count: int) -> Matrix:
 def dots(left: Matrix, right: Matrix, a: Values, b: Values) -> Values:
     """For each pair of rows, their dot product."""
     return row_sums(left[a].multiply(right[b]))
+
+
+def components(size: int, links: Sequence[tuple[int, int]]) -> list[list[int]]:
+    """The sets of rows that links join, each in order, and ordered by their first."""
+    a, b = np.array(links, int).reshape(-1, 2).T
+    _, labels = connected_components(csr_array((np.ones(len(a)), (a, b)), shape=(size, size)), directed=False)
+    members: dict[int, list[int]] = {}
+    for row, label in enumerate(labels.tolist()):
+        members.setdefault(label, []).append(row)
+    return [*members.values()]

@@ -12,7 +12,7 @@ from itertools import product
 
 from skillfolio.contracts.analysis import Claim, Edge, Proposal
 from skillfolio.contracts.relations import REDUNDANT, Relation
-from skillfolio.stages.boundary.proposals.jobs import MERGE_FROM
+from skillfolio.stages.boundary.judge import MERGE_FROM
 from skillfolio.stages.boundary.proposals.merges import merge
 from skillfolio.stages.boundary.proposals.portfolio import Portfolio
 from skillfolio.stages.boundary.proposals.separations import collisions_among

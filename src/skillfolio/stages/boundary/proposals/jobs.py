@@ -7,13 +7,14 @@ from statistics import fmean
 
 from skillfolio.contracts.analysis import Edge, Proposal
 from skillfolio.contracts.relations import LINKED, Action, Relation
+from skillfolio.stages.boundary.judge import MERGE_FROM
 from skillfolio.stages.boundary.proposals.merges import merge
 from skillfolio.stages.boundary.proposals.portfolio import CHOICE, Portfolio, edges_among, graph_of, make_proposal
 from skillfolio.stages.boundary.reasons import stated_jobs
 from skillfolio.text.display import listed
 
-# Likelihoods of one job: between every two skills of an advised merge, and on average between two sets that join.
-MERGE_FROM, _JOIN_FROM = 0.8, 0.06
+# The likelihood of one job, on average between two sets that join.
+_JOIN_FROM = 0.06
 _LARGEST_CLUSTER = 9
 
 
