@@ -79,3 +79,10 @@ def ctrl_c():
 
     signal.signal(signal.SIGINT, signal.default_int_handler)
     sys.setprofile(interrupt)
+
+
+def large_portfolio():
+    """Every artifact counts as large, and a part holds a few items."""
+    from skillfolio.workbench import parts, store
+
+    store.IN_PARTS_FROM, parts._PART_BYTES = 1, 2000
