@@ -64,3 +64,15 @@ def test_each_screen_says_which_folders_and_which_run_it_is_about(owner):
 def test_paths_on_two_windows_drives_stay_whole(monkeypatch, other, top, way):
     monkeypatch.setattr(paths, "os", SimpleNamespace(path=ntpath, fspath=str))
     assert (paths.common_folder([r"C:\a\b", other]), paths.relative_or_whole(other, r"C:\a\b")) == (top, way)
+
+
+def test_the_short_paths_that_show_prints_can_be_typed(owner, root):
+    for folder in ("team/old/deploy", "team/new/deploy"):
+        write_skill(root / folder)
+    [proposal] = owner.json("audit", root)["proposals"]
+    shown = owner.run("show", proposal["id"]).stdout
+    assert "old/deploy, for new/deploy" in shown
+    assert f"{root.name}:team" not in shown
+    assert owner.json("compare", "old/deploy", "new/deploy")["relation"] == "identical"
+    assert "team/old/deploy" in owner.run("diff", "old/deploy", "--json").stdout
+    assert owner.json("decide", proposal["id"], "--decision", "accept", "--keep", "old/deploy", "--rationale", "Mine.")

@@ -13,6 +13,7 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Manifest, SkillRecord
 from skillfolio.contracts.jobs import BoundaryOptions, InventoryOptions, SimilarityOptions
 from skillfolio.contracts.paths import as_on_disk, composed, from_text, to_text
+from skillfolio.contracts.skill_ids import endings_of
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.skill.folders import entry_among, is_skill
 from skillfolio.text.display import listed
@@ -21,7 +22,7 @@ from skillfolio.workbench.workbench import Workbench
 
 
 def skill_folder(reference: str, workbench: Workbench) -> Path:
-    """A skill by its folder or its SKILL.md, or by its id or name in the last accepted run."""
+    """A skill by its folder or its SKILL.md, or by its id, its name or the end of its path in the last accepted run."""
     path = Path(os.path.expanduser(as_on_disk(reference)))
     if os.path.lexists(path):
         folder = real_path(path.parent if path.is_file() and entry_among([path.name]) else path)
@@ -35,6 +36,7 @@ def skill_folder(reference: str, workbench: Workbench) -> Path:
         [skill for skill in known if skill.id == to_text(reference)]
         or [skill for skill in known if composed(skill.id) == typed]
         or [skill for skill in known if composed(skill.name) == typed]
+        or [skill for skill in known if typed in map(composed, endings_of(skill.id))]
     )
     if len(matches) != 1:
         fault = (

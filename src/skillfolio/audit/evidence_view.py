@@ -1,6 +1,6 @@
 """Evidence, side by side."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from skillfolio.audit.view import print_proposal, print_status
 from skillfolio.contracts.analysis import Edge, Extras, Proposal
@@ -27,11 +27,6 @@ def describe_extras(extras: Extras | None, limit: int = 4) -> str:
     return "; ".join([f"{counted(extras.lines, 'line')} (at {places})"] * bool(extras.lines) + parts)
 
 
-def _shown(skill: str | None) -> str:
-    """A root that is itself a skill is known by its label alone."""
-    return (skill or "").removesuffix(":.")
-
-
 def _rows(evidence: Edge, findings: VerifiedAnalysis) -> Iterator[list[Part]]:
     claim, sources = evidence.claim, findings.analysis.sources
     for aspect in claim.aspects:
@@ -46,17 +41,15 @@ def _rows(evidence: Edge, findings: VerifiedAnalysis) -> Iterator[list[Part]]:
 
 def print_evidence(evidence: Edge, findings: VerifiedAnalysis, screen: Screen, first: str | None = None) -> None:
     """`first` is the skill to show on the left."""
-    claim, order = evidence.claim, -1 if first == evidence.b else 1
+    claim, order, names = evidence.claim, -1 if first == evidence.b else 1, findings.names
     screen.paragraph((claim.relation, "bold cyan"), f": {claim.reason}")
-    if claim.newer:
-        screen.paragraph(f"{_shown(evidence.own(claim.newer))} is {claim.newer_wording}: {claim.newer_because}.")
-    if claim.naming:
-        screen.paragraph(
-            f"{_shown(evidence.own(claim.naming.skill))}, line {claim.naming.line}: ", (claim.naming.quote, "italic")
-        )
+    if newer := evidence.own(claim.newer):
+        screen.paragraph(f"{names[newer]} is {claim.newer_wording}: {claim.newer_because}.")
+    if claim.naming and (naming := evidence.own(claim.naming.skill)):
+        screen.paragraph(f"{names[naming]}, line {claim.naming.line}: ", (claim.naming.quote, "italic"))
     screen.line()
     rows = ([*row[:2], *row[2:][::order]] for row in _rows(evidence, findings))
-    screen.table(["", "", *map(_shown, evidence[:2][::order])], rows, equal_from=2)
+    screen.table(["", "", *(names[skill] for skill in evidence[:2][::order])], rows, equal_from=2)
 
 
 def print_unknowns(skill: str, findings: VerifiedAnalysis, screen: Screen) -> None:
@@ -75,14 +68,14 @@ def print_packet(proposal: Proposal, findings: VerifiedAnalysis, screen: Screen)
     print_proposal(proposal, screen)
     print_status(proposal, findings, screen)
     if proposal.replacements:
-        _print_replacements(proposal, screen)
+        _print_replacements(proposal, findings.names, screen)
     elif proposal.is_merge:
         screen.heading("What each says it does")
         for skill in proposal.skills:
-            screen.paragraph((skill, "bold"), f": {describe_job(findings.skills[skill])}", indent=2)
+            screen.paragraph((findings.names[skill], "bold"), f": {describe_job(findings.skills[skill])}", indent=2)
     else:
         screen.heading(counted(len(proposal.skills), "skill"))
-        screen.paragraph(listed(proposal.skills, _MOST_ROWS), indent=2)
+        screen.paragraph(listed([findings.names[skill] for skill in proposal.skills], _MOST_ROWS), indent=2)
     _print_usage(proposal, findings, screen)
     pairs = sorted(
         findings.evidence(proposal), key=lambda evidence: -(evidence.claim.same_job or evidence.claim.strength)
@@ -92,7 +85,7 @@ def print_packet(proposal: Proposal, findings: VerifiedAnalysis, screen: Screen)
         print_evidence(evidence, findings, screen, proposal.keeper)
     if len(pairs) > _PAIRS_IN_FULL:
         screen.line()
-        screen.line(f"That is one of {len(pairs):,} pairs. `skillfolio compare ID ID` shows any other.")
+        screen.line(f"That is one of {len(pairs):,} pairs. `skillfolio compare A B` shows any other.")
     print_unknowns(proposal.skills[0], findings, screen)
 
 
@@ -103,19 +96,22 @@ def _print_usage(proposal: Proposal, findings: VerifiedAnalysis, screen: Screen)
     for skill in proposal.skills[:_MOST_ROWS]:
         unseen = sorted(usage.unobserved(skill))
         caveat = f"; no data from {listed(unseen)}" if unseen else ""
-        screen.line((skill, "bold"), f": {describe_uses(usage.total(skill))}{caveat}", indent=2)
+        screen.line((findings.names[skill], "bold"), f": {describe_uses(usage.total(skill))}{caveat}", indent=2)
     if len(proposal.skills) > _MOST_ROWS:
         screen.line(f"and {len(proposal.skills) - _MOST_ROWS:,} more (--json lists them)", indent=2)
 
 
-def _print_replacements(proposal: Proposal, screen: Screen) -> None:
+def _print_replacements(proposal: Proposal, names: Mapping[str, str], screen: Screen) -> None:
     screen.heading("Would be removed")
     for replacement in proposal.replacements[:_MOST_ROWS]:
-        screen.line((replacement.skill, "bold"), f", for {replacement.by} ({replacement.relation})", indent=2)
+        keeper = names[replacement.by]
+        screen.line((names[replacement.skill], "bold"), f", for {keeper} ({replacement.relation})", indent=2)
         if lost := describe_extras(replacement.would_lose):
-            whose = f"Its text stays. Only {replacement.by}" if replacement.skill == proposal.text_from else "Only it"
+            whose = f"Its text stays. Only {keeper}" if replacement.skill == proposal.text_from else "Only it"
             screen.paragraph(f"{whose} has: {lost}.", indent=4)
         if replacement.referred_to_by:
-            screen.paragraph(f"Referred to by {listed(replacement.referred_to_by)}.", indent=4)
+            screen.paragraph(
+                f"Referred to by {listed([names[skill] for skill in replacement.referred_to_by])}.", indent=4
+            )
     if len(proposal.replacements) > _MOST_ROWS:
         screen.line(f"and {len(proposal.replacements) - _MOST_ROWS:,} more (--json lists them)", indent=2)

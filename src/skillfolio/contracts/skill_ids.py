@@ -23,7 +23,7 @@ def lone_label(labels: Sequence[str]) -> re.Pattern[str] | None:
     return re.compile(rf"(?<![^\s(]){re.escape(labels[0])}:(?=\w)") if len(labels) == 1 else None
 
 
-def _endings(skill: str) -> list[str]:
+def endings_of(skill: str) -> list[str]:
     """Return its folder's name, then with each folder above it, then the id."""
     if place_of(skill) == ".":
         return [label_of(skill), skill]
@@ -37,6 +37,6 @@ def distinct_names(names: Mapping[str, str]) -> dict[str, str]:
     for skill, name in names.items():
         namesakes[name].append(skill)
     shown = {skills[0]: name for name, skills in namesakes.items() if len(skills) == 1}
-    endings = {skill: _endings(skill) for skill in names if skill not in shown}
+    endings = {skill: endings_of(skill) for skill in names if skill not in shown}
     uses = Counter([*shown.values(), *(ending for own in endings.values() for ending in own)])
     return shown | {skill: next((end for end in own if uses[end] == 1), skill) for skill, own in endings.items()}

@@ -11,7 +11,7 @@ from skillfolio.audit.history.contents import Snapshot
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Manifest, SkillRecord, file_changes
 from skillfolio.contracts.paths import from_text, is_within, to_text
-from skillfolio.contracts.skill_ids import place_of
+from skillfolio.contracts.skill_ids import endings_of
 from skillfolio.skill.discovery import discover
 from skillfolio.skill.files import read_file
 from skillfolio.skill.folders import PathFilter, Remarks, list_package
@@ -39,7 +39,7 @@ def _named(word: str, folder: str, skills: list[tuple[str, SkillRecord]]) -> set
     return (
         {path for path, skill in skills if word == skill.id}
         or {path for path, skill in skills if folder == skill.path}
-        or {path for path, skill in skills if word in (skill.name, skill.folder, place_of(skill.id))}
+        or {path for path, skill in skills if word in (skill.name, skill.folder, *endings_of(skill.id))}
     )
 
 
