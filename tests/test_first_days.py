@@ -74,5 +74,6 @@ def test_the_short_paths_that_show_prints_can_be_typed(owner, root):
     assert "old/deploy, for new/deploy" in shown
     assert f"{root.name}:team" not in shown
     assert owner.json("compare", "old/deploy", "new/deploy")["relation"] == "identical"
-    assert "team/old/deploy" in owner.run("diff", "old/deploy", "--json").stdout
     assert owner.json("decide", proposal["id"], "--decision", "accept", "--keep", "old/deploy", "--rationale", "Mine.")
+    write_skill(root / "team/old/deploy", body="Other text.\n")
+    assert "team/old/deploy" in owner.run("diff", "old/deploy", "--json").stdout
