@@ -117,7 +117,7 @@ def test_a_file_is_restored_exactly_while_its_secret_is_on_the_disk(owner, root,
     edit(skill, "One.", "Two.", "notes.md")
     said = owner.run("restore", "deploy", "--apply", "--yes", code=1).stdout
     assert "Restored skills:deploy, except scripts/go.sh." in said
-    assert "scripts/go.sh" in owner.run(*said.partition("To see that: skillfolio ")[2].split()[:4]).stdout
+    assert "scripts/go.sh" in owner.run(*said.partition("To write that copy: skillfolio ")[2].split()[:5]).stdout
 
 
 def test_a_lost_edit_is_merged_into_a_file_that_holds_a_secret(owner, root, skill):
@@ -208,3 +208,50 @@ def test_awkward_file_names_raise_one_alert_and_are_restored(owner, root, skill)
     assert [alert["id"] for alert in owner.json("audit", root)["alerts"]] == [alert["id"] for alert in alerts]
     owner.run("restore", "deploy", "--apply", "--yes")
     assert snapshot(root) == original
+
+
+def test_a_removed_skill_with_a_sample_password_comes_back_masked_on_request(owner, root, skill):
+    write_skill(skill, body=f"{BODY}Sign in with password: Test123!\n")
+    owner.run("audit", root)
+    shutil.rmtree(skill)
+    owner.run("audit", root)
+
+    advice = owner.run("restore", "deploy", "--apply", "--yes", code=2).stderr
+    done = owner.json(*advice[advice.index("restore skills:") :].split(), "--apply", "--yes")
+    assert "password: [redacted]" in (skill / "SKILL.md").read_text()
+    assert (skill / "notes.md").read_text() == "One.\n"
+    assert "in place of a possible secret, on line" in done["notes"][0]
+
+
+@pytest.mark.parametrize("undone_by", ["restore", "hand"])
+def test_a_risky_update_that_was_undone_comes_back_only_by_its_run(owner, root, skill, undone_by):
+    original = snapshot(root)
+    edit(skill, "description:", "allowed-tools: Bash(*)\ndescription:")
+    risky = owner.json("audit", root)["run"]
+    if undone_by == "restore":
+        owner.run("restore", "deploy", "--apply", "--yes")
+    else:
+        edit(skill, "allowed-tools: Bash(*)\n", "")
+        owner.run("audit", root)
+
+    again = owner.run("restore", "deploy", "--apply", "--yes", code=0 if undone_by == "restore" else 2)
+    assert snapshot(root) == original
+    assert f"--run {risky}" in " ".join((again.stdout + again.stderr).split())
+    owner.run("audit", root)
+    owner.run("restore", "deploy", "--run", risky, "--apply", "--yes")
+    assert [alert["kind"] for alert in owner.json("audit", root)["alerts"]] == ["wider-tools"]
+
+
+def test_a_script_that_a_restore_puts_back_is_no_new_script(owner, root, skill):
+    shutil.rmtree(skill / "scripts")
+    owner.run("audit", root)
+    owner.run("restore", "deploy", "--apply", "--yes")
+    assert owner.json("audit", root)["alerts"] == []
+
+
+def test_a_removed_name_at_the_head_of_a_list_item_dangles(owner, root):
+    write_skill(root / "memory-systems")
+    write_skill(root / "evaluation", body="# Evaluation\n\nIt connects to:\n\n- memory-systems - Judging recall\n")
+    owner.run("audit", root)
+    shutil.rmtree(root / "memory-systems")
+    assert [alert["kind"] for alert in owner.json("audit", root)["alerts"]] == ["dangling-name"]

@@ -12,7 +12,7 @@ from skillfolio.contracts.failures import ExitCode, SkillfolioError
 from skillfolio.migration import transaction
 from skillfolio.output.questions import YES, ask
 from skillfolio.output.screen import Screen
-from skillfolio.restore.plan import RestorePlan, plan_restore
+from skillfolio.restore.plan import RestoreOptions, RestorePlan, plan_restore
 from skillfolio.restore.view import print_plan
 from skillfolio.text.display import listed
 from skillfolio.workbench.workbench import Workbench
@@ -32,6 +32,9 @@ def restore(
     keep_both: Annotated[
         bool, typer.Option("--keep-both", help="Merge, and keep both sides of each conflict.")
     ] = False,
+    masked: Annotated[
+        bool, typer.Option("--masked", help="Write a file that held a possible secret with the mask in its place.")
+    ] = False,
     apply: Annotated[bool, typer.Option("--apply", help="Back up, and write what the diff shows.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="With --apply, do not ask first.")] = False,
     workbench: options.WorkbenchFlag = None,
@@ -39,8 +42,9 @@ def restore(
 ) -> None:
     """Show how an earlier version of a skill would come back; with --apply, write it after a verified backup."""
     opened = common.open_workbench(workbench, common.read_settings())
-    merge = merge or keep_both
-    plan = plan_restore(skill, run, opened, merge=merge, keep_both=keep_both)
+    if (merge := merge or keep_both) and masked:
+        raise SkillfolioError("A masked file cannot be merged.", "Leave out --masked, or --merge and --keep-both.")
+    plan = plan_restore(skill, run, opened, RestoreOptions(merge, keep_both, masked))
     can_write = bool(plan.files and not plan.conflicts)
     asks = apply and can_write and not yes
     if asks and not sys.stdin.isatty():
@@ -58,7 +62,7 @@ def restore(
         what = f"{plan.skill}, except {listed(list(plan.left_out))}" if plan.left_out else plan.skill
         Screen().line(f"Restored {what}. To undo: {common.command_line(f'migrate rollback {applied}', workbench)}")
     elif can_write:
-        flags = " --keep-both" if keep_both else " --merge" * merge
+        flags = " --keep-both" if keep_both else " --merge" if merge else " --masked" * masked
         words = f"restore {shlex.quote(skill)} --run {plan.run}{flags} --apply"
         Screen().line(f"Nothing was written. To back up and write this: {common.command_line(words, workbench)}")
     raise typer.Exit(ExitCode.GATE_FAILED if plan.conflicts or plan.left_out else ExitCode.OK)

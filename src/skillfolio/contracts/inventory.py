@@ -186,7 +186,8 @@ class ListCosts(Contract):
     size: int
     limit: int | None
     cut: int
-    # The names of the skills in its folders that it cannot load. One inside another skill is not counted.
+    # The names of the skills in its folders that it cannot load. One inside another skill is not counted,
+    # and neither is a backup of one that it can load.
     unloadable: tuple[str, ...]
     # By real folder: why it cannot load a skill, or takes another of that name.
     skipped: dict[str, str] = {}

@@ -24,6 +24,7 @@ def list_costs(
 
 def _costs(view: AgentView) -> ListCosts:
     budget, folders = view.budget, {skill.path for skill in view.skills}
+    working = {skill.name for skill in view.skills if skill.state != "unloadable"}
     return ListCosts(
         skills={to_text(entry.skill.real): entry.tokens for entry in budget.entries if entry.skill},
         excess=max(0, budget.size - (budget.limit or budget.size)) // BYTES_A_TOKEN,
@@ -34,7 +35,7 @@ def _costs(view: AgentView) -> ListCosts:
         unloadable=tuple(
             skill.name
             for skill in view.skills
-            if skill.state == "unloadable" and folders.isdisjoint(skill.path.parents)
+            if skill.state == "unloadable" and folders.isdisjoint(skill.path.parents) and skill.name not in working
         ),
         skipped={
             to_text(skill.real): to_text(skill.reason)

@@ -4,11 +4,13 @@ import os
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from skillfolio.audit.alerts.storage import alerts_file, read_alerts
 from skillfolio.audit.history.contents import Snapshot, content_of, location_of, on_disk
 from skillfolio.audit.history.diffs import FileDiff, diff_contents
 from skillfolio.audit.history.edits import VersionLines, possible_bases
+from skillfolio.audit.history.own_writes import OwnWrites
 from skillfolio.audit.history.timeline import Comparison, Timeline
 from skillfolio.contracts.alerts import AlertKind
 from skillfolio.contracts.failures import SkillfolioError
@@ -18,10 +20,13 @@ from skillfolio.migration.changes import Draft, observe
 from skillfolio.migration.guards import require_allowed
 from skillfolio.restore.merge import merge_file, shared_lines
 from skillfolio.restore.unmasking import unmasked
+from skillfolio.secrets.redaction import MASK
 from skillfolio.skill.text_file import TextFile
+from skillfolio.text.display import listed
 from skillfolio.workbench.history import Content
 from skillfolio.workbench.workbench import Workbench
 
+_RISKS = {AlertKind.DANGER, AlertKind.TOOLS, AlertKind.HOOK}
 _NOT_KEPT = "The history does not hold this version of it."
 
 
@@ -40,8 +45,15 @@ class RestorePlan:
     notes: list[str] = field(default_factory=list)
 
 
-def plan_restore(reference: str, run: str | None, workbench: Workbench, *, merge: bool, keep_both: bool) -> RestorePlan:
-    timeline = Timeline(workbench)
+class RestoreOptions(NamedTuple):
+    merge: bool
+    keep_both: bool
+    # Whether a file that is kept masked is written with its masks.
+    masked: bool
+
+
+def plan_restore(reference: str, run: str | None, workbench: Workbench, options: RestoreOptions) -> RestorePlan:
+    timeline, (merge, keep_both, masked) = Timeline(workbench), options
     path = timeline.find(reference)
     if merge and run is None:
         alerts = read_alerts(alerts_file(workbench, timeline.run.id))
@@ -55,7 +67,17 @@ def plan_restore(reference: str, run: str | None, workbench: Workbench, *, merge
     if comparison.now is None and os.path.lexists(from_text(os.path.join(path, was.entry))):
         cause = f"{comparison.id} is only in a version of its plugin that is no longer in use."
         raise SkillfolioError(cause, f"To keep the skill, copy {path} into a folder of your own skills.")
-    planner = _Planner(comparison, was, _root_of(path, timeline), workbench)
+    planner = _Planner(comparison, was, _root_of(path, timeline), workbench, masked=masked)
+    if comparison.now and not (run or merge):
+        anyway = f"To put that version back: skillfolio restore {shlex.quote(comparison.id)} --run {comparison.run}"
+        if OwnWrites(workbench.path).restored(was, comparison.now):
+            planner.plan.notes.append(
+                f"It is already restored: the version before is the one that a restore replaced. {anyway}"
+            )
+            return planner.plan
+        if ended := _risks(was, comparison.run, workbench) - _risks(was, timeline.run.id, workbench):
+            cause = f"The version before the latest change had an alert that has ended since: {listed(sorted(ended))}."
+            raise SkillfolioError(cause, anyway)
     if merge and comparison.now:
         bases = possible_bases(was, comparison.run, timeline.versions[path])
         planner.merge(VersionLines(workbench).base_of(was, bases, comparison.now), keep_both=keep_both)
@@ -68,13 +90,26 @@ def plan_restore(reference: str, run: str | None, workbench: Workbench, *, merge
     return plan
 
 
+def _risks(skill: SkillRecord, run: str, workbench: Workbench) -> set[str]:
+    """A secret is no such risk, since it comes back only while it is still on the disk."""
+    return {
+        alert.kind
+        for alert in read_alerts(alerts_file(workbench, run))
+        if alert.path == skill.path and alert.kind in _RISKS
+        if not all(cause.key.startswith("hardcoded_secret") for cause in alert.causes)
+    }
+
+
 def _root_of(path: str, timeline: Timeline) -> Path:
     roots = [root.path for root in timeline.manifest.scope.roots if is_within(path, root.path)]
     return Path(from_text(min(roots, default=path)))
 
 
 class _Planner:
-    def __init__(self, comparison: Comparison, was: SkillRecord, root: Path, workbench: Workbench) -> None:
+    def __init__(
+        self, comparison: Comparison, was: SkillRecord, root: Path, workbench: Workbench, *, masked: bool
+    ) -> None:
+        self._masked = masked
         self._was, self._now, self._workbench = was, comparison.now or Snapshot(comparison.path, ()), workbench
         self._folder = Path(from_text(comparison.path))
         self._mine, self._present = ({file.path: file for file in side.files} for side in (was, self._now))
@@ -144,12 +179,20 @@ class _Planner:
         if not content.masked:
             return content.data
         present = on_disk(self._now.path, self._present[file.path]) if file.path in self._present else None
-        if (data := unmasked(content.data, file, present or b"")) is None:
-            self.plan.left_out[file.path] = (
-                "It held a secret that is no longer on the disk, and the history has only a masked copy. "
-                f"To see that: skillfolio diff {shlex.quote(self.plan.skill)} --run {self.plan.run}"
-            )
-        return data
+        if (data := unmasked(content.data, file, present or b"")) is not None:
+            return data
+        lines = [str(number) for number, line in enumerate(content.data.split(b"\n"), 1) if MASK.encode() in line]
+        where = f"{'line' if len(lines) == 1 else 'lines'} {listed(lines, 10)}"
+        if self._masked and lines:
+            self.plan.notes.append(f"{file.path} has {MASK} in place of a possible secret, on {where}.")
+            return content.data
+        self.plan.left_out[file.path] = (
+            f"The history has only a masked copy, since {where} held a possible secret that is no longer on the disk. "
+            f"To write that copy: skillfolio restore {shlex.quote(self.plan.skill)} --run {self.plan.run} --masked"
+            if lines
+            else _NOT_KEPT
+        )
+        return None
 
     def _write(self, name: str, data: bytes, *, executable: bool) -> None:
         state, present = observe(self._path(name)), self._present.get(name)

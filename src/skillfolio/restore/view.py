@@ -18,5 +18,5 @@ def print_plan(plan: RestorePlan, screen: Screen, *, merge: bool) -> None:
     if plan.conflicts:
         screen.line((f"Your edit conflicts with the update in {listed(plan.conflicts)}. Nothing was written.", "red"))
         screen.line("Edit the skill by hand, or add --keep-both to keep the update's lines and then yours.")
-    elif not (plan.files or plan.left_out):
+    elif not (plan.files or plan.left_out or plan.notes):
         screen.line("There is nothing to put back.")

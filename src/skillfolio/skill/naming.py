@@ -19,6 +19,8 @@ _ADDRESS = re.compile(
 )
 _OPENS_AN_ITEM = re.compile(r"(?:[:,\[] ?|^ *- )[\"']?$")
 _ENDS_AN_ITEM = re.compile(r"[\"']?(?:[,\]]|\s*$)")
+_BULLET = re.compile(r" *(?:[-*+]|\d+\.) ")
+_DESCRIBED = re.compile(r": | [-–—] ")
 _SET_OFF = re.compile(r"(?:`|\*\*|\[)$")
 _CLOSED = re.compile(r"`|:?\*\*|\]")
 _INVOKED = re.compile(r"(?:^|[\s`(*\"'“])[/$]$")
@@ -132,7 +134,8 @@ def _in_prose(before: str, after: str, heading: str, ending: SoughtName) -> Sure
     is_marked = is_pointed_at or (set_off and before.endswith("`")) or ((set_off or invoked) and has_cue)
     if not is_plain_word and is_marked and not _ADDRESS.search(before):
         return Sureness.CERTAIN
-    if _is_slash_command(before):
+    heads_an_item = not is_plain_word and _BULLET.fullmatch(before) and _DESCRIBED.match(after)
+    if heads_an_item or _is_slash_command(before):
         return Sureness.LIKELY
     is_suggested = (set_off or invoked) and has_cue if is_plain_word else set_off or invoked or has_cue
     return Sureness.DOUBTFUL if is_suggested else None

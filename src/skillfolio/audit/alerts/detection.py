@@ -1,7 +1,7 @@
 """Raise the alerts of a run's changes, and keep the earlier ones whose cause is still there."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -96,7 +96,14 @@ class Detection:
 
         search = RiskSearch(self.changes.manifest.scope, self.workbench, self.settings.suppress)
         results = (result for batch in in_batches(search, pairs, _BATCH) for result in batch)
-        return {now.id: result for (_, now), result in zip(pairs, results, strict=True)}
+        risks = {now.id: result for (_, now), result in zip(pairs, results, strict=True)}
+        # What is put back raises only what it did before, and so nothing that the skill has had from the start.
+        for was, now in pairs:
+            if was and risks[now.id][1] and self._own_writes.put_back(was, now):
+                for _, since_first in search([(oldest.record, now) for oldest in self._versions(now.path)[-1:]]):
+                    known = {(found.kind, cause.key) for found in since_first for cause in found.causes}
+                    risks[now.id] = risks[now.id][0], _limited_to(risks[now.id][1], known)
+        return risks
 
     @cached_property
     def _alerts_by_path(self) -> dict[str, list[Alert]]:
@@ -203,6 +210,11 @@ class Detection:
         own = list({cause.key: cause for cause in facts if cause.key in keys}.values())
         is_routed = alert.kind is AlertKind.REQUESTS
         return own + (still_taken(alert, now.id, self.findings, self.workbench.store) if is_routed else [])
+
+
+def _limited_to(detected: Sequence[Detected], keys: Collection[tuple[AlertKind, str]]) -> list[Detected]:
+    left = ((found, [cause for cause in found.causes if (found.kind, cause.key) in keys]) for found in detected)
+    return [found._replace(causes=causes) for found, causes in left if causes]
 
 
 def _facts_of(skill: SkillRecord) -> dict[str, Any]:
