@@ -199,7 +199,7 @@ def test_a_linked_settings_file_stays_a_link(owner, claude):
 def test_audit_names_the_command_and_search_finds_what_is_off_the_list(owner, claude):
     install(claude / "skills", "kiln", body="Fire the stoneware slowly, and let the glaze cool.")
     write(claude / "skills/deep/er/SKILL.md", "---\nname: er\ndescription: Too deep.\n---\n")
-    install(claude / "skills/backup", "kiln")
+    install(claude / "skills/backup", "kiln", body="An earlier text.")
     write(claude / "settings.json", {"skillListingBudgetFraction": 0.003, "skillOverrides": {"kiln": "off"}})
     lines = owner.run("audit").stdout.splitlines()
     assert "over its budget" in lines[0]
