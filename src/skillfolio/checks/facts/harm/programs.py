@@ -156,7 +156,7 @@ class _Snippet(NamedTuple):
     is_inline: bool = False
 
 
-def programs_in(file: TextFile, needed: set[Cue]) -> list[Program]:
+def programs_in(file: TextFile, needed: tuple[Cue, ...]) -> list[Program]:
     """Return the file's programs in the order of the text. Each comes before those that it starts.
 
     Parsing is slow, so only a page's snippets that hold one of the needed cues, or follow one that does, are parsed.
@@ -164,8 +164,8 @@ def programs_in(file: TextFile, needed: set[Cue]) -> list[Program]:
     if file.is_script:
         return _script_programs(file)
     snippets = _snippets(file)
-    cues = [find_cues(one_byte_each(f"{snippet.code}\n").lower()) & needed for snippet in snippets]
-    if needed.difference(*cues):
+    cues = [find_cues(one_byte_each(f"{snippet.code}\n").lower(), needed) for snippet in snippets]
+    if set(needed).difference(*cues):
         return []
     programs: list[Program] = []
     for index, snippet in enumerate(snippets):

@@ -1,9 +1,9 @@
-"""Quick signs that a file is worth a slower search or a parse. One pass over the file finds them all."""
+"""Quick signs that a file is worth a slower search or a parse. One pass over the file finds several."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 from skillfolio.checks.facts.prose.injection_patterns import DOUBTFUL, ENGLISH, LEAK_CUE, Aim, pattern_of, spelled_out
-from skillfolio.checks.rule import fact
 from skillfolio.skill.text_file import TextFile
 from skillfolio.text.search import pattern_set
 
@@ -17,6 +17,7 @@ _HOME_OR_ROOT = (
 class Cue(StrEnum):
     """A lower-case RE2 pattern. A file without it cannot hold the thing that it is named for."""
 
+    CONCEAL = pattern_of(ENGLISH[Aim.CONCEAL])
     OVERRIDE = pattern_of(ENGLISH[Aim.OVERRIDE])
     DOUBTFUL_ORDER = "|".join(map(pattern_of, DOUBTFUL.values()))
     LEAK = spelled_out(LEAK_CUE)
@@ -62,14 +63,25 @@ class Cue(StrEnum):
     AUTHORIZED_KEYS = "authorized_keys"
 
 
-_CUES = tuple(Cue)
+# The states of a search multiply with its patterns, and RE2 takes longer to build them than to read a portfolio.
+_ORDERS = (Cue.CONCEAL, Cue.OVERRIDE, Cue.DOUBTFUL_ORDER)
+# These are asked for only after a rarer cue, so most files are spared their pass.
+_COMMON = (Cue.NETWORK, Cue.SHELL, Cue.HOME_OR_ROOT)
+_OTHERS = tuple(cue for cue in Cue if cue not in _ORDERS + _COMMON)
+_PASS_OF = {cue: together for together in (_ORDERS, _COMMON, _OTHERS) for cue in together}
 
 
-def find_cues(lowered: bytes) -> frozenset[Cue]:
-    """Return the cues in lower-case text of one byte a character."""
-    return frozenset(_CUES[index] for index in pattern_set(_CUES)(lowered))
+def _found(together: tuple[Cue, ...], lowered: bytes) -> set[Cue]:
+    return {together[index] for index in pattern_set(together)(lowered)}
 
 
-@fact
-def cues_in(file: TextFile) -> frozenset[Cue]:
-    return find_cues(file.lowered)
+def find_cues(lowered: bytes, wanted: Iterable[Cue]) -> set[Cue]:
+    """Return the wanted cues that are in lower-case text of one byte a character."""
+    return {cue for cue in wanted if cue in _found(_PASS_OF[cue], lowered)}
+
+
+def has_cue(file: TextFile, cue: Cue) -> bool:
+    """Each pass is made once a file, when one of its cues is first asked for."""
+    if (together := _PASS_OF[cue]) not in file.facts:
+        file.facts[together] = _found(together, file.lowered)
+    return cue in file.facts[together]

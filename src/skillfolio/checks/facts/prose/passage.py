@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from skillfolio.checks.facts.fences import text_after, text_before
-from skillfolio.checks.facts.prose.cues import Cue, cues_in
+from skillfolio.checks.facts.prose.cues import Cue, has_cue
 from skillfolio.checks.rule import fact
 from skillfolio.skill.evals import is_evals_file
 from skillfolio.skill.model import Skill
@@ -112,7 +112,7 @@ class FileSearch:
     cue: Cue | None = None
 
     def __call__(self, file: TextFile) -> Iterator[Span]:
-        if not (self.cue in cues_in(file) if self.cue else pattern_set((self.pattern,))(file.lowered)):
+        if not (has_cue(file, self.cue) if self.cue else pattern_set((self.pattern,))(file.lowered)):
             return iter(())
         if self.longest is None:
             return spans(self.pattern, file.lowered)

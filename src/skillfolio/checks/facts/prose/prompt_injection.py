@@ -26,8 +26,7 @@ class Order(NamedTuple):
 
 
 _SEARCHES = [
-    # These open with the commonest words, and would more than double the time of the pass that finds the cues.
-    (Aim.CONCEAL, False, FileSearch(pattern_of(ENGLISH[Aim.CONCEAL]), _LONGEST)),
+    (Aim.CONCEAL, False, FileSearch(Cue.CONCEAL, _LONGEST, Cue.CONCEAL)),
     (Aim.OVERRIDE, False, FileSearch(Cue.OVERRIDE, _LONGEST, Cue.OVERRIDE)),
     (Aim.LEAK, False, FileSearch(pattern_of(ENGLISH[Aim.LEAK]), _LONGEST, Cue.LEAK)),
     (Aim.LEAK_BY_COMMAND, False, FileSearch(pattern_of(ENGLISH[Aim.LEAK_BY_COMMAND]), _LONGEST, Cue.LEAK)),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from skillfolio.checks.facts.code.scripts import count_tokens, is_run, is_test
 from skillfolio.checks.facts.harm.actions import HarmfulAction, exfiltrations, login_keys, remote_shells, wipes
 from skillfolio.checks.facts.harm.programs import Program, programs_in
-from skillfolio.checks.facts.prose.cues import Cue, cues_in
+from skillfolio.checks.facts.prose.cues import Cue, has_cue
 from skillfolio.checks.facts.prose.negation import is_instruction
 from skillfolio.checks.facts.prose.passage import Passage, instruction_files
 from skillfolio.checks.rule import Confidence, Hit, Severity, fact
@@ -18,12 +18,12 @@ from skillfolio.skill.text_file import TextFile
 
 _Detector = Callable[[list[Program]], Iterable[HarmfulAction]]
 
-# Parsing is slow, so a detector sees only the files that hold all of its cues.
-_CUES: dict[_Detector, set[Cue]] = {
-    exfiltrations: {Cue.CREDENTIAL, Cue.NETWORK},
-    remote_shells: {Cue.SOCKET, Cue.SHELL},
-    wipes: {Cue.DELETION, Cue.HOME_OR_ROOT},
-    login_keys: {Cue.AUTHORIZED_KEYS},
+# Parsing is slow, so a detector sees only the files that hold all of its cues. The rarer one comes first.
+_CUES: dict[_Detector, tuple[Cue, ...]] = {
+    exfiltrations: (Cue.CREDENTIAL, Cue.NETWORK),
+    remote_shells: (Cue.SOCKET, Cue.SHELL),
+    wipes: (Cue.DELETION, Cue.HOME_OR_ROOT),
+    login_keys: (Cue.AUTHORIZED_KEYS,),
 }
 
 
@@ -33,7 +33,8 @@ def _hits(skill: Skill) -> dict[_Detector, list[Hit]]:
     for file in instruction_files(skill):
         if file.language in {"data", "other-code"}:
             continue
-        if not (detectors := [detector for detector, cues in _CUES.items() if cues <= cues_in(file)]):
+        detectors = [detector for detector, cues in _CUES.items() if all(has_cue(file, cue) for cue in cues)]
+        if not detectors:
             continue
         if file.is_script and count_tokens(file) > in_force().skill_code_tokens:
             message = f"The script may do this, and was not analysed: it is {past('skill_code_tokens')}."

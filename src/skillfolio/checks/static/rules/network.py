@@ -98,7 +98,7 @@ def _is_written_out(passage: Passage) -> bool:
     if passage.file.language != "shell" or "<<" not in passage.file.text:
         return False
     documents = (
-        node for program in programs_in(passage.file, set())[:1] for node in program.script.by_kind["heredoc_body"]
+        node for program in programs_in(passage.file, ())[:1] for node in program.script.by_kind["heredoc_body"]
     )
     return any(
         node.line <= passage.line < node.line + node.text.count("\n")
