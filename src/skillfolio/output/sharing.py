@@ -5,7 +5,7 @@ from functools import cache
 
 from skillfolio.secrets.detector import secret_spans
 from skillfolio.secrets.redaction import redact
-from skillfolio.text.display import printable, without_home
+from skillfolio.text.display import lines_without_home, printable, without_home
 
 # Whatever Markdown, HTML, a template engine or an autolinker could act on.
 _ACTIVE = re.compile(r"[\\`*\[\]<>|#!{}&~$%^=@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+]|^\d(?=\d*[.)])")
@@ -43,4 +43,4 @@ def leak_in(text: str) -> str | None:
     # Shortening a placeholder can leave a part that reads as a value.
     if any(not text.startswith("…", end) for _, end in secret_spans(text)):
         return "a secret"
-    return "a home path" if any(without_home(line) != line for line in text.split("\n")) else None
+    return "a home path" if lines_without_home(text) != text else None

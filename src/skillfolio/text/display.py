@@ -23,11 +23,14 @@ _HOME = re.compile(
     # Agents name a project's folder by its path, with hyphens for slashes.
     r"|(?<=[\\/])(?:[A-Za-z]-|-mnt-[a-z])?-(?:Users|home)-\w++"
 )
-_HOME_HINT = re.compile(r"ome|oot|(?i:sers|ettings)|~")
+# Each of those holds this. It starts at a mark and looks back, which is much quicker than starting at every letter.
+_HOME_HINT = re.compile(r"[-/\\%~](?:(?<=home.)|(?<=(?i:sers).)|(?<=(?i:ettings).)|(?<=/root/)|(?<=~)[a-z])")
 
 
 def printable(text: str) -> str:
     """One line, in which whatever could steer a terminal is spelled out."""
+    if text.isprintable() and "  " not in text:
+        return text
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], re.sub(r"[ \t\n]+", " ", text))
 
 
@@ -37,17 +40,28 @@ def may_style() -> bool:
 
 def without_home(text: str) -> str:
     """With this user's home folder, and any path shaped like another's, as `~`."""
-    if "/" not in text and "\\" not in text and "%" not in text:
+    if not _may_hold_home(text):
         return text
-    for home in _own_homes():
+    for home in _own_homes().values():
         text = home.sub("~", text)
-    return _HOME.sub("~", text) if _HOME_HINT.search(text) else text
+    return _HOME.sub("~", text)
+
+
+def lines_without_home(text: str) -> str:
+    """The same for a long text, of which only the lines that may hold a home path are searched."""
+    return "\n".join(map(without_home, text.split("\n"))) if _may_hold_home(text) else text
+
+
+def _may_hold_home(text: str) -> bool:
+    if "/" not in text and "\\" not in text and "%" not in text:
+        return False
+    return any(map(text.__contains__, _own_homes())) or _HOME_HINT.search(text) is not None
 
 
 @cache
-def _own_homes() -> list[re.Pattern[str]]:
+def _own_homes() -> dict[str, re.Pattern[str]]:
     homes = sorted({str(Path.home()), str(Path.home().resolve())} - {"/"}, key=len, reverse=True)
-    return [re.compile(rf"(?<![\w.~]){re.escape(home)}(?![\w-])") for home in homes]
+    return {home: re.compile(rf"(?<![\w.~]){re.escape(home)}(?![\w-])") for home in homes}
 
 
 def shorten(text: str, limit: int) -> str:
