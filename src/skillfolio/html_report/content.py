@@ -1,12 +1,11 @@
 """What the page says: the summary of its first screen, and the data that its scripts draw from."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
 from skillfolio.audit.view import TOP
-from skillfolio.checks.static.results import SkillReport
 from skillfolio.contracts.base import Json
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.relations import REDUNDANT, Action
@@ -16,8 +15,8 @@ from skillfolio.html_report.changes import ChangeDetails
 from skillfolio.html_report.clusters import clusters_of, folder_grid, links_of, repeated_skills, without_refuted
 from skillfolio.html_report.privacy import Privacy
 from skillfolio.html_report.proposals import Comparisons, decision_rows, proposal_rows
-from skillfolio.html_report.report_data import ReportData
-from skillfolio.html_report.skills import UNCHECKED, DisplayNames, changes_of, skill_rows
+from skillfolio.html_report.report_data import Checks, ReportData
+from skillfolio.html_report.skills import UNCHECKED, DisplayNames, changes_of, check_rows, skill_rows
 from skillfolio.providers.usage.view import summarize_usage
 from skillfolio.text.display import counted
 
@@ -110,9 +109,8 @@ class Content(NamedTuple):
     counts: dict[str, int]
 
 
-def content_of(
-    report_data: ReportData, checks: Mapping[str, SkillReport] | None, privacy: Privacy, max_text: int
-) -> Content:
+def content_of(report_data: ReportData, checks: Checks | None, privacy: Privacy, max_text: int) -> Content:
+    """Every string in it has been cleaned."""
     findings = report_data.findings
     naming, links = DisplayNames(findings), links_of(findings)
     repeated = repeated_skills(findings, links)
@@ -120,10 +118,10 @@ def content_of(
     proposals = proposal_rows(report_data, naming, comparisons, privacy)
     related = sorted(links, key=lambda link: link[2] not in REDUNDANT)
     comparisons.add(filter(None, (findings.between(a, b) for a, b, _ in related)))
-    skills = skill_rows(report_data, naming, checks, comparisons.place_of, privacy)
+    skills = skill_rows(report_data, naming, comparisons.place_of, privacy)
     changes = ChangeDetails(report_data, privacy, max_text)
     details = changes.by_skill()
-    skills = [row | details.get(row["id"], {}) for row in skills]
+    budgets = Budgets(report_data, skills, privacy).summary()
     problems = list(_problems(report_data, privacy))
     data = {
         "meaning": MEANING,
@@ -140,8 +138,13 @@ def content_of(
         "removed": [{"id": skill, "label": naming.short(skill), "date": day} for skill, day in report_data.removed()],
         "is_whole": report_data.is_whole,
     }
+    # The checks are running on the other cores, so all that needs no findings is done before waiting for them.
+    data = privacy.clean_all(data)
+    checked = check_rows(findings.manifest.skills, checks(), privacy) if checks else {}
+    skills = [row | checked.get(row["id"], {}) | details.get(row["id"], {}) for row in skills]
+    data["skills"] = privacy.clean_all(skills)
     summary = summary_of(report_data, naming, skills, proposals) | {
-        **Budgets(report_data, skills, privacy).summary(),
+        **budgets,
         "alerts": changes.alert_rows(),
         "repeated": len(repeated_skills(findings, without_refuted(findings, links))),
         "folders": len(set(naming.folders.values())),
@@ -149,7 +152,7 @@ def content_of(
         "meaning": MEANING,
         "max_text": max_text,
     }
-    return Content(summary, data, _counts(data, comparisons))
+    return Content(privacy.clean_all(summary), data, _counts(data, comparisons))
 
 
 def _counts(data: Json, comparisons: Comparisons) -> dict[str, int]:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Callable
+from contextlib import nullcontext
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -46,10 +47,10 @@ def build_page(report_data: ReportData, max_text: int, *, check: bool, progress:
     privacy = Privacy(report_data.places)
     if check:
         progress("Checking each skill")
-    checks = report_data.checks() if check else None
+    with report_data.checking() if check else nullcontext() as checks:
+        content = content_of(report_data, checks, privacy, max_text)
     progress("Writing the page")
-    content = content_of(report_data, checks, privacy, max_text)
-    page = render(content._replace(summary=privacy.clean_all(content.summary), data=privacy.clean_all(content.data)))
+    page = render(content)
     privacy.require_clean(page)
     return ReportPage(page.encode(), content.counts)
 

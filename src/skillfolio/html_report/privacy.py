@@ -10,7 +10,7 @@ from typing import Any
 from skillfolio.contracts.failures import Failure, StageFailure
 from skillfolio.output.sharing import leak_in
 from skillfolio.secrets.redaction import redact
-from skillfolio.text.display import printable, shorten, without_home
+from skillfolio.text.display import lines_without_home, printable, shorten, without_home
 
 _UNUSUAL = re.compile(r"[^ -~\n]+")
 _TOP = r"(?<![^\s(\"'`“=])(?:[~…]|[A-Za-z]:)?[\\/]"
@@ -30,18 +30,23 @@ class Privacy:
         self._names |= {place: name for place, name in {**places, **homes}.items() if len(PurePath(place).parts) > 1}
         folders = "|".join(map(re.escape, sorted(self._names, key=len, reverse=True)))
         self._place = re.compile(rf"(?<![\w.~…])({folders or '(?!)'})(?![\w-])([\\/]?)")
-        self._tops = {str(PurePath(*PurePath(folder).parts[:2])) for folder in self._names}
+        self._tops = {
+            folder for folder in self._names if self._names.keys().isdisjoint(map(str, PurePath(folder).parents))
+        }
         self._cleaned: dict[str, str] = {}
+        # Texts in which a whole search has found nothing to replace.
+        self._searched: set[str] = set()
 
     def clean(self, text: str) -> str:
         """With its lines and their indentation kept."""
         if text not in self._cleaned:
             # One replacement can bring the parts of another together.
-            before, after = "", text
+            after = text
             for _ in range(4):
+                before, after = after, _spelled_out(lines_without_home(self._without_places(redact(after))))
                 if after == before:
+                    self._searched.add(after)
                     break
-                before, after = after, _spelled_out(self._without_paths(redact(after)))
             self._cleaned[text] = self._cleaned[after] = after
         return self._cleaned[text]
 
@@ -64,8 +69,8 @@ class Privacy:
         return [self.clean_all(item) for item in value] if isinstance(value, list | tuple) else value
 
     def require_clean(self, page: str) -> None:
-        """The last scan, of the finished page as a browser reads it."""
-        for text in dict.fromkeys(_Reader.strings_of(page)):
+        """The last scan, of the finished page as a browser reads it. No text is searched a second time."""
+        for text in dict.fromkeys(text for text in _Reader.strings_of(page) if text not in self._searched):
             if leak := leak_in(text) or (self._without_places(text) != text and "a path of this machine"):
                 remedy = "Try --max-text 0 --no-check, and report this as a fault in skillfolio."
                 cause = f"The page would hold {leak}, so nothing was written."
@@ -78,13 +83,10 @@ class Privacy:
 
         return self._place.sub(named, text) if any(top in text for top in self._tops) else text
 
-    def _without_paths(self, text: str) -> str:
-        # By line, since most have no slash and are then not searched.
-        return "\n".join(map(without_home, self._without_places(text).split("\n")))
-
 
 def _spelled_out(text: str) -> str:
-    return _UNUSUAL.sub(lambda match: printable(match[0]), text.expandtabs(4))
+    text = text.expandtabs(4)
+    return text if text.replace("\n", "").isprintable() else _UNUSUAL.sub(lambda match: printable(match[0]), text)
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -59,7 +59,7 @@ class Comparisons:
         self.text_of |= {skill: self._place_of.get(address) for skill, address in addresses.items()}
 
     def _text(self, skill: str) -> Json:
-        text = self._privacy.clean(self._report_data.text(skill)).rstrip("\n")
+        text = self._privacy.clean("\n".join(self._report_data.lines(skill))).rstrip("\n")
         return {"text": text[:LONGEST_TEXT], "cut": max(0, len(text) - LONGEST_TEXT)}
 
     def _pair(self, edge: Edge) -> Json:
@@ -95,7 +95,7 @@ class Comparisons:
         if not line:
             return None
         quote = quote or self._report_data.findings.analysis.sources[skill].quotes[line]
-        whole = "".join(self._report_data.text(skill).split("\n", line)[line - 1 : line])
+        whole = "".join(self._report_data.lines(skill)[line - 1 : line])
         # A quote that was cut from its line may hold half of a path, which no pattern would know.
         if len(whole) > len(quote) and self._privacy.clean(whole) != whole:
             quote = whole

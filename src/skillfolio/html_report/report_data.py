@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 import os
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
@@ -13,7 +14,7 @@ from skillfolio.audit.layout import contains
 from skillfolio.audit.results import stored_findings
 from skillfolio.checks.static.known_findings import suppress
 from skillfolio.checks.static.results import SkillReport
-from skillfolio.checks.static.run import check_skills
+from skillfolio.checks.static.run import checking
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.failures import RefusedLayout, SkillfolioError
 from skillfolio.contracts.inventory import Delta
@@ -23,11 +24,14 @@ from skillfolio.skill.discovery import discover
 from skillfolio.workbench.settings import Settings, real_path
 from skillfolio.workbench.workbench import Workbench
 
+# Waits for the findings of `check`, and returns them by skill id.
+Checks = Callable[[], dict[str, SkillReport]]
+
 
 class ReportData:
     def __init__(self, workbench: Workbench, run: RunRecord, settings: Settings) -> None:
         self.workbench, self.settings = workbench, settings
-        self._texts: dict[str, str] = {}
+        self._lines: dict[str, list[str]] = {}
         self.run = run
         self.findings = stored_findings(workbench, run, settings)
         self.delta = workbench.store.get(run.artifacts["delta"], Delta)
@@ -49,20 +53,23 @@ class ReportData:
         gone = ((skill, day) for skill, day in days.items() if skill not in self.findings.skills)
         return sorted(gone, key=itemgetter(1), reverse=True)
 
-    def text(self, skill: str) -> str:
+    def lines(self, skill: str) -> list[str]:
         """Its SKILL.md as the run read it, redacted."""
         address = self.findings.skills[skill].document
-        if address not in self._texts:
-            self._texts[address] = self.workbench.store.get(address, Document).text
-        return self._texts[address]
+        if address not in self._lines:
+            self._lines[address] = self.workbench.store.get(address, Document).text.split("\n")
+        return self._lines[address]
 
-    def checks(self) -> dict[str, SkillReport]:
-        """By id, of the skills that are still on disk. A report's hash tells whether it is of the run's skill."""
+    @contextlib.contextmanager
+    def checking(self) -> Iterator[Checks]:
+        """Start checking the skills that are still on disk. A report's hash tells whether it is of the run's skill."""
         ids = {from_text(skill.path): skill.id for skill in self.findings.manifest.skills}
         on_disk = discover(self.findings.manifest.scope, ()).skills
         folders = sorted(ids.keys() & on_disk.keys())
-        reports = suppress(check_skills([on_disk[folder] for folder in folders]), self.settings.suppress)
-        return {ids[folder]: report for folder, report in zip(folders, reports, strict=True)}
+        with checking([on_disk[folder] for folder in folders], advice=False) as reports:
+            yield lambda: dict(
+                zip(map(ids.__getitem__, folders), suppress(reports(), self.settings.suppress), strict=True)
+            )
 
     @cached_property
     def places(self) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Each skill as the page shows it, with its findings, and how the page refers to skills and folders."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from skillfolio.audit.delta_view import what_changed
 from skillfolio.checks.rule import Severity
@@ -49,13 +49,11 @@ UNCHECKED = {
 def skill_rows(
     report_data: ReportData,
     naming: DisplayNames,
-    checks: Mapping[str, SkillReport] | None,
     text_of: Callable[[str], int | None],
     privacy: Privacy,
 ) -> list[Json]:
     """What a skill lacks is left out of its row, since there may be ten thousand."""
     findings, changes = report_data.findings, changes_of(report_data.delta)
-    allowance = _allowance([len(report.findings) for report in (checks or {}).values()])
     rows = []
     for skill in findings.manifest.skills:
         source, copies = findings.analysis.sources.get(skill.id), findings.copies.get(skill.id)
@@ -75,7 +73,6 @@ def skill_rows(
             "change": change,
             "usage": findings.usage and describe_uses(findings.usage.total(skill.id)),
         }
-        row |= {} if checks is None else _check(skill, checks.get(skill.id), allowance, privacy)
         rows.append({key: value for key, value in row.items() if value is not None})
     return rows
 
@@ -90,6 +87,12 @@ def changes_of(delta: Delta) -> dict[str, tuple[str, str]]:
     for move in delta.moved:
         changes[move.new] = ("moved", "; ".join(filter(None, [f"from {move.old}", edits.get(move.new)])))
     return changes | dict.fromkeys(delta.removed, ("removed", "")) | dict.fromkeys(delta.unread, ("unread", ""))
+
+
+def check_rows(skills: Sequence[SkillRecord], checks: Mapping[str, SkillReport], privacy: Privacy) -> dict[str, Json]:
+    """Return more fields for the skills' rows, by id."""
+    allowance = _allowance([len(report.findings) for report in checks.values()])
+    return {skill.id: _check(skill, checks.get(skill.id), allowance, privacy) for skill in skills}
 
 
 def _allowance(counts: list[int]) -> int:

@@ -1,8 +1,10 @@
 """Apply every rule of the static check to skills, or only the errors that the inventory stores."""
 
 import zlib
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from skillfolio.checks.clutter import read_referenced_clutter
@@ -60,8 +62,10 @@ NEIGHBOUR_RULES.sort(_ORDER.split())
 CHECK: dict[str, Rule[Any]] = STATIC.by_code | NEIGHBOUR_RULES.by_code
 
 
-_BATCH = 40
+BATCH = 40
 _LONGEST_NAME = 200
+
+_Checked = tuple[SkillReport, Neighbour | None]
 
 
 def check_skills(
@@ -72,12 +76,42 @@ def check_skills(
     excluded: Callable[[str], bool] = lambda _: False,
 ) -> list[SkillReport]:
     """A report for each skill, in the same order. Everything in it is redacted."""
-    task = partial(_check_batch, surface=surface, neighbours=neighbours)
-    checked = [entry for batch in in_batches(task, skills, _BATCH) for entry in batch]
-    standings = among_neighbours([own_card for _, own_card in checked if own_card], excluded) if neighbours else {}
+    with checking(skills, surface, neighbours=neighbours, excluded=excluded) as reports:
+        return reports()
+
+
+@contextmanager
+def checking(
+    skills: Sequence[Found],
+    surface: Surface = Surface.CLAUDE_CODE,
+    *,
+    neighbours: bool = True,
+    advice: bool = True,
+    excluded: Callable[[str], bool] = lambda _: False,
+) -> Iterator[Callable[[], list[SkillReport]]]:
+    """Start `check_skills`, and give a function that waits for its result. The caller may do other work first.
+
+    Without `advice`, the reports have no efficiency notes and no evaluation gaps.
+    """
+    task = partial(_check_batch, surface=surface, neighbours=neighbours, advice=advice)
+    with closing(_checked(task, skills)) as checked:
+        # Asking for the first result hands out all the work.
+        first = list(islice(checked, 1))
+        yield lambda: _with_neighbours([*first, *checked], excluded, advice=advice)
+
+
+def _checked(
+    task: Callable[[Sequence[Found]], list[_Checked]], skills: Sequence[Found]
+) -> Generator[_Checked, None, None]:
+    for batch in in_batches(task, skills, BATCH):
+        yield from batch
+
+
+def _with_neighbours(checked: list[_Checked], excluded: Callable[[str], bool], *, advice: bool) -> list[SkillReport]:
+    standings = among_neighbours([own_card for _, own_card in checked if own_card], excluded, with_gaps=advice)
     reports = []
-    for found, (report, _) in zip(skills, checked, strict=True):
-        hits, gaps = standings.get(found.folder) or ((), ())
+    for report, own_card in checked:
+        hits, gaps = (own_card and standings.get(own_card.listed.folder)) or ((), ())
         findings = [*report.all_findings, *(_finding(report, rule, hit, "") for rule, hit in hits)]
         findings.sort(key=gravest_first)
         redacted = tuple(gap._replace(prompt=redact(gap.prompt)) for gap in gaps)
@@ -85,20 +119,22 @@ def check_skills(
     return reports
 
 
-def _check_batch(
-    batch: Sequence[Found], surface: Surface, neighbours: bool
-) -> list[tuple[SkillReport, Neighbour | None]]:
+def _check_batch(batch: Sequence[Found], surface: Surface, neighbours: bool, advice: bool) -> list[_Checked]:
     checked = []
-    for found in batch:
-        skill = Skill(found)
-        read_referenced_clutter(skill, found.clutter)
-        name = redact(to_text(" ".join(skill.name.split())))[:_LONGEST_NAME]
-        whole = found.whole and not skill.unseen
-        report = SkillReport(to_text(found.folder), name, skill.hash, whole, (), tuple(efficiency_notes(skill)))
-        hits = STATIC.apply(CheckedSkill(skill, surface))
-        findings = tuple(_finding(report, rule, hit, _content(skill, hit)) for rule, hit in hits)
-        checked.append((report._replace(all_findings=findings), card(skill) if neighbours else None))
+    for skill in map(Skill, batch):
+        report = check_skill(skill, surface)._replace(efficiency_notes=tuple(efficiency_notes(skill) if advice else ()))
+        checked.append((report, card(skill) if neighbours else None))
     return checked
+
+
+def check_skill(skill: Skill, surface: Surface = Surface.CLAUDE_CODE) -> SkillReport:
+    """Return the findings that need no other skill. Any clutter that the skill points to is added to it."""
+    read_referenced_clutter(skill, skill.found.clutter)
+    name = redact(to_text(" ".join(skill.name.split())))[:_LONGEST_NAME]
+    report = SkillReport(to_text(skill.folder), name, skill.hash, skill.found.whole and not skill.unseen, ())
+    hits = STATIC.apply(CheckedSkill(skill, surface))
+    findings = (_finding(report, rule, hit, _content(skill, hit)) for rule, hit in hits)
+    return report._replace(all_findings=tuple(sorted(findings, key=gravest_first)))
 
 
 def findings_of(skill: Skill, codes: Container[str]) -> list[Finding]:

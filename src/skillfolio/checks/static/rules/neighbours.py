@@ -65,7 +65,7 @@ def card(skill: Skill) -> Neighbour:
 
 
 def among_neighbours(
-    cards: Sequence[Neighbour], excluded: Callable[[str], bool] = lambda _: False
+    cards: Sequence[Neighbour], excluded: Callable[[str], bool] = lambda _: False, *, with_gaps: bool = True
 ) -> dict[str, NeighbourReport]:
     """By folder. Neighbours that were not given are read, so one skill fares the same alone as with its root."""
     by_root = defaultdict(list)
@@ -77,15 +77,15 @@ def among_neighbours(
         everyone = members(root, known, excluded)
         folders = {member.folder for member in everyone}
         standings |= _standings(
-            [neighbour for neighbour in given if neighbour.listed.folder in folders], everyone, root
+            [neighbour for neighbour in given if neighbour.listed.folder in folders], everyone, root, with_gaps
         )
         for neighbour in given:
             if neighbour.listed.folder not in folders:
-                standings |= _standings([neighbour], [neighbour.listed], root)
+                standings |= _standings([neighbour], [neighbour.listed], root, with_gaps)
     return standings
 
 
-def _standings(given: list[Neighbour], found: list[Listed], root: str) -> dict[str, NeighbourReport]:
+def _standings(given: list[Neighbour], found: list[Listed], root: str, with_gaps: bool) -> dict[str, NeighbourReport]:
     if not given:
         return {}
     everyone = {member.folder: member for member in found}
@@ -99,7 +99,8 @@ def _standings(given: list[Neighbour], found: list[Listed], root: str) -> dict[s
         near = (rival for rival in overlap.nearest(own) if rival.likeness >= _RELATED)
         rivals = [rival for rival in near if rival.other.name.lower() != own.name.lower()]
         hits = list(NEIGHBOUR_RULES.apply(Among(neighbour._replace(listed=own), root, namesakes, rivals)))
-        standings[own.folder] = NeighbourReport(hits, gaps(own, rivals[0].other if rivals else None, neighbour.covered))
+        lacking = gaps(own, rivals[0].other if rivals else None, neighbour.covered) if with_gaps else []
+        standings[own.folder] = NeighbourReport(hits, lacking)
     return standings
 
 
