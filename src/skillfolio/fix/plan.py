@@ -1,7 +1,7 @@
 """Every repair for some skills, and the change set of those that are taken."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -90,7 +90,7 @@ class RepairPlan:
 
     def repair(self, found: Found) -> None:
         work = RepairedSkill(found)
-        for edit in (edit for propose in _IN_ORDER for edit in propose(work) if not work.garbles(edit)):
+        for edit in edits_for(work):
             path = work.folder / edit.file
             if (real := found.files[edit.file]) != str(path):
                 # Another name for one of its own files, which is repaired under its real one.
@@ -116,6 +116,10 @@ class RepairPlan:
             for name in work.skill.records:
                 draft.rely_on(Path(work.found.files[name]))
         return draft
+
+
+def edits_for(work: RepairedSkill) -> Iterator[RepairEdit]:
+    return (edit for propose in _IN_ORDER for edit in propose(work) if not work.garbles(edit))
 
 
 def _item(work: RepairedSkill, edit: RepairEdit) -> Item:

@@ -11,15 +11,17 @@ from skillfolio.checks.locate import find_skills, folder_of
 from skillfolio.checks.rule import Confidence, Severity
 from skillfolio.checks.static.known_findings import suppress
 from skillfolio.checks.static.results import Finding, SkillReport
-from skillfolio.checks.static.run import check_skills
+from skillfolio.checks.static.run import BATCH, check_skill
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.paths import to_text
 from skillfolio.fix.mirrors import folders_to_write, mirror_roots, repair_mirrors
-from skillfolio.fix.plan import Item, RepairPlan
+from skillfolio.fix.plan import Item, RepairPlan, edits_for
+from skillfolio.fix.working import RepairedSkill
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.place import Place
 from skillfolio.workbench.settings import Settings, real_path
+from skillfolio.workers.pool import in_batches
 
 
 class Mirroring(NamedTuple):
@@ -83,10 +85,12 @@ def find_subjects(
 
 def survey(subjects: Subjects, settings: Settings, accepts: Callable[[Item], bool]) -> RepairSurvey:
     """`accepts` is asked about each risky item."""
-    reports = suppress(check_skills(subjects.skills, neighbours=False), settings.suppress)
+    examined = [entry for batch in in_batches(_examine, subjects.skills, BATCH) for entry in batch]
+    reports = suppress([report for report, _ in examined], settings.suppress)
     plan = RepairPlan(lambda item: None if _is_suppressed(item, settings) else item.tier == "safe" or accepts(item))
-    for found in subjects.skills:
-        plan.repair(found)
+    for found, (_, has_repair) in zip(subjects.skills, examined, strict=True):
+        if has_repair:
+            plan.repair(found)
     drifts = sum(repair_mirrors(plan, project) for project in subjects.projects)
     mended = {
         (to_text(item.path), code, line if REPAIRS[item.repair].by_line else None)
@@ -108,6 +112,16 @@ def survey(subjects: Subjects, settings: Settings, accepts: Callable[[Item], boo
     ]
     subjects = subjects._replace(problems=[*subjects.problems, *unread])
     return RepairSurvey(subjects, plan, Remainder(rest.count(Severity.ERROR), rest.count(Severity.WARNING), drifts))
+
+
+def _examine(batch: Sequence[Found]) -> list[tuple[SkillReport, bool]]:
+    """Return each skill's findings and whether it has any repair, from one reading of its files."""
+    examined = []
+    for work in map(RepairedSkill, batch):
+        has_repair = any(edits_for(work))
+        # A copy, since the check reads clutter too.
+        examined.append((check_skill(work.skill.passing_over(())), has_repair))
+    return examined
 
 
 def _is_suppressed(item: Item, settings: Settings) -> bool:
