@@ -1,7 +1,8 @@
 """Time the real audit against baseline.py on a folder of skills, which is only read.
 
 full: an empty workbench. unchanged and ten-changed: daily runs after it. commands: the other commands, each in a new
-process. crowds: full audits of copies, near copies and fillings of one template, against as many unrelated skills.
+process, after ten skills have changed, and the keys of `review`. crowds: full audits of copies, near copies and
+fillings of one template, against as many unrelated skills.
 Times are medians of the rounds; memory is the highest sampled sum of PSS over the process tree.
 """
 
@@ -48,6 +49,8 @@ class Timing:
     seconds: float
     peak_bytes: int
     stages: dict[str, float] = field(default_factory=dict)
+    # User and system time, of all its processes.
+    cpu_seconds: float = 0
 
 
 class MemoryWatch(threading.Thread):
@@ -75,6 +78,11 @@ def held_by(process: psutil.Process) -> int:
     return getattr(memory, "pss", memory.rss)  # Only Linux has PSS.
 
 
+def children_cpu() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 class Bench:
     """An empty home and workbench, and commands timed in them."""
 
@@ -98,12 +106,15 @@ class Bench:
     def python(self, *arguments: str | Path) -> tuple[Timing, bytes]:
         return self.run(sys.executable, "-P", *arguments)
 
+    def json(self, *words: str | Path) -> Any:
+        return json.loads(self.python("-m", "skillfolio", *words, "--json")[1])
+
     def run(self, *arguments: str | Path, codes: Container[int] = (0,)) -> tuple[Timing, bytes]:
         command = list(map(str, arguments))
         # Files, not pipes: no time goes to waiting for a reader.
         out, err = self.folder / "stdout", self.folder / "stderr"
         with out.open("wb") as stdout, err.open("wb") as stderr:
-            began = time.perf_counter()
+            began, cpu_before = time.perf_counter(), children_cpu()
             with subprocess.Popen(command, cwd=self.home, env=self.env, stdout=stdout, stderr=stderr) as process:
                 watch = MemoryWatch(process.pid)
                 watch.start()
@@ -114,7 +125,7 @@ class Bench:
         if process.returncode not in codes:
             said = (out.read_bytes()[-1000:] + err.read_bytes()[-2000:]).decode(errors="replace")
             raise Failed(f"{' '.join(command)} ended with {process.returncode}:\n{said}")
-        return Timing(seconds, watch.peak), out.read_bytes()
+        return Timing(seconds, watch.peak, cpu_seconds=children_cpu() - cpu_before), out.read_bytes()
 
     def audit(self, portfolio: Path, changed: int = 0) -> Timing:
         timing, output = self.python("-m", "skillfolio", "audit", portfolio, "--json")
@@ -149,6 +160,7 @@ def summarize(timings: dict[str, list[Timing]], against: str) -> list[Row]:
             "seconds": round(median(run.seconds for run in runs), 3),
             "ratio": round(median(run.seconds for run in runs) / yardstick, 3),
             "against": against,
+            "cpu_seconds": round(median(run.cpu_seconds for run in runs), 3),
             "peak_mb": round(max(run.peak_bytes for run in runs) / 1e6),
             "stages": {stage: round(median(run.stages[stage] for run in runs), 3) for stage in runs[0].stages},
             "rounds": [round(run.seconds, 3) for run in runs],
@@ -200,11 +212,28 @@ def working_copy(folder: Path, size: int | None, seed: int, scratch: Path) -> Pa
     return copy
 
 
+def review_timings(bench: Bench) -> dict[str, float]:
+    """Return the seconds to the first card, and the usual and the longest from a key to the next card."""
+    # Only Unix has the terminal that it needs.
+    from review_speed import time_review
+
+    cards = sum(packet["proposal"]["verification"] == "accepted" for packet in bench.json("review")["packets"])
+    if cards < 2:
+        return {}
+    first, later = time_review(bench.home, bench.env, cards)
+    shutil.rmtree(bench.folder / "workbench/decisions", ignore_errors=True)
+    return {"review": first, "review key": median(later), "slowest key": max(later)}
+
+
 def time_commands(portfolio: Path, repeat: int, scratch: Path) -> list[Row]:
     files, timings = skill_files(portfolio), defaultdict(list)
     first, last = files[0].parent, files[-1].parent
     with Bench(scratch) as bench:
-        proposals = json.loads(bench.python("-m", "skillfolio", "audit", portfolio, "--json")[1])["proposals"]
+        bench.audit(portfolio)
+        changed = edit(files, 0)
+        proposals = bench.json("audit", portfolio)["proposals"]
+        if (shown := len(bench.json("diff")["skills"])) != changed:
+            raise Failed(f"{changed} skills were edited, but `diff` shows {shown}.")
         best = [proposal["id"] for proposal in proposals[:1]]
         (bench.home / ".codex").mkdir()
         (bench.home / ".codex/skills").symlink_to(portfolio)
@@ -226,13 +255,16 @@ def time_commands(portfolio: Path, repeat: int, scratch: Path) -> list[Row]:
             "scorecard": ["scorecard", last],
             "check": ["check", portfolio],
             "fix": ["fix", portfolio],
-            "rate": ["rate", portfolio],
+            "rate": ["rate", portfolio, "--recursive"],
         }
         for round_number in range(repeat):
             progress(f"commands, round {round_number + 1} of {repeat}")
             timings["baseline"].append(bench.python(BASELINE, portfolio)[0])
+            for name, seconds in review_timings(bench).items():
+                timings[name].append(Timing(seconds, 0))
             for name, words in commands.items():
                 timings[name].append(bench.run(sys.executable, "-P", "-m", "skillfolio", *words, codes=(0, 1))[0])
+            shutil.rmtree(bench.folder / "wiki")
     return [row | {"skills": len(files)} for row in summarize(timings, "baseline")]
 
 
@@ -257,11 +289,13 @@ def progress(message: str) -> None:
 
 
 def print_table(rows: list[Row]) -> None:
-    print(f"{'scenario':<12} {'skills':>7} {'seconds':>8} {'ratio':>6} {'to':<9} {'peak MB':>8}  seconds by stage")
+    print(f"{'scenario':<12} {'skills':>7} {'seconds':>8} {'ratio':>6} {'to':<9} {'CPU':>7} {'peak MB':>8}  stages")
     for row in rows:
         stages = ", ".join(f"{name} {seconds:.2f}" for name, seconds in row["stages"].items())
-        line = "{scenario:<12} {skills:>7,} {seconds:>8.2f} {ratio:>6.2f} {against:<9} {peak_mb:>8,}".format(**row)
-        print(f"{line}  {stages}".rstrip())
+        line = "{scenario:<12} {skills:>7,} {seconds:>8.2f} {ratio:>6.2f} {against:<9} {cpu_seconds:>7.2f}".format(
+            **row
+        )
+        print(f"{line} {row['peak_mb']:>8,}  {stages}".rstrip())
 
 
 def parse_options() -> argparse.Namespace:
