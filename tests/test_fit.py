@@ -225,7 +225,7 @@ def test_json_keeps_its_keys_comments_and_line_ends(tmp_path, text):
     entries += [SettingsEntry(keys=("permission", "skill"), name=name, value="deny") for name in "abc"]
     for _ in range(12):
         flipped = chance.sample(entries, 3)
-        present = [entry for entry in flipped if entry.is_in(file.table)]
+        present = file.among(flipped)
         file = file.edited(present, [entry for entry in flipped if entry not in present])
         assert all(
             comment in file.text

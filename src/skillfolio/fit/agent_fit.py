@@ -79,8 +79,9 @@ class Fitter:
         self._now, self._file, self._machine, self._disk = now, file, machine, disk
         self._real = to_text(os.path.realpath(file.path))
         self._earlier = earlier.get(self._real)
-        self._written = self._earlier.entries if self._earlier else ()
-        self._own = [entry for entry in self._written if entry.is_in(file.table)]
+        # Sets that keep their order.
+        self._written = dict.fromkeys(self._earlier.entries if self._earlier else ())
+        self._own = dict.fromkeys(file.among(self._written))
         self._without = without = file.edited(remove=self._own)
         # The list as the owner's own switches leave it.
         self.base = self._view(without) if self._own else now
@@ -118,15 +119,16 @@ class Fitter:
             if listing != "full"
         ]
         # Entries for skills out of sight, such as another project's, stay.
-        in_sight = [entry for switchable in switchables for entry in switchable.entries.values()]
-        dropped = [entry for entry in self._own if entry in in_sight and entry not in chosen]
+        unchosen = {entry for switchable in switchables for entry in switchable.entries.values()} - set(chosen)
+        dropped = [entry for entry in self._own if entry in unchosen]
+        replaced = {*dropped, *chosen}
         file = self._file.edited(dropped, [entry for entry in chosen if entry not in self._own])
         then = self._now if file == self._file else self._view(file)
         skills = self._explained(then, candidates, found)
         record = FileFit(
             agent=then.agent.name,
             path=self._real,
-            entries=(*(entry for entry in self._written if entry not in dropped + chosen), *chosen),
+            entries=(*(entry for entry in self._written if entry not in replaced), *chosen),
             kept=tuple(to_text(real) for real, priority in found.items() if priority.rank <= Rank.KEPT),
             choices=tuple(
                 Choice(name=skill.name, path=skill.path, listing=skill.listing, because=skill.because)

@@ -42,8 +42,9 @@ def choose(candidates: Sequence[Candidate], room: int | None, *, only_wanted: bo
         return "name-only" if candidates[at].switchable.mildest == "name-only" else "full"
 
     ranked = sorted(range(len(candidates)), key=lambda at: _order(candidates[at]))
-    wanted = [at for at in ranked if candidates[at].priority.rank <= (Rank.CALLED if only_wanted else Rank.KEPT)]
-    others = [at for at in ranked if at not in wanted and candidates[at].priority.rank < Rank.COPY]
+    last_wanted = Rank.CALLED if only_wanted else Rank.KEPT
+    wanted = [at for at in ranked if candidates[at].priority.rank <= last_wanted]
+    others = [at for at in ranked if last_wanted < candidates[at].priority.rank < Rank.COPY]
     for at in wanted:
         rank = candidates[at].priority.rank
         give(at, "full" if rank is Rank.PINNED else by_name_at_least(at), regardless=rank <= Rank.USED)

@@ -55,6 +55,8 @@ class Document:
         except JSON5DecodeError as error:
             raise ValueError(str(error)) from None
         self._indent = found[1] if (found := re.search(r'^([ \t]+)"', text, re.MULTILINE)) else "  "
+        # For each table that was written to, the place of each name. Holding the table keeps its id its own.
+        self._places: dict[int, tuple[model.JSONObject, dict[str | None, int]]] = {}
 
     def __str__(self) -> str:
         dumper = ModelDumper()
@@ -80,6 +82,7 @@ class Document:
         at = [*map(_label, starts)].index(str(label))
         comments = _text([*(container.leading_wsc if at == 0 else ()), *starts[at].wsc_before]).rstrip()
         end = _take_end(container)
+        self._places.pop(id(container), None)
         del container.values[at]
         if isinstance(container, model.JSONObject):
             del container.keys[at]
@@ -114,8 +117,10 @@ class Document:
         return members[name]
 
     def _set(self, table: model.JSONObject, name: str, value: model.Value, depth: int) -> None:
-        at = {_label(key): at for at, key in enumerate(table.keys)}.get(name)
-        if at is None:
+        if id(table) not in self._places:
+            self._places[id(table)] = table, {_label(key): at for at, key in enumerate(table.keys)}
+        at = self._places[id(table)][1].setdefault(name, len(table.keys))
+        if at == len(table.keys):
             self._add(table, name, value, depth)
         else:
             value.wsc_before, value.wsc_after = table.values[at].wsc_before, table.values[at].wsc_after

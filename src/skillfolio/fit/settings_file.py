@@ -3,9 +3,9 @@
 import os
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, cast
 
@@ -30,11 +30,14 @@ class SettingsEntry(Contract):
     # The value that it replaces, which comes back when it is removed.
     was: JsonValue = None
 
-    def is_in(self, table: dict[str, Any]) -> bool:
-        holder = dig(table, *self.keys)
-        if self.name is None:
-            return isinstance(holder, list) and self.value in holder
-        return bool(dig(holder, self.name) == self.value)
+    def __hash__(self) -> int:
+        return hash((self.keys, self.name, _hashable(self.value)))
+
+
+def _hashable(value: object) -> Hashable:
+    if isinstance(value, dict):
+        return frozenset((key, _hashable(item)) for key, item in value.items())
+    return tuple(map(_hashable, value)) if isinstance(value, list) else value
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,21 @@ class SettingsFile:
         table: dict[str, Any] = tomllib.loads(text) if self._is_toml else parse_json(text)
         return table
 
+    def among(self, entries: Iterable[SettingsEntry]) -> list[SettingsEntry]:
+        """Return those of the entries that the file holds."""
+
+        @cache
+        def items_at(keys: tuple[str, ...]) -> set[Hashable]:
+            holder = dig(self.table, *keys)
+            return set(map(_hashable, holder)) if isinstance(holder, list) else set()
+
+        def holds(entry: SettingsEntry) -> bool:
+            if entry.name is None:
+                return _hashable(entry.value) in items_at(entry.keys)
+            return bool(dig(self.table, *entry.keys, entry.name) == entry.value)
+
+        return list(filter(holds, entries))
+
     def edited(self, remove: Iterable[SettingsEntry] = (), add: Iterable[SettingsEntry] = ()) -> "SettingsFile":
         remove, add = list(remove), list(add)
         if not (remove or add):
@@ -77,7 +95,7 @@ class SettingsFile:
             file = replace(
                 self, text=_MARK * self.text.startswith(_MARK) + (text.replace("\n", "\r\n") if has_crlf else text)
             )
-            if all(entry.is_in(file.table) for entry in add) and not any(entry.is_in(file.table) for entry in remove):
+            if file.among(add) == add and not file.among(remove):
                 return file
         except (ValueError, TypeError, AttributeError):
             pass
