@@ -1,10 +1,10 @@
 """Apply every rule of the static check to skills, or only the errors that the inventory stores."""
 
 import zlib
-from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
-from itertools import islice
+from itertools import chain
 from typing import Any
 
 from skillfolio.checks.clutter import read_referenced_clutter
@@ -93,18 +93,12 @@ def checking(
 
     Without `advice`, the reports have no efficiency notes and no evaluation gaps.
     """
-    task = partial(_check_batch, surface=surface, neighbours=neighbours, advice=advice)
-    with closing(_checked(task, skills)) as checked:
-        # Asking for the first result hands out all the work.
-        first = list(islice(checked, 1))
-        yield lambda: _with_neighbours([*first, *checked], excluded, advice=advice)
-
-
-def _checked(
-    task: Callable[[Sequence[Found]], list[_Checked]], skills: Sequence[Found]
-) -> Generator[_Checked, None, None]:
-    for batch in in_batches(task, skills, BATCH):
-        yield from batch
+    task = partial(_check_batches, surface=surface, neighbours=neighbours, advice=advice)
+    # Asking for a result hands out all the work, and that of an empty batch comes at once.
+    batches = [(), *(skills[start : start + BATCH] for start in range(0, len(skills), BATCH))]
+    results = in_batches(task, batches, 1)
+    next(results)
+    yield lambda: _with_neighbours(list(chain.from_iterable(results)), excluded, advice=advice)
 
 
 def _with_neighbours(checked: list[_Checked], excluded: Callable[[str], bool], *, advice: bool) -> list[SkillReport]:
@@ -119,9 +113,11 @@ def _with_neighbours(checked: list[_Checked], excluded: Callable[[str], bool], *
     return reports
 
 
-def _check_batch(batch: Sequence[Found], surface: Surface, neighbours: bool, advice: bool) -> list[_Checked]:
+def _check_batches(
+    batches: Sequence[Sequence[Found]], surface: Surface, neighbours: bool, advice: bool
+) -> list[_Checked]:
     checked = []
-    for skill in map(Skill, batch):
+    for skill in map(Skill, chain.from_iterable(batches)):
         report = check_skill(skill, surface)._replace(efficiency_notes=tuple(efficiency_notes(skill) if advice else ()))
         checked.append((report, card(skill) if neighbours else None))
     return checked
