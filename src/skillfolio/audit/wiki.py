@@ -147,6 +147,7 @@ def sync_wiki(
     target = _target(folder, workbench, settings, run_id, layout)
     with working_in(workbench, settings, progress, target.run.id) as runner:
         if workbench.find_run(run_id) == target.run.id:
+            runner.start_ahead(WikiReport.producer)
             if workbench.pointers().last_accepted == target.run.id:
                 extend_log(workbench, target.run)
             return stage_target(runner, target)

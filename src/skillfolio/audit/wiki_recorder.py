@@ -3,7 +3,7 @@
 import datetime
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from skillfolio.audit.wiki_checkout import Checkout
 from skillfolio.contracts.inventory import Root, SkillRecord
@@ -44,12 +44,12 @@ class Recorder:
         ]
         return SyncRecord(at=self._at, starts=starts, events=tuple(events))
 
-    def behind(self, history: Timeline) -> list[str]:
-        """Return the skills on which both the history and the files disagree with this run."""
+    def behind(self, history: Timeline, except_in: Container[str] = ()) -> list[str]:
+        """Return the skills on which both the history and the files disagree with this run, except under some labels."""
         unlike = (
             skill
             for skill in history.present | self._skills.keys()
-            if history.version(skill) != self._versions.get(skill, "")
+            if history.version(skill) != self._versions.get(skill, "") and label_of(skill) not in except_in
         )
         return sorted(filter(self._checkout.differs, unlike))
 
@@ -106,7 +106,7 @@ class Recorder:
         """Add an event for each changed skill whose present version the given ones do not reach."""
         told = Timeline([SyncRecord(at="", events=(*self._known.events, *events))])
         # After a pull, such a difference is a teammate's change, which this run would record as undone.
-        stale = {skill for skill in self.behind(told) if label_of(skill) not in new_roots}
+        stale = set(self.behind(told, except_in=new_roots))
         changed = self._changed(told) - stale
         gone = sorted(changed - self._skills.keys())
         origins = {told.version(skill): skill for skill in gone}

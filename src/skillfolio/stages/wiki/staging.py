@@ -15,6 +15,7 @@ from skillfolio.output.sharing import leak_in
 from skillfolio.stages.wiki.layout import FLAT_INDEX, MKDOCS, SETTINGS, SIDEBAR
 from skillfolio.stages.wiki.merges import has_conflict, is_merge_of_own_pages
 from skillfolio.workbench.files import write_atomically
+from skillfolio.workers.pool import in_batches
 
 _WITH_CHECKSUM = re.compile(rb"(.*)\n(?:# )?<!-- skillfolio ([0-9a-f]{16}) -->\n", re.DOTALL)
 _SIGNED = b"<!-- skillfolio "
@@ -68,15 +69,22 @@ _ALLOWED = re.compile(
 _REFERENCE = re.compile(r"&?#(\d{1,7});")
 _ID = re.compile(r"^- Id: (.+)$", re.MULTILINE)
 _DAY = re.compile(rb"^## (\d{4}-\d\d-\d\d)$", re.MULTILINE)
+_BATCH = 100
 
 
 def _refuse_leaks(pages: Mapping[str, str]) -> None:
-    for name, page in pages.items():
-        text = html.unescape(_REFERENCE.sub(r"&#\1;", page))
-        if not _ALLOWED.fullmatch(name) or leak_in(text):
-            cause = f"The page {name} would hold a secret or a home path, so no page was written."
-            remedy = "Take it out of the name, description or decision record that the page shows."
-            raise StageFailure(Failure.SECURITY_BLOCKED, cause, remedy)
+    if names := [name for batch in in_batches(_leaking, list(pages.items()), _BATCH) for name in batch]:
+        cause = f"The page {names[0]} would hold a secret or a home path, so no page was written."
+        remedy = "Take it out of the name, description or decision record that the page shows."
+        raise StageFailure(Failure.SECURITY_BLOCKED, cause, remedy)
+
+
+def _leaking(pages: Sequence[tuple[str, str]]) -> list[str]:
+    return [
+        name
+        for name, page in pages
+        if not _ALLOWED.fullmatch(name) or leak_in(html.unescape(_REFERENCE.sub(r"&#\1;", page)))
+    ]
 
 
 def _record_files(records: Sequence[SyncRecord]) -> dict[str, bytes]:
