@@ -16,7 +16,7 @@ from skillfolio.checks.ratings.page import SearchablePage
 from skillfolio.checks.ratings.rating import Determinism, Rating
 from skillfolio.contracts.failures import RefusedLayout
 from skillfolio.contracts.inventory import Problem
-from skillfolio.contracts.paths import is_within, to_text
+from skillfolio.contracts.paths import to_text
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import Discovery, Found
 from skillfolio.skill.model import Skill
@@ -24,8 +24,10 @@ from skillfolio.text.display import counted, listed, shorten
 from skillfolio.text.language import UNKNOWN, language_of
 from skillfolio.workbench.files import require_replaceable
 from skillfolio.workbench.settings import real_path
+from skillfolio.workers.pool import in_batches
 
 DIMENSIONS = ("visibility", "determinism", "composability")
+_BATCH = 50
 
 
 class Rated(NamedTuple):
@@ -89,26 +91,34 @@ def rate_collection(root: Path, discovery: Discovery, *, recursive: bool) -> Col
     """`root` is a real path. Its skills are the folders directly in it, or the root itself if that is one."""
     top = str(root)
     children = {} if top in discovery.skills else _children(top, discovery)
-    chosen = discovery.skills if recursive else {top, *children.values()} & discovery.skills.keys()
-    problems = [problem for problem in discovery.remarks.problems if recursive or _concerns(problem, top, set(chosen))]
-    rated = []
-    for folder in sorted(chosen):
-        found = discovery.skills[folder]
-        skill = Skill(_without_documents(found))
-        if reason := skill.unread.get(found.entry):
-            message = f"It was not rated: its {found.entry} was not read ({reason})."
-            problems.append(Problem(path=to_text(folder), code="unreadable", message=message, blocking=True))
-        else:
-            rated.append(rate_skill(skill, tuple(found.files)))
+    chosen = set(discovery.skills) if recursive else {top, *children.values()} & discovery.skills.keys()
+    problems = [problem for problem in discovery.remarks.problems if recursive or _concerns(problem, top, chosen)]
+    skills = [discovery.skills[folder] for folder in sorted(chosen)]
+    results = [result for batch in in_batches(_rate_batch, skills, _BATCH) for result in batch]
+    rated = tuple(result for result in results if isinstance(result, Rated))
+    problems += (result for result in results if isinstance(result, Problem))
     faulty = {problem.path for problem in problems}
     places = {*discovery.skills, *(link for link, target in discovery.links.items() if target in discovery.skills)}
+    below = Counter(str(folder) for place in map(Path, places) for folder in (place, *place.parents))
     entries = [
-        Unstructured(redact(to_text(name)), folder, sum(is_within(place, folder) for place in places))
+        Unstructured(redact(to_text(name)), folder, below[folder])
         for name, folder in children.items()
         if folder not in discovery.skills and to_text(folder) not in faulty
     ]
     unstructured = tuple(entry for entry in entries if not (recursive and entry.skills_below))
-    return Collection(top, tuple(rated), unstructured, tuple(problems))
+    return Collection(top, rated, unstructured, tuple(problems))
+
+
+def _rate_batch(batch: Sequence[Found]) -> list[Rated | Problem]:
+    results: list[Rated | Problem] = []
+    for found in batch:
+        skill = Skill(_without_documents(found))
+        if reason := skill.unread.get(found.entry):
+            message = f"It was not rated: its {found.entry} was not read ({reason})."
+            results.append(Problem(path=to_text(found.folder), code="unreadable", message=message, blocking=True))
+        else:
+            results.append(rate_skill(skill, tuple(found.files)))
+    return results
 
 
 def _children(root: str, discovery: Discovery) -> dict[str, str]:
