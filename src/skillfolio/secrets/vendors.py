@@ -66,7 +66,8 @@ _CREDENTIAL_NAME = re.compile(rb"key|token|secret|pass|auth|login", re.IGNORECAS
 
 @cache
 def _formats() -> re.Pattern[bytes]:
-    return re.compile(rf"(?<![A-Za-z0-9])(?:{'|'.join(f'({shape})' for shape in _FORMATS.values())})".encode())
+    """An empty group after each format tells which matched. Around it, it would keep `re` from skipping by letter."""
+    return re.compile(rf"(?<![A-Za-z0-9])(?:{'|'.join(f'(?:{shape})()' for shape in _FORMATS.values())})".encode())
 
 
 def _text(data: bytes, start: int, end: int) -> str:
