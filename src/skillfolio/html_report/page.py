@@ -6,16 +6,18 @@ import re
 from collections.abc import Callable
 from contextlib import nullcontext
 from importlib.resources import files
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import orjson
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from skillfolio.html_report.content import Content, content_of
 from skillfolio.html_report.privacy import Privacy
 from skillfolio.html_report.report_data import ReportData
 from skillfolio.text.display import counted, listed
+
+if TYPE_CHECKING:
+    from skillfolio.html_report.content import Content
 
 PAGE_START = re.compile(r'(?is)<!doctype html>.{0,1000}<meta name="generator" content="skillfolio">')
 
@@ -48,6 +50,9 @@ def build_page(report_data: ReportData, max_text: int, *, check: bool, progress:
     if check:
         progress("Checking each skill")
     with report_data.checking() if check else nullcontext() as checks:
+        # Its imports take long, and so overlap the checks.
+        from skillfolio.html_report.content import content_of
+
         content = content_of(report_data, checks, privacy, max_text)
     progress("Writing the page")
     page = render(content)
@@ -55,7 +60,7 @@ def build_page(report_data: ReportData, max_text: int, *, check: bool, progress:
     return ReportPage(page.encode(), content.counts)
 
 
-def render(content: Content) -> str:
+def render(content: "Content") -> str:
     templates = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -67,7 +72,7 @@ def render(content: Content) -> str:
     templates.filters |= {"counted": counted, "listed": listed, "number": "{:,}".format}
     style, script = _joined("styles", _STYLES, "css"), _joined("scripts", _SCRIPTS, "js")
     # Without `<`, nothing in the data can end its element or open a comment.
-    data = orjson.dumps(content.data).decode().replace("<", r"\u003c").replace(">", r"\u003e")
+    data = orjson.dumps(content.data).replace(b"<", rb"\u003c").replace(b">", rb"\u003e").decode()
     return templates.get_template("page.html.j2").render(
         content.summary,
         counts=content.counts,
