@@ -1,11 +1,11 @@
 """Apply every rule of the static check to skills, or only the errors that the inventory stores."""
 
 import zlib
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 from skillfolio.checks.clutter import read_referenced_clutter
 from skillfolio.checks.rule import Hit, Rule, Severity
@@ -96,9 +96,10 @@ def checking(
     task = partial(_check_batches, surface=surface, neighbours=neighbours, advice=advice)
     # Asking for a result hands out all the work, and that of an empty batch comes at once.
     batches = [(), *(skills[start : start + BATCH] for start in range(0, len(skills), BATCH))]
-    results = in_batches(task, batches, 1)
-    next(results)
-    yield lambda: _with_neighbours(list(chain.from_iterable(results)), excluded, advice=advice)
+    # Closing it cancels the batches that are left, if the caller fails.
+    with closing(cast("Generator[list[_Checked], None, None]", in_batches(task, batches, 1))) as results:
+        next(results)
+        yield lambda: _with_neighbours(list(chain.from_iterable(results)), excluded, advice=advice)
 
 
 def _with_neighbours(checked: list[_Checked], excluded: Callable[[str], bool], *, advice: bool) -> list[SkillReport]:
