@@ -31,6 +31,8 @@ def run(job: Job[WikiOptions]) -> dict[str, str]:
     portfolio = WikiPortfolio(manifest, analysis, verdicts, history)
     documents = {skill.id: store.get(skill.document, Document) for skill in portfolio.skills.values()}
     pages = render_pages(portfolio, documents, history.layout or layout_of(staging))
+    # Their memory is needed again for scanning and signing the pages.
+    del documents
     plan = StagingPlan(staging, pages, history.records)
     if options.check_into:
         store = Store(from_text(options.check_into))
