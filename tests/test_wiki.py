@@ -160,6 +160,13 @@ def test_one_unsafe_page_stops_them_all(tmp_path, page):
     assert not (tmp_path / "wiki").exists()
 
 
+def test_a_leak_is_found_among_pages_that_several_processes_scan(tmp_path):
+    pages = {f"skills/page-{number}.md": SECRET if number == 450 else "# Page\n" for number in range(500)}
+    with pytest.raises(StageFailure, match="page-450"):
+        synchronize(tmp_path / "staging", pages)
+    assert not (tmp_path / "staging").exists()
+
+
 def test_a_leak_leaves_the_old_pages_whole(tmp_path):
     synchronize(tmp_path, PAGES)
     before = snapshot(tmp_path)
