@@ -228,3 +228,12 @@ def test_an_edit_that_came_with_a_clone_fails_unless_the_installer_explains_it(o
     assert ("may hold edits" in owner.run("vet", upgrade, "--root", owner.cwd / "skills", code=code).stdout) is bool(
         code
     )
+
+
+def test_a_backup_that_no_agent_loads_does_not_stand_for_the_skill_in_use(owner, tmp_path):
+    steps = "".join(f"{number}. Do step {number} of the ticket, and note what came of it.\n" for number in range(1, 20))
+    write_skill(owner.home / ".claude/skills/backup/jira", body=steps)
+    write_skill(owner.home / ".claude/skills/jira", body=f"{steps}\nAlways add our own team label to a new ticket.\n")
+    [skill] = owner.json("vet", write_skill(tmp_path / "jira", body=steps), code=(0, 1))["skills"]
+    assert skill["verdict"] != "duplicate"
+    assert "backup" not in skill["reason"]

@@ -5,6 +5,8 @@ import tempfile
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -141,7 +143,10 @@ def skill_list(selection: Selection, workbench: Workbench, progress: Progress) -
 def every_skill(selection: Selection, progress: Progress) -> SkillList:
     """Return the skills as they are now, whether or not an agent lists them."""
     with _inventory(selection, progress) as (manifest, scratch):
-        entries = entries_of(manifest.skills)
+        # Copies with one description may still differ in the instructions, which a search reads too.
+        by_text = groupby(sorted(manifest.skills, key=attrgetter("document")), attrgetter("document"))
+        found = (entry for _, copies in by_text for entry in entries_of(copies))
+        entries = tuple(sorted(found, key=lambda entry: entry.skill.id))
         bodies = tuple(scratch.store.get(entry.skill.document, Document).text.lower() for entry in entries)
     return SkillList(manifest.scope, entries, (), manifest.problems, manifest.complete, bodies=bodies)
 

@@ -110,6 +110,9 @@ def _closeness(tie: Conflicting) -> tuple[object, ...]:
 
 def against_portfolio(ties: list[Conflicting]) -> VetResult:
     ties = [tie for tie in ties if not tie.in_pack]
+    # A backup that no agent loads does not stand for the skill that is in use.
+    in_use = {tie.other.name for tie in ties if tie.other.agents and tie.relation in COPIES}
+    ties = [tie for tie in ties if tie.other.agents or tie.other.name not in in_use]
     variants = [tie for tie in ties if tie.relation is Relation.VARIANT]
     for tie in ties:
         if tie.relation in COPIES and tie.same_text:

@@ -153,6 +153,8 @@ class VetScreen:
             screen.paragraph((f"{verdicts}.", "bold"), f" Installing all adds about {added:,} tokens to every prompt.")
         if not vetting.complete:
             screen.paragraph(("Not everything could be read, so these verdicts may miss something.", "red"))
+        if unsafe := [skill.report.name for skill in vetting.skills if skill.ruling.verdict is Verdict.UNSAFE]:
+            screen.paragraph(("Do not install: ", "red"), f"{listed(unsafe, self._limit)} (unsafe).")
         if overwriting := [skill.report.name for skill in vetting.risky if skill.overwrites]:
             cause = "It would overwrite another skill or your edits. Rename it, or carry the edits over first."
             screen.paragraph(("Do not install as it is: ", "red"), f"{listed(overwriting, self._limit)}. {cause}")

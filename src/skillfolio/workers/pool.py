@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from skillfolio.contracts.failures import Failure, StageFailure
@@ -44,17 +45,26 @@ def _cores() -> int:
 
 def in_batches(task: Callable[[Sequence[Item]], Result], items: Sequence[Item], size: int) -> Iterator[Result]:
     """Call `task` on each batch of `size` items. It is handed to each process once, and must be picklable."""
+    with started(task, items, size) as results:
+        yield from results
+
+
+@contextmanager
+def started(task: Callable[[Sequence[Item]], Result], items: Sequence[Item], size: int) -> Iterator[Iterator[Result]]:
+    """As `in_batches`, for a caller with other work to do first. Leaving early cancels the batches that are left."""
     batches = [items[start : start + size] for start in range(0, len(items), size)]
     processes = min(_cores(), MOST_PROCESSES, len(batches) // 2)
     if processes < 2:
-        yield from map(task, batches)
+        yield map(task, batches)
         return
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    with ProcessPoolExecutor(processes, context, initializer=_install, initargs=(task, in_force())) as pool:
-        try:
-            yield from pool.map(_perform, batches)
-        except BrokenExecutor:
-            raise StageFailure(Failure.PARTIAL_OUTPUT, "A process was killed in the middle of its work.") from None
+    pool = ProcessPoolExecutor(processes, context, initializer=_install, initargs=(task, in_force()))
+    try:
+        yield pool.map(_perform, batches)
+    except BrokenExecutor:
+        raise StageFailure(Failure.PARTIAL_OUTPUT, "A process was killed in the middle of its work.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)

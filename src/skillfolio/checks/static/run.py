@@ -1,11 +1,11 @@
 """Apply every rule of the static check to skills, or only the errors that the inventory stores."""
 
 import zlib
-from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain
-from typing import Any, cast
+from typing import Any
 
 from skillfolio.checks.clutter import read_referenced_clutter
 from skillfolio.checks.rule import Hit, Rule, Severity
@@ -30,7 +30,7 @@ from skillfolio.contracts.paths import to_text
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import Found
 from skillfolio.skill.model import Skill
-from skillfolio.workers.pool import in_batches
+from skillfolio.workers.pool import started
 
 # The order of the manual and of `skillfolio rules`.
 _ORDER = """
@@ -93,12 +93,8 @@ def checking(
 
     Without `advice`, the reports have no efficiency notes and no evaluation gaps.
     """
-    task = partial(_check_batches, surface=surface, neighbours=neighbours, advice=advice)
-    # Asking for a result hands out all the work, and that of an empty batch comes at once.
-    batches = [(), *(skills[start : start + BATCH] for start in range(0, len(skills), BATCH))]
-    # Closing it cancels the batches that are left, if the caller fails.
-    with closing(cast("Generator[list[_Checked], None, None]", in_batches(task, batches, 1))) as results:
-        next(results)
+    task = partial(_check_batch, surface=surface, neighbours=neighbours, advice=advice)
+    with started(task, skills, BATCH) as results:
         yield lambda: _with_neighbours(list(chain.from_iterable(results)), excluded, advice=advice)
 
 
@@ -114,11 +110,9 @@ def _with_neighbours(checked: list[_Checked], excluded: Callable[[str], bool], *
     return reports
 
 
-def _check_batches(
-    batches: Sequence[Sequence[Found]], surface: Surface, neighbours: bool, advice: bool
-) -> list[_Checked]:
+def _check_batch(batch: Sequence[Found], surface: Surface, neighbours: bool, advice: bool) -> list[_Checked]:
     checked = []
-    for skill in map(Skill, chain.from_iterable(batches)):
+    for skill in map(Skill, batch):
         report = check_skill(skill, surface)._replace(efficiency_notes=tuple(efficiency_notes(skill) if advice else ()))
         checked.append((report, card(skill) if neighbours else None))
     return checked
