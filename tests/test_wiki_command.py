@@ -150,8 +150,9 @@ def test_another_roots_audit_says_whose_pages_go_and_shows_nothing_of_theirs(sto
     owner, wiki = later
     write_skill(root / "diary")
     owner.run("audit", root)
-    assert f"5 skills in {story.root} would be removed" in owner.run("wiki", wiki, "--check", code=1).stdout
-    assert owner.json("wiki", wiki)["other_roots"] == [{"root": str(story.root), "skills": 5}]
+    assert "the last audit of its own roots" in owner.run("wiki", wiki, "--check").stdout
+    report = owner.json("audit", root, "--wiki", wiki)
+    assert report["wiki"]["other_roots"] == [{"root": str(story.root), "skills": 5}]
     assert not any(word in everything_in(wiki) for word in ("invoices", "team"))
     for inside in (root, story.root):
         assert "inside the root" in owner.run("wiki", inside / "wiki", code=2).stderr

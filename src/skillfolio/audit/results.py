@@ -40,6 +40,8 @@ class Sync:
     later: LaterRun | None
     # Skills that the wiki knows in a later state than the run does.
     behind: tuple[str, ...]
+    # Whether its run is the one that other commands use here.
+    is_current: bool
 
     @property
     def is_stale(self) -> bool:

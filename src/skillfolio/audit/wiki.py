@@ -1,9 +1,8 @@
-"""Stage the wiki of an accepted run, or tell whether it is stale. In a repository it shows only that repository."""
+"""Stage the wiki of an accepted run, or tell whether it is stale."""
 
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,13 +14,15 @@ from skillfolio.audit.results import Sync, all_decisions, stored_findings
 from skillfolio.audit.stage_runner import Blocked, Progress, StageRunner, working_in
 from skillfolio.audit.wiki_checkout import Checkout
 from skillfolio.audit.wiki_recorder import Recorder
-from skillfolio.audit.wiki_records import limited, read_change_pages, read_records
+from skillfolio.audit.wiki_records import read_change_pages, read_records
+from skillfolio.audit.wiki_run import run_for_wiki, settings_for_wiki
+from skillfolio.audit.wiki_scope import WikiScope
 from skillfolio.audit.wiki_sources import sources_of
 from skillfolio.audit.wiki_successors import successors
 from skillfolio.contracts.base import Contract
 from skillfolio.contracts.decisions import Decision, Standing
 from skillfolio.contracts.failures import SkillfolioError, StageFailure
-from skillfolio.contracts.inventory import Manifest, Root, Scope, SkillRecord
+from skillfolio.contracts.inventory import Manifest, Scope, SkillRecord
 from skillfolio.contracts.jobs import Job, WikiOptions
 from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.contracts.run import RunRecord
@@ -38,86 +39,10 @@ from skillfolio.contracts.wiki import (
     WikiReport,
 )
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
-from skillfolio.output.sharing import sanitized
-from skillfolio.projects import git
-from skillfolio.projects.locate import agent_folder, is_home
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.store import Store
 from skillfolio.workbench.workbench import Workbench
 from skillfolio.workers.process import Worker
-
-
-class WikiScope:
-    def __init__(self, folder: Path, manifest: Manifest, *, all_skills: bool) -> None:
-        repository = git.repository_of(folder)
-        roots = self._all_roots = manifest.scope.roots
-        self._in_repository = repository is not None
-        self._is_limited = not (all_skills or repository is None)
-        if all_skills or repository is None:
-            self._roots, self.hidden = set(roots), frozenset[str]()
-            return
-        entries = {skill.id: Path(from_text(skill.path), skill.entry) for skill in manifest.skills}
-        own = {skill: entry for skill, entry in entries.items() if entry.is_relative_to(repository)}
-        ignored = git.ignored(own.values())
-        shown = {skill for skill, entry in own.items() if entry not in ignored}
-        self._roots = {root for root in roots if Path(from_text(root.path)).is_relative_to(repository)}
-        if not own:
-            # A repository that holds only the wiki is for the folders that the owner named.
-            self._roots = set(filter(_was_named, roots))
-            keys = {root.key for root in self._roots}
-            shown = {skill.id for skill in manifest.skills if keys.intersection(skill.roots)}
-        self.hidden = frozenset(entries.keys() - shown)
-        self._roots -= {root for root in self._roots if _holds_only(self.hidden, root, manifest)}
-
-    @property
-    def roots(self) -> list[Root]:
-        return [root for root in self._all_roots if root in self._roots]
-
-    def records(self, records: Iterable[SyncRecord], labels: tuple[str, ...]) -> list[SyncRecord]:
-        """In a repository, a root that this run lacks may be a teammate's. Elsewhere only `labels` stay."""
-        refused = {root.label for root in self._all_roots} - {root.label for root in self._roots}
-        hidden, refused, labels = (
-            set(map(sanitized, self.hidden)),
-            set(map(sanitized, refused)),
-            tuple(map(sanitized, labels)),
-        )
-
-        def keeps(skill: str) -> bool:
-            is_private = skill in hidden or label_of(skill) in refused
-            return not is_private and (self._in_repository or skill.startswith(labels))
-
-        return list(limited(records, keeps))
-
-    def log(self, entries: Iterable[LogEntry]) -> tuple[LogEntry, ...]:
-        if not self._is_limited:
-            return tuple(entries)
-        keys = {root.key for root in self._roots}
-        return tuple(
-            entry.model_copy(
-                update={"events": tuple(event for event in entry.events if event.skill not in self.hidden)}
-            )
-            for entry in entries
-            if entry.root in keys
-        )
-
-    def shows(self, decision: Decision) -> bool:
-        """A member that is gone is judged by its root."""
-        if not self._is_limited:
-            return True
-        labels = {root.label for root in self._roots}
-        members = decision.members.items()
-        return all(now not in self.hidden if now else label_of(was) in labels for was, now in members)
-
-
-def _was_named(root: Root) -> bool:
-    """By path or in the settings, and not an agent's folder in the home."""
-    folder = agent_folder(Path(from_text(root.path)))
-    return root.scope == "path" and not (folder and is_home(folder.parent))
-
-
-def _holds_only(hidden: frozenset[str], root: Root, manifest: Manifest) -> bool:
-    skills = {skill.id for skill in manifest.skills if root.key in skill.roots}
-    return bool(skills) and skills <= hidden
 
 
 class WikiTarget(NamedTuple):
@@ -144,9 +69,10 @@ def sync_wiki(
     layout: Layout | None = None,
 ) -> Sync:
     # A refused layout must not cost even the lock file.
+    last = workbench.pointers().last_accepted
     target = _target(folder, workbench, settings, run_id, layout)
     with working_in(workbench, settings, progress, target.run.id) as runner:
-        if workbench.find_run(run_id) == target.run.id:
+        if run_id or workbench.pointers().last_accepted == last:
             if workbench.pointers().last_accepted == target.run.id:
                 extend_log(workbench, target.run)
             return stage_target(runner, target)
@@ -181,6 +107,9 @@ def check_wiki_outside_known_roots(workbench: Workbench, folder: Path) -> None:
 def _target(
     folder: Path, workbench: Workbench, settings: Settings, run_id: str | None, layout: Layout | None
 ) -> WikiTarget:
+    if run_id is None:
+        run_id = run_for_wiki(folder, workbench, settings)
+        settings = settings_for_wiki(folder, run_id, workbench, settings)
     run = workbench.load_run(run_id)
     if run.status != "accepted":
         raise SkillfolioError(
@@ -273,6 +202,7 @@ def _sync(target: WikiTarget, options: WikiOptions, store: Store, outputs: dict[
         later=later_failed_run(target.workbench, target.run, target.findings.manifest),
         hidden=len(history.hidden),
         behind=history.behind,
+        is_current=target.run.id == target.workbench.pointers().current_run(),
     )
 
 

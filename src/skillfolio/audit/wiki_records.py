@@ -3,14 +3,17 @@
 import datetime
 import html
 import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from skillfolio.contracts.base import describe_errors
 from skillfolio.contracts.failures import Failure, StageFailure
-from skillfolio.contracts.wiki import RECORDS, SkillEvent, SyncRecord
+from skillfolio.contracts.skill_ids import label_of, place_of
+from skillfolio.contracts.wiki import RECORDS, SkillEvent, SyncRecord, Timeline
 from skillfolio.output.sharing import sanitized
 
 
@@ -25,6 +28,24 @@ def read_records(staging: Path) -> list[SyncRecord]:
             cause = f"{path} is damaged ({describe_errors(error)})."
             raise StageFailure(Failure.SCHEMA_MISMATCH, cause, remedy) from None
     return records
+
+
+_ID = re.compile(r"^- Id: (.+)$", re.MULTILINE)
+
+
+def read_shown_skills(staging: Path) -> dict[str, set[str]]:
+    """Return, by the label of each root that a wiki shows, the paths of the skills that have a page."""
+    shown = defaultdict(set)
+    for page in (*staging.glob("skills/*.md"), *staging.glob("skills-*.md")):
+        if found := _ID.search(page.read_text("utf-8", "replace") if page.is_file() else ""):
+            skill = html.unescape(found[1])
+            shown[label_of(skill)].add(place_of(skill))
+    known = Counter[str]()
+    # The sync reports a damaged record.
+    with suppress(StageFailure):
+        known.update(map(label_of, Timeline(read_records(staging)).present))
+    # A page that a person edited stays after its root has left the wiki.
+    return {label: places for label, places in shown.items() if 0 < known[label] < 2 * len(places)} or dict(shown)
 
 
 def limited(records: Iterable[SyncRecord], keeps: Callable[[str], bool]) -> Iterator[SyncRecord]:

@@ -32,6 +32,9 @@ def _print_cautions(sync: Sync, screen: Screen, result_use: str) -> None:
     _print_names(
         "These hold conflict markers. Resolve them, or delete them and sync again:", sync.changes.conflicted, screen
     )
+    if not sync.is_current:
+        way = "To show other roots in it, run `skillfolio audit ROOT --wiki DIR`."
+        screen.paragraph(f"It shows the last audit of its own roots, {sync.run}. {way}")
     if sync.later:
         screen.paragraph((sync.later.warning, "yellow"))
     if sync.behind:

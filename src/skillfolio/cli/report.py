@@ -10,9 +10,11 @@ from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.paths import to_text
 from skillfolio.decisions.view import print_broken
 from skillfolio.output.screen import Screen
-from skillfolio.text.display import counted, printable
+from skillfolio.secrets.redaction import redact
+from skillfolio.text.display import counted, listed, printable, without_home
 
 _MEGABYTE = 1_000_000
+_MOST_ROOTS = 12
 
 
 def report(
@@ -54,6 +56,9 @@ def report(
     counts = page.counts
     holds = f"{counted(counts['skills'], 'skill')}, {counted(counts['open_proposals'], 'open proposal')}"
     print(f"Wrote {printable(to_text(path))}: {holds}, {len(page.content) / _MEGABYTE:.1f} MB.")
+    roots = report_data.findings.manifest.scope.roots
+    named = [f"{root.label} ({without_home(root.path)})" for root in roots if not root.retired]
+    print(printable(redact(f"It covers {listed(named, _MOST_ROOTS)}.")))
     if report_data.later:
         Screen().paragraph((report_data.later.warning, "yellow"))
     print_broken(report_data.findings.ledger, Screen())

@@ -28,10 +28,22 @@ class Baseline(Contract):
     root: Root
 
 
+# In place of a project's path.
+OUTSIDE_PROJECTS = ""
+
+
+class LastAudit(Contract):
+    run: str
+    # Their keys.
+    roots: tuple[str, ...]
+
+
 class Pointers(Contract):
     last_accepted: str | None = None
     # The project in which that audit was started.
     started_in: str | None = None
+    # By the path of a project: what was last audited from there.
+    by_place: dict[str, LastAudit] = {}
     # By root key.
     baselines: dict[str, Baseline] = {}
     # By path: each project that has a baseline. It may be gone by now.
@@ -41,7 +53,8 @@ class Pointers(Contract):
 
     @property
     def runs(self) -> set[str]:
-        return {baseline.run for baseline in self.baselines.values()} | set(filter(None, [self.last_accepted]))
+        runs = {baseline.run for baseline in self.baselines.values()} | {audit.run for audit in self.by_place.values()}
+        return runs | set(filter(None, [self.last_accepted]))
 
     @property
     def manifests(self) -> set[str]:
@@ -49,7 +62,7 @@ class Pointers(Contract):
 
     def after(self, run: RunRecord, roots: Iterable[Root], started_in: Path | None = None) -> "Pointers":
         """With that run accepted."""
-        baselines, projects = dict(self.baselines), dict(self.projects)
+        baselines, projects, roots = dict(self.baselines), dict(self.projects), list(roots)
         for root in roots:
             baselines[root.key] = Baseline(run=run.id, manifest=run.artifacts["manifest"], root=root)
             if root.retired:
@@ -57,7 +70,27 @@ class Pointers(Contract):
             elif (project := project_of_root(root)) and to_text(project) not in projects:
                 projects[to_text(project)] = fingerprint(project)
         where = started_in and to_text(started_in)
-        return Pointers(last_accepted=run.id, started_in=where, baselines=baselines, projects=projects)
+        by_place = self._by_place_after(run, roots, where or OUTSIDE_PROJECTS)
+        return Pointers(
+            last_accepted=run.id, started_in=where, by_place=by_place, baselines=baselines, projects=projects
+        )
+
+    def _by_place_after(self, run: RunRecord, roots: list[Root], place: str) -> dict[str, LastAudit]:
+        """Another place gets the new run only if it last audited the same roots."""
+        earlier = self.by_place
+        if self.last_accepted and not earlier:
+            # An earlier release kept only the last audit's place.
+            keys = sorted(key for key, baseline in self.baselines.items() if baseline.run == self.last_accepted)
+            earlier = {self.started_in or OUTSIDE_PROJECTS: LastAudit(run=self.last_accepted, roots=tuple(keys))}
+        new = LastAudit(run=run.id, roots=tuple(sorted(root.key for root in roots if not root.retired)))
+        kept = {
+            other: new if audit.roots == new.roots else audit
+            for other, audit in earlier.items()
+            if other != place and (other == OUTSIDE_PROJECTS or os.path.isdir(from_text(other)))
+        }
+        # An audit of the user's own folders is the same wherever it is started.
+        is_personal = all(root.scope not in {"project", "path"} for root in roots)
+        return kept | {OUTSIDE_PROJECTS if is_personal else place: new}
 
     def known_projects(self) -> set[Path]:
         """Those with a baseline that are still on disk."""
@@ -70,14 +103,21 @@ class Pointers(Contract):
         return project_of(here) or max(filter(here.is_relative_to, self.known_projects()), default=None)
 
     def current_run(self) -> str | None:
-        """The last accepted run, unless that was another project's: then this project's last, if it has one."""
-        if (here := self.working_project()) is None or to_text(here) == self.started_in:
+        """The last run that was started here or covers this project. Without one, the last accepted run.
+
+        None if that run holds another project's agent folders.
+        """
+        here = self.working_project()
+        place = to_text(here) if here else OUTSIDE_PROJECTS
+        if place == self.started_in:
             return self.last_accepted
+        own = [self.by_place[place].run] if place in self.by_place else []
+        if here is None:
+            return max(own, default=self.last_accepted)
+        own += (baseline.run for baseline in self.baselines.values() if _is_about(baseline.root, here))
         last = [baseline.root for baseline in self.baselines.values() if baseline.run == self.last_accepted]
-        if not (self.started_in or any(map(project_of_root, last))):
-            return self.last_accepted
-        own = [baseline.run for baseline in self.baselines.values() if _is_about(baseline.root, here)]
-        return max(own, default=None if any(root.scope == "project" for root in last) else self.last_accepted)
+        is_anothers = any(root.scope == "project" and (self.started_in or project_of_root(root)) for root in last)
+        return max(own, default=None if is_anothers else self.last_accepted)
 
 
 def _is_about(root: Root, project: Path) -> bool:

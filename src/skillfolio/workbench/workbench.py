@@ -201,7 +201,7 @@ class Workbench:
         _save(self.path / _record_name(run.id), run)
 
     def find_run(self, run_id: str | None) -> str:
-        """The id of a stored run; by default the last accepted one that is not another project's."""
+        """The id of a stored run; by default the current one for the working directory."""
         found = run_id or self.pointers().current_run()
         if found is None and (last := self.pointers().last_accepted):
             remedy = f"Run `skillfolio audit` here first, or go to that project. Its run is {last}."
