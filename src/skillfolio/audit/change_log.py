@@ -17,10 +17,12 @@ from skillfolio.contracts.run import RunRecord
 from skillfolio.contracts.skill_ids import label_of
 from skillfolio.contracts.wiki import Event, LogEntry, time_of
 from skillfolio.decisions.members import describe
+from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.secrets.redaction import redact
 from skillfolio.skill.installer_files import has_hash
 from skillfolio.text.display import counted, listed
 from skillfolio.workbench.files import write_atomically
+from skillfolio.workbench.pointers import Baseline, project_of_root
 from skillfolio.workbench.store import Store
 from skillfolio.workbench.workbench import Workbench
 
@@ -52,7 +54,7 @@ class ChangeLog(Contract):
         )
 
 
-def read_log(workbench: Workbench, last: RunRecord) -> ChangeLog:
+def read_log(workbench: Workbench, last: RunRecord, findings: VerifiedAnalysis | None = None) -> ChangeLog:
     """With the accepted runs up to `last` that it lacks: those of an older skillfolio, or of one that was killed."""
     path = workbench.path / FILE
     try:
@@ -68,17 +70,19 @@ def read_log(workbench: Workbench, last: RunRecord) -> ChangeLog:
         with suppress(SkillfolioError):
             run = workbench.load_run(name)
             if run.status == "accepted" and name not in log.runs:
-                log = _with_run(log, run, workbench)
+                log = _with_run(log, run, workbench, findings if name == last.id else None)
     return log.model_copy(update={"through": last.id})
 
 
-def extend_log(workbench: Workbench, accepted: RunRecord) -> None:
+def extend_log(workbench: Workbench, accepted: RunRecord, findings: VerifiedAnalysis) -> None:
     """Under the workbench's lock. A damaged log is left as it is, for the wiki to name: it must not stop an audit."""
     with suppress(StageFailure):
-        write_atomically(workbench.path / FILE, read_log(workbench, accepted).model_dump_json().encode(), durable=True)
+        write_atomically(
+            workbench.path / FILE, read_log(workbench, accepted, findings).model_dump_json().encode(), durable=True
+        )
 
 
-def _with_run(log: ChangeLog, run: RunRecord, workbench: Workbench) -> ChangeLog:
+def _with_run(log: ChangeLog, run: RunRecord, workbench: Workbench, findings: VerifiedAnalysis | None) -> ChangeLog:
     address, store = run.artifacts["manifest"], workbench.store
     header, delta = store.open(run.artifacts["delta"], Delta)
     chosen = header.inputs.get("previous")
@@ -90,21 +94,52 @@ def _with_run(log: ChangeLog, run: RunRecord, workbench: Workbench) -> ChangeLog
     earlier = {key: log.seen[key] for key in keys if key in log.seen}
     if earlier and not (delta.has_baseline and (not chosen or set(earlier.values()) == {chosen})):
         # Its delta is against a state that the owner chose, or against none, and would repeat or miss changes.
-        events = _since(earlier, manifest, store)
+        events: Iterable[Event] = _since(earlier, manifest, store)
     else:
         events = _events(delta)
+    events = _with_renames(list(events), earlier, manifest, store)
     date = datetime.date.fromisoformat(run.id[:8]) if earlier or delta.has_baseline else None
-    events, skills = chain(alert_events(workbench, run.id), events), manifest.by_id()
+    events, skills = chain(alert_events(workbench, run, findings), events), manifest.by_id()
 
     def notes(event: Event) -> tuple[str, ...]:
         return diff_notes(workbench, run.id, skills[event.skill]) if event.change == "changed" else ()
 
-    entries = tuple(_entry(root, date, own, notes) for root, own in _by_root(events, roots).items())
+    by_root = _by_root(events, roots)
+    entries = tuple(
+        _entry(root, None if _is_first_audit(root, own, earlier, manifest) else date, own, notes)
+        for root, own in by_root.items()
+    )
     return ChangeLog(
         seen=log.seen | dict.fromkeys(keys, address),
         runs=log.runs | {run.id: tuple(_with_versions(entry, manifest) for entry in entries)} if entries else log.runs,
         retired=log.retired | {root.key: keys for root in roots if root.retired},
     )
+
+
+def _is_first_audit(root: Root, events: list[Event], earlier: dict[str, str], manifest: Manifest) -> bool:
+    """Return whether a project is seen for the first time, beside roots such as the user's that were seen before."""
+    if root.key in earlier or (project := project_of_root(root)) is None:
+        return False
+    if any(other.key in earlier and project_of_root(other) == project for other in manifest.scope.roots):
+        return False
+    # A clone is compared with its original, so not all of its skills are new.
+    added = {event.skill for event in events if event.change == "added"}
+    return added == {skill.id for skill in manifest.skills if label_of(skill.id) == root.label}
+
+
+def _with_renames(events: list[Event], earlier: dict[str, str], manifest: Manifest, store: Store) -> list[Event]:
+    """Turn a removal and an addition into a move, where the alerts take the two for one renamed skill."""
+    added, removed = ({event.skill for event in events if event.change == kind} for kind in ("added", "removed"))
+    if not (added and removed):
+        return events
+    from skillfolio.audit.history.changes import Changes
+
+    roots = (root for root in manifest.scope.roots if root.key in earlier)
+    baselines = {root.key: Baseline(run="", manifest=earlier[root.key], root=root) for root in roots}
+    before = Changes(manifest, baselines, store).predecessors
+    moves = [Event("moved", new, before[new].id) for new in sorted(added & before.keys()) if before[new].id in removed]
+    paired = {("added", move.skill) for move in moves} | {("removed", move.detail) for move in moves}
+    return [*(event for event in events if event[:2] not in paired), *moves]
 
 
 def _with_versions(entry: LogEntry, manifest: Manifest) -> LogEntry:

@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from skillfolio.audit.alerts.standing import open_alerts
 from skillfolio.audit.alerts.storage import alerts_file, read_alerts
 from skillfolio.audit.history.diffs import diff_skill
+from skillfolio.audit.results import stored_findings
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.failures import StageFailure
 from skillfolio.contracts.inventory import SkillRecord
+from skillfolio.contracts.run import RunRecord
 from skillfolio.contracts.wiki import Event
+from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.text.display import counted, shorten
 from skillfolio.workbench.workbench import Workbench
 
@@ -18,10 +22,12 @@ NAMED_FIELDS = ("name", "description", "allowed-tools", "version")
 _LONGEST_VALUE = 300
 
 
-def alert_events(workbench: Workbench, run: str) -> Iterator[Event]:
+def alert_events(workbench: Workbench, run: RunRecord, findings: VerifiedAnalysis | None) -> Iterator[Event]:
+    """Yield the alerts that a run raised and showed. Without its `findings`, the owner's answers are unknown."""
     with suppress(StageFailure):
-        alerts = read_alerts(alerts_file(workbench, run))
-        yield from (Event("alert", alert.skill, alert.summary) for alert in alerts if alert.raised == run)
+        if raised := [alert for alert in read_alerts(alerts_file(workbench, run.id)) if alert.raised == run.id]:
+            shown = open_alerts(raised, findings or stored_findings(workbench, run))
+            yield from (Event("alert", alert.skill, alert.summary) for alert in shown)
 
 
 def diff_notes(workbench: Workbench, run: str, now: SkillRecord) -> tuple[str, ...]:

@@ -63,12 +63,13 @@ class WikiOutput(SyncJson, Output):
     run: str
     check: bool
     stale: bool = Field(
-        description="Whether --check found a page that would change, a conflict, a `later_run` or `behind`."
+        description="Whether --check found a page that would change, a conflict, a `later_run`, `behind` or `outdated`."
     )
     later_run: LaterRunJson | None
     behind: list[str] = Field(
         description="Skills on which the wiki's history and the files both disagree with the run."
     )
+    outdated: list[str] = Field(description="Skills that have come, gone or changed on disk since the run.")
 
 
 def sync_json(sync: Sync) -> SyncJson:
@@ -90,6 +91,7 @@ def wiki_json(sync: Sync, *, check: bool, stale: bool) -> WikiOutput:
         stale=stale,
         later_run=sync.later and sync.later.as_json(),
         behind=sync.behind,
+        outdated=sync.outdated,
     )
 
 

@@ -40,13 +40,15 @@ class Sync:
     later: LaterRun | None
     # Skills that the wiki knows in a later state than the run does.
     behind: tuple[str, ...]
+    # Skills that have come, gone or changed on disk since the run.
+    outdated: tuple[str, ...]
     # Whether its run is the one that other commands use here.
     is_current: bool
 
     @property
     def is_stale(self) -> bool:
         """Return whether the pages may be untrue as they were before the sync."""
-        return bool(self.changes.any or self.changes.conflicted or self.later or self.behind)
+        return bool(self.changes.any or self.changes.conflicted or self.later or self.behind or self.outdated)
 
 
 class News(NamedTuple):

@@ -120,7 +120,7 @@ class _Run:
             news = self._track(findings)
             run = self._save()
             if run.status == "accepted" and self.survey.given_baselines is None:
-                self._accept(run)
+                self._accept(run, findings)
                 # The wiki shows what was accepted, so it comes after, and cannot undo that.
                 if self.request.wiki and not self.records.broken:
                     wiki = self._stage(run, findings, self.request.wiki)
@@ -152,15 +152,17 @@ class _Run:
             workbench, settings, self.runner.journal.run_id, address, findings, baselines, keeps_history
         ).track()
 
-    def _accept(self, run: RunRecord) -> None:
+    def _accept(self, run: RunRecord, findings: VerifiedAnalysis) -> None:
         self.runner.workbench.accept(run, self.survey.pinned.scope.roots)
         # The baseline has moved, so a disk that is full by now must not cost the owner this run's delta.
         with suppress(OSError):
             self.runner.journal.reached("run", State.ACCEPTED, artifacts=self.artifacts)
-            extend_log(self.runner.workbench, run)
+            extend_log(self.runner.workbench, run, findings)
 
     def _stage(self, run: RunRecord, findings: VerifiedAnalysis, folder: Path) -> Sync:
-        target = WikiTarget(run, findings, self.runner.workbench, self.request.selection.settings, folder)
+        target = WikiTarget(
+            run, findings, self.runner.workbench, self.request.selection.settings, folder, is_fresh=True
+        )
         sync = stage_target(self.runner, target)
         self.artifacts["wiki"] = sync.address
         return sync

@@ -3,16 +3,18 @@
 import os
 import tempfile
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from skillfolio.audit.change_log import extend_log, read_log
+from skillfolio.audit.checkout import Checkout
 from skillfolio.audit.decided import baselines_elsewhere
 from skillfolio.audit.later_run import later_failed_run
 from skillfolio.audit.layout import check_layout, check_wiki_apart
 from skillfolio.audit.results import Sync, all_decisions, stored_findings
 from skillfolio.audit.stage_runner import Blocked, Progress, StageRunner, working_in
-from skillfolio.audit.wiki_checkout import Checkout
+from skillfolio.audit.wiki_alerts import resolutions
 from skillfolio.audit.wiki_recorder import Recorder
 from skillfolio.audit.wiki_records import read_change_pages, read_records
 from skillfolio.audit.wiki_run import run_for_wiki, settings_for_wiki
@@ -22,7 +24,7 @@ from skillfolio.audit.wiki_successors import successors
 from skillfolio.contracts.base import Contract
 from skillfolio.contracts.decisions import Decision, Standing
 from skillfolio.contracts.failures import SkillfolioError, StageFailure
-from skillfolio.contracts.inventory import Manifest, Scope, SkillRecord
+from skillfolio.contracts.inventory import Manifest, Root, Scope, SkillRecord
 from skillfolio.contracts.jobs import Job, WikiOptions
 from skillfolio.contracts.paths import from_text, to_text
 from skillfolio.contracts.run import RunRecord
@@ -39,6 +41,7 @@ from skillfolio.contracts.wiki import (
     WikiReport,
 )
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
+from skillfolio.output.sharing import sanitized
 from skillfolio.workbench.settings import Settings
 from skillfolio.workbench.store import Store
 from skillfolio.workbench.workbench import Workbench
@@ -54,6 +57,8 @@ class WikiTarget(NamedTuple):
     settings: Settings
     folder: Path
     layout: Layout | None = None
+    # Whether the run has only just read the skills.
+    is_fresh: bool = False
 
     @property
     def inputs(self) -> dict[str, str]:
@@ -74,7 +79,7 @@ def sync_wiki(
     with working_in(workbench, settings, progress, target.run.id) as runner:
         if run_id or workbench.pointers().last_accepted == last:
             if workbench.pointers().last_accepted == target.run.id:
-                extend_log(workbench, target.run)
+                extend_log(workbench, target.run, target.findings)
             return stage_target(runner, target)
     # An audit was accepted while this waited for the lock.
     return sync_wiki(folder, workbench, settings, progress, layout=layout)
@@ -132,10 +137,13 @@ def _history(target: WikiTarget) -> WikiHistory:
     shown = [skill for skill in findings.manifest.skills if skill.id not in scope.hidden]
     replaced = dict(filter(scope.hidden.isdisjoint, successors(findings, workbench.store).items()))
     later = later_failed_run(workbench, run, findings.manifest)
-    records, behind = _records(target, scope, shown, log, replaced)
+    checkout = Checkout(findings.manifest)
+    records, behind = _records(target, scope, shown, log, replaced, checkout)
     return WikiHistory(
         records=records,
         behind=behind,
+        outdated=() if target.is_fresh else scope.outdated(checkout),
+        is_personal=scope.is_personal,
         sources=sources_of(shown),
         successors=replaced,
         later_status=later.run.status if later else "",
@@ -152,7 +160,12 @@ def _history(target: WikiTarget) -> WikiHistory:
 
 
 def _records(
-    target: WikiTarget, scope: WikiScope, skills: list[SkillRecord], log: tuple[LogEntry, ...], replaced: dict[str, str]
+    target: WikiTarget,
+    scope: WikiScope,
+    skills: list[SkillRecord],
+    log: tuple[LogEntry, ...],
+    replaced: dict[str, str],
+    checkout: Checkout,
 ) -> tuple[tuple[SyncRecord, ...], tuple[str, ...]]:
     """Return the wiki's records, with one more if this run adds anything, and the skills that it is behind on."""
     staging, labels = target.folder / STAGING, _labels(target.findings.manifest, log)
@@ -160,11 +173,21 @@ def _records(
     records = scope.records(stored, labels)
     label = label_of(skills[0].id) if skills else ""
     pages = SyncRecord(at="") if stored else read_change_pages(staging, label)
-    recorder = Recorder(
-        Timeline(records), target.run.id, scope.roots, skills, scope.log(log), Checkout(target.findings.manifest)
-    )
-    records += scope.records([recorder.record(pages, replaced)], labels)
+    known = Timeline(records)
+    log = scope.log(_as_labelled(log, scope.roots, {*known.starts, *pages.starts}))
+    recorder = Recorder(known, target.run.id, scope.roots, skills, log, checkout)
+    record = recorder.record(pages, replaced)
+    ended = resolutions(Timeline([*records, record]), log, target.run.id, target.findings, target.workbench)
+    records += scope.records([record.model_copy(update={"events": (*record.events, *ended)})], labels)
     return tuple(records), tuple(recorder.behind(Timeline(records)))
+
+
+def _as_labelled(log: Iterable[LogEntry], roots: Iterable[Root], known: set[str]) -> Iterator[LogEntry]:
+    """Yield each entry under its root's present label, unless the wiki has a history under the old one."""
+    labels = {root.key: root.label for root in roots}
+    for entry in log:
+        label = labels.get(entry.root, entry.label)
+        yield entry if label == entry.label or sanitized(entry.label) in known else entry.relabelled(label)
 
 
 def _labels(manifest: Manifest, log: tuple[LogEntry, ...]) -> tuple[str, ...]:
@@ -202,6 +225,7 @@ def _sync(target: WikiTarget, options: WikiOptions, store: Store, outputs: dict[
         later=later_failed_run(target.workbench, target.run, target.findings.manifest),
         hidden=len(history.hidden),
         behind=history.behind,
+        outdated=history.outdated,
         is_current=target.run.id == target.workbench.pointers().current_run(),
     )
 

@@ -5,7 +5,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from skillfolio.audit.wiki_checkout import Checkout
+from skillfolio.audit.checkout import Checkout
 from skillfolio.contracts.inventory import Root, SkillRecord
 from skillfolio.contracts.paths import from_text
 from skillfolio.contracts.skill_ids import label_of, place_of

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from skillfolio.audit.checkout import Checkout
 from skillfolio.audit.wiki_records import limited
 from skillfolio.contracts.decisions import Decision
 from skillfolio.contracts.inventory import Manifest, Root
@@ -15,6 +16,7 @@ from skillfolio.contracts.wiki import (
 from skillfolio.output.sharing import sanitized
 from skillfolio.projects import git
 from skillfolio.projects.locate import agent_folder, is_home
+from skillfolio.skill.folders import ENTRY
 
 
 class WikiScope:
@@ -43,6 +45,11 @@ class WikiScope:
     def roots(self) -> list[Root]:
         return [root for root in self._all_roots if root in self._roots]
 
+    @property
+    def is_personal(self) -> bool:
+        """Whether its pages may depend on this machine's settings."""
+        return not self._in_repository
+
     def records(self, records: Iterable[SyncRecord], labels: tuple[str, ...]) -> list[SyncRecord]:
         """In a repository, a root that this run lacks may be a teammate's. Elsewhere only `labels` stay."""
         refused = {root.label for root in self._all_roots} - {root.label for root in self._roots}
@@ -69,6 +76,13 @@ class WikiScope:
             for entry in entries
             if entry.root in keys
         )
+
+    def outdated(self, checkout: Checkout) -> tuple[str, ...]:
+        """Return the skills that have come, gone or changed since the run, of those that the wiki would show."""
+        added = {folder / ENTRY: skill for folder, skill in checkout.added(self.roots).items()}
+        ignored = git.ignored(added) if self._is_limited else set()
+        changed = {*checkout.changed(), *(skill for entry, skill in added.items() if entry not in ignored)}
+        return tuple(sorted(map(sanitized, changed - self.hidden)))
 
     def shows(self, decision: Decision) -> bool:
         """A member that is gone is judged by its root."""

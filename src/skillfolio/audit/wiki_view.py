@@ -1,8 +1,9 @@
 """What a sync of the wiki did, or would do."""
 
+from skillfolio.audit.checkout import changed_since_audit
 from skillfolio.audit.results import Sync
 from skillfolio.output.screen import Screen
-from skillfolio.text.display import counted, listed
+from skillfolio.text.display import counted
 
 _MOST_NAMED = 12
 
@@ -23,7 +24,7 @@ def print_check(sync: Sync, screen: Screen, command: str) -> None:
     for words, names in (("missing", changes.added), ("out of date", changes.updated), ("obsolete", changes.removed)):
         _print_names(f"{counted(len(names), 'page')} {words}:", names, screen)
     _print_cautions(sync, screen, "would be removed")
-    if changes.any and not sync.behind:
+    if changes.any and not (sync.behind or sync.outdated):
         screen.line(f"To bring it up to date: {command}")
 
 
@@ -37,10 +38,9 @@ def _print_cautions(sync: Sync, screen: Screen, result_use: str) -> None:
         screen.paragraph(f"It shows the last audit of its own roots, {sync.run}. {way}")
     if sync.later:
         screen.paragraph((sync.later.warning, "yellow"))
-    if sync.behind:
-        skills = f"{counted(len(sync.behind), 'skill has', 'skills have')} changed since this audit, as after a pull"
+    if skills := {*sync.behind, *sync.outdated}:
         remedy = "Pages made from it are out of date. Run `skillfolio audit`, and sync again before you publish."
-        screen.paragraph((f"{skills}: {listed(sync.behind, _MOST_NAMED)}. {remedy}", "yellow"))
+        screen.paragraph((f"{changed_since_audit(skills)} {remedy}", "yellow"))
     if sync.hidden:
         left_out = f"It leaves out {counted(sync.hidden, 'skill')} that its repository does not hold."
         screen.paragraph(f"{left_out} To publish every skill, pass --all-skills.")

@@ -32,6 +32,7 @@ def report(
 ) -> None:
     """Write an audit as one page that works offline and can be sent to others."""
     # Help imports this module, and needs none of these.
+    from skillfolio.audit.checkout import changed_since_audit
     from skillfolio.html_report.page import PAGE_START, build_page
     from skillfolio.html_report.report_data import ReportData
     from skillfolio.workbench.files import require_replaceable, write_atomically
@@ -61,6 +62,9 @@ def report(
     print(printable(redact(f"It covers {listed(named, _MOST_ROOTS)}.")))
     if report_data.later:
         Screen().paragraph((report_data.later.warning, "yellow"))
+    if report_data.outdated:
+        remedy = "The page is out of date. Run `skillfolio audit`, and write it again."
+        Screen().paragraph((f"{changed_since_audit(report_data.outdated)} {remedy}", "yellow"))
     print_broken(report_data.findings.ledger, Screen())
     if counts["texts_left_out"] and max_text:
         left_out = counted(counts["texts_left_out"], "compared skill")

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from skillfolio.contracts.base import Contract, Payload, Sha256
 from skillfolio.contracts.decisions import Answer, Decision
+from skillfolio.contracts.skill_ids import label_of, place_of
 
 STAGING = "_staging"
 # Within it.
@@ -49,6 +50,19 @@ class LogEntry(Contract):
     # The run's time. The stored log has it in the run's id instead.
     at: str = ""
 
+    def relabelled(self, label: str) -> "LogEntry":
+        """Return it with the ids that its skills have under another label of the root."""
+
+        def renamed(skill: str) -> str:
+            return f"{label}:{place_of(skill)}" if label_of(skill) == self.label else skill
+
+        events = tuple(
+            Event(change, renamed(skill), renamed(detail) if change == "moved" else detail, notes)
+            for change, skill, detail, notes in self.events
+        )
+        versions = {renamed(skill): version for skill, version in self.versions.items()}
+        return self.model_copy(update={"label": label, "events": events, "versions": versions})
+
 
 class SkillEvent(Contract):
     """One change in a wiki's history. Its text is sanitized."""
@@ -56,7 +70,8 @@ class SkillEvent(Contract):
     at: str
     # The audit's day. For `found`, which only notes a version, the day of the last change if that is known.
     date: datetime.date | None = None
-    change: Literal["found", "alert", "added", "changed", "moved", "removed"]
+    # `resolved` ends the earlier alerts with its skill and detail, and gives them its notes.
+    change: Literal["found", "alert", "resolved", "added", "changed", "moved", "removed"]
     skill: str
     # A hash of its content afterwards, the same in every checkout. Empty once it is removed.
     version: str = ""
@@ -88,7 +103,10 @@ class Timeline:
         # By skill. The old id of one that moved has a removal whose successor is the new id.
         self.last: dict[str, SkillEvent] = {}
         self._alerts: set[tuple[str, str, str]] = set()
-        for event in sorted((event for record in newest_first for event in record.events), key=lambda event: event.at):
+        # By skill and summary: where in `events` the alerts are that have not been resolved.
+        self.open_alerts: dict[tuple[str, str], list[int]] = {}
+        events = (event for record in newest_first for event in record.events)
+        for event in sorted(events, key=lambda event: (event.at, event.change == "resolved")):
             self._add(event)
         self.present = {skill for skill, event in self.last.items() if event.change != "removed"}
 
@@ -99,7 +117,15 @@ class Timeline:
         if event.change == "alert":
             if (alert := (event.skill, event.detail, self.version(event.skill))) not in self._alerts:
                 self._alerts.add(alert)
+                if not event.notes:
+                    self.open_alerts.setdefault((event.skill, event.detail), []).append(len(self.events))
                 self.events.append(event)
+            return
+        if event.change == "resolved":
+            for index in self.open_alerts.pop((event.skill, event.detail), ()):
+                self.events[index] = self.events[index].model_copy(update={"notes": event.notes})
+            # If it is raised again, it is news again.
+            self._alerts = {alert for alert in self._alerts if alert[:2] != (event.skill, event.detail)}
             return
         last = self.last.get(event.skill)
         if last and last.version == event.version and (event.version or last.change == event.change == "removed"):
@@ -152,6 +178,10 @@ class WikiHistory(Contract):
     later_status: str = ""
     # The ids of skills on which both the history and the files disagree with the run.
     behind: tuple[str, ...] = ()
+    # The ids of skills that have come, gone or changed on disk since the run.
+    outdated: tuple[str, ...] = ()
+    # Whether the pages may say what the agents' settings on this machine do. Not so in a repository.
+    is_personal: bool = False
     # None keeps the one that the wiki has.
     layout: Layout | None = None
 

@@ -74,6 +74,8 @@ def _cautions(report_data: ReportData, skills: list[Json]) -> Iterator[str]:
         yield f"The pair budget left {counted(run.coverage.cut_by_budget, 'candidate pair')} unjudged."
     if stale := sum("unchecked" in skill for skill in skills):
         yield f"{counted(stale, 'skill has', 'skills have')} changed or gone since this audit."
+    elif report_data.outdated:
+        yield f"{counted(len(report_data.outdated), 'skill has', 'skills have')} changed since this audit."
     if broken := report_data.findings.ledger.broken:
         yield f"{counted(len(broken), 'decision record')} cannot be read; see Problems."
 

@@ -8,6 +8,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from skillfolio.audit.change_log import read_log
+from skillfolio.audit.checkout import Checkout
 from skillfolio.audit.later_run import later_failed_run
 from skillfolio.audit.layout import contains
 from skillfolio.audit.results import stored_findings
@@ -33,6 +34,7 @@ class ReportData:
         self.delta = workbench.store.get(run.artifacts["delta"], Delta)
         self.is_last_accepted = workbench.pointers().current_run() == run.id
         self.later = later_failed_run(workbench, run, self.findings.manifest)
+        self.outdated = Checkout(self.findings.manifest).outdated()
         # Whether every skill was read, as far as any audit knows.
         self.is_whole = run.status == "accepted" and not self.later
 

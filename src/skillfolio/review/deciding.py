@@ -2,7 +2,6 @@
 
 import datetime
 import getpass
-import os
 import re
 import subprocess
 from collections import defaultdict
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from skillfolio.audit.alerts.standing import alert_decisions
+from skillfolio.audit.checkout import is_from_a_zip
 from skillfolio.audit.decided import finder_for, keeping, ledger_of, proposed_keeper
 from skillfolio.audit.journal import Journal
 from skillfolio.audit.layout import check_decisions_folder
@@ -19,7 +19,6 @@ from skillfolio.contracts.alerts import Alert
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.decisions import Answer, Decision, Record, StoredRecord
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.run import ACTORS, State
 from skillfolio.decisions.members import changed_on_disk, describe
 from skillfolio.decisions.ownership import owner_of
@@ -82,7 +81,7 @@ class DecisionRecorder:
             raise Refused(cause, "Read its skills side by side with `skillfolio compare`.")
         skills = (findings.skills[skill] for skill in proposal.skills)
         if changed := changed_on_disk(
-            (skill for skill in skills if not _is_from_a_zip(skill)), findings.manifest.scope
+            (skill for skill in skills if not is_from_a_zip(skill.path)), findings.manifest.scope
         ):
             cause = f"{listed(changed)} {'has' if len(changed) == 1 else 'have'} changed since the audit."
             raise Refused(cause, "Run `skillfolio audit` again, and decide on what it finds.")
@@ -168,14 +167,9 @@ def _owner_name(given: str | None) -> str:
     return printable(_for_a_record(given or "") or _git_name() or _login())
 
 
-def _is_from_a_zip(skill: SkillRecord) -> bool:
-    """It was unpacked only while the audit ran. The record holds its hash, so the next audit notices an edit."""
-    return bool(re.search(r"[/\\]skillfolio-[0-9a-f]{16}[/\\]", skill.path)) and not os.path.exists(skill.path)
-
-
 def _for_a_record(typed: str) -> str:
     """A record is committed, shared and printed by other tools. A line like a merge conflict's would break it."""
-    text = redact(decode(typed.encode(errors="surrogateescape")).text).strip()
+    text = without_home(redact(decode(typed.encode(errors="surrogateescape")).text)).strip()
     lines = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda control: printable(control[0]), text).split("\n")
     return "\n".join(f" {line}" if CONFLICT.match(line) else line for line in lines)
 

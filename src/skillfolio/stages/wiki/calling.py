@@ -3,13 +3,18 @@
 import re
 from collections import defaultdict
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from skillfolio.contracts.document import Document
-from skillfolio.contracts.inventory import Root, SkillRecord
+from skillfolio.contracts.inventory import Root, Scope, SkillRecord
 from skillfolio.output.sharing import sanitized
 from skillfolio.projects.locate import agent_folder
 from skillfolio.providers.agents import AGENTS
+from skillfolio.providers.config import ConfigFiles
 from skillfolio.providers.description import Agent
+from skillfolio.providers.discovered_skill import SearchReach
+from skillfolio.providers.disk import Disk, SkillFolder
+from skillfolio.providers.roots import SearchRoot
 from skillfolio.text.purpose import split_purpose, triggers
 
 # By agent: its title, and what is typed before a skill's name. With none, the name goes in a request.
@@ -46,6 +51,50 @@ def readers_of(skill: SkillRecord, roots: list[Root]) -> list[Agent]:
         for name in _CALLS
         if name in owners or any(rule.path.partition("/")[0] in folders for rule in AGENTS[name].roots)
     ]
+
+
+def out_of_reach(skill: SkillRecord, roots: list[Root], agent: Agent) -> bool:
+    """Return whether the agent's search passes over the skill's folder, as it does with one that lies too deep."""
+    # A plugin's manifest can name further folders to search.
+    if any(root.scope == "plugin" for root in roots):
+        return False
+    disk, blocked = Disk(ConfigFiles()), []
+    for path in map(Path, {skill.path, *skill.locations}):
+        if (folder := agent_folder(path)) is None:
+            continue
+        for rule in agent.roots:
+            # Bundled and synced skills have roots of their own inside the agent's.
+            within = rule.path.replace("{config}", folder.name) if rule.scope in {"bundled", "synced"} else rule.path
+            if within.partition("/")[0] == folder.name and path.is_relative_to(top := folder.parent / within):
+                place = SearchRoot(
+                    "", top, rule.scope, agent.name, any_depth=rule.any_depth, skips_dot_folders=rule.skips_dot_folders
+                )
+                found = SkillFolder(path, skill.path, path / skill.entry, path.relative_to(top).parts)
+                blocked.append(any(SearchReach(agent.search, place, disk).obstacles(found)))
+    return bool(blocked) and all(blocked)
+
+
+class Availability(NamedTuple):
+    # The agents in which it can be called. Empty if it lies in no agent's folder, or none loads it.
+    agents: list[Agent]
+    # `hidden`: their settings keep it off the list that the model sees.
+    state: Literal["loaded", "hidden", "not-loaded", "not-installed"]
+
+
+def availability_of(skill: SkillRecord, roots: list[Root], machine: Scope | None) -> Availability:
+    """`machine` says what the agents' settings do. Without it, only the layout counts."""
+    if not (readers := readers_of(skill, roots)):
+        return Availability([], "not-installed")
+    agents = [agent for agent in readers if not out_of_reach(skill, roots, agent)]
+    audited = {agent for root in roots for agent in root.agents}
+    lists = {agent: costs for agent, costs in ((machine and machine.lists) or {}).items() if agent in audited}
+    if machine and lists:
+        off = {*machine.left_out_by.get(skill.path, ()), *(name for name in lists if skill.path in lists[name].skipped)}
+        agents = [agent for agent in agents if agent.name not in off and lists.keys() - off]
+    if not agents:
+        return Availability([], "not-loaded")
+    is_hidden = lists and not any(skill.path in costs.skills for costs in lists.values())
+    return Availability(agents, "hidden" if is_hidden else "loaded")
 
 
 def calls_of(skill: SkillRecord, document: Document, roots: list[Root], agents: list[Agent]) -> dict[str, list[str]]:

@@ -11,8 +11,7 @@ import networkx as nx
 from skillfolio.contracts.document import Document
 from skillfolio.contracts.relations import COPIES, Relation
 from skillfolio.output.sharing import sanitized
-from skillfolio.providers.description import Agent
-from skillfolio.stages.wiki.calling import readers_of
+from skillfolio.stages.wiki.calling import Availability, availability_of
 from skillfolio.stages.wiki.markup import PageLink, file_name
 from skillfolio.stages.wiki.portfolio import WikiPortfolio
 from skillfolio.stages.wiki.topics import OTHER, place_in_topics
@@ -96,7 +95,7 @@ class Catalogue:
         def rank(skill: str) -> tuple[bool, bool, bool, bool, bool, bool, str]:
             is_backup = bool(backup_of(skills[skill].folder))
             is_other_script = is_unspaced[skill] != mostly_unspaced
-            is_installed = bool(self.readers(skill))
+            is_installed = bool(self.availability(skill).agents)
             return (
                 self.is_deprecated(skill),
                 skill in to_go,
@@ -111,9 +110,9 @@ class Catalogue:
             sorted(members, key=rank) if len(members) > 1 else [*members] for members in nx.connected_components(graph)
         )
 
-    def readers(self, skill: str) -> list[Agent]:
+    def availability(self, skill: str) -> Availability:
         record = self.portfolio.skills[skill]
-        return readers_of(record, [self.portfolio.roots[key] for key in record.roots])
+        return availability_of(record, [self.portfolio.roots[key] for key in record.roots], self.portfolio.machine)
 
     def is_deprecated(self, skill: str) -> bool:
         return self.portfolio.analysis.sources[skill].deprecated or skill in self.portfolio.history.successors

@@ -15,7 +15,9 @@ _ORDER = ("alert", "added", "changed", "moved", "removed")
 
 def _day(events: list[SkillEvent], portfolio: WikiPortfolio) -> dict[str, object]:
     counts, rows = Counter[str](), []
-    for event in sorted(events, key=lambda event: (_ORDER.index(event.change), event.skill)):
+    # A skill's changes stay together, in the order in which they happened.
+    first = {(event.skill, event.change == "alert"): _ORDER.index(event.change) for event in reversed(events)}
+    for event in sorted(events, key=lambda event: (first[event.skill, event.change == "alert"], event.skill)):
         counts[event.change] += 1
         if counts[event.change] <= _MOST_EVENTS:
             # By its path, which a later skill of the same name does not change.

@@ -144,7 +144,7 @@ _SECTIONS = [
 class Renderer:
     """Pages, by their path under the staging folder. They are added and linked by their path in folders."""
 
-    def __init__(self, layout: Layout, later_status: str) -> None:
+    def __init__(self, layout: Layout, later_status: str, outdated: int = 0) -> None:
         self._layout = layout
         self.pages: dict[str, str] = {}
         self._footers: dict[str, str] = {}
@@ -162,6 +162,7 @@ class Renderer:
             "counted": counted,
             "layout": layout,
             "later_status": later_status,
+            "outdated": outdated,
         }
 
     def add(self, page: str, template: str, **values: object) -> None:

@@ -14,7 +14,8 @@ from skillfolio.stages.wiki.skill_pages import add_retired, add_skills
 
 
 def render_pages(portfolio: WikiPortfolio, documents: Mapping[str, Document], layout: Layout) -> dict[str, str]:
-    catalogue, book = Catalogue(portfolio, documents), Renderer(layout, portfolio.history.later_status)
+    history = portfolio.history
+    catalogue, book = Catalogue(portfolio, documents), Renderer(layout, history.later_status, len(history.outdated))
     add_skills(catalogue, book)
     add_retired(catalogue, book)
     add_indexes(catalogue, book)

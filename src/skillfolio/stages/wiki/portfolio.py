@@ -78,6 +78,7 @@ class WikiPortfolio:
         hidden, all_copies = frozenset(history.hidden), analysis.copies()
         self.skills = {skill.id: skill for skill in manifest.skills if skill.id not in hidden}
         self.roots = {root.key: root for root in manifest.scope.roots}
+        self.machine = manifest.scope if history.is_personal else None
         self.timeline = Timeline(history.records)
         # The history holds ids as a page may show them.
         self._ids = {sanitized(skill): skill for skill in self.skills}

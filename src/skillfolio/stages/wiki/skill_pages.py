@@ -83,7 +83,7 @@ def _use(skill: str, catalogue: Catalogue) -> dict[str, object]:
     portfolio, document = catalogue.portfolio, catalogue.documents[skill]
     record, neighbours = portfolio.skills[skill], catalogue.neighbours(skill)
     roots = [portfolio.roots[key] for key in record.roots]
-    readers = catalogue.readers(skill)
+    readers, state = catalogue.availability(skill)
 
     def groups(headings: dict[Role, str]) -> list[tuple[str, object, int]]:
         found = ((heading, neighbours[role]) for role, heading in headings.items() if role in neighbours)
@@ -93,7 +93,7 @@ def _use(skill: str, catalogue: Catalogue) -> dict[str, object]:
         ]
 
     return {
-        "installed": bool(readers),
+        "availability": state,
         "automatic": portfolio.analysis.sources[skill].listed,
         "calls": [(Code(call), agents) for call, agents in calls_of(record, document, roots, readers).items()],
         "arguments": cut(document.value("argument-hint"), 200),
