@@ -5,7 +5,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 
-from skillfolio.audit.wiki_checkout import Checkout
+from skillfolio.audit.checkout import Checkout
 from skillfolio.contracts.inventory import Root, SkillRecord
 from skillfolio.contracts.paths import from_text
 from skillfolio.contracts.skill_ids import label_of, place_of
@@ -45,7 +45,7 @@ class Recorder:
         return SyncRecord(at=self._at, starts=starts, events=tuple(events))
 
     def behind(self, history: Timeline, except_in: Container[str] = ()) -> list[str]:
-        """Return the skills on which both the history and the files disagree with this run, except under some labels."""
+        """Return the skills on which the history and the files disagree with this run, except under some labels."""
         unlike = (
             skill
             for skill in history.present | self._skills.keys()
