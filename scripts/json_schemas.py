@@ -28,7 +28,13 @@ from skillfolio.decisions.output import DecideOutput, DecisionsOutput
 from skillfolio.fit.output import FitOutput
 from skillfolio.fix.output import FixOutput, UndoOutput
 from skillfolio.html_report.output import ReportOutput
-from skillfolio.migration.output import BackupRollbackOutput, PlanListOutput, PlanOutcomeOutput, PlanOutput
+from skillfolio.migration.output import (
+    BackupOutput,
+    BackupRollbackOutput,
+    PlanListOutput,
+    PlanOutcomeOutput,
+    PlanOutput,
+)
 from skillfolio.output.models import ErrorOutput
 from skillfolio.providers.output import ProvidersOutput
 from skillfolio.restore.output import RestoreOutput
@@ -54,7 +60,7 @@ OUTPUTS = {
     "migrate-list": PlanListOutput,
     "migrate-plan": PlanOutput,
     "migrate-rollback": PlanOutcomeOutput | BackupRollbackOutput,
-    "migrate-show": PlanOutput,
+    "migrate-show": PlanOutput | BackupOutput,
     "providers": ProvidersOutput,
     "rate": RateOutput,
     "report": ReportOutput,

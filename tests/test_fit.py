@@ -67,8 +67,29 @@ def test_it_proposes_applies_changes_nothing_again_and_rolls_back(owner, claude)
     for again in (["--pin", "skill-19"], []):
         assert owner.json("fit", *again, "--apply", "--yes")["status"] == "unchanged"
     assert owner.run("migrate", "list").stdout.startswith(f"{report['id']} applied fit")
-    owner.run("migrate", "rollback", report["id"], "--yes")
+    assert "settings.json" in owner.run("migrate", "show", report["id"]).stdout
+    shown = owner.json("migrate", "show", report["id"][:6])
+    assert (shown["id"], shown["command"], len(shown["writes"])) == (report["id"], "fit", 1)
+    owner.run("migrate", "rollback", "f-", "--yes", code=2)
+    owner.run("migrate", "rollback", report["id"][:6], "--yes")
     assert snapshot(claude) == before
+
+
+def test_a_pin_lasts_until_it_is_removed(owner, claude):
+    used(owner, "skill-00")
+    owner.run("fit", "--pin", "skill-17")
+    owner.run("fit", "--usage", "--pin", "skill-18,skill-19", "--apply", "--yes")
+    # This pin changes no setting.
+    assert "The pins are stored" in owner.run("fit", "--usage", "--pin", "skill-00", "--apply").stdout
+    install(claude / "skills", "newcomer", old=False)
+    report = owner.json("fit", "--usage")
+    assert report["pins"] == ["skill-18", "skill-19", "skill-00"]
+    assert {*report["pins"]} <= named(report, "full")
+    assert "no stored pin skill-17" in owner.run("fit", "--unpin", "skill-17", code=2).stderr
+    owner.run("fit", "--unpin", "skill-19", "--apply", "--yes")
+    assert skills(owner.json("fit"), "because")["skill-19"] == "There is no data on its use."
+    owner.run("fit", "--reset", "--apply", "--yes")
+    assert owner.json("fit")["pins"] == []
 
 
 def test_used_called_and_new_skills_stay_and_copies_and_rivals_go_first(owner, claude):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from skillfolio.audit.retention import stored_runs
 from skillfolio.contracts.analysis import Proposal
+from skillfolio.contracts.decisions import Pair
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Fingerprint, Manifest
 from skillfolio.contracts.paths import as_on_disk, composed, from_text, is_within, to_text
@@ -22,7 +23,7 @@ from skillfolio.decisions.standing import moves_to
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
 from skillfolio.projects.locate import project_of
 from skillfolio.skill.folders import PathFilter, is_skill
-from skillfolio.text.display import listed
+from skillfolio.text.display import counted, listed
 from skillfolio.workbench.plans import Applied, applied_plans
 from skillfolio.workbench.pointers import Baseline, project_of_root
 from skillfolio.workbench.settings import Settings
@@ -138,6 +139,27 @@ def keeping(proposal: Proposal, choice: str | None, also: Collection[str] = ()) 
         return Keeping(keeper_pack=choice, spared=tuple(spared))
     spared = sorted({*also, *(staying if choice in staying else ())} - {choice})
     return Keeping(choice, spared=tuple(spared), text_from=proposal.text_from if choice == proposal.keeper else None)
+
+
+def keeping_apart(
+    proposal: Proposal, choice: str | None, also: Collection[str], held: Collection[Pair]
+) -> tuple[Proposal, Keeping]:
+    """Return the proposal to record and what it keeps, so that no `held` pair is carried out."""
+    if held and proposal.is_about_packs:
+        pairs = tuple(pair for pair in proposal.rests_on if pair not in held)
+        skills = tuple(sorted({skill for pair in pairs for skill in pair}))
+        title = f"{proposal.title}, less {counted(len(held), 'pair')} decided before"
+        kept = keeping(proposal, choice, also)
+        rest = proposal.model_copy(update={"skills": skills, "rests_on": pairs, "title": title})
+        return rest, kept._replace(spared=tuple(skill for skill in kept.spared if skill in skills))
+    apart = {skill for pair in held for skill in pair}
+    kept = keeping(proposal, choice, {*also, *apart})
+    if choice and apart and {choice, *kept.spared}.issuperset(proposal.skills):
+        cause = (
+            f"You rejected or deferred a proposal on {listed(sorted(apart))}, so nothing could give way to {choice}."
+        )
+        raise SkillfolioError(cause, "Keep one of those, or reject this proposal.")
+    return proposal, kept
 
 
 def moves(proposal: Proposal, choice: str | None, spared: Collection[str] = ()) -> dict[str, str]:

@@ -46,7 +46,7 @@ class Inventory:
     ) -> None:
         """`pinned` and `baselines` take the place of what the request and the workbench would give."""
         self.request, self.given_baselines = request, baselines
-        self.pinned = pinned or pin(request.selection, workbench.pointers().baselines)
+        self.pinned = pinned or pin(request.selection, workbench.pointers().baselines, workbench.path)
         self._outputs = check_layout(self.pinned.scope, workbench.path, request.wiki)
         if request.wiki:
             check_wiki_outside_known_roots(workbench, request.wiki)

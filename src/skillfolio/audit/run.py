@@ -230,9 +230,11 @@ class _Run:
 
     def _count_usage(self, inventory: Product[Manifest]) -> None:
         from skillfolio.providers.usage.counting import count_usage, owned_in
+        from skillfolio.workbench.successors import successors
 
         self.runner.progress("Reading the agents' logs")
-        self.usage, self.log_problems = count_usage(owned_in(inventory.payload), Machine.current())
+        heirs = successors(self.runner.workbench.path)
+        self.usage, self.log_problems = count_usage(owned_in(inventory.payload), Machine.current(), heirs)
         self.artifacts["usage"] = self.runner.workbench.store.put(self.usage, {"manifest": inventory.address})
 
     def _analyse(self, inventory: Product[Manifest], earlier: RunRecord | None, *, fresh: bool) -> Reviewed:

@@ -56,7 +56,7 @@ class NoRoots(SkillfolioError):
         super().__init__(cause, "Name one: skillfolio audit PATH")
 
 
-def pin(selection: Selection, baselines: dict[str, Baseline]) -> Pinned:
+def pin(selection: Selection, baselines: dict[str, Baseline], workbench_path: Path | None = None) -> Pinned:
     settings, files = selection.settings, ConfigFiles()
     agents = [resolve_agent(name, settings.glm_host) for name in dict.fromkeys(selection.providers)]
     configured = [Path(path) for path in settings.roots.values()]
@@ -74,17 +74,19 @@ def pin(selection: Selection, baselines: dict[str, Baseline]) -> Pinned:
     )
     scope = _with_records(scope, readings, machine, files)
     if readings or any(agent.roots for agent in agents):
-        scope = with_lists(scope, agents, machine)
+        scope = with_lists(scope, agents, machine, workbench_path)
     return Pinned(scope, files.problems)
 
 
-def with_lists(scope: Scope, chosen: Sequence[Agent], machine: Machine) -> Scope:
+def with_lists(scope: Scope, chosen: Sequence[Agent], machine: Machine, workbench_path: Path | None = None) -> Scope:
     # Roots given by path, with no agent, are spared the import.
     from skillfolio.providers.list_costs import list_costs
+    from skillfolio.workbench.successors import copies_off
 
     agents = chosen or [agent for agent in AGENTS.values() if is_on_machine(agent, machine)]
     given = [Path(from_text(root.path)) for root in scope.roots if root.scope == "path"]
-    return scope.model_copy(update={"lists": list_costs(agents, machine, PathFilter(scope), given)})
+    copies = copies_off(workbench_path) if workbench_path else {}
+    return scope.model_copy(update={"lists": list_costs(agents, machine, PathFilter(scope), given, copies)})
 
 
 def with_lock_files(scope: Scope, machine: Machine, files: ConfigFiles) -> Scope:

@@ -12,11 +12,12 @@ from skillfolio.contracts.inventory import Delta, Manifest, Problem
 from skillfolio.contracts.run import FailOn, Mode
 from skillfolio.contracts.verdicts import MEANING
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
-from skillfolio.decisions.view import describe_status, print_disagreements
+from skillfolio.decisions.view import describe_status, next_step, pending_decisions, print_disagreements
 from skillfolio.output.screen import Screen
 from skillfolio.providers.agents import CUSTOM
 from skillfolio.providers.usage.view import summarize_usage
-from skillfolio.text.display import counted, listed
+from skillfolio.secrets.redaction import redact
+from skillfolio.text.display import counted, listed, shorten
 
 TOP = 5
 _MOST_LINES = 5
@@ -39,6 +40,7 @@ def print_audit(results: Results, screen: Screen, command: Command) -> None:
         print_alerts(results.alerts, run.id, findings, screen, command)
         _print_usage(findings, screen)
         _print_problems((*results.log_problems, *results.news.problems, *results.broken_records), screen)
+        _print_pending(results, findings, screen, command)
         _print_decisions(results, findings, screen, show_command)
         return
     if manifest and delta:
@@ -62,6 +64,7 @@ def print_audit(results: Results, screen: Screen, command: Command) -> None:
     elif findings and delta:
         _print_proposals(results, findings, delta, screen, show_command, "" if run_flag else command("review"))
     if findings:
+        _print_pending(results, findings, screen, command)
         _print_decisions(results, findings, screen, show_command)
     _print_ending(results, screen)
 
@@ -197,6 +200,17 @@ def print_status(proposal: Proposal, findings: VerifiedAnalysis, screen: Screen,
     status = findings.ledger.status(proposal)
     if said := describe_status(status):
         screen.paragraph((said, "green" if status.answer else "yellow"), indent=indent)
+
+
+def _print_pending(results: Results, findings: VerifiedAnalysis, screen: Screen, command: Command) -> None:
+    if results.base or results.run.status != "accepted":
+        return
+    pending = pending_decisions(findings.ledger.decisions)
+    for decision in pending[:_MOST_LINES]:
+        title = shorten(redact(decision.record.title), 60) or listed(decision.skills, 2)
+        screen.line(("Accepted, not yet carried out: ", "yellow"), f"{title}. ", command(next_step(decision) or ""))
+    if len(pending) > _MOST_LINES:
+        screen.line(f"And {len(pending) - _MOST_LINES:,} more. To plan them all: {command('migrate plan --accepted')}")
 
 
 def _print_decisions(

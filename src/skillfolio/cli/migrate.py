@@ -11,13 +11,13 @@ import typer
 from skillfolio.cli import common, options, reviewer_flags
 from skillfolio.contracts.failures import ExitCode, SkillfolioError
 from skillfolio.migration import applying, plan_store, transaction
-from skillfolio.migration.backups import Backup, applied_after, latest_backup
+from skillfolio.migration.backups import Backup, applied_after, find_backup
 from skillfolio.migration.draft_diff import print_draft_diff
 from skillfolio.migration.plan import PlanKind
 from skillfolio.migration.planner.allowed_changes import read_kind
 from skillfolio.migration.planner.safety.losses import accepting
 from skillfolio.migration.transaction import subject_under_way
-from skillfolio.migration.view import PlanView, next_words, print_outcome, print_plans
+from skillfolio.migration.view import PlanView, next_words, print_backup, print_outcome, print_plans
 from skillfolio.output.questions import YES, ask
 from skillfolio.output.screen import Screen
 from skillfolio.text.display import counted, listed
@@ -28,6 +28,9 @@ from skillfolio.workers.programs import argv_of
 migrate = typer.Typer(no_args_is_help=True, help="Carry a decision out: plan it, apply it, and roll it back.")
 
 PlanId = Annotated[str, typer.Argument(metavar="PLAN", help="A plan's id, or its beginning.")]
+ChangeId = Annotated[
+    str, typer.Argument(metavar="PLAN", help="The id of a plan, a fit or a restore, or its beginning.")
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 Accepted = Annotated[
     list[str] | None,
@@ -180,19 +183,15 @@ def apply(
 
 @migrate.command("rollback")
 def rollback(
-    plan_id: PlanId, yes: Yes = False, workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False
+    plan_id: ChangeId, yes: Yes = False, workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False
 ) -> None:
     """Put back every byte, mode and link that a plan changed. It never overwrites a later edit."""
     settings = common.read_settings()
     # Opening the workbench undoes an apply that was cut short, which is all that is asked for then.
     cut_short = subject_under_way(workbench_path(workbench, settings))
     opened = common.open_workbench(workbench, settings)
-    try:
-        stored = plan_store.find(opened, plan_id)
-    except SkillfolioError:
-        if (backup := latest_backup(opened.path, "*", plan_id.strip())) is None:
-            raise
-        return _roll_back_without_plan(opened, backup, yes=yes, as_json=as_json)
+    if isinstance(stored := _plan_or_backup(opened, plan_id, lost_plans=True), Backup):
+        return _roll_back_without_plan(opened, stored, yes=yes, as_json=as_json)
     if cut_short == stored.filed.id and stored.status in {"planned", "rolled-back"}:
         return _print_restored(stored, as_json=as_json)
     applying.require_restorable(stored)
@@ -201,6 +200,20 @@ def rollback(
             _confirm("Put these files back as they were?", _view(stored).print_before_rolling_back)
         stored = applying.roll_back(stored, opened, common.warn)
     return _print_outcome(stored, workbench, as_json=as_json, already=already)
+
+
+def _plan_or_backup(workbench: Workbench, reference: str, *, lost_plans: bool) -> plan_store.PlanEntry | Backup:
+    """With `lost_plans`, a plan whose file cannot be read is found by its backup too, but only by its whole id."""
+    try:
+        return plan_store.find(workbench, reference)
+    except SkillfolioError:
+        if (backup := find_backup(workbench.path, reference)) is None:
+            raise
+        if backup.record.command == plan_store.COMMAND and not (
+            lost_plans and backup.record.subject == reference.strip()
+        ):
+            raise
+        return backup
 
 
 def _print_restored(stored: plan_store.PlanEntry, *, as_json: bool) -> None:
@@ -227,10 +240,17 @@ def _roll_back_without_plan(workbench: Workbench, backup: Backup, *, yes: bool, 
 
 
 @migrate.command("show")
-def show(plan_id: PlanId, workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False) -> None:
-    """Show a plan whole: every write, and every loss with its name."""
-    stored = plan_store.find(common.open_workbench(workbench, common.read_settings()), plan_id)
-    _print(stored, workbench, as_json=as_json, whole=True)
+def show(plan_id: ChangeId, workbench: options.WorkbenchFlag = None, as_json: options.AsJson = False) -> None:
+    """Show a plan whole: every write, and every loss with its name. Of a fit or a restore, show the writes."""
+    stored = _plan_or_backup(common.open_workbench(workbench, common.read_settings()), plan_id, lost_plans=False)
+    if not isinstance(stored, Backup):
+        _print(stored, workbench, as_json=as_json, whole=True)
+    elif as_json:
+        from skillfolio.migration.output import backup_json
+
+        common.print_json(backup_json(stored))
+    else:
+        print_backup(stored, Screen(), partial(common.command_line, workbench_flag=workbench))
 
 
 @migrate.command("list")

@@ -26,8 +26,12 @@ def providers(
     """Show what each agent loads, what it does not and why, and what its list of skills costs."""
     # Every command imports this module, and only this one needs these.
     from skillfolio.providers.survey import survey
+    from skillfolio.workbench.settings import workbench_path
+    from skillfolio.workbench.successors import successors
 
-    found = survey(provider or (), paths or (), common.read_settings().glm_host, usage=usage, ask_agents=ask)
+    settings = common.read_settings()
+    heirs = successors(workbench_path(None, settings)) if usage else None
+    found = survey(provider or (), paths or (), settings.glm_host, usage=usage, ask_agents=ask, successors=heirs)
     if as_json:
         from skillfolio.providers.output import providers_json
 

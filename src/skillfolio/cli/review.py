@@ -18,8 +18,7 @@ from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.decisions import Answer
 from skillfolio.contracts.opinions import Opinion
 from skillfolio.decisions.verified_analysis import VerifiedAnalysis
-from skillfolio.decisions.view import print_session
-from skillfolio.migration.planner.batch import pending_decisions
+from skillfolio.decisions.view import pending_decisions, print_session
 from skillfolio.output.questions import is_interactive
 from skillfolio.output.screen import Screen
 from skillfolio.review.alerts import review_alerts

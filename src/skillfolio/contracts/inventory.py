@@ -190,6 +190,8 @@ class ListCosts(Contract):
     unloadable: tuple[str, ...]
     # By real folder: why it cannot load a skill, or takes another of that name.
     skipped: dict[str, str] = {}
+    # By the real folder of a copy that `fit` took off the list: its original's folder, if that is gone.
+    stranded: dict[str, str] = {}
 
 
 class Scope(Contract):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from skillfolio.contracts.analysis import Proposal
-from skillfolio.contracts.decisions import Answer, Decision, Pair, Standing, StoredRecord
+from skillfolio.contracts.decisions import PAST, Answer, Decision, Pair, Standing, StoredRecord
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import Problem
 from skillfolio.contracts.relations import Action
@@ -192,12 +192,35 @@ class Ledger:
             known = {skill for placement in answers.values() for skill in placement.skills}
             joined = [skill for skill in proposal.skills if skill not in known]
             what = listed(joined) if joined else counted(len(unanswered), "of its pairs", "of its pairs")
-            return ProposalStatus(None, self._by_id[newest.record.id], f"{newest.record.id} did not decide on {what}.")
+            why = f"{self._left_out(proposal)}{newest.record.id} did not decide on {what}."
+            return ProposalStatus(None, self._by_id[newest.record.id], why)
         for pair, decision in answers.items():
             if decision.lapsed or pair in decision.shifted:
                 why = decision.shifted.get(pair) or f"It was deferred until {decision.record.until}."
-                return ProposalStatus(None, self._by_id[decision.record.id], why, new=False)
+                return ProposalStatus(None, self._by_id[decision.record.id], self._left_out(proposal) + why, new=False)
         return ProposalStatus(newest.record.decision, self._by_id[newest.record.id], new=False)
+
+    def held_back(self, proposal: Proposal) -> dict[Pair, Decision]:
+        """Return the pairs that the owner rejected or deferred in a smaller proposal. Accepting this one spares them.
+
+        It is empty if that is true of every pair, since an answer can then only be meant to replace the earlier ones.
+        """
+        if not (proposal.is_about_packs or proposal.is_merge or proposal.kind == "mirror-drift"):
+            return {}
+        held = {
+            pair: self._by_id[placement.record.id]
+            for pair, placement in self._answers(proposal)
+            if placement.record.decision is not Answer.ACCEPT
+            and not (placement.lapsed or pair in placement.shifted or placement.skills.issuperset(proposal.skills))
+        }
+        return held if len(held) < len(proposal.rests_on) else {}
+
+    def _left_out(self, proposal: Proposal) -> str:
+        if not (held := self.held_back(proposal)):
+            return ""
+        answers = dict.fromkeys(f"{decision.id} {PAST[decision.record.decision]}" for decision in held.values())
+        pairs = listed([f"{a} with {b}" for a, b in held], 2)
+        return f"Accepting leaves out what {listed(list(answers), 2)}: {pairs}. "
 
     def _answers(self, proposal: Proposal) -> Iterator[tuple[Pair, Placed]]:
         for pair in proposal.rests_on:

@@ -1,7 +1,7 @@
 """Decisions on the screen."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from skillfolio.contracts.analysis import Proposal
 from skillfolio.contracts.decisions import PAST, Answer, Decision, Standing
@@ -59,6 +59,13 @@ def next_step(decision: Decision) -> str | None:
         if record.decision is Answer.ACCEPT and has_a_plan and not record.answers_alert
         else None
     )
+
+
+def pending_decisions(decisions: Iterable[Decision]) -> list[Decision]:
+    """Return the acceptances that a plan could still carry out."""
+    standings = {Standing.CURRENT, Standing.CARRIED}
+    accepted = (decision for decision in decisions if decision.record.decision is Answer.ACCEPT)
+    return [decision for decision in accepted if decision.standing in standings and next_step(decision)]
 
 
 def lacks_keeper(decision: Decision) -> bool:

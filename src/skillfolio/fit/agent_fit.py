@@ -14,6 +14,7 @@ from skillfolio.fit.settings_file import SettingsEntry, SettingsFile
 from skillfolio.fit.switches import Switchable, Switchboard
 from skillfolio.providers.config import AgentSettings, ConfigFiles, Machine
 from skillfolio.providers.disk import Disk
+from skillfolio.providers.list_costs import stranded_copies
 from skillfolio.providers.list_entries import Listing
 from skillfolio.providers.loaded import AgentView, view_of
 from skillfolio.providers.skill_state import SkillState
@@ -102,7 +103,10 @@ class Fitter:
         base = self.base.budget
         if earlier := self._earlier:
             seen = frozenset(choice.path for choice in earlier.choices)
-            evidence = replace(evidence, kept_before=frozenset(earlier.kept), seen_before=seen)
+            heirs = (heir.path for gone, heir in evidence.successors.items() if gone.path in earlier.kept)
+            stranded = stranded_copies(self._now, evidence.copies_off.get(self._now.agent.name, ()))
+            kept = frozenset((*earlier.kept, *heirs))
+            evidence = replace(evidence, kept_before=kept, seen_before=seen, stranded=stranded)
         switchables = self._board.switchables(list(base.entries))
         found = priorities([entry.skill for entry in base.entries if entry.skill], evidence)
         candidates = [self._candidate(switchable, found) for switchable in switchables]
@@ -127,7 +131,7 @@ class Fitter:
             agent=then.agent.name,
             path=self._real,
             entries=(*(entry for entry in self._written if entry not in dropped + chosen), *chosen),
-            kept=tuple(to_text(real) for real, priority in found.items() if priority.rank <= Rank.KEPT),
+            kept=tuple(to_text(real) for real, priority in found.items() if Rank.PINNED < priority.rank <= Rank.KEPT),
             choices=tuple(
                 Choice(name=skill.name, path=skill.path, listing=skill.listing, because=skill.because)
                 for skill in skills

@@ -39,9 +39,10 @@ class FitProblemJson(JsonModel):
 
 
 class FitOutput(Output):
-    id: str | None = Field(description="For `migrate rollback`. Null unless this call wrote something.")
+    id: str | None = Field(description="For `migrate rollback`. Null unless this call wrote an agent's settings.")
     status: Literal["proposed", "applied", "unchanged"]
     basis: str = Field(description="What the choices went by.")
+    pins: list[str] = Field(description="Those that are stored for later fits, once this one is applied.")
     providers: list[AgentFitJson]
     problems: list[FitProblemJson]
 
@@ -63,6 +64,7 @@ def fit_json(proposal: FitProposal, applied: str | None) -> FitOutput:
         id=applied,
         status="applied" if applied else "proposed" if proposal.changes else "unchanged",
         basis=basis_of(proposal),
+        pins=list(proposal.pins),
         providers=[_agent_json(fit) for fit in proposal.agents],
         problems=[FitProblemJson.of(problem) for problem in proposal.problems],
     )

@@ -21,8 +21,10 @@ from skillfolio.skill.files import read_text_file
 from skillfolio.skill.folders import ENTRY
 from skillfolio.skill.text_file import TextFile
 from skillfolio.text.display import counted
-from skillfolio.text.purpose import slug, stated_requests
+from skillfolio.text.purpose import backup_of, slug, stated_requests
 from skillfolio.text.references import references
+from skillfolio.workbench.plans import Named
+from skillfolio.workbench.successors import COPY_OF, CopyOff
 
 NEW_DAYS = 30
 _DAY = 86_400
@@ -37,7 +39,7 @@ class Rank(IntEnum):
     USED = 1
     # By a pinned or used skill.
     CALLED = 2
-    # As pinned, used or called in the last fit, which knew more than this one.
+    # As used or called in the last fit, which knew more than this one; or in place of an original that is gone.
     KEPT = 3
     PROJECT = 4
     NEW = 5
@@ -64,6 +66,11 @@ class Evidence:
     uses: Mapping[str, Uses] | None
     # From the last audit: the skill that could stand in for a copy.
     stand_ins: Mapping[str, str] = field(default_factory=dict)
+    # The skill that stands in for each that is gone, and by agent the copies that its last fit took off the list.
+    successors: Mapping[Named, Named] = field(default_factory=dict)
+    copies_off: Mapping[str, Sequence[CopyOff]] = field(default_factory=dict)
+    # Of those copies, each whose original is gone.
+    stranded: Mapping[str, Named] = field(default_factory=dict)
     # From the last fit: the skills that had to stay, and the paths of all that it saw.
     kept_before: frozenset[str] = frozenset()
     seen_before: frozenset[str] = frozenset()
@@ -106,8 +113,10 @@ def priorities(skills: Sequence[SkillState], evidence: Evidence) -> dict[str, Pr
     def priority_of(skill: SkillState) -> Priority:
         if caller := callers.get(_token(skill)):
             return Priority(Rank.CALLED, f"{caller.name} names it, and may call it.")
+        if original := evidence.stranded.get(skill.real):
+            return Priority(Rank.KEPT, f"It takes the place of {original.name}, of which it is a copy.")
         if evidence.uses is None and to_text(skill.real) in evidence.kept_before:
-            return Priority(Rank.KEPT, "It was pinned or in use at the last fit.")
+            return Priority(Rank.KEPT, "It had to stay at the last fit.")
         if skill.place.scope == "project":
             return Priority(Rank.PROJECT, "It belongs to this project.")
         weight, day = named_by[_token(skill)], installed[skill.real]
@@ -121,7 +130,39 @@ def priorities(skills: Sequence[SkillState], evidence: Evidence) -> dict[str, Pr
         return Priority(Rank.UNUSED, f"The logs show no use of it.{naming}", weight)
 
     found |= {skill.real: priority_of(skill) for skill in skills if skill.real not in found}
-    return found | _copies(skills, found, evidence.stand_ins)
+    stand_ins = {**_backups(skills, evidence.stand_ins), **evidence.stand_ins}
+    found |= _inherited(skills, found, stand_ins)
+    return found | _copies(skills, found, stand_ins)
+
+
+def _own_text(skill: SkillState) -> str:
+    return " ".join(_body_of(skill).replace(skill.alias or skill.name, "").split())
+
+
+def _backups(skills: Sequence[SkillState], stand_ins: Mapping[str, str]) -> dict[str, str]:
+    """Map each unchanged backup to the skill beside it, which an audit would keep, unless one says otherwise."""
+    by_path, keepers = {skill.path: skill for skill in skills}, {*stand_ins.values()}
+    named = ((skill, by_path.get(skill.path.parent / (backup_of(skill.path.name) or ""))) for skill in skills)
+    return {
+        to_text(backup.real): to_text(live.real)
+        for backup, live in named
+        if live and _body_of(live) == _body_of(backup) and to_text(backup.real) not in keepers
+    }
+
+
+def _inherited(
+    skills: Sequence[SkillState], found: Mapping[str, Priority], stand_ins: Mapping[str, str]
+) -> dict[str, Priority]:
+    """A keeper is to replace its copies, so it comes just before the strongest of them."""
+    listed = {to_text(skill.real): skill for skill in skills}
+    raised: dict[str, Priority] = {}
+    for copy, keeper in ((listed.get(goes), listed.get(stays)) for goes, stays in stand_ins.items()):
+        if copy and keeper and (claim := found[copy.real]).rank <= Rank.KEPT:
+            own = raised.get(keeper.real, found[keeper.real])
+            if (claim.rank, -claim.weight) < (own.rank, -own.weight):
+                because = f"It is the one to keep in place of {to_text(copy.path.name)}. Of that one: {claim.because}"
+                raised[keeper.real] = Priority(claim.rank, because, claim.weight + 1)
+    return raised
 
 
 def _if_wanted(skill: SkillState, evidence: Evidence) -> Priority | None:
@@ -168,20 +209,22 @@ def _copies(
     for real, skill in listed.items():
         model = listed.get(stand_ins.get(real, real), skill)
         # Skills with no text but their heading say nothing of being copies.
-        text = " ".join(_body_of(model).replace(model.alias or model.name, "").split())
+        text = _own_text(model)
         sets[text if len(text) > 100 else model.real].append(skill)
 
     def order(skill: SkillState) -> tuple[object, ...]:
         return min(found[skill.real].rank, Rank.NEW), to_text(skill.real) in stand_ins, len(skill.path.name), skill.real
 
     def may_go(skill: SkillState, first: SkillState) -> bool:
-        # A pin, a use or a call by a name that both have is served by the first.
-        is_wanted = found[skill.real].rank <= Rank.CALLED and first.name not in {skill.name, skill.alias}
+        # A pin or a call by a name that both have is served by the first. So is a use, if their text is the same.
+        rank = found[skill.real].rank
+        is_served = rank in {Rank.PINNED, Rank.CALLED} or _own_text(skill) == _own_text(first)
+        is_wanted = rank <= Rank.KEPT and first.name != skill.name and not (first.name == skill.alias and is_served)
         return not is_wanted and to_text(skill.real) not in keepers
 
     copies, keepers = {}, {*stand_ins.values()} - stand_ins.keys()
     for first, *others in (sorted(members, key=order) for members in sets.values()):
         for skill in (skill for skill in others if may_go(skill, first)):
             which = first.name if first.name != skill.name else to_text(first.path)
-            copies[skill.real] = Priority(Rank.COPY, f"It is a copy of {which}.")
+            copies[skill.real] = Priority(Rank.COPY, f"{COPY_OF}{which}.")
     return copies

@@ -8,10 +8,10 @@ from typing import Literal
 from skillfolio.contracts.base import Contract
 from skillfolio.fit.settings_file import SettingsEntry
 from skillfolio.migration.backups import latest_backup, read_stored, store
+from skillfolio.workbench.successors import FITS
 from skillfolio.workbench.workbench import Workbench
 
 COMMAND = "fit"
-_FOLDER = "fits"
 
 
 class Choice(Contract):
@@ -28,7 +28,7 @@ class FileFit(Contract):
     # The real path of its settings file, and every entry there that a fit wrote.
     path: str
     entries: tuple[SettingsEntry, ...]
-    # The real paths of the skills that were pinned, used or called.
+    # The real paths of the skills that were used or called.
     kept: tuple[str, ...]
     choices: tuple[Choice, ...]
 
@@ -46,13 +46,13 @@ def save(workbench: Workbench, agents: Sequence[FileFit], profile: str | None, b
     """It counts only while its backup says that it is applied, so no crash or rollback can leave it wrong."""
     made = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
     record = FitRecord(id=f"f-{os.urandom(5).hex()}", made=made, profile=profile, budget=budget, agents=tuple(agents))
-    store(workbench.path / _FOLDER / f"{record.id}.json", record)
+    store(workbench.path / FITS / f"{record.id}.json", record)
     return record
 
 
 def in_force(workbench: Workbench) -> dict[str, FileFit]:
     """Return the last applied fit of each settings file, by its real path."""
-    records = [read_stored(path, FitRecord) for path in (workbench.path / _FOLDER).glob("f-*.json")]
+    records = [read_stored(path, FitRecord) for path in (workbench.path / FITS).glob("f-*.json")]
     found: dict[str, FileFit] = {}
     for record in sorted(records, key=lambda record: record.made):
         if (backup := latest_backup(workbench.path, COMMAND, record.id)) and backup.record.status == "applied":

@@ -31,7 +31,7 @@ _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 def basis_of(proposal: FitProposal) -> str:
     if proposal.request.reset:
-        return "It removes every entry that a fit wrote, and leaves your own."
+        return "It removes every entry and pin that a fit wrote, and leaves your own."
     if proposal.request.profile:
         return f"In full are only the profile {proposal.request.profile}, pinned and used skills, and those they name."
     if proposal.has_usage:
@@ -60,6 +60,9 @@ def print_proposal(proposal: FitProposal, screen: Screen, *, everything: bool) -
         _print_agent(fit, screen, everything=everything)
     for problem in proposal.problems[:4]:
         screen.paragraph((f"{problem.path}: {problem.message}", "yellow"))
+    if proposal.pins:
+        pins = listed(proposal.pins, len(proposal.pins) if everything else 8)
+        screen.paragraph(f"Pinned: {pins}. A pin lasts until --unpin removes it.")
     if proposal.changes:
         screen.paragraph(
             basis_of(proposal), " Run `audit` first to count edited copies too." * (not proposal.has_audit)

@@ -164,6 +164,19 @@ def applied_after(workbench_path: Path, made: str = "") -> list[BackupRecord]:
     return sorted(later, key=lambda record: record.made, reverse=True)
 
 
+def find_backup(workbench_path: Path, reference: str) -> Backup | None:
+    """Return the latest backup of the fit, restore or plan with this id, or with the only id that begins so."""
+    start = reference.strip().lower()
+    subjects = set()
+    for path in backups_folder(workbench_path).glob(f"*/{RECORD}") if start.partition("-")[2] else ():
+        with suppress(OSError, StageFailure):
+            subjects.add(read_stored(path, BackupRecord).subject)
+    matches = sorted(subjects & {start} or (subject for subject in subjects if subject.startswith(start)))
+    if len(matches) > 1:
+        raise SkillfolioError(f"{len(matches)} changes begin with {start}.", f"Give one of {', '.join(matches)}.")
+    return latest_backup(workbench_path, "*", matches[0]) if matches else None
+
+
 def latest_backup(workbench_path: Path, command: str, subject: str) -> Backup | None:
     records = backups_folder(workbench_path).glob(f"{command}-*/{RECORD}")
     backups = (Backup(path.parent, read_stored(path, BackupRecord)) for path in records)

@@ -77,6 +77,14 @@ class BackupRollbackOutput(Output):
     backup: str
 
 
+class BackupOutput(BackupRollbackOutput):
+    """A fit or a restore, which has no plan."""
+
+    command: str
+    made: str
+    writes: list[Write]
+
+
 class PlanListOutput(Output):
     plans: list[PlanSummaryJson]
     problems: list[str]
@@ -115,6 +123,11 @@ def outcome_json(stored: PlanEntry, status: Status, *, changed: bool) -> PlanOut
 
 def backup_rollback_json(backup: backups.Backup) -> BackupRollbackOutput:
     return BackupRollbackOutput(id=backup.record.subject, status=backup.record.status, backup=to_text(backup.folder))
+
+
+def backup_json(backup: backups.Backup) -> BackupOutput:
+    record = backup.record
+    return BackupOutput.of(record, id=record.subject, backup=to_text(backup.folder), writes=record.change.writes)
 
 
 def plan_list_json(plans: Iterable[PlanEntry], problems: Sequence[str]) -> PlanListOutput:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from skillfolio.contracts.paths import common_folder, relative_or_whole, to_text
-from skillfolio.migration.backups import BackupRecord
+from skillfolio.migration.backups import Backup, BackupRecord
 from skillfolio.migration.changes import PathState, Write
 from skillfolio.migration.plan import GIVEN_UP, TO_GO_ON, Loss, Plan, PlanKind, PlannedEdit, StoredPlan
 from skillfolio.migration.plan_store import COMMAND, PlanEntry
@@ -317,6 +317,17 @@ def print_outcome(stored: PlanEntry, screen: Screen, command: Command, *, alread
             screen.line(("Left for you: ", "yellow"), step)
     if not already:
         screen.line("Audit again to bring the proposals and the decisions up to date.")
+
+
+def print_backup(backup: Backup, screen: Screen, command: Command) -> None:
+    record = backup.record
+    status = (record.status, STATUS_STYLES.get(record.status, "yellow"))
+    screen.line((record.subject, "bold"), " ", status, f" {record.command}, {record.made[:10]}")
+    for write in record.change.writes:
+        screen.line((verb_of(write.before, write.after), "cyan"), f" {write.path}", indent=2)
+    screen.line(f"Backup: {to_text(backup.folder)}")
+    if record.status == "applied":
+        screen.line(f"To undo: {command(f'migrate rollback {record.subject}')}")
 
 
 def print_plans(plans: Sequence[PlanEntry], applied: Sequence[BackupRecord], screen: Screen) -> None:

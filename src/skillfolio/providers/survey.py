@@ -21,6 +21,7 @@ from skillfolio.providers.skill_state import SkillState
 from skillfolio.providers.usage.counting import Counted, Owned, count_usage, plugin_name
 from skillfolio.providers.versions import Version, version_of
 from skillfolio.skill.folders import ENTRY
+from skillfolio.workbench.plans import Named
 
 NOT_INSTALLED = "not installed"
 
@@ -29,7 +30,7 @@ def id_in(view: AgentView, skill: SkillState) -> str:
     return f"{view.agent.name}:{to_text(skill.path)}"
 
 
-def count_in_views(views: Sequence[AgentView], *, given: bool) -> Counted:
+def count_in_views(views: Sequence[AgentView], successors: Mapping[Named, Named] | None, *, given: bool) -> Counted:
     """Only a live skill can answer to its name. `given`: the owner named the folders."""
     owned = []
     for view in views:
@@ -38,7 +39,7 @@ def count_in_views(views: Sequence[AgentView], *, given: bool) -> Counted:
             name, folders = skill.name.removeprefix(f"{plugin}:"), (str(skill.path), skill.real)
             root = skill.place.label if given else ""
             owned.append(Owned(id_in(view, skill), name, folders, (view.agent.name,), plugin, root))
-    return count_usage(owned, Machine.current())
+    return count_usage(owned, Machine.current(), successors)
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,13 @@ class AgentViews:
 
 
 def survey(
-    names: Sequence[str], paths: Sequence[Path], glm_host: str, *, usage: bool = False, ask_agents: bool = False
+    names: Sequence[str],
+    paths: Sequence[Path],
+    glm_host: str,
+    *,
+    usage: bool = False,
+    ask_agents: bool = False,
+    successors: Mapping[Named, Named] | None = None,
 ) -> AgentViews:
     if ask_agents and paths:
         raise SkillfolioError("An agent can be asked only about its own folders.", "Leave out --ask or the folders.")
@@ -78,7 +85,7 @@ def survey(
         views = [view_of(agent, machine, disk, list(folders)) for agent in agents.values()]
         views = [view if is_asked_for or view.on_machine else _unmeasured(view) for view in views]
         origins = _origins(views, machine, disk)
-        counts, log_problems = count_in_views(views, given=bool(paths)) if usage else (None, ())
+        counts, log_problems = count_in_views(views, successors, given=bool(paths)) if usage else (None, ())
     zips = {folder: given for folder, given in folders.items() if folder != given}
     programs = {name: agent.program for name, agent in agents.items() if agent.program}
     versions = {name: version for name, program in programs.items() if (version := version_of(program, machine))}

@@ -182,6 +182,7 @@ class _Page:
         screen, agent, budget = self._screen, view.agent, view.budget
         screen.heading(f"{agent.name} ({agent.tier}; facts as of {agent.facts_as_of})")
         cut = sum(skill.cut_from is not None for skill in view.skills)
+        unlisted = [skill.name for skill in view.skills if skill.state == "live" and not skill.listed]
         for remark in (
             agent.note,
             f"Unconfirmed: {', '.join(agent.unconfirmed)}." if agent.unconfirmed else "",
@@ -191,6 +192,7 @@ class _Page:
             f"Its built-in skills take {budget.built_in:,} characters." if budget.built_in else "",
             _costliest(view) if budget.skills and not budget.over else "",
             f"The list cuts {counted(cut, 'description')} short." if cut else "",
+            f"Live, but not on its list: {listed(unlisted)}." if unlisted else "",
         ):
             if remark:
                 screen.paragraph(remark, indent=2)

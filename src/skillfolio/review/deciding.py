@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from skillfolio.audit.alerts.standing import alert_decisions
-from skillfolio.audit.decided import finder_for, keeping, ledger_of, proposed_keeper
+from skillfolio.audit.decided import Keeping, finder_for, keeping_apart, ledger_of, proposed_keeper
 from skillfolio.audit.journal import Journal
 from skillfolio.audit.layout import check_decisions_folder
 from skillfolio.audit.results import stored_findings
 from skillfolio.contracts.alerts import Alert
 from skillfolio.contracts.analysis import Proposal
-from skillfolio.contracts.decisions import Answer, Decision, Record, StoredRecord
+from skillfolio.contracts.decisions import Answer, Decision, Pair, Record, StoredRecord
 from skillfolio.contracts.failures import SkillfolioError
 from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.contracts.run import ACTORS, State
@@ -74,6 +74,7 @@ class DecisionRecorder:
         self._finder = finder_for(self.findings.manifest, workbench)
         self._owner = owner
         self._losses: dict[tuple[str, str | None, tuple[str, ...]], list[Loss]] = {}
+        self._held: dict[str, dict[Pair, Decision]] = {}
 
     def check(self, proposal: Proposal) -> None:
         findings = self.findings
@@ -91,7 +92,7 @@ class DecisionRecorder:
         self.check(proposal)
         record, records = self._record(proposal, ruling), self.findings.ledger.records
         if ruling.saw_losses:
-            accepted = fingerprints(self.losses(proposal, ruling.keep, ruling.spared), proposal.skills)
+            accepted = fingerprints(self.losses(proposal, ruling.keep, ruling.spared), record.source_hashes)
             record = record.model_copy(update={"accepted_losses": accepted})
         records.filed.append(file_record(record, self.folder))
         records.filed.sort(key=lambda filed: filed.record.age)
@@ -109,12 +110,22 @@ class DecisionRecorder:
             self._losses[key] = preview_losses(AllowedChanges(placed.decision(), self.findings))
         return self._losses[key]
 
+    def _as_answered(self, proposal: Proposal, ruling: OwnersAnswer) -> tuple[Proposal, Keeping]:
+        """Return what an answer covers, and what it keeps. It spares what was rejected or deferred before."""
+        choice = (ruling.keep or proposed_keeper(proposal)) if ruling.answer is Answer.ACCEPT else None
+        # An answer that is changed within one review spares what the first did.
+        held = self._held.setdefault(proposal.id, self.findings.ledger.held_back(proposal))
+        if held and ruling.answer is Answer.ACCEPT and not (choice or proposal.is_about_packs):
+            cause = f"You rejected or deferred a part of {proposal.id}, so a plan cannot choose its keeper."
+            raise Refused(cause, "Name one with --keep.")
+        return keeping_apart(proposal, choice, ruling.spared, held)
+
     def _record(self, proposal: Proposal, ruling: OwnersAnswer) -> Record:
         findings, now = self.findings, datetime.datetime.now(datetime.UTC)
+        proposal, kept = self._as_answered(proposal, ruling)
         relations = defaultdict(list)
         for pair in proposal.rests_on:
             relations[findings.relation(*pair)].append(pair)
-        choice = (ruling.keep or proposed_keeper(proposal)) if ruling.answer is Answer.ACCEPT else None
         return Record(
             id=new_id(),
             date=now.date(),
@@ -123,7 +134,7 @@ class DecisionRecorder:
             proposal=proposal.id,
             decision=ruling.answer,
             until=ruling.until,
-            **keeping(proposal, choice, ruling.spared)._asdict(),
+            **kept._asdict(),
             supersedes=findings.ledger.replaced_by_deciding(proposal),
             title=printable(without_home(redact(proposal.title))),
             action=proposal.action,

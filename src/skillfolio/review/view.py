@@ -237,7 +237,8 @@ def _summarize(card: ReviewCard, keep: str) -> str:
     except SkillfolioError as error:
         return f"no plan can do that. {error.cause}"
     examples = f" ({listed([f'“{loss.what}”' for loss in losses], 3)})" if keep == card.keep and losses else ""
-    return f"{count_losses(losses) or 'nothing'}{examples}."
+    blocks = " A reference blocks the plan." * any(loss.kind == "reference" for loss in losses)
+    return f"{count_losses(losses) or 'nothing'}{examples}.{blocks}"
 
 
 def loss_lines(card: ReviewCard, page: FixedWidthPage) -> Lines:

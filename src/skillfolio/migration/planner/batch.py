@@ -6,13 +6,12 @@ once. Any other decision is a step by itself. No two steps touch one file.
 
 import datetime
 import shlex
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skillfolio.contracts.decisions import Answer, Decision, Standing
 from skillfolio.contracts.failures import SkillfolioError
-from skillfolio.decisions.view import next_step
+from skillfolio.decisions.view import pending_decisions
 from skillfolio.migration import plan_store
 from skillfolio.migration.changes import ChangeSet
 from skillfolio.migration.plan import TO_GO_ON, LeftOut, Loss, Plan, PlanKind, PlanReview, Trials
@@ -31,13 +30,6 @@ from skillfolio.workbench.workbench import Workbench
 _TOGETHER = (PlanKind.RETIRE, PlanKind.SYNC)
 # By the id of each skill that goes: its keeper's.
 Moves = dict[str, str]
-
-
-def pending_decisions(decisions: Iterable[Decision]) -> list[Decision]:
-    """Return the acceptances that a plan could still carry out."""
-    standings = {Standing.CURRENT, Standing.CARRIED}
-    accepted = (decision for decision in decisions if decision.record.decision is Answer.ACCEPT)
-    return [decision for decision in accepted if decision.standing in standings and next_step(decision)]
 
 
 def make_batch(

@@ -9,6 +9,7 @@ from skillfolio.contracts.hashing import digest
 from skillfolio.migration.plan import Loss, PlanKind
 from skillfolio.migration.planner.allowed_changes import AllowedChanges
 from skillfolio.migration.planner.building import write_own_changes
+from skillfolio.migration.planner.references.in_skills import check_keepers
 from skillfolio.migration.planner.safety.losses import content_losses, named
 from skillfolio.migration.planner.workspace import Workspace
 
@@ -25,11 +26,17 @@ def kind_in_batch(allowed: AllowedChanges) -> PlanKind:
 
 
 def preview_losses(allowed: AllowedChanges) -> list[Loss]:
-    """Return the sections, files and fields that would be lost. Raises if no plan could carry the decision out."""
+    """Return the sections, files and fields that would be lost, and the keeper's references that would break.
+
+    Raises if no plan could carry the decision out.
+    """
     usual = allowed.kind(None)
     work = Workspace(allowed, PlanKind.RETIRE if usual is PlanKind.DRAFT else usual, datetime.date.today())
     write_own_changes(work)
-    return [loss for loss in named(content_losses(work, work.planned()), of_packs=False) if loss.blocking]
+    planned = work.planned()
+    losses = [*content_losses(work, planned)]
+    check_keepers(work, planned)
+    return [loss for loss in named([*losses, *work.losses], of_packs=False) if loss.blocking]
 
 
 def fingerprints(losses: Iterable[Loss], skills: Iterable[str]) -> dict[str, str]:

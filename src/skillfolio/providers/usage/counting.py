@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from skillfolio.providers.agents import CUSTOM
 from skillfolio.providers.config import Machine
 from skillfolio.providers.usage.agents import ClaudeCode, Codex, Copilot, Gemini, Qwen
 from skillfolio.providers.usage.logs import LogFiles, LoggedUse, LogReader, day_of
+from skillfolio.workbench.plans import Named
 
 _LONGEST_PATH = 4096
 
@@ -49,7 +50,9 @@ def plugin_name(label: str) -> str:
 class Matcher:
     """For the skills that one agent may have used."""
 
-    def __init__(self, skills: Sequence[Owned], home: Path, *, by_folder: bool) -> None:
+    def __init__(
+        self, skills: Sequence[Owned], home: Path, successors: Mapping[Named, Named], *, by_folder: bool
+    ) -> None:
         self._home = home
         self._at = {os.path.normpath(folder): skill for skill in skills for folder in skill.folders}
         names: dict[str, list[Owned]] = defaultdict(list)
@@ -59,6 +62,13 @@ class Matcher:
             for folder in {os.path.basename(folder).casefold() for folder in skill.folders}:
                 folders[folder].append(skill)
         self._indexes = (folders, names) if by_folder else (names, folders)
+        # By the name or folder name of a skill that is gone: the skill that stands in for it.
+        self._former: dict[str, list[Owned]] = {}
+        for gone, successor in successors.items():
+            if heir := self._at.get(os.path.normpath(from_text(successor.path))):
+                self._at.setdefault(os.path.normpath(from_text(gone.path)), heir)
+                for name in (gone.name, os.path.basename(from_text(gone.path))):
+                    self._former[name.casefold()] = [heir]
 
     def skills_of(self, use: LoggedUse) -> list[Owned]:
         """More than one where the log cannot tell them apart."""
@@ -95,7 +105,7 @@ class Matcher:
             if found:
                 return found
         # A plugin's skill also answers to its bare name, where no other has that.
-        return next((index[name] for index in self._indexes if name in index), [])
+        return next((index[name] for index in (*self._indexes, self._former) if name in index), [])
 
 
 READERS: tuple[type[LogReader], ...] = (ClaudeCode, Codex, Gemini, Copilot, Qwen)
@@ -107,8 +117,8 @@ class Counted(NamedTuple):
     problems: tuple[Problem, ...]
 
 
-def count_usage(skills: Sequence[Owned], machine: Machine) -> Counted:
-    """Reads the logs of only those agents that may load one of the skills."""
+def count_usage(skills: Sequence[Owned], machine: Machine, successors: Mapping[Named, Named] | None = None) -> Counted:
+    """Reads the logs of only those agents that may load one of the skills. A successor gets a retired skill's uses."""
     files = LogFiles()
     windows: dict[str, Window | None] = {}
     found: dict[str, dict[str, Uses | None]] = {
@@ -116,7 +126,7 @@ def count_usage(skills: Sequence[Owned], machine: Machine) -> Counted:
     }
     for reader in READERS:
         if candidates := [skill for skill in skills if reader.agent in skill.agents or _is_loose(skill)]:
-            tally = _Tally(Matcher(candidates, machine.home, by_folder=reader.by_folder))
+            tally = _Tally(Matcher(candidates, machine.home, successors or {}, by_folder=reader.by_folder))
             tally.read(reader, machine, files)
             windows[reader.agent] = tally.window
             for skill in _loaded(candidates, tally, reader.folder(machine)) if tally.window else ():

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import defaultdict
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ from skillfolio.secrets.redaction import redact
 from skillfolio.skill.discovery import discover
 from skillfolio.skill.editing import SavedText, in_encoding_of
 from skillfolio.skill.files import read_file
+from skillfolio.skill.folders import ENTRY
 from skillfolio.skill.naming import NameUse, Sureness, namings_on, prose_lines
 from skillfolio.skill.text_file import TextFile
 from skillfolio.text.decoding import decode
@@ -35,6 +37,12 @@ def _is_in_a_path(word: str, text: str) -> bool:
     return f"/{word}" in text or f"{word}/" in text
 
 
+def _is_named_in(text: str, file: str) -> bool:
+    """By its name, or by that of its folder alone, as in "read all of references/"."""
+    folder, _, name = file.rpartition("/")
+    return name in text or bool(folder and re.search(rf"{re.escape(folder)}/(?![\w.-]*\w)", text))
+
+
 def update_referrers(work: Workspace, planned: PlannedFiles) -> None:
     pointing = _Pointing(work, planned)
     done = {keeper.folder / keeper.entry for keeper in work.keepers if work.kind.edits_keeper} | {*work.copied}
@@ -51,6 +59,14 @@ def update_referrers(work: Workspace, planned: PlannedFiles) -> None:
             done.add(Path(real))
             if (updated := pointing.updated(Path(folder), Path(real), data)) != data:
                 work.draft.write(Path(real), updated, replacing=data)
+
+
+def check_keepers(work: Workspace, planned: PlannedFiles) -> None:
+    """Find the references that would break in the keepers alone, which is quick enough for a preview."""
+    pointing = _Pointing(work, planned)
+    for keeper in () if work.kind.edits_keeper else work.keepers:
+        for name, file in work.packages[keeper.folder].files.items():
+            pointing.updated(keeper.folder, keeper.folder / name, file.data)
 
 
 def repointed(work: Workspace, planned: PlannedFiles, keeper: PlanMember, data: bytes, name: str = "") -> bytes:
@@ -95,7 +111,7 @@ class _Pointing:
         obstacle, lines = self._obstacle(skill, file), list(text.lines)
         for at, line in enumerate(text.lines):
             if any_word.search(unquote(line)):
-                place = _Place(self._work, skill, at + 1, obstacle, self._label(skill, file))
+                place = _Place(self._work, skill, file, line, obstacle, f"{self._label(skill, file)}:{at + 1}")
                 line = self._finder.rewrite(
                     line,
                     file,
@@ -146,7 +162,7 @@ class _Pointing:
         if obstacle := place.obstacle_to(move) or (
             "the keeper lies in a plugin cache" if work.caches.refusal(target) else ""
         ):
-            place.left(move, pointer.written, obstacle)
+            place.left(move, pointer.written, obstacle, blocking=not (place.is_inherited(move) and place.is_aside))
             return None
         return pointer.leading_to(target)
 
@@ -157,6 +173,8 @@ class _Pointing:
         )
         if naming.sureness is Sureness.DOUBTFUL:
             place.left(move, name, "it may not mean the skill", blocking=False)
+        elif place.is_inherited(move) and not self._work.kind.edits_keeper:
+            place.left(move, name, "the keeper has this line from that skill, which means itself by it", blocking=False)
         elif place.skill == move.keeper.folder and move.skill != self._work.text_from:
             # A keeper may say what it replaces. Calling it is another matter.
             place.left(move, name, "the keeper would name itself", blocking=not _OF_THE_PAST.search(line))
@@ -172,8 +190,27 @@ class _Pointing:
 
 
 class _Place:
-    def __init__(self, work: Workspace, skill: Path, line: int, obstacle: str, label: str) -> None:
-        self._work, self.skill, self._obstacle, self._label = work, skill, obstacle, f"{label}:{line}"
+    def __init__(self, work: Workspace, skill: Path, file: Path, line: str, obstacle: str, label: str) -> None:
+        self._work, self.skill, self._obstacle, self._label = work, skill, obstacle, label
+        self._file, self._line = file, line
+
+    def is_inherited(self, move: Handover) -> bool:
+        """Whether this is the keeper's copy of a line that the skill which goes has in the same file."""
+        if self.skill != move.keeper.folder or not under(self._file, self.skill):
+            return False
+        original = self._work.packages[move.skill.folder].files.get(self._file.relative_to(self.skill).as_posix())
+        return original is not None and self._line.strip() in map(str.strip, original.content.lines)
+
+    @cached_property
+    def is_aside(self) -> bool:
+        """Whether it is in a document to which the skill's instructions do not lead, directly or through others."""
+        files = self._work.packages[self.skill].files
+        reached = [name for name in files if name.lower() == ENTRY.lower()]
+        for name in reached:
+            text = files[name].content.text
+            reached += [other for other in files if other not in reached and _is_named_in(text, other)]
+        name = self._file.relative_to(self.skill).as_posix()
+        return name.lower().endswith(".md") and name not in reached
 
     def obstacle_to(self, move: Handover) -> str:
         """Return why a reference here to a skill that goes cannot be rewritten; empty if it can."""

@@ -129,7 +129,8 @@ def _cause(work: Workspace, skill: SkillRecord, was: SkillState, after: dict[str
     found = [after[folder] for folder in folders if folder in after]
     # The owner may take a skill off the list by editing it.
     needs_listing = was.listed and (work.kind is not PlanKind.DRAFT or move is not None)
-    if any(now.state == "live" and (now.listed or not needs_listing) for now in found):
+    serving = [now for now in found if now.state == "live" and (now.listed or not needs_listing)]
+    if any(not (needs_listing and now.name_only and not was.name_only) for now in serving):
         # An agent loads a folder once, under the name of the first link that it meets.
         is_renamed = work.kind is PlanKind.LINK and not move and found[0].name != was.name
         return (
@@ -142,11 +143,9 @@ def _cause(work: Workspace, skill: SkillRecord, was: SkillState, after: dict[str
             return f"loads this copy, and not the plugin that holds {heir}. To keep both, reject the proposal."
         return f"loads this copy and not {heir}.{_LINK_HINT * (work.kind is not PlanKind.LINK)}"
     verb, what = "list" if found[0].state == "live" else "load", heir if heir != skill.id else "this skill afterwards"
-    fix = (
-        found[0].fix
-        or (heir != skill.id) * f"If `fit` set that, run `skillfolio fit --pin {found[0].name} --apply` first."
-    )
-    return f"would not {verb} {what}. {found[0].reason} {fix}".strip()
+    now = (serving or found)[0]
+    fix = now.fix or (heir != skill.id) * f"If `fit` set that, run `skillfolio fit --pin {now.name} --apply` first."
+    return f"would not {verb} {'the description of ' * bool(serving)}{what}. {now.reason} {fix}".strip()
 
 
 def _losses_by_layout(work: Workspace, move: Handover) -> Iterator[Loss]:

@@ -67,18 +67,43 @@ def try_routing(
     findings = work.allowed.findings
     members = [findings.skills[member.id] for member in (*(move.skill for move in work.moves), *work.keepers)]
     unlisted = {entry.skill.id for entry in AgentListing(findings.manifest, store).left_out()}
-    old = {
-        skill.id: (skill.name, skill.description)
-        for skill in findings.skills.values()
-        if skill.id not in unlisted and any(map(skill.is_loaded_with, members))
-    }
-    trial = _Trial(work, old, _afterwards(work, planned, edited, old))
-    prompts = dict.fromkeys([*_own_prompts(work, members), *(request.prompt for request in given if request.wanted)])
+    wordings = {skill.id: (skill.name, skill.description) for skill in work.skills.values() if skill.id not in unlisted}
+    afterwards = _afterwards(work, planned, edited, wordings)
     meant_for = {request.prompt: request.skills for request in given}
-    losses = [loss for prompt in prompts if (loss := trial.astray(prompt, meant_for.get(prompt, ())))]
-    if picker:
-        losses += trial.astray_for(picker, [*prompts], meant_for)
-    return Rerouted(losses, len(prompts), trial.reached)
+    losses: dict[tuple[str, str, bool], Loss] = {}
+    tried: set[str] = set()
+    reached: set[str] = set()
+    for loaded in _lists(work, members):
+        moves = [move for move in work.moves if move.skill.id in loaded]
+        # A link or a mirror may bring the keeper to an agent. Whether it does is for the check of the agents to say.
+        arriving = {move.keeper.id for move in moves if work.kind.removes}
+        old = {skill: wording for skill, wording in wordings.items() if skill in loaded}
+        new = {skill: wording for skill, wording in afterwards.items() if skill in loaded or skill in arriving}
+        own = _own_prompts(work, [skill for skill in members if skill.id in loaded or skill.id in arriving])
+        prompts = [*dict.fromkeys([*own, *(request.prompt for request in given if request.wanted)])]
+        trial = _Trial(work, old, new)
+        for loss in filter(None, (trial.astray(prompt, meant_for.get(prompt, ())) for prompt in prompts)):
+            losses.setdefault((loss.skill, loss.what, False), loss)
+        for loss in trial.astray_for(picker, prompts, meant_for) if picker else ():
+            losses.setdefault((loss.skill, loss.what, True), loss)
+        tried.update(prompts)
+        reached |= trial.reached
+    return Rerouted(list(losses.values()), len(tried), len(reached))
+
+
+def _lists(work: Workspace, members: Sequence[SkillRecord]) -> list[frozenset[str]]:
+    """Return each set of skills that one agent loads with a member. An installed agent goes before any other."""
+    installed = (work.scope.lists or {}).keys()
+    places = {
+        (agent, skill.sites): skill
+        for skill in members
+        for agent in sorted(installed & {*skill.agents}) or skill.agents
+    }
+    lists = (
+        frozenset(skill.id for skill in work.skills.values() if agent in skill.agents and skill.shares_a_site(member))
+        for (agent, _), member in places.items()
+    )
+    return list(dict.fromkeys(lists))
 
 
 def _own_prompts(work: Workspace, members: Sequence[SkillRecord]) -> Iterator[str]:
@@ -129,7 +154,7 @@ class _Trial:
             # Sharpening is meant to move requests among them.
             skills = set(work.allowed.decision.skills)
             self._heirs = dict.fromkeys(skills, skills)
-        self.reached = 0
+        self.reached: set[str] = set()
 
     @cached_property
     def _new_index(self) -> Index:
@@ -169,7 +194,8 @@ class _Trial:
             return None
         first = (entry for entry, score in zip(self._old, before, strict=True) if score == best)
         was = max(first, key=self._heirs.__contains__)
-        self.reached += was in self._heirs
+        if was in self._heirs:
+            self.reached.add(prompt)
         heirs = self._heirs_of(was, meant_for)
         if self._only_removes and any(self._new[heir] == self._old[was] for heir in heirs):
             return None
@@ -184,6 +210,6 @@ class _Trial:
         return Loss(kind="request", skill=was, what=prompt, detail=detail, blocking=True)
 
     def _serves(self, heir: str, was: str, now: str, after: dict[str, float]) -> bool:
-        nothing_reworded = self._new[heir] == self._old[was] and self._new[now] == self._old[now]
+        nothing_reworded = self._new[heir] == self._old[was] and self._new[now] == self._old.get(now)
         is_a_copy = heir != now and self._findings.relation(heir, now) in COPIES
         return after[heir] >= _AS_GOOD * after[now] or nothing_reworded or is_a_copy

@@ -1,6 +1,6 @@
 """Mirrors that have drifted apart: one proposal for a skill, or one for folders in which several have."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from skillfolio.contracts.analysis import PACK_FROM, Edge, Proposal
@@ -27,7 +27,6 @@ def drifted_mirrors(portfolio: Portfolio) -> Iterator[Proposal]:
     for members, drift in components(edge for edge in edges if going.isdisjoint(edge.pair)):
         by_packs[tuple(sorted(map(pack_of, members)))].append(drift)
     for packs, drifts in by_packs.items():
-        newer = _newer_pack(drifts)
         # One proposal for each folder that should win, and one for the skills that favour none.
         by_source: dict[str | None, list[Drift]] = defaultdict(list)
         for drift in drifts:
@@ -35,7 +34,7 @@ def drifted_mirrors(portfolio: Portfolio) -> Iterator[Proposal]:
             if len(favoured) > 1 or len(set(packs)) < len(packs):
                 yield _of_skill(drift, portfolio)
             else:
-                by_source[min(favoured, default=newer)].append(drift)
+                by_source[min(favoured, default=None)].append(drift)
         for source, alike in by_source.items():
             if len(alike) >= PACK_FROM:
                 yield _of_packs(packs, alike, source, portfolio)
@@ -73,13 +72,6 @@ def _newest(drift: Drift) -> tuple[str | None, str]:
         if newer not in older:
             return newer, f"it is {edge.claim.newer_wording}, as {edge.claim.newer_because}"
     return None, ""
-
-
-def _newer_pack(drifts: Sequence[Drift]) -> str | None:
-    """Return the folder that has the newest mirror more than twice as often as the rest, and for a third of all."""
-    wins = Counter(pack_of(newest) for newest, _ in map(_newest, drifts) if newest)
-    clear = (pack for pack, won in wins.items() if won > 2 * (wins.total() - won) and 3 * won >= len(drifts))
-    return next(clear, None)
 
 
 def _favoured_packs(drift: Drift, portfolio: Portfolio) -> set[str]:
@@ -127,8 +119,7 @@ def _of_skill(drift: Drift, portfolio: Portfolio) -> Proposal:
 def _of_packs(packs: Sequence[str], drifts: Sequence[Drift], newer: str | None, portfolio: Portfolio) -> Proposal:
     edges = [edge for drift in drifts for edge in drift]
     names = [portfolio.skills[drift[0].a].name for drift in drifts]
-    won = sum(newer in _favoured_packs(drift, portfolio) for drift in drifts)
-    because = f"its copy seems the newer one in {won} of the {len(drifts)}" if newer else ""
+    because = f"its copy seems the newer one in each of the {len(drifts)}" if newer else ""
     return make_proposal(
         skills_of(edges),
         edges,

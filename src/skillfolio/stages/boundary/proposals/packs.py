@@ -85,6 +85,11 @@ class _Repetition:
         clear = wins[ahead] > 2 * wins[behind] and 3 * wins[ahead] >= (voters or len(self.edges))
         return (ahead, wins[ahead]) if clear else None
 
+    def _newer(self, edges: Iterable[Edge], differing: int, voters: int = 0) -> tuple[str, int] | None:
+        """One pair's age says nothing of the other pairs that differ."""
+        won = self._ahead((edge.own(edge.claim.newer) for edge in edges), voters)
+        return won if won and won[1] >= min(2, differing) else None
+
     def _only(self, edge: Edge, holds: Callable[[str], object]) -> str | None:
         found = list(filter(holds, edge.pair))
         return found[0] if len(found) == 1 else None
@@ -97,7 +102,8 @@ class _Repetition:
 
     def _choose(self) -> tuple[str | None, str]:
         edges, total = self.edges, len(self.edges)
-        if won := self._ahead(edge.own(edge.claim.newer) for edge in edges if not edge.claim.newer_is_estimate):
+        differing = sum(edge.claim.relation is not Relation.IDENTICAL for edge in edges)
+        if won := self._newer((edge for edge in edges if not edge.claim.newer_is_estimate), differing):
             return won[0], f"its copy is the newer one in {won[1]} of the {total}"
         for live, backup in (self.packs, self.packs[::-1]):
             if backup_of(_title(backup)) == _title(live):
@@ -109,8 +115,7 @@ class _Repetition:
         if won := self._ahead(map(self._in_main_language, edges)):
             return won[0], "it is in the language of most of your skills"
         # An identical pair says nothing either way.
-        differing = sum(edge.claim.relation is not Relation.IDENTICAL for edge in edges)
-        if won := self._ahead((edge.own(edge.claim.newer) for edge in edges), differing):
+        if won := self._newer(edges, differing, voters=differing):
             return won[0], f"its copy is probably the newer one in {won[1]} of the {differing} that differ"
         if won := self._ahead(self._only(edge, self.portfolio.is_maintained) for edge in edges):
             return won[0], SUPPLIED
