@@ -56,7 +56,7 @@ def test_fit_follows_the_owners_keeper_and_a_pin_passes_to_it(owner, folder):
 @pytest.mark.parametrize("agent", ["claude-code", "codex"])
 def test_a_copy_whose_original_is_deleted_raises_an_alert_and_is_listed_again(owner, agent):
     folder, only = owner.home / f".{agent.removesuffix('-code')}/skills", ("--provider", agent)
-    for number in range(20, 60 if agent == "codex" else 0):
+    for number in range(20, 100 if agent == "codex" else 0):
         install(folder, f"skill-{number}")
     invoices(folder / "invoice-export")
     fork = invoices(folder / "my-invoice-export", extra=EXTRA)

@@ -16,7 +16,7 @@ NOTES = {
     [
         pytest.param("", "", [], id="inherited-in-a-document-aside"),
         pytest.param("\nFollow NOTES.md.\n", "", ["NOTES.md:3"], id="path-that-the-agent-is-led-to"),
-        pytest.param("", "\nThen call the `invoice-export` skill.\n", ["SKILL.md:29"], id="own-call"),
+        pytest.param("", "\nThen call the `invoice-export` skill.\n", ["SKILL.md:28"], id="own-call"),
     ],
 )
 def test_the_card_and_the_plan_agree_on_a_forks_mentions_of_its_original(owner, root, both, own, blocking):

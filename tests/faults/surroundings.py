@@ -70,7 +70,7 @@ def bound_by_modes():
 
 def ctrl_c():
     """As the command first looks at a file of the owner's, or prints."""
-    command, moments = os.getpid(), {"read_bytes", "read_input", "discover", "print_json", "line"}
+    command, moments = os.getpid(), {"open", "read_bytes", "read_input", "discover", "print_json", "line"}
 
     def interrupt(frame, *_):
         if frame.f_code.co_name in moments and "skillfolio" in frame.f_code.co_filename:

@@ -203,7 +203,7 @@ class Ledger:
     def held_back(self, proposal: Proposal) -> dict[Pair, Decision]:
         """Return the pairs that the owner rejected or deferred in a smaller proposal. Accepting this one spares them.
 
-        It is empty if that is true of every pair, since an answer can then only be meant to replace the earlier ones.
+        If that is true of every pair, an answer replaces the earlier one to this proposal, or else all of them.
         """
         if not (proposal.is_about_packs or proposal.is_merge or proposal.kind == "mirror-drift"):
             return {}
@@ -213,7 +213,10 @@ class Ledger:
             if placement.record.decision is not Answer.ACCEPT
             and not (placement.lapsed or pair in placement.shifted or placement.skills.issuperset(proposal.skills))
         }
-        return held if len(held) < len(proposal.rests_on) else {}
+        if len(held) < len(proposal.rests_on):
+            return held
+        others = {pair: decision for pair, decision in held.items() if decision.record.proposal != proposal.id}
+        return others if len(others) < len(held) else {}
 
     def _left_out(self, proposal: Proposal) -> str:
         if not (held := self.held_back(proposal)):
