@@ -10,7 +10,7 @@ from skillfolio.contracts.inventory import SkillRecord
 from skillfolio.secrets.redaction import MASK
 from skillfolio.skill.sections import Section, sections_of
 from skillfolio.text.purpose import Purpose, split_purpose
-from skillfolio.text.words import unnumbered
+from skillfolio.text.words import term, unnumbered, words
 
 
 class Profile:
@@ -34,6 +34,10 @@ class Profile:
     @cached_property
     def searchable(self) -> str:
         return self.document.text.lower().replace("_", "-")
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return {*map(term, set(words(self.document.text)))}
 
     @cached_property
     def purpose(self) -> Purpose:

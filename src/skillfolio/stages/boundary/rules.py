@@ -57,7 +57,7 @@ def _filled_in_with_names(a: Profile, b: Profile, subjects: list[frozenset[str]]
 def _only_it_describes(subject: frozenset[str], own: Profile, other: Profile) -> bool:
     """Return whether a term of a skill's name is in its description, and nowhere in the other skill."""
     described = (subject - FRAME) & stated_terms(own.skill.description)
-    return bool(described and described - {*map(term, words(other.document.text))})
+    return bool(described and described - other.terms)
 
 
 def subjects_differ(a: Profile, b: Profile, wording: float) -> bool:

@@ -169,10 +169,14 @@ def _reconsider(
     for at, claim in enumerate(findings.claims):
         if claim.pair in objections:
             revised = second.get(claim.pair, claim)
-            findings.claims[at] = (
-                conceded(claim, objections[claim.pair]) if revised == claim or not claim.aspects else revised
-            )
+            is_new = claim.aspects and _grounds(revised) != _grounds(claim)
+            findings.claims[at] = revised if is_new else conceded(claim, objections[claim.pair])
     return findings
+
+
+def _grounds(claim: Claim) -> tuple[object, ...]:
+    """What the verifier weighs when it returns a claim. Losses, which a second judgment adds, are not among them."""
+    return claim.relation, claim.overlap, claim.aspects, claim.naming, claim.review
 
 
 def _quoted(

@@ -83,6 +83,7 @@ class _Nearest:
 
     def __post_init__(self) -> None:
         self._transposed = self.vectors.T.tocsr()
+        self._in_crowd = np.bincount(self.crowd_of)[self.crowd_of] > 1
 
     def __call__(self, rows: Sequence[int]) -> list[ScoredPair]:
         scores = self.vectors[list(rows)] @ self._transposed
@@ -93,7 +94,12 @@ class _Nearest:
             others, values = scores.indices[span][close], np.minimum(scores.data[span][close], 1)
             order = np.lexsort((others, -values))
             inside = self.crowd_of[others[order]] == self.crowd_of[row]
-            kept = np.concatenate([_standing_out(order[inside], values), order[~inside][:NEIGHBOURS]])
+            outside = order[~inside][:NEIGHBOURS]
+            if self._in_crowd[row]:
+                # Two crowds may fill one template. Each member of one is then close to all of the other.
+                crowded = self._in_crowd[others[outside]]
+                outside = outside[~crowded | (np.cumsum(crowded) <= _NEIGHBOURS_IN_CROWD)]
+            kept = np.concatenate([_standing_out(order[inside], values), outside])
             pairs += [(row, *found) for found in zip(others[kept].tolist(), values[kept].tolist(), strict=True)]
         return pairs
 
