@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 from statistics import median
 from typing import NamedTuple
 
@@ -27,12 +28,17 @@ _FEW_LINES = 4
 _MOST_ALIGNED = 80
 
 
+def _terms_of(lines: Iterable[str]) -> Counter[str]:
+    """A line at a time, since a template's lines recur and their terms are cached."""
+    return Counter(chain.from_iterable(map(terms, lines)))
+
+
 def _terms_outside_names(lines: Iterable[str], profile: Profile) -> Counter[str]:
     """Renaming a skill changes its name wherever it stands, and changes no subject."""
     text, parts = "\n".join(lines).lower(), slug(profile.skill.name).split("-")
     for spelling in (joint.join(parts) for joint in "-_ " if len(parts) > 1):
         text = text.replace(spelling, " ")
-    return Counter(terms(text))
+    return _terms_of(text.split("\n"))
 
 
 def _own_lines(own: Profile, other: Profile) -> list[str]:
@@ -48,10 +54,10 @@ def _each_has_its_own(subjects: list[frozenset[str]], counts: list[Counter[str]]
 def _filled_in_with_names(a: Profile, b: Profile, subjects: list[frozenset[str]]) -> bool:
     """The text that a renamed fork keeps is about its old name. A form's is about neither."""
     in_descriptions = [Counter(terms(profile.skill.description)) for profile in (a, b)]
-    in_bodies = [Counter(terms("\n".join(_own_lines(own, other)))) for own, other in ((a, b), (b, a))]
+    in_bodies = [_terms_of(_own_lines(own, other)) for own, other in ((a, b), (b, a))]
     if not (_each_has_its_own(subjects, in_descriptions) and _each_has_its_own(subjects, in_bodies)):
         return False
-    return (subjects[0] | subjects[1]).isdisjoint(terms("\n".join(a.body_lines & b.body_lines)))
+    return (subjects[0] | subjects[1]).isdisjoint(_terms_of(a.body_lines & b.body_lines))
 
 
 def _only_it_describes(subject: frozenset[str], own: Profile, other: Profile) -> bool:
@@ -69,15 +75,14 @@ def subjects_differ(a: Profile, b: Profile, wording: float) -> bool:
     in_bodies = [_terms_outside_names(_own_lines(own, other), own) for own, other in ((a, b), (b, a))]
     # Two commands of one tool may well speak of each other, as pause and resume do.
     if ours & theirs and len(subjects[0]) == len(subjects[1]) == 1:
-        whole = [
-            Counter(terms("\n".join([own.skill.description, *own.body_lines - other.body_lines])))
-            for own, other in ((a, b), (b, a))
-        ]
+        whole = (
+            _terms_of([own.skill.description, *own.body_lines - other.body_lines]) for own, other in ((a, b), (b, a))
+        )
         stated = all(
             subject <= stated_terms(profile.skill.description)
             for subject, profile in zip(subjects, (a, b), strict=True)
         )
-        if stated and _each_has_its_own(subjects, whole, lead=1):
+        if stated and _each_has_its_own(subjects, [*whole], lead=1):
             return True
     if wording < _ONE_FRAME:
         return _each_has_its_own(subjects, in_bodies)
