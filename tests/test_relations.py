@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+from random import Random
+from string import ascii_lowercase
 
 import pytest
 from portfolios import Audit, fork
@@ -279,3 +281,15 @@ def test_mirrors_are_never_merged_and_their_drift_names_the_file(owner):
         "run.sh (run bit).",
         "references/more.md (content).",
     ]
+
+
+def test_two_large_sets_with_one_description_template_are_not_paired_each_with_each(owner, root):
+    size, bodies = 20, (FORM, (EXAMPLE / "csv-cleanup" / "SKILL.md").read_text("utf-8").split("---\n", 2)[2] + "{0}\n")
+    for body in bodies:
+        for number in range(size):
+            subject = "".join(Random(f"{body}{number}").choices(ascii_lowercase, k=9))
+            description = f"Automates {subject} invoices, refunds and payouts. Use for billing tasks in {subject}."
+            write_skill(root / f"{subject}-billing", description=description, body=body.replace("{0}", subject))
+
+    # Each is paired with its set's representative, and with two of the other set by topic and two by job.
+    assert 2 * (size - 1) <= owner.json("audit", root)["coverage"]["pairs_judged"] <= 2 * size * 5

@@ -9,10 +9,11 @@ from runs import artifact_path, edited
 from skillfolio.contracts.analysis import Analysis, Aspect, Claim, Extras, Group, Proposal, Replacement, proposal_id
 from skillfolio.contracts.candidates import Overlap
 from skillfolio.contracts.inventory import Manifest
-from skillfolio.contracts.jobs import NoOptions
+from skillfolio.contracts.jobs import BoundaryOptions, NoOptions
 from skillfolio.contracts.relations import Action, Dimension, Relation
-from skillfolio.contracts.verdicts import MEANING, Verdicts
+from skillfolio.contracts.verdicts import MEANING, Objection, Verdicts
 from skillfolio.skill.folders import PathFilter
+from skillfolio.stages.boundary import stage as boundary
 from skillfolio.stages.verification import stage
 from skillfolio.stages.verification.sources import measure, reread
 from skillfolio.workbench.workbench import Workbench
@@ -181,6 +182,21 @@ def test_an_earlier_acceptance_covers_only_the_same_words(stored):
     for name in ("invented-quote", "invented-counts", "second-claim-on-a-pair"):
         forge, code = FORGERIES[name]
         assert code in rejections(stored.rule_on(forge(stored), **earlier))
+
+
+def test_a_returned_claim_is_conceded_if_judging_it_again_adds_only_losses(stored):
+    [claim] = [claim for claim in stored.analysis.claims if claim.pair == VERSIONS]
+    bare = changed(claim, only_a=None, only_b=None)
+    assert bare != claim
+    returned = stored.put(changed(stored.analysis, claims=(bare,)))
+    objection = Objection(subject="claim", about=VERSIONS, outcome="returned", code="quotes-are-enough", reason="Few.")
+    verdicts = Verdicts(claims=("returned",), proposals={}, objections=(objection,), carried=0)
+    inputs = {kind: stored.run.artifacts[kind] for kind in Analysis.made_from} | {"returned_analysis": returned}
+    inputs["verdicts"] = stored.store.put(verdicts, {"manifest": inputs["manifest"], "analysis": returned})
+
+    made = boundary.run(boundary.JOB(workbench=str(stored.workbench.path), inputs=inputs, options=BoundaryOptions()))
+
+    assert [claim.relation for claim in stored.store.get(made["analysis"], Analysis).claims] == [Relation.UNDETERMINED]
 
 
 def test_a_stale_source_takes_its_claims_and_proposals_with_it(stored):
