@@ -134,6 +134,7 @@ class Draft:
         self._roots = sorted({spell(os.path.realpath(root)) for root in roots})
         self._before: dict[Path, PathState] = {}
         self._after: dict[Path, PathState] = {}
+        self._placed: set[Path] = set()
         self._sources: dict[Path, PathState] = {}
         # The new files' bytes by their hash. They are not redacted, so they are never stored with a plan.
         self.contents: dict[str, bytes] = {}
@@ -158,7 +159,7 @@ class Draft:
         for here, state in tree(path):
             self._before.setdefault(here, state)
             self._after[here] = ABSENT
-        self._after |= {here: ABSENT for here in self._after if is_within(str(here), str(path))}
+        self._after |= {here: ABSENT for here in self._placed if is_within(str(here), str(path))}
 
     def rely_on(self, path: Path) -> None:
         """This file, link or folder (not its content) must still be as it is now when the change is applied."""
@@ -186,6 +187,7 @@ class Draft:
     def _place(self, path: Path, state: PathState) -> None:
         self._seen(path)
         self._after[path] = state
+        self._placed.add(path)
         parent = path.parent
         if self._after.get(parent, self._seen(parent)) == ABSENT:
             # A folder that was removed and is needed again keeps its mode.

@@ -52,7 +52,7 @@ class Timeline:
         self.manifest = workbench.store.get(self.run.artifacts["manifest"], Manifest)
         self._audited = {skill.path: skill for skill in self.manifest.skills}
         self._path_filter = PathFilter(self.manifest.scope)
-        self._manifests: dict[str, Manifest] = {}
+        self._skills_by_run: dict[str, dict[str, SkillRecord]] = {}
         keys = {root.key for root in self.manifest.scope.roots}
         self.versions: dict[str, list[Version]] = defaultdict(list)
         for version in workbench.history.versions():
@@ -104,15 +104,19 @@ class Timeline:
         record = later[-1].record if later else self._audited.get(path)
         if not self._workbench.has_run(run) and run in self._runs_of_versions:
             return record
-        if run not in self._manifests:
-            if not (address := self._workbench.load_run(run).artifacts.get("manifest")):
-                raise SkillfolioError(f"The run {run} read no skills.", "Give another run.")
-            self._manifests[run] = self._workbench.store.get(address, Manifest)
-            if not {root.key for root in self._manifests[run].scope.roots} & {r.key for r in self.manifest.scope.roots}:
-                raise SkillfolioError(f"The run {run} is of other roots than the last audit.", "Give another run.")
+        if run not in self._skills_by_run:
+            self._skills_by_run[run] = {skill.path: skill for skill in self._manifest_of(run).skills}
+        skills = self._skills_by_run[run]
         # The history knows where a skill lay before it moved.
-        places = {path, record.path if record else path}
-        return next((skill for skill in self._manifests[run].skills if skill.path in places), record if later else None)
+        return skills.get(record.path if record else path) or skills.get(path, record if later else None)
+
+    def _manifest_of(self, run: str) -> Manifest:
+        if not (address := self._workbench.load_run(run).artifacts.get("manifest")):
+            raise SkillfolioError(f"The run {run} read no skills.", "Give another run.")
+        manifest = self._workbench.store.get(address, Manifest)
+        if not {root.key for root in manifest.scope.roots} & {root.key for root in self.manifest.scope.roots}:
+            raise SkillfolioError(f"The run {run} is of other roots than the last audit.", "Give another run.")
+        return manifest
 
     @cached_property
     def _runs_of_versions(self) -> set[str]:
