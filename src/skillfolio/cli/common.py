@@ -54,8 +54,11 @@ def open_workbench(flag: Path | None, settings: Settings) -> Workbench:
 
 
 def print_json(document: "Output") -> None:
-    text = document.model_dump_json(indent=2 if sys.stdout.isatty() else None)
-    sys.stdout.buffer.write(redact_json(f"{text}\n".encode()))
+    from pydantic_core import to_json
+
+    # As bytes: with one emoji in it, a `str` would take four bytes for each character.
+    data = to_json(document, indent=2 if sys.stdout.isatty() else None)
+    sys.stdout.buffer.writelines((redact_json(data), b"\n"))
     sys.stdout.buffer.flush()
 
 

@@ -15,7 +15,7 @@ from skillfolio.text.language import UNKNOWN
 from skillfolio.text.purpose import base_name
 from skillfolio.workbench.store import Store
 
-PROFILES_HELD = 1200
+PROFILES_HELD = 400
 
 # By the skill that has the lines, and the name in them.
 Namings = dict[tuple[str, str], list[Naming]]
