@@ -53,10 +53,10 @@ class Timeline:
         self._audited = {skill.path: skill for skill in self.manifest.skills}
         self._path_filter = PathFilter(self.manifest.scope)
         self._skills_by_run: dict[str, dict[str, SkillRecord]] = {}
-        keys = {root.key for root in self.manifest.scope.roots}
+        self._roots = {root.key for root in self.manifest.scope.roots}
         self.versions: dict[str, list[Version]] = defaultdict(list)
         for version in workbench.history.versions():
-            if version.path in self._audited or (version.record and keys.intersection(version.record.roots)):
+            if version.path in self._audited or (version.record and self._roots.intersection(version.record.roots)):
                 self.versions[version.path].append(version)
 
     @cached_property
@@ -114,7 +114,7 @@ class Timeline:
         if not (address := self._workbench.load_run(run).artifacts.get("manifest")):
             raise SkillfolioError(f"The run {run} read no skills.", "Give another run.")
         manifest = self._workbench.store.get(address, Manifest)
-        if not {root.key for root in manifest.scope.roots} & {root.key for root in self.manifest.scope.roots}:
+        if self._roots.isdisjoint(root.key for root in manifest.scope.roots):
             raise SkillfolioError(f"The run {run} is of other roots than the last audit.", "Give another run.")
         return manifest
 

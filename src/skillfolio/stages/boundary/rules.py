@@ -66,24 +66,23 @@ def _only_it_describes(subject: frozenset[str], own: Profile, other: Profile) ->
     return bool(described and described - other.terms)
 
 
+def _are_two_commands(a: Profile, b: Profile, subjects: list[frozenset[str]]) -> bool:
+    """Two commands of one tool may well speak of each other, as pause and resume do."""
+    if not (subjects[0] <= stated_terms(a.skill.description) and subjects[1] <= stated_terms(b.skill.description)):
+        return False
+    whole = [_terms_of([own.skill.description, *own.body_lines - other.body_lines]) for own, other in ((a, b), (b, a))]
+    return _each_has_its_own(subjects, whole, lead=1)
+
+
 def subjects_differ(a: Profile, b: Profile, wording: float) -> bool:
     """`wording` is how far their descriptions agree word for word."""
     ours, theirs = (frozenset(terms(profile.skill.name)) for profile in (a, b))
     subjects = [ours - theirs, theirs - ours]
     if all(_only_it_describes(subject, *sides) for subject, sides in zip(subjects, ((a, b), (b, a)), strict=True)):
         return True
+    if ours & theirs and len(subjects[0]) == len(subjects[1]) == 1 and _are_two_commands(a, b, subjects):
+        return True
     in_bodies = [_terms_outside_names(_own_lines(own, other), own) for own, other in ((a, b), (b, a))]
-    # Two commands of one tool may well speak of each other, as pause and resume do.
-    if ours & theirs and len(subjects[0]) == len(subjects[1]) == 1:
-        whole = (
-            _terms_of([own.skill.description, *own.body_lines - other.body_lines]) for own, other in ((a, b), (b, a))
-        )
-        stated = all(
-            subject <= stated_terms(profile.skill.description)
-            for subject, profile in zip(subjects, (a, b), strict=True)
-        )
-        if stated and _each_has_its_own(subjects, [*whole], lead=1):
-            return True
     if wording < _ONE_FRAME:
         return _each_has_its_own(subjects, in_bodies)
     in_descriptions = [_terms_outside_names([profile.skill.description], profile) for profile in (a, b)]
